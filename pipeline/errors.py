@@ -1,0 +1,19 @@
+"""Errors whose message is meant for the user, each with its exit status."""
+
+
+class HstarError(Exception):
+    exit_status = 3
+
+
+class InputError(HstarError):
+    """The request is wrong, and repeating it will not help."""
+
+    exit_status = 2
+
+
+class UnfitHostError(HstarError):
+    """This host cannot do the work now. Another host, or a later try, may."""
+
+
+class StoppedError(Exception):
+    """Work ended early because it was asked to."""

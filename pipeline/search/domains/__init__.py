@@ -1,0 +1,1 @@
+"""Search problems, each beside its heuristics."""

@@ -1,0 +1,81 @@
+"""A sliding-tile puzzle: its shape, its goal, and the rules that follow from them."""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from pipeline.search.arrays import Array, Boards
+
+Board = tuple[int, ...]
+
+MOVES = "ULRD"
+"""Where the blank goes. Kernels number the moves in this order."""
+
+NO_CELL = -1
+
+
+@dataclass(frozen=True)
+class Puzzle:
+    rows: int
+    columns: int
+    goal: Board
+
+    @property
+    def shape(self) -> str:
+        return f"{self.rows}x{self.columns}"
+
+    @property
+    def cells(self) -> int:
+        return self.rows * self.columns
+
+    @property
+    def states(self) -> int:
+        """How many boards can reach the goal."""
+        return math.factorial(self.cells) // 2
+
+    @property
+    def homes(self) -> Array:
+        """The goal cell of each tile."""
+        return np.argsort(self.goal)
+
+    def solvable(self, boards: Boards) -> Array:
+        """Which of `boards` can reach the goal.
+
+        A move is one swap and one step of the blank, so the parity of the permutation that
+        leads to the goal must equal that of the blank's distance from its home.
+        """
+        homes = self.homes.astype(np.uint8)[boards.T]
+        inversions = sum(
+            (homes[cell] > homes[cell + 1 :]).sum(axis=0) for cell in range(self.cells)
+        )
+        blank_distance = cell_distances(self.rows, self.columns)[
+            self.homes[0], boards.argmin(axis=1)
+        ]
+        return np.asarray((inversions + blank_distance) % 2 == 0)
+
+    def successors(self, boards: Boards) -> tuple[Array, Boards]:
+        """Every board one move away, and for each the row of `boards` that it came from."""
+        blanks = boards.argmin(axis=1)
+        targets = neighbours(self.rows, self.columns)[blanks]
+        origins, moves = np.nonzero(targets != NO_CELL)
+        children, each = boards[origins], np.arange(len(origins))
+        children[each, blanks[origins]] = children[each, targets[origins, moves]]
+        children[each, targets[origins, moves]] = 0
+        return origins, children
+
+
+@cache
+def neighbours(rows: int, columns: int) -> Array:
+    """For each cell and move, the cell that the blank reaches, or NO_CELL."""
+    grid = np.pad(np.arange(rows * columns).reshape(rows, columns), 1, constant_values=NO_CELL)
+    shifted = [grid[:-2, 1:-1], grid[1:-1, :-2], grid[1:-1, 2:], grid[2:, 1:-1]]
+    return np.stack(shifted, axis=-1).reshape(-1, len(MOVES))
+
+
+@cache
+def cell_distances(rows: int, columns: int) -> Array:
+    """The Manhattan distance between each pair of cells."""
+    row, column = np.divmod(np.arange(rows * columns), columns)
+    return np.asarray(abs(row[:, None] - row) + abs(column[:, None] - column))

@@ -1,0 +1,68 @@
+"""Number the solvable boards of a puzzle, in order or in a seeded shuffle.
+
+A board is a row of mixed-radix digits: the blank's cell, then for each other cell which of the
+remaining tiles it holds. The last two tiles need no digit: just one of their orders is solvable.
+"""
+
+import hashlib
+import math
+
+import numpy as np
+
+from pipeline.search.arrays import Array, Boards
+from pipeline.search.domains.tiles.puzzle import Puzzle
+
+_ROUNDS = 24
+
+
+def enumerate_boards(puzzle: Puzzle, start: int, stop: int) -> Boards:
+    return _decode(puzzle, *_halves(puzzle, start, stop))
+
+
+def sample_boards(puzzle: Puzzle, seed: int, start: int, stop: int) -> Boards:
+    """Places `start` to `stop` of a shuffle of the whole space.
+
+    The shuffle is a Feistel network, a bijection. So a sample has no repeats and needs no memory,
+    and any part of it can be made alone. It uses no generator that a library might change.
+    """
+    high, low = _halves(puzzle, start, stop)
+    high_size, low_size = (math.prod(radices) for radices in _radices(puzzle))
+    stream = hashlib.shake_256(str(seed).encode()).digest(16 * _ROUNDS)
+    for high_key, low_key in np.frombuffer(stream, "<u8").reshape(-1, 2):
+        high = (high + _scramble(low + high_key) % high_size) % high_size
+        low = (low + _scramble(high + low_key) % low_size) % low_size
+    return _decode(puzzle, high, low)
+
+
+def _radices(puzzle: Puzzle) -> tuple[range, range]:
+    """Two halves, since 25!/2 does not fit a word."""
+    middle = max(3, puzzle.cells * 2 // 3)
+    return range(puzzle.cells, middle, -1), range(middle, 2, -1)
+
+
+def _halves(puzzle: Puzzle, start: int, stop: int) -> tuple[Array, Array]:
+    return np.divmod(np.arange(start, stop, dtype=np.uint64), math.prod(_radices(puzzle)[1]))
+
+
+def _scramble(words: Array) -> Array:
+    """The output function of SplitMix64."""
+    words = (words ^ words >> 30) * 0xBF58476D1CE4E5B9
+    words = (words ^ words >> 27) * 0x94D049BB133111EB
+    return np.asarray(words ^ words >> 31)
+
+
+def _decode(puzzle: Puzzle, high: Array, low: Array) -> Boards:
+    digits = np.zeros((puzzle.cells, len(high)), np.uint8)
+    for number, radices in zip((high, low), _radices(puzzle), strict=True):
+        for radix in reversed(radices):
+            number, digits[puzzle.cells - radix] = np.divmod(number, radix)
+    blanks, tiles = digits[0], digits[1:]
+    for place in reversed(range(len(tiles))):
+        tiles[place + 1 :] += tiles[place + 1 :] >= tiles[place]
+
+    holds_tile = np.arange(puzzle.cells) != blanks[:, None]
+    boards = np.zeros(holds_tile.shape, np.uint8)
+    boards[holds_tile] = tiles.T.ravel() + 1
+    tiles[-2:] = np.where(puzzle.solvable(boards), tiles[-2:], tiles[:-3:-1])
+    boards[holds_tile] = tiles.T.ravel() + 1
+    return boards

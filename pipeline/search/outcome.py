@@ -1,0 +1,31 @@
+"""What a search returns, and the shape in which the pipeline runs many."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from pipeline.search.control import Limits, StopFlag
+
+
+class Outcome(NamedTuple):
+    status: str
+    """`optimal`, `unsolvable` or `limit`."""
+    cost: float | None
+    lower_bound: float | None
+    """Proven: no solution costs less."""
+    solution: str | None
+    expanded: int
+    generated: int
+    seconds: float
+
+
+class Batch(Protocol):
+    def run(self, stop: StopFlag) -> None:
+        """Search each instance in turn, until all are done or `stop` is set."""
+
+    def finished(self) -> list[Outcome]:
+        """The outcomes so far, in order. Another thread may ask while `run` is at work."""
+
+
+class Solver(Protocol):
+    def batch(self, states: Sequence[str], bounds: Sequence[float], limits: Limits) -> Batch:
+        """`bounds` are lower bounds that earlier searches proved, or zero."""

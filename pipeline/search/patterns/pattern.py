@@ -1,0 +1,71 @@
+"""Patterns, and the frame in which one table serves many goals.
+
+A table does not care what tiles are called, nor which way up the board lies. So a tile is known
+by its goal cell, and the board is turned until it is no taller than wide and the blank's goal
+cell is as early as it can be. Blank-first and blank-last then share their tables.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeline.search.arrays import Array
+from pipeline.search.domains.tiles.puzzle import Puzzle
+
+MOST_TILES = 8
+"""In one pattern. Nine would take 5.8 GB to build on 4x4, and 2 TB on 5x5."""
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """All that determines a table. Cells are those of the frame."""
+
+    rows: int
+    columns: int
+    blank: int
+    homes: tuple[int, ...]
+
+    @property
+    def name(self) -> str:
+        return f"{self.rows}x{self.columns}-b{self.blank}-" + ".".join(map(str, self.homes))
+
+    @classmethod
+    def named(cls, name: str) -> "Pattern":
+        shape, blank, homes = name.split("-")
+        rows, columns = map(int, shape.split("x"))
+        return cls(rows, columns, int(blank[1:]), tuple(map(int, homes.split("."))))
+
+
+class Frame(NamedTuple):
+    rows: int
+    columns: int
+    blank: int
+    views: Array
+    """views[v, c] is where the puzzle's cell c lies in the frame. View 1 is the reflection."""
+
+
+def frame_of(puzzle: Puzzle) -> Frame:
+    blank = puzzle.goal.index(0)
+    views = list(_symmetries(puzzle.rows, puzzle.columns))
+    earliest = min(view[blank] for view in views)
+    views = [view for view in views if view[blank] == earliest]
+    # The last is a transposition where one exists: it differs most from the first.
+    chosen = views if len(views) == 1 else [views[0], views[-1]]
+    rows, columns = sorted((puzzle.rows, puzzle.columns))
+    return Frame(rows, columns, int(earliest), np.array(chosen))
+
+
+def pattern_of(puzzle: Puzzle, tiles: Iterable[int]) -> Pattern:
+    frame = frame_of(puzzle)
+    homes = frame.views[0, puzzle.homes[list(tiles)]]
+    return Pattern(frame.rows, frame.columns, frame.blank, tuple(sorted(homes.tolist())))
+
+
+def _symmetries(rows: int, columns: int) -> Iterator[Array]:
+    grid = np.arange(rows * columns).reshape(rows, columns)
+    for turned in (grid, grid.T):
+        if turned.shape[0] <= turned.shape[1]:
+            for flipped in (turned, turned[::-1], turned[:, ::-1], turned[::-1, ::-1]):
+                yield np.argsort(flipped, axis=None)

@@ -1,0 +1,184 @@
+"""The tuned tile solver: IDA* over a partition's tables, with limits, statistics and the path."""
+
+import math
+from typing import NamedTuple
+
+from pipeline.search.arrays import Array, Boards
+from pipeline.search.compiled import inlined, kernel
+from pipeline.search.control import Limits, StopFlag
+from pipeline.search.domains.tiles.puzzle import neighbours
+from pipeline.search.domains.tiles.solutions import (
+    LIMIT,
+    LONGEST_PATH,
+    OPTIMAL,
+    PENDING,
+    Solutions,
+    TileSolver,
+    blank_of,
+)
+from pipeline.search.intrinsics import cpu_seconds, load_shared_byte, publish_writes
+from pipeline.search.patterns.iteration import (
+    HEADER,
+    PATH,
+    PLACEMENTS,
+    RECORDED_MOVES,
+    SLACK_BITS,
+    STATE_SHIFT,
+    Workspace,
+    depth_of,
+    expand_batch,
+    width_of,
+    workspace_for,
+)
+from pipeline.search.patterns.lookup import PatternHeuristic, Tables, locate
+from pipeline.search.patterns.placement import distance_of
+
+_EXHAUSTED = -1
+_NO_LIMIT = 1 << 62
+_NODES_BETWEEN_POLLS = 1 << 14
+
+
+class _Budget(NamedTuple):
+    nodes: int
+    seconds: float
+    cost: int
+    stop_address: int
+
+
+class PatternSolver(TileSolver):
+    def __init__(self, heuristic: PatternHeuristic) -> None:
+        super().__init__(heuristic.puzzle)
+        self._heuristic = heuristic
+        self._workspace = workspace_for(heuristic.puzzle, heuristic.tables)
+
+    def fill(self, boards: Boards, solutions: Solutions, limits: Limits, stop: StopFlag) -> None:
+        budget = _Budget(
+            nodes=_NO_LIMIT if limits.max_nodes is None else limits.max_nodes,
+            seconds=math.inf if limits.max_seconds is None else float(limits.max_seconds),
+            cost=LONGEST_PATH if limits.max_cost is None else min(limits.max_cost, LONGEST_PATH),
+            stop_address=stop.address,
+        )
+        adjacent = neighbours(self.puzzle.rows, self.puzzle.columns)
+        _solve_all(self._heuristic.tables, self._workspace, adjacent, budget, boards, solutions)
+
+
+@kernel
+def _solve_all(
+    tables: Tables,
+    work: Workspace,
+    adjacent: Array,
+    budget: _Budget,
+    boards: Boards,
+    solutions: Solutions,
+) -> None:
+    for row, board in enumerate(boards):
+        if solutions.status[row] == PENDING:
+            status = _solve(tables, work, adjacent, budget, board, solutions, row)
+            if status == PENDING:
+                return
+            publish_writes()
+            solutions.status[row] = status
+
+
+@inlined
+def _solve(
+    tables: Tables,
+    work: Workspace,
+    adjacent: Array,
+    budget: _Budget,
+    board: Array,
+    solutions: Solutions,
+    row: int,
+) -> int:
+    """Raise the bound until an iteration reaches the goal.
+
+    Nodes remember only their first moves. So a long path is completed by playing those moves and
+    searching again with the exact bound, which revisits a sliver of the last iteration.
+    """
+    started = cpu_seconds()
+    blank = blank_of(board)
+    estimate = _set_root(tables, board, work.root)
+    # Every move changes the parity of both the estimate and the cost, so bounds rise by 2.
+    bound = estimate + max(0, solutions.bound[row] - estimate + 1) // 2 * 2
+    nodes, deadline, played = budget.nodes, started + budget.seconds, 0
+    status = LIMIT
+    while bound <= budget.cost:
+        status, path, expanded, generated = _iterate(
+            tables, work, blank, bound - played, nodes, deadline, budget.stop_address
+        )
+        if played == 0:
+            solutions.expanded[row] += expanded
+            solutions.generated[row] += generated
+            nodes -= generated
+        if status == _EXHAUSTED:
+            bound, status = bound + 2, LIMIT
+            continue
+        if status != OPTIMAL:
+            break
+        for step in range(min(bound - played, RECORDED_MOVES)):
+            move = path >> 2 * step & 3
+            cell = adjacent[blank, move]
+            board[blank], board[cell], blank = board[cell], 0, cell
+            solutions.moves[row, played] = move
+            played += 1
+        if played == bound:
+            break
+        _set_root(tables, board, work.root)
+        nodes, deadline = _NO_LIMIT, math.inf
+    solutions.bound[row] = bound
+    solutions.seconds[row] = cpu_seconds() - started
+    return status
+
+
+@inlined
+def _set_root(tables: Tables, board: Array, root: Array) -> int:
+    """Fill in the placements of `board`. Returns its estimate."""
+    parts = len(tables.parts)
+    for slot in range(len(root)):
+        root[slot] = locate(tables, slot // parts, slot % parts, board)
+    return max(_sum(tables, root, 0), _sum(tables, root, len(tables.views) - 1))
+
+
+@inlined
+def _sum(tables: Tables, root: Array, view: int) -> int:
+    total = 0
+    for slot in tables.shape[view]:
+        total += distance_of(root[slot])
+    return total
+
+
+@inlined
+def _iterate(
+    tables: Tables,
+    work: Workspace,
+    blank: int,
+    bound: int,
+    nodes: int,
+    deadline: float,
+    stop_address: int,
+) -> tuple[int, int, int, int]:
+    """Search for a path of exactly `bound` moves. Returns status, path, expanded and generated."""
+    header = blank << STATE_SHIFT
+    for view in range(len(tables.views)):
+        header |= (bound - _sum(tables, work.root, view)) // 2 << SLACK_BITS * view
+    work.stack[PATH], work.stack[HEADER] = 0, header
+    for slot, placement in enumerate(work.root):
+        work.stack[PLACEMENTS + slot] = placement
+
+    height, expanded, generated = 1, 0, 0
+    next_poll = min(nodes, _NODES_BETWEEN_POLLS)
+    while height:
+        # The deepest node is on top, and only the goal survives at the depth of the bound.
+        top = (height - 1) * width_of(tables)
+        if depth_of(work.stack[top + HEADER]) == bound:
+            return OPTIMAL, work.stack[top + PATH], expanded, generated
+        if load_shared_byte(stop_address):
+            return PENDING, 0, expanded, generated
+        if generated >= next_poll:
+            if generated >= nodes or cpu_seconds() >= deadline:
+                return LIMIT, 0, expanded, generated
+            next_poll = min(nodes, generated + _NODES_BETWEEN_POLLS)
+        height, parents, children = expand_batch(tables, work, height)
+        expanded += parents
+        generated += children
+    return _EXHAUSTED, 0, expanded, generated
