@@ -14,6 +14,8 @@ class InputError(HstarError):
 class UnfitHostError(HstarError):
     """This host cannot do the work now. Another host, or a later try, may."""
 
+    exit_status = 2
+
 
 class StoppedError(Exception):
     """Work ended early because it was asked to."""

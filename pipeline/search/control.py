@@ -6,6 +6,9 @@ import numpy as np
 
 from pipeline.errors import StoppedError
 
+WINDING_DOWN = 1
+"""Its offset from a StopFlag's address."""
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -17,17 +20,23 @@ class Limits:
 
 
 class StopFlag:
-    """One byte that kernels poll by its address."""
+    """Bytes that kernels poll by address: stop now, and stop after this instance."""
 
     def __init__(self) -> None:
-        self._byte = np.zeros(1, np.uint8)
-        self.address: int = self._byte.ctypes.data
+        self._bytes = np.zeros(2, np.uint8)
+        self.address: int = self._bytes.ctypes.data
 
     def set(self) -> None:
-        self._byte[0] = 1
+        self._bytes[0] = 1
+
+    def wind_down(self) -> None:
+        self._bytes[WINDING_DOWN] = 1
+
+    def is_winding_down(self) -> bool:
+        return bool(self._bytes[WINDING_DOWN])
 
     def is_set(self) -> bool:
-        return bool(self._byte[0])
+        return bool(self._bytes[0])
 
     def raise_if_set(self) -> None:
         if self.is_set():

@@ -17,6 +17,14 @@ class Outcome(NamedTuple):
     generated: int
     seconds: float
 
+    def after(self, expanded: int, generated: int, seconds: float) -> "Outcome":
+        """With the effort of the search that this one continued."""
+        return self._replace(
+            expanded=expanded + self.expanded,
+            generated=generated + self.generated,
+            seconds=seconds + self.seconds,
+        )
+
 
 class Batch(Protocol):
     def run(self, stop: StopFlag) -> None:

@@ -5,6 +5,7 @@ by its goal cell, and the board is turned until it is no taller than wide and th
 cell is as early as it can be. Blank-first and blank-last then share their tables.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -14,6 +15,7 @@ import numpy as np
 from pipeline.search.arrays import Array
 from pipeline.search.domains.tiles.puzzle import Puzzle
 
+MOST_CELLS = 25
 MOST_TILES = 8
 """In one pattern. Nine would take 5.8 GB to build on 4x4, and 2 TB on 5x5."""
 
@@ -32,10 +34,12 @@ class Pattern:
         return f"{self.rows}x{self.columns}-b{self.blank}-" + ".".join(map(str, self.homes))
 
     @classmethod
-    def named(cls, name: str) -> "Pattern":
-        shape, blank, homes = name.split("-")
-        rows, columns = map(int, shape.split("x"))
-        return cls(rows, columns, int(blank[1:]), tuple(map(int, homes.split("."))))
+    def named(cls, name: str) -> "Pattern | None":
+        if not re.fullmatch(r"[0-9]+x[0-9]+-b[0-9]+-[0-9]+(\.[0-9]+)*", name):
+            return None
+        rows, columns, blank, *homes = map(int, re.findall("[0-9]+", name))
+        fits = max(blank, *homes) < rows * columns <= MOST_CELLS and len(homes) <= MOST_TILES
+        return cls(rows, columns, blank, tuple(homes)) if fits else None
 
 
 class Frame(NamedTuple):

@@ -9,9 +9,9 @@ from pipeline.search.arrays import Array
 from pipeline.search.compiled import inlined
 from pipeline.search.intrinsics import count_ones, signed
 from pipeline.search.patterns.index import HALF_ORDER_BITS, TILE_BITS
-from pipeline.search.patterns.pattern import MOST_TILES
+from pipeline.search.patterns.pattern import MOST_CELLS, MOST_TILES
 
-ORDER_SHIFT = 25
+ORDER_SHIFT = MOST_CELLS
 DISTANCE_SHIFT = ORDER_SHIFT + TILE_BITS * MOST_TILES
 SORTED_ORDER = sum(place << TILE_BITS * place for place in range(MOST_TILES)) << ORDER_SHIFT
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pipeline.search.arrays import Array, Boards
 from pipeline.search.compiled import inlined, kernel
-from pipeline.search.control import Limits, StopFlag
+from pipeline.search.control import WINDING_DOWN, Limits, StopFlag
 from pipeline.search.domains.tiles.puzzle import neighbours
 from pipeline.search.domains.tiles.solutions import (
     LIMIT,
@@ -78,6 +78,8 @@ def _solve_all(
                 return
             publish_writes()
             solutions.status[row] = status
+            if load_shared_byte(budget.stop_address + WINDING_DOWN):
+                return
 
 
 @inlined

@@ -1,0 +1,1 @@
+"""The store: SQL is the ledger of work and the only truth."""

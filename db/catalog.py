@@ -1,0 +1,92 @@
+"""Datasets, their instances, and the experiments that solve them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Row, delete, select, update
+
+from db.bulk import insert_if_absent, insert_rows
+from db.clock import now
+from db.errors import StoreError
+from db.schema import datasets, experiments, instances, jobs
+
+Record = Row[*tuple[Any, ...]]
+
+LABELS = "labels"
+"""The name of the experiment whose runs are a dataset's labels."""
+
+
+def find_dataset(connection: Connection, name: str) -> Record | None:
+    return connection.execute(select(datasets).where(datasets.c.name == name)).first()
+
+
+def dataset_named(connection: Connection, name: str) -> Record:
+    if dataset := find_dataset(connection, name):
+        return dataset
+    known = ", ".join(repr(dataset.name) for dataset in all_datasets(connection)[-10:])
+    raise StoreError(f"there is no dataset {name!r}" + (f"; there are {known}" if known else ""))
+
+
+def all_datasets(connection: Connection) -> Sequence[Record]:
+    return connection.execute(select(datasets).order_by(datasets.c.id)).all()
+
+
+def ensure_dataset(connection: Connection, name: str, **settings: Any) -> Record:
+    """The dataset of that name, made with `settings` if there is none."""
+    insert_if_absent(connection, datasets, name=name, created_at=now(), **settings)
+    return dataset_named(connection, name)
+
+
+def append_instances(
+    connection: Connection, dataset_id: int, stored: int, states: Sequence[str]
+) -> int:
+    """Add `states` if just `stored` instances precede them. Returns how many there are now.
+
+    Two producers of one dataset can therefore take turns, and either can finish the other's work.
+    """
+    dataset = datasets.c.id == dataset_id
+    advance = update(datasets).where(dataset, datasets.c.stored == stored)
+    if connection.execute(advance.values(stored=stored + len(states))).rowcount:
+        rows = [(dataset_id, number, state) for number, state in enumerate(states, stored + 1)]
+        insert_rows(connection, instances, rows)
+    total: int | None = connection.scalar(select(datasets.c.stored).where(dataset))
+    if total is None:
+        raise StoreError("the dataset was removed while it was being stored")
+    return total
+
+
+def remove_dataset(connection: Connection, dataset_id: int) -> None:
+    # Jobs first, in the order in which workers lock rows, so that the two cannot deadlock.
+    own = select(experiments.c.id).where(experiments.c.dataset_id == dataset_id)
+    connection.execute(delete(jobs).where(jobs.c.experiment_id.in_(own)))
+    connection.execute(delete(datasets).where(datasets.c.id == dataset_id))
+
+
+def ensure_experiment(connection: Connection, dataset_id: int, name: str, **method: Any) -> Record:
+    insert_if_absent(connection, experiments, dataset_id=dataset_id, name=name, **method)
+    return next(e for e in experiments_of(connection, dataset_id) if e.name == name)
+
+
+def experiments_of(connection: Connection, dataset_id: int) -> Sequence[Record]:
+    query = select(experiments).where(experiments.c.dataset_id == dataset_id)
+    return connection.execute(query.order_by(experiments.c.id)).all()
+
+
+def experiment_with_dataset(connection: Connection, experiment_id: int) -> tuple[Record, Record]:
+    experiment = connection.execute(
+        select(experiments).where(experiments.c.id == experiment_id)
+    ).one()
+    dataset = select(datasets).where(datasets.c.id == experiment.dataset_id)
+    return experiment, connection.execute(dataset).one()
+
+
+def set_limits(connection: Connection, experiment_id: int, **limits: float | None) -> None:
+    connection.execute(update(experiments).where(experiments.c.id == experiment_id).values(limits))
+
+
+def mark_planned(connection: Connection, experiment_id: int, planned: int, size: int) -> bool:
+    """Whether the caller is the one to plan the instances after `planned`, up to `size`."""
+    unplanned = experiments.c.id == experiment_id, experiments.c.planned == planned
+    return bool(
+        connection.execute(update(experiments).where(*unplanned).values(planned=size)).rowcount
+    )

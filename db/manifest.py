@@ -1,0 +1,73 @@
+"""Pattern databases in SQL: what each should be, and its bytes for hosts with no shared disk."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, delete, insert, select, update
+
+from db.bulk import insert_if_absent
+from db.catalog import Record
+from db.ledger import PROTOCOL
+from db.schema import experiment_tables, jobs, pattern_database_parts, pattern_databases
+
+PART_BYTES = 8 << 20
+
+_parts = pattern_database_parts
+
+
+def find_table(connection: Connection, name: str) -> Record | None:
+    query = select(pattern_databases).where(pattern_databases.c.name == name)
+    return connection.execute(query).first()
+
+
+def table_by_id(connection: Connection, table_id: int) -> Record:
+    query = select(pattern_databases).where(pattern_databases.c.id == table_id)
+    return connection.execute(query).one()
+
+
+def all_tables(connection: Connection) -> Sequence[Record]:
+    """Each with the state of its build."""
+    query = select(pattern_databases, jobs.c.state).join(jobs).order_by(pattern_databases.c.id)
+    return connection.execute(query).all()
+
+
+def request_table(connection: Connection, name: str, format_version: int, entries: int) -> int:
+    """Make sure that the table is listed and has a build job. Returns its id."""
+    insert_if_absent(
+        connection, pattern_databases, name=name, format_version=format_version, entries=entries
+    )
+    query = select(pattern_databases.c.id).where(pattern_databases.c.name == name)
+    table_id: int = connection.execute(query).scalar_one()
+    insert_if_absent(connection, jobs, kind="build", protocol=PROTOCOL, table_id=table_id)
+    return table_id
+
+
+def request_again(connection: Connection, table_id: int) -> None:
+    finished = jobs.c.table_id == table_id, jobs.c.state == "done"
+    connection.execute(update(jobs).where(*finished).values(state="queued", failures=0))
+
+
+def link(connection: Connection, experiment_id: int, table_id: int) -> None:
+    insert_if_absent(connection, experiment_tables, experiment_id=experiment_id, table_id=table_id)
+
+
+def record_file(connection: Connection, table_id: int, size: int, sha256: str) -> None:
+    table = update(pattern_databases).where(pattern_databases.c.id == table_id)
+    connection.execute(table.values(bytes=size, sha256=sha256))
+
+
+def store_part(connection: Connection, table_id: int, part: int, data: bytes) -> None:
+    connection.execute(delete(_parts).where(_parts.c.table_id == table_id, _parts.c.part == part))
+    connection.execute(insert(_parts).values(table_id=table_id, part=part, data=data))
+
+
+def load_part(connection: Connection, table_id: int, part: int) -> bytes | None:
+    query = select(_parts.c.data).where(_parts.c.table_id == table_id, _parts.c.part == part)
+    data: bytes | None = connection.scalar(query)
+    return data
+
+
+def remove_table(connection: Connection, table_id: int) -> None:
+    """Drop the table's bytes. Its checksum stays for as long as runs cite it."""
+    connection.execute(delete(_parts).where(_parts.c.table_id == table_id))
+    unused = pattern_databases.c.id.not_in(select(experiment_tables.c.table_id))
+    connection.execute(delete(pattern_databases).where(pattern_databases.c.id == table_id, unused))

@@ -1,0 +1,185 @@
+"""The first schema."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+LABELS = """
+CREATE VIEW labels AS
+SELECT d.name AS dataset, i.number, i.state,
+       coalesce(r.status, 'pending') AS status,
+       CASE WHEN r.status = 'optimal' THEN r.cost END AS optimal_cost,
+       r.solution, r.expanded, r.generated, r.seconds, r.lower_bound,
+       d.puzzle, d.goal, e.algorithm, e.heuristic, r.job_id, j.host, j.version
+FROM datasets d
+JOIN experiments e ON e.dataset_id = d.id AND e.name = 'labels'
+JOIN instances i ON i.dataset_id = d.id
+LEFT JOIN runs r ON r.experiment_id = e.id AND r.number = i.number
+LEFT JOIN jobs j ON j.id = r.job_id
+WHERE d.stored = d.size
+"""
+
+
+def upgrade() -> None:
+    _create_tables()
+    op.execute(LABELS)
+    if op.get_bind().dialect.name == "postgresql":
+        # Tables are close to random bits: trying to compress them only costs time.
+        op.execute("ALTER TABLE pattern_database_parts ALTER data SET STORAGE EXTERNAL")
+
+
+def _create_tables() -> None:
+    op.create_table(
+        "datasets",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("puzzle", sa.Text(), nullable=False),
+        sa.Column("goal", sa.Text()),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("seed", sa.BigInteger()),
+        sa.Column("source_sha256", sa.Text()),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("stored", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("version", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.CheckConstraint("stored BETWEEN 0 AND size", name="stored_within_size"),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("name"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "pattern_databases",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("format_version", sa.Integer(), nullable=False),
+        sa.Column("entries", sa.BigInteger(), nullable=False),
+        sa.Column("bytes", sa.BigInteger()),
+        sa.Column("sha256", sa.Text()),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("name"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "workers",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("version", sa.Text(), nullable=False),
+        sa.Column("slots", sa.Integer(), nullable=False),
+        sa.Column("is_local", sa.Boolean(), nullable=False),
+        sa.Column("alive_until", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
+        "experiments",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("dataset_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("algorithm", sa.Text(), nullable=False),
+        sa.Column("heuristic", sa.Text()),
+        sa.Column("patterns", sa.Text()),
+        sa.Column("max_nodes", sa.BigInteger()),
+        sa.Column("max_seconds", sa.Double()),
+        sa.Column("max_cost", sa.Numeric(asdecimal=False)),
+        sa.Column("planned", sa.BigInteger(), server_default="0", nullable=False),
+        sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("dataset_id", "name", name="one_experiment_per_name"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "instances",
+        sa.Column("dataset_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("dataset_id", "number"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "pattern_database_parts",
+        sa.Column("table_id", sa.Integer(), nullable=False),
+        sa.Column("part", sa.Integer(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["table_id"], ["pattern_databases.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("table_id", "part"),
+    )
+    op.create_table(
+        "experiment_tables",
+        sa.Column("experiment_id", sa.Integer(), nullable=False),
+        sa.Column("table_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["experiment_id"], ["experiments.id"], ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["table_id"],
+            ["pattern_databases.id"],
+        ),
+        sa.PrimaryKeyConstraint("experiment_id", "table_id"),
+    )
+    op.create_table(
+        "jobs",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("protocol", sa.Integer(), nullable=False),
+        sa.Column("table_id", sa.Integer()),
+        sa.Column("experiment_id", sa.Integer()),
+        sa.Column("first_number", sa.BigInteger()),
+        sa.Column("last_number", sa.BigInteger()),
+        sa.Column("size", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("state", sa.Text(), server_default="queued", nullable=False),
+        sa.Column("epoch", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("failures", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("error", sa.Text()),
+        sa.Column("refusal", sa.Text()),
+        sa.Column("progress", sa.Double()),
+        sa.Column("worker", sa.Text()),
+        sa.Column("host", sa.Text()),
+        sa.Column("pid_space", sa.Text()),
+        sa.Column("pid", sa.Integer()),
+        sa.Column("version", sa.Text()),
+        sa.Column("max_nodes", sa.BigInteger()),
+        sa.Column("max_seconds", sa.Double()),
+        sa.Column("max_cost", sa.Numeric(asdecimal=False)),
+        sa.Column("has_limit_rows", sa.Boolean(), server_default=sa.false(), nullable=False),
+        sa.Column("not_before", sa.DateTime(timezone=True)),
+        sa.Column("published_at", sa.DateTime(timezone=True)),
+        sa.Column("started_at", sa.DateTime(timezone=True)),
+        sa.Column("lease_until", sa.DateTime(timezone=True)),
+        sa.Column("finished_at", sa.DateTime(timezone=True)),
+        sa.CheckConstraint(
+            "(kind = 'build') = (table_id IS NOT NULL) AND (table_id IS NULL) <> (experiment_id IS NULL)",
+            name="one_subject",
+        ),
+        sa.CheckConstraint(
+            "(state = 'running') = (lease_until IS NOT NULL)", name="leased_while_running"
+        ),
+        sa.CheckConstraint(
+            "state IN ('queued', 'running', 'done', 'failed', 'cancelled')", name="known_state"
+        ),
+        sa.ForeignKeyConstraint(["experiment_id"], ["experiments.id"], ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["table_id"], ["pattern_databases.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("table_id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_jobs_experiment_id", "jobs", ["experiment_id"])
+    op.create_index("ix_jobs_state", "jobs", ["state", "id"])
+    op.create_table(
+        "runs",
+        sa.Column("experiment_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.Column("job_id", sa.Integer(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("cost", sa.Numeric(asdecimal=False)),
+        sa.Column("lower_bound", sa.Numeric(asdecimal=False)),
+        sa.Column("solution", sa.Text()),
+        sa.Column("expanded", sa.BigInteger(), nullable=False),
+        sa.Column("generated", sa.BigInteger(), nullable=False),
+        sa.Column("seconds", sa.Double(), nullable=False),
+        sa.CheckConstraint(
+            "CASE WHEN status = 'optimal' OR status = 'solved' THEN cost IS NOT NULL AND solution IS NOT NULL ELSE cost IS NULL AND (status = 'limit' OR status = 'unsolvable') END",
+            name="cost_only_when_solved",
+        ),
+        sa.ForeignKeyConstraint(["experiment_id"], ["experiments.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("experiment_id", "number"),
+        sqlite_with_rowid=False,
+    )

@@ -1,0 +1,190 @@
+"""The tables. A test holds them equal to what the migrations build."""
+
+from typing import Any
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    CheckConstraint,
+    Column,
+    DateTime,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Numeric,
+    Table,
+    Text,
+    UniqueConstraint,
+    false,
+)
+
+REVISION = "0001"
+
+metadata = MetaData()
+
+Moment = DateTime(timezone=True)
+Cost = Numeric(asdecimal=False)
+"""Whole costs stay whole in both databases, and fractional ones fit too."""
+
+
+def _owner(name: str, table: str, **options: Any) -> Column[int]:
+    return Column(name, Integer, ForeignKey(f"{table}.id", ondelete="CASCADE"), **options)
+
+
+def _limits() -> list[Column[Any]]:
+    return [
+        Column("max_nodes", BigInteger),
+        Column("max_seconds", Double),
+        Column("max_cost", Cost),
+    ]
+
+
+# Ids are never reused (`sqlite_autoincrement`), or a worker that outlived a removed dataset
+# could write its results into a new one.
+
+datasets = Table(
+    "datasets",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("puzzle", Text, nullable=False),
+    Column("goal", Text),
+    Column("source", Text, nullable=False),
+    Column("seed", BigInteger),
+    Column("source_sha256", Text),
+    Column("size", BigInteger, nullable=False),
+    Column("stored", BigInteger, nullable=False, server_default="0"),
+    Column("version", Text, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    CheckConstraint("stored BETWEEN 0 AND size", name="stored_within_size"),
+    sqlite_autoincrement=True,
+)
+
+instances = Table(
+    "instances",
+    metadata,
+    _owner("dataset_id", "datasets", primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    Column("state", Text, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+experiments = Table(
+    "experiments",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _owner("dataset_id", "datasets", nullable=False),
+    Column("name", Text, nullable=False),
+    Column("algorithm", Text, nullable=False),
+    Column("heuristic", Text),
+    Column("patterns", Text),
+    *_limits(),
+    Column("planned", BigInteger, nullable=False, server_default="0"),
+    UniqueConstraint("dataset_id", "name", name="one_experiment_per_name"),
+    sqlite_autoincrement=True,
+)
+
+pattern_databases = Table(
+    "pattern_databases",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("format_version", Integer, nullable=False),
+    Column("entries", BigInteger, nullable=False),
+    Column("bytes", BigInteger),
+    Column("sha256", Text),
+    sqlite_autoincrement=True,
+)
+
+pattern_database_parts = Table(
+    "pattern_database_parts",
+    metadata,
+    _owner("table_id", "pattern_databases", primary_key=True),
+    Column("part", Integer, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+)
+
+experiment_tables = Table(
+    "experiment_tables",
+    metadata,
+    _owner("experiment_id", "experiments", primary_key=True),
+    Column("table_id", Integer, ForeignKey("pattern_databases.id"), primary_key=True),
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("protocol", Integer, nullable=False),
+    _owner("table_id", "pattern_databases", unique=True),
+    _owner("experiment_id", "experiments", index=True),
+    Column("first_number", BigInteger),
+    Column("last_number", BigInteger),
+    Column("size", Integer, nullable=False, server_default="0"),
+    Column("state", Text, nullable=False, server_default="queued"),
+    Column("epoch", Integer, nullable=False, server_default="0"),
+    Column("failures", Integer, nullable=False, server_default="0"),
+    Column("error", Text),
+    Column("refusal", Text),
+    Column("progress", Double),
+    Column("worker", Text),
+    Column("host", Text),
+    Column("pid_space", Text),
+    Column("pid", Integer),
+    Column("version", Text),
+    *_limits(),
+    Column("has_limit_rows", Boolean, nullable=False, server_default=false()),
+    Column("not_before", Moment),
+    Column("published_at", Moment),
+    Column("started_at", Moment),
+    Column("lease_until", Moment),
+    Column("finished_at", Moment),
+    CheckConstraint(
+        "state IN ('queued', 'running', 'done', 'failed', 'cancelled')", name="known_state"
+    ),
+    CheckConstraint(
+        "(kind = 'build') = (table_id IS NOT NULL) "
+        "AND (table_id IS NULL) <> (experiment_id IS NULL)",
+        name="one_subject",
+    ),
+    CheckConstraint("(state = 'running') = (lease_until IS NOT NULL)", name="leased_while_running"),
+    Index("ix_jobs_state", "state", "id"),
+    sqlite_autoincrement=True,
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    _owner("experiment_id", "experiments", primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    # No foreign key: it would need an index as large as the table, only to delete jobs.
+    Column("job_id", Integer, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("cost", Cost),
+    Column("lower_bound", Cost),
+    Column("solution", Text),
+    Column("expanded", BigInteger, nullable=False),
+    Column("generated", BigInteger, nullable=False),
+    Column("seconds", Double, nullable=False),
+    CheckConstraint(
+        "CASE WHEN status = 'optimal' OR status = 'solved' "
+        "THEN cost IS NOT NULL AND solution IS NOT NULL "
+        "ELSE cost IS NULL AND (status = 'limit' OR status = 'unsolvable') END",
+        name="cost_only_when_solved",
+    ),
+    sqlite_with_rowid=False,
+)
+
+workers = Table(
+    "workers",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("version", Text, nullable=False),
+    Column("slots", Integer, nullable=False),
+    Column("is_local", Boolean, nullable=False),
+    Column("alive_until", Moment, nullable=False),
+)

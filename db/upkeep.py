@@ -1,0 +1,100 @@
+"""Changes to many jobs at once: recovering, publishing, cancelling and reviving them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, delete, insert, or_, select, text, update
+
+from db.clock import now
+from db.engine import APPLICATION_NAME
+from db.ledger import READY, Scope, failed, released
+from db.schema import experiment_tables, jobs, workers
+
+_RUNNING = jobs.c.state == "running"
+_OPEN = jobs.c.state.in_(("queued", "running"))
+_IN_FLIGHT_SECONDS = 2
+
+
+def check_in(connection: Connection, name: str, lease: float, **details: Any) -> None:
+    connection.execute(delete(workers).where(workers.c.name == name))
+    connection.execute(insert(workers).values(name=name, alive_until=now(lease), **details))
+
+
+def check_out(connection: Connection, name: str) -> None:
+    """Give back whatever the worker still holds, and forget it with any long-dead ones."""
+    _update_unlocked(connection, released(), _RUNNING, jobs.c.worker == name)
+    long_dead = workers.c.alive_until < now(-3600)
+    connection.execute(delete(workers).where(or_(workers.c.name == name, long_dead)))
+
+
+def running_in(connection: Connection, pid_space: str) -> Sequence[Row[int, int, int]]:
+    """Id, epoch and process of the jobs whose processes the caller can see."""
+    query = select(jobs.c.id, jobs.c.epoch, jobs.c.pid)
+    return connection.execute(query.where(_RUNNING, jobs.c.pid_space == pid_space)).all()
+
+
+def fail_orphan(connection: Connection, job_id: int, epoch: int, error: str) -> None:
+    _update_unlocked(
+        connection, failed(error), _RUNNING, jobs.c.id == job_id, jobs.c.epoch == epoch
+    )
+
+
+def expire_leases(connection: Connection) -> None:
+    error = "worker " + jobs.c.worker + " stopped answering"
+    _update_unlocked(connection, failed(error), _RUNNING, jobs.c.lease_until < now())
+
+
+def evict_stalled_sessions(connection: Connection, lease: float) -> None:
+    """End our PostgreSQL transactions whose client froze or was cut off while it held locks."""
+    stalled = """
+        SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+        WHERE datname = current_database() AND usename = current_user
+          AND application_name = :application AND backend_xid IS NOT NULL
+          AND wait_event_type = 'Client'
+          AND state_change < statement_timestamp() - make_interval(secs => :lease)
+    """
+    connection.execute(text(stalled), {"application": APPLICATION_NAME, "lease": float(lease)})
+
+
+def take_for_publishing(connection: Connection, kind: str, most: int, *, again: bool) -> list[int]:
+    """Ready jobs that need a message. With `again`, also those whose message must be lost."""
+    due: ColumnElement[bool] = jobs.c.published_at.is_(None)
+    if again:
+        due |= jobs.c.published_at < now(-_IN_FLIGHT_SECONDS)
+    marked = {"published_at": now()}
+    return sorted(_update_unlocked(connection, marked, READY, jobs.c.kind == kind, due, most=most))
+
+
+def cancel(connection: Connection, scope: Scope) -> int:
+    """Stop the scope's jobs, except builds that other work still waits for."""
+    stop = update(jobs).where(_OPEN).values(released("cancelled"))
+    own = or_(jobs.c.experiment_id.in_(scope.experiment_ids), jobs.c.table_id.in_(scope.table_ids))
+    count = connection.execute(stop.where(own)).rowcount
+    waiting = jobs.alias("waiting")
+    still_needed = select(experiment_tables.c.table_id).where(
+        experiment_tables.c.experiment_id == waiting.c.experiment_id, waiting.c.state == "queued"
+    )
+    unneeded = stop.where(scope.condition, jobs.c.table_id.not_in(still_needed))
+    return count + connection.execute(unneeded).rowcount
+
+
+def revive(connection: Connection, scope: Scope, states: Sequence[str]) -> None:
+    """Queue the scope's jobs in `states` afresh, and forget earlier refusals."""
+    chosen = update(jobs).where(scope.condition)
+    connection.execute(chosen.where(jobs.c.state.in_(states)).values(state="queued", failures=0))
+    refused = chosen.where(jobs.c.state == "queued", jobs.c.refusal.is_not(None))
+    connection.execute(refused.values(refusal=None, not_before=None))
+
+
+def _update_unlocked(
+    connection: Connection,
+    values: dict[str, Any],
+    *conditions: ColumnElement[bool],
+    most: int | None = None,
+) -> list[int]:
+    """Update jobs, passing over any that another transaction holds, so upkeep never waits."""
+    query = select(jobs.c.id).where(*conditions).order_by(jobs.c.id).limit(most)
+    ids = list(connection.scalars(query.with_for_update(skip_locked=True, of=jobs)))
+    if ids:
+        connection.execute(update(jobs).where(jobs.c.id.in_(ids)).values(values))
+    return ids

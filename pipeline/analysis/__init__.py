@@ -1,0 +1,1 @@
+"""Checks of heuristics, and reports on datasets."""

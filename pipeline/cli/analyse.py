@@ -1,0 +1,11 @@
+import click
+
+
+@click.command()
+def check():
+    pass
+
+
+@click.command()
+def report():
+    pass

@@ -1,0 +1,71 @@
+"""Progress on standard error: live bars on a terminal, and an occasional line in a log."""
+
+import time
+from collections.abc import Mapping
+from types import TracebackType
+from typing import Self
+
+from rich.console import Console
+from rich.progress import (
+    BarColumn,
+    Progress,
+    TaskID,
+    TaskProgressColumn,
+    TextColumn,
+    TimeRemainingColumn,
+)
+
+_LOG_SECONDS = 10
+
+
+class Bars:
+    def __init__(self) -> None:
+        self._console = Console(
+            stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True
+        )
+        self._progress = Progress(
+            TextColumn("{task.description}", markup=False),
+            BarColumn(),
+            TaskProgressColumn(),
+            TextColumn("{task.fields[count]}"),
+            TimeRemainingColumn(),
+            console=self._console,
+            transient=True,
+            refresh_per_second=4,
+            speed_estimate_period=120,
+            disable=not self._console.is_terminal,
+        )
+        self._tasks: dict[str, TaskID] = {}
+        self._warnings: set[str] = set()
+        self._logged_at = time.monotonic()
+
+    def __enter__(self) -> Self:
+        self._progress.start()
+        return self
+
+    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+        if self._console.is_terminal:
+            self._progress.stop()
+
+    def show(self, bars: Mapping[str, tuple[float, float]]) -> None:
+        """Each bar is how much is done, and of what total. A total of 1 shows only a share."""
+        for gone in self._tasks.keys() - bars.keys():
+            self._progress.remove_task(self._tasks.pop(gone))
+        for title, (done, total) in bars.items():
+            count = f"{done:,}/{total:,}" if total > 1 else ""
+            if title not in self._tasks:
+                self._tasks[title] = self._progress.add_task(
+                    title, completed=int(done), count=count
+                )
+            self._progress.update(self._tasks[title], completed=done, total=total, count=count)
+        if not self._console.is_terminal and time.monotonic() - self._logged_at > _LOG_SECONDS:
+            self._logged_at = time.monotonic()
+            for task in self._progress.tasks:
+                line = f"{task.description}: {task.percentage:.0f}% {task.fields['count']}"
+                self._console.print(line.strip())
+
+    def warn(self, warnings: list[str]) -> None:
+        """Print those that were not printed before."""
+        for warning in sorted(set(warnings) - self._warnings):
+            self._console.print(f"warning: {warning}")
+        self._warnings.update(warnings)

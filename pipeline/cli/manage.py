@@ -1,0 +1,199 @@
+"""Commands that watch and steer work: worker, status, resume, retry, cancel, list and remove."""
+
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from pipeline.cli import options
+from pipeline.cli.output import (
+    command,
+    duration,
+    plural,
+    print_json,
+    print_table,
+    say,
+    set_farewell,
+)
+from pipeline.errors import InputError
+from pipeline.settings import Settings
+
+if TYPE_CHECKING:
+    from pipeline.jobs.overview import Overview
+
+_WATCH_SECONDS = 2
+
+
+@click.command()
+@options.cores("--concurrency", "Jobs at once.")
+@click.option("--only", type=click.Choice(["builds", "solves"]), help="Serve one queue, not both.")
+@options.with_settings()
+def worker(settings: Settings, concurrency: int, only: str | None) -> None:
+    """Run a Celery worker. It needs only the database and the broker."""
+    from importlib.metadata import entry_points
+
+    if not settings.broker:
+        raise InputError("a worker needs a broker; set HSTAR_BROKER or --broker to a Redis URL")
+    set_farewell("Stopped. Finished work is kept, and any worker can continue the rest.")
+    # Imports run from `workers` to `pipeline`, so the worker is found by its entry point.
+    serve = entry_points(group="hstar")["worker"].load()
+    serve(settings, concurrency, [only.removesuffix("s")] if only else ["build", "solve"])
+
+
+@click.command()
+@click.argument("name", required=False)
+@click.option("--watch", is_flag=True, help="Keep showing it until no work is left.")
+@options.as_json
+@options.with_settings("db")
+def status(settings: Settings, name: str | None, watch: bool, as_json: bool) -> None:
+    """Show datasets, jobs, workers, time left and failures."""
+    from db.errors import UnavailableError
+    from db.migrate import open_database
+    from pipeline.jobs.overview import overview
+    from pipeline.jobs.submit import named
+
+    database = open_database(settings.db)
+    while True:
+        try:
+            seen = overview(database, *named(database, name))
+        except UnavailableError as error:
+            if not watch:
+                raise
+            say(f"warning: {error}; waiting")
+        else:
+            if watch:
+                click.clear()
+            (_print_status_json if as_json else _print_status)(seen)
+            if seen.is_stranded:
+                say(
+                    "warning: work is queued, but no worker is alive; start one with "
+                    f"`{command('worker')}`, or run it here with `{command('resume')}`"
+                )
+            is_over = all(d.state in ("done", "failed", "cancelled") for d in seen.datasets)
+            if not watch or (is_over and not seen.builds):
+                return
+        time.sleep(_WATCH_SECONDS)
+
+
+def _continuing(name: str, states: Sequence[str], summary: str) -> click.Command:
+    @click.command(name, help=f"{summary}\n\nNAME is a dataset or a table. Default: all.")
+    @click.argument("name", required=False)
+    @options.workers
+    @options.detach
+    @options.with_settings()
+    def carry_on(settings: Settings, name: str | None, workers: int, detach: bool) -> None:
+        from pipeline.cli import running
+        from pipeline.jobs.submit import resubmit
+
+        running.prepare(settings, detach)
+        if running.see_through(settings, resubmit(settings, name, states), name, workers, detach):
+            click.echo(f"{name or 'everything'} is done")
+
+    return carry_on
+
+
+resume = _continuing("resume", ["cancelled"], "Continue work that was interrupted or cancelled.")
+retry = _continuing("retry", ["failed"], "Give failed jobs three more attempts.")
+
+
+@click.command()
+@click.argument("name", required=False)
+@options.with_settings("db")
+def cancel(settings: Settings, name: str | None) -> None:
+    """Stop the jobs of a dataset or a table, or all jobs. Results stay."""
+    from db import upkeep
+    from db.migrate import open_database
+    from pipeline.jobs.overview import scope_of
+    from pipeline.jobs.submit import named
+
+    database = open_database(settings.db)
+    chosen = named(database, name)
+    with database.write() as connection:
+        count = upkeep.cancel(connection, scope_of(connection, *chosen))
+    again = command("resume", *([name] if name else []))
+    click.echo(
+        f"cancelled {plural(count, 'job')}" + (f"; to continue, run: {again}" if count else "")
+    )
+
+
+@click.command(name="list")
+@options.with_settings("db")
+def list_datasets(settings: Settings) -> None:
+    """List the datasets."""
+    from db import catalog
+    from db.migrate import open_database
+
+    with open_database(settings.db).read() as connection:
+        datasets = catalog.all_datasets(connection)
+    print_table(
+        ["dataset", "puzzle", "goal", "source", "size", "created"],
+        [
+            [d.name, d.puzzle, d.goal, d.source, d.size, f"{d.created_at:%Y-%m-%d}"]
+            for d in datasets
+        ],
+    )
+
+
+@click.command()
+@click.argument("name")
+@click.option("--yes", is_flag=True, help="Do not ask.")
+@options.with_settings("db")
+def remove(settings: Settings, name: str, yes: bool) -> None:
+    """Delete a dataset, with its labels and jobs."""
+    from db import catalog, upkeep
+    from db.migrate import open_database
+    from pipeline.jobs.overview import scope_of
+
+    database = open_database(settings.db)
+    with database.read() as connection:
+        dataset = catalog.dataset_named(connection, name)
+    if not yes:
+        click.confirm(f"Delete {name!r} and its {dataset.size:,} rows?", abort=True, err=True)
+    with database.write() as connection:
+        upkeep.cancel(connection, scope_of(connection, [dataset]))
+        catalog.remove_dataset(connection, dataset.id)
+    say(f"removed {name!r}")
+
+
+COMMANDS = (worker, status, resume, retry, cancel, list_datasets, remove)
+
+
+def _print_status(seen: "Overview") -> None:
+    from pipeline.cli.running import describe_trouble
+
+    print_table(
+        ["dataset", "puzzle", "state", "finished", "of", "per second", "time left", "jobs"],
+        [
+            [
+                *(d.name, d.puzzle, d.state, d.finished, d.total, d.per_second),
+                d.seconds_left and duration(d.seconds_left),
+                ", ".join(f"{count:,} {state}" for state, count in d.jobs.items()),
+            ]
+            for d in seen.datasets
+        ],
+    )
+    click.echo()
+    for table, share in seen.builds.items():
+        click.echo(f"table {table}: {'queued' if share is None else f'{share:.0%} built'}")
+    click.echo(f"{plural(len(seen.workers), 'worker')} alive")
+    for each in seen.workers:
+        kind = "local pool" if each.is_local else "Celery"
+        click.echo(f"  {each.name}: {each.busy} of {each.slots} busy ({kind}, {each.version})")
+    for job in seen.troubles:
+        click.echo(describe_trouble(job))
+
+
+def _print_status_json(seen: "Overview") -> None:
+    print_json(
+        {
+            "datasets": [dataset._asdict() for dataset in seen.datasets],
+            "builds": seen.builds,
+            "workers": [each._asdict() for each in seen.workers],
+            "troubles": [
+                {"job": job.id, "state": job.state, "reason": job.refusal or job.error}
+                for job in seen.troubles
+            ],
+            "stranded": seen.is_stranded,
+        }
+    )

@@ -1,0 +1,96 @@
+"""Results go to standard output and messages to standard error. Users' text is never markup."""
+
+import json
+import os
+import shlex
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import click
+
+_WIDE_ENOUGH = 100_000
+
+_farewell = "Stopped."
+
+
+def say(message: str) -> None:
+    click.echo(message, err=True)
+
+
+def set_farewell(message: str) -> None:
+    global _farewell
+    _farewell = message
+
+
+def farewell() -> None:
+    """What the user reads after Ctrl-C."""
+    with suppress(OSError):  # the terminal may be gone
+        os.write(2, f"{_farewell}\n".encode())
+
+
+def command(*words: str) -> str:
+    """An hstar command that can be pasted, with any --db that this one was given."""
+    from db.errors import redact
+
+    context = click.get_current_context()
+    flags = []
+    if context.get_parameter_source("db") is click.core.ParameterSource.COMMANDLINE:
+        flags = ["--db", redact(context.params["db"])]
+    return f"{os.environ.get('HSTAR_COMMAND', 'hstar')} {' '.join(map(_quote, [*words, *flags]))}"
+
+
+def print_json(value: Any) -> None:
+    click.echo(json.dumps(value, ensure_ascii=False, default=str))
+
+
+def print_table(
+    headers: Sequence[str], rows: Iterable[Sequence[Any]], *, grouped: bool = True
+) -> None:
+    """Numbers are set flush right, with their thousands `grouped`. No cell is ever cut short."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    rows = list(rows)
+    columns = [
+        Column(
+            Text(_visible(header)),
+            justify="right" if any(isinstance(row[n], int | float) for row in rows) else "left",
+        )
+        for n, header in enumerate(headers)
+    ]
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        table.add_row(*(Text(_visible(_cell(value, grouped))) for value in row))
+    Console(width=_WIDE_ENOUGH).print(table)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("days", 86_400), ("h", 3600), ("min", 60), ("s", 0.5)):
+        if seconds >= 2 * size:
+            return f"{seconds / max(size, 1):,.1f} {unit}"
+    return f"{1000 * seconds:.3g} ms"
+
+
+def _cell(value: Any, grouped: bool) -> str:
+    if grouped and isinstance(value, int):
+        return f"{value:,}"
+    if grouped and isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+    return "" if value is None else str(value)
+
+
+def _visible(text: str) -> str:
+    """Control characters could rewrite the terminal."""
+    return text if text.isprintable() else repr(text)[1:-1]
+
+
+def _quote(word: str) -> str:
+    """Double quotes read better around SQL, where they are safe."""
+    return f'"{word}"' if "'" in word and set(word).isdisjoint('"$`\\!') else shlex.quote(word)

@@ -1,0 +1,66 @@
+"""What every command that starts jobs does next: wait for them, and say how they ended."""
+
+from contextlib import closing
+
+from db.catalog import Record
+from pipeline.cli.bars import Bars
+from pipeline.cli.output import command, plural, say, set_farewell
+from pipeline.errors import HstarError, InputError
+from pipeline.jobs.follow import follow, look, publish
+from pipeline.jobs.submit import Submission
+from pipeline.settings import Settings
+
+
+def prepare(settings: Settings, detach: bool) -> None:
+    if detach and not settings.broker:
+        raise InputError("--detach needs workers to finish the jobs; set HSTAR_BROKER or --broker")
+    set_farewell("Stopped. Finished work is kept; run the same command to continue.")
+
+
+def see_through(
+    settings: Settings, submission: Submission, name: str | None, workers: int, detach: bool
+) -> bool:
+    """Returns whether the work was waited for. Raises if some of it failed."""
+    names = [name] if name else []
+    watch = command("status", *names, "--watch")
+    if detach:
+        publish(settings, submission)
+        snapshot = look(settings, submission)
+        Bars().warn(snapshot.warnings)
+        say(
+            f"{plural(sum(snapshot.backlog.jobs.values()), 'job')} to go. Follow them with: {watch}"
+        )
+        return False
+
+    if settings.broker:
+        stop = command("cancel", *names)
+        set_farewell(f"The workers carry on.\n  To follow them: {watch}\n  To stop them:   {stop}")
+    else:
+        resume = command("resume", *names)
+        set_farewell(f"Stopped. Finished work is kept; to continue, run: {resume}")
+    with Bars() as bars, closing(follow(settings, submission, workers)) as snapshots:
+        for snapshot in snapshots:
+            backlog, total = snapshot.backlog, submission.instances
+            shown = {
+                f"building {table}": (share or 0, 1.0) for table, share in backlog.builds.items()
+            }
+            bars.show(shown or {"solving": (total - backlog.instances, total)})
+            bars.warn(snapshot.warnings)
+
+    for job in snapshot.troubles:
+        say(describe_trouble(job))
+    if failed := backlog.jobs.get("failed"):
+        again = command("retry", *names)
+        raise HstarError(f"{plural(failed, 'job')} failed; to try again, run: {again}")
+    if backlog.jobs:
+        raise HstarError(f"the work was cancelled; to continue, run: {command('resume', *names)}")
+    return True
+
+
+def describe_trouble(job: Record) -> str:
+    subject = (
+        f"table {job.table}" if job.table else f"numbers {job.first_number} to {job.last_number}"
+    )
+    if job.state == "failed":
+        return f"job {job.id} ({subject}) failed: {job.error.splitlines()[0]}"
+    return f"job {job.id} ({subject}) waits: {job.refusal}"

@@ -1,0 +1,64 @@
+"""`hstar sql`."""
+
+import csv
+import itertools
+import json
+import math
+import sys
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from typing import Any
+
+import click
+
+from pipeline.cli import options
+from pipeline.cli.output import print_table, say
+from pipeline.settings import Settings
+from pipeline.spreadsheet import as_text
+
+_MOST_TABLE_ROWS = 10_000
+
+
+@click.command()
+@click.argument("query")
+@click.option("--format", "form", type=click.Choice(["table", "csv", "json"]), default="table")
+@options.with_settings("db")
+def sql(settings: Settings, query: str, form: str) -> None:
+    """Run one read-only QUERY. Start with the view `labels`."""
+    from db.migrate import open_database
+    from db.readonly import select_only
+
+    with select_only(open_database(settings.db), query) as (columns, found):
+        rows = ([_plain(value) for value in row] for row in found)
+        {"table": _print_table, "csv": _print_csv, "json": _print_json}[form](columns, rows)
+
+
+def _print_table(columns: Sequence[str], rows: Iterable[list[Any]]) -> None:
+    shown = list(itertools.islice(rows, _MOST_TABLE_ROWS + 1))
+    print_table(columns, shown[:_MOST_TABLE_ROWS], grouped=False)
+    if len(shown) > _MOST_TABLE_ROWS:
+        say(f"These are the first {_MOST_TABLE_ROWS:,} rows; --format csv or json gives all.")
+
+
+def _print_csv(columns: Sequence[str], rows: Iterable[list[Any]]) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerows(map(as_text, row) for row in itertools.chain([columns], rows))
+
+
+def _print_json(columns: Sequence[str], rows: Iterable[list[Any]]) -> None:
+    # An object would keep only the last of two columns with one name.
+    keys = [f"{name}_{n + 1}" if name in columns[:n] else name for n, name in enumerate(columns)]
+    sys.stdout.write("[")
+    for n, row in enumerate(rows):
+        record = json.dumps(dict(zip(keys, row, strict=True)), ensure_ascii=False, default=str)
+        sys.stdout.write(f"{',' if n else ''}\n{record}")
+    sys.stdout.write("\n]\n")
+
+
+def _plain(value: Any) -> Any:
+    """The same value from either database, in a type that JSON has."""
+    if isinstance(value, Decimal):
+        value = int(value) if value.is_finite() and "." not in f"{value:f}" else float(value)
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
+    return value.hex() if isinstance(value, bytes) else value

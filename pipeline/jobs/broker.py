@@ -1,0 +1,104 @@
+"""Publish job ids to Redis, by task name.
+
+Redis holds nothing that matters. It carries a bounded window of ready jobs, and when a queue runs
+empty, any job that is still waiting is published again.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import urlsplit
+
+import kombu.exceptions
+import redis
+from celery import Celery
+
+from db import upkeep
+from db.engine import Database
+from db.errors import first_line, redact
+from pipeline.errors import HstarError, InputError
+
+QUEUES = {"build": "hstar.builds", "solve": "hstar.solves"}
+"""By kind of job."""
+TASK = "hstar.execute"
+
+_WINDOW = 256
+
+
+class BrokerUnavailableError(HstarError):
+    pass
+
+
+def celery_app(url: str) -> Celery:
+    _check(url)
+    app = Celery("hstar", set_as_current=False)
+    app.conf.update(
+        # Celery lets its own environment variables override `broker_url`, but not these two.
+        broker_read_url=url,
+        broker_write_url=url,
+        broker_transport_options={
+            "socket_timeout": 5,
+            "socket_connect_timeout": 5,
+            "socket_keepalive": True,
+            "health_check_interval": 5,
+        },
+        task_serializer="json",
+        accept_content=["json"],
+        task_ignore_result=True,
+        task_publish_retry=False,
+    )
+    return app
+
+
+class Publisher:
+    def __init__(self, app: Celery) -> None:
+        self._app = app
+        self._connection: Any = None
+
+    def require_reachable(self) -> None:
+        with self._channel():
+            pass
+
+    def top_up(self, database: Database) -> None:
+        with self._channel() as channel:
+            for kind, queue in QUEUES.items():
+                waiting = channel.client.llen(queue)
+                if waiting > _WINDOW // 2:
+                    continue
+                with database.write() as connection:
+                    room = _WINDOW - waiting
+                    ids = upkeep.take_for_publishing(connection, kind, room, again=not waiting)
+                for job_id in ids:
+                    self._app.send_task(TASK, (job_id,), queue=queue, connection=self._connection)
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.collect()
+            self._connection = None
+
+    @contextmanager
+    def _channel(self) -> Iterator[Any]:
+        try:
+            if not self._connection:
+                self._connection = self._app.connection_for_write(
+                    transport_options={"max_retries": 0}
+                )
+            yield self._connection.default_channel
+        except (kombu.exceptions.OperationalError, redis.RedisError, OSError) as error:
+            self.close()
+            address = redact(self._app.conf.broker_write_url)
+            raise BrokerUnavailableError(f"broker {address}: {first_line(error)}") from None
+
+
+def _check(url: str) -> None:
+    """No message here repeats the URL: in a malformed one, the password could be anywhere."""
+    try:
+        parts = urlsplit(url)
+        is_sound = parts.port != 0 and "@" not in parts.path + parts.query + parts.fragment
+    except ValueError:
+        is_sound = False
+    if not is_sound or parts.scheme not in ("redis", "rediss", "redis+socket") or ";" in url:
+        raise InputError(
+            "the broker must be a URL like redis://:PASSWORD@HOST:6379/0, "
+            "with any punctuation in the password percent-encoded"
+        )

@@ -1,0 +1,78 @@
+"""What a process needs to execute jobs, and what the two kinds of job have in common."""
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import count
+from typing import Protocol
+
+from sqlalchemy import Connection
+
+from db import manifest
+from db.engine import Database
+from db.ledger import Claimant
+from pipeline import __version__, host
+from pipeline.search.control import StopFlag
+from pipeline.search.patterns.pattern import Pattern
+from pipeline.settings import Settings
+from pipeline.tables.folder import Published, Table, TableFolder
+
+
+def worker_name() -> str:
+    """For the process that supervises a pool. Containers can share a host's name and a pid."""
+    return f"{host.name()}:{os.getpid()}:{os.urandom(2).hex()}"
+
+
+@dataclass(frozen=True)
+class Context:
+    database: Database
+    folder: TableFolder
+    claimant: Claimant
+    lease: float
+
+    @classmethod
+    def of(cls, settings: Settings, worker: str, threads: int) -> "Context":
+        claimant = Claimant(worker, host.name(), host.pid_space(), os.getpid(), __version__)
+        folder = TableFolder(settings.tables, threads, settings.lease)
+        return cls(Database(settings.db), folder, claimant, settings.lease)
+
+    def table(self, pattern: Pattern, stop: StopFlag, report: Callable[[float], None]) -> Table:
+        return obtain_table(self.database, self.folder, pattern, stop, report)
+
+
+def obtain_table(
+    database: Database,
+    folder: TableFolder,
+    pattern: Pattern,
+    stop: StopFlag,
+    report: Callable[[float], None],
+) -> Table:
+    """The table as the manifest describes it: from this host, from the store, or newly built."""
+    with database.read() as connection:
+        listed = manifest.find_table(connection, pattern.name)
+    if not (listed and listed.sha256):
+        return folder.obtain(pattern, stop, report)
+
+    def download() -> Iterator[bytes]:
+        for part in count():
+            stop.raise_if_set()
+            with database.read() as connection:
+                data = manifest.load_part(connection, listed.id, part)
+            if data is None:
+                return
+            yield data
+
+    return folder.obtain(pattern, stop, report, Published(listed.sha256, download))
+
+
+class Work(Protocol):
+    """`run` has a thread of its own. The job's thread calls the rest."""
+
+    progress: float | None
+
+    def run(self, stop: StopFlag) -> None: ...
+
+    def wants_interim_save(self) -> bool: ...
+
+    def save(self, *, still_running: bool) -> Callable[[Connection], None]:
+        """A transaction that stores what is finished and gives back what is not."""

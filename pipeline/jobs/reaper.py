@@ -1,0 +1,49 @@
+"""Take jobs back from workers that died or fell silent. Every worker does: none leads."""
+
+import math
+import time
+
+from db import upkeep
+from db.engine import Database
+from db.errors import UnavailableError
+from pipeline import __version__, host
+
+
+class Reaper:
+    def __init__(
+        self, database: Database, worker: str, slots: int, lease: float, *, is_local: bool
+    ) -> None:
+        self._database, self._worker, self._lease = database, worker, lease
+        self._details = {"version": __version__, "slots": slots, "is_local": is_local}
+        self._last_round = self._watching_since = -math.inf
+        self.interval = min(1.0, lease / 5)
+
+    def make_round(self) -> None:
+        # During an outage, or while this host slept, no lease could be renewed. So leases expire
+        # only after the database has been seen working for a whole lease without a break.
+        try:
+            self._make_round()
+        except UnavailableError:
+            self._last_round = -math.inf
+            raise
+
+    def _make_round(self) -> None:
+        if self._database.is_server:
+            with self._database.read() as connection:
+                upkeep.evict_stalled_sessions(connection, self._lease)
+        with self._database.write() as connection:
+            now = time.monotonic()
+            if now - self._last_round > self._lease * 0.8:
+                self._watching_since = now
+            self._last_round = now
+            upkeep.check_in(connection, self._worker, self._lease, **self._details)
+            for job_id, epoch, pid in upkeep.running_in(connection, host.pid_space()):
+                if not host.is_alive(pid):
+                    error = f"process {pid} on {host.name()} died: killed, crashed or out of memory"
+                    upkeep.fail_orphan(connection, job_id, epoch, error)
+            if now - self._watching_since > self._lease:
+                upkeep.expire_leases(connection)
+
+    def check_out(self) -> None:
+        with self._database.write() as connection:
+            upkeep.check_out(connection, self._worker)

@@ -1,0 +1,170 @@
+"""Put a command's work in the ledger, having first checked all that could leave it half made."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from db import catalog, manifest, progress, upkeep
+from db.catalog import Record
+from db.engine import Database
+from db.ledger import Scope
+from db.migrate import open_database
+from pipeline import host
+from pipeline.datasets import producer
+from pipeline.datasets.sources import Source
+from pipeline.jobs import planning
+from pipeline.search.control import Limits
+from pipeline.search.domains.tiles.puzzle import Puzzle
+from pipeline.search.patterns import partitions
+from pipeline.search.patterns.partitions import Partition
+from pipeline.search.patterns.pattern import Pattern
+from pipeline.settings import Settings
+from pipeline.tables import capacity
+from pipeline.tables.file import DamagedFileError
+from pipeline.tables.folder import TableFolder
+
+STOPPED_STATES = ("cancelled", "failed")
+
+
+class Submission(NamedTuple):
+    database: Database
+    scope: Scope
+    instances: int = 0
+    memory_per_process: int = capacity.PROCESS_BYTES
+
+
+@dataclass(frozen=True)
+class LabelRequest:
+    name: str
+    puzzle: Puzzle
+    source: Source
+    tiles: Partition
+    limits: Limits
+    workers: int
+
+
+def submit_labels(
+    settings: Settings, request: LabelRequest, report: Callable[[int], None]
+) -> Submission:
+    """`report` hears how many instances are stored."""
+    name, puzzle, source = request.name, request.puzzle, request.source
+    producer.check_name(name)
+    _require_broker(settings)
+    partition = _partition_for(request)
+    if not settings.broker and partition and not _exists(settings, name):
+        _require_room(settings, capacity.patterns_of(puzzle, partition))
+
+    database = open_database(settings.db, create=True)
+    with database.write() as connection:
+        dataset, experiment = planning.register_labels(connection, name, puzzle, source, partition)
+        if request.tiles and partition:
+            wanted = {"tiles": partitions.describe(partition)}
+            producer.require_same(name, {"tiles": experiment.patterns or "none"}, wanted)
+        planning.set_limits(connection, experiment, request.limits)
+    producer.store(database, dataset, source, report)
+    return _carry_on(settings, database, [(dataset, experiment)], (), STOPPED_STATES)
+
+
+def submit_tables(settings: Settings, patterns: Sequence[Pattern]) -> Submission:
+    _require_broker(settings)
+    folder = TableFolder(settings.tables)
+    if not settings.broker:
+        capacity.require_room_to_build(folder.missing(patterns), folder.path)
+    database = open_database(settings.db, create=True)
+    with database.write() as connection:
+        table_ids = planning.request_tables(connection, patterns)
+    if not settings.broker:
+        _request_unsound(database, folder, patterns)
+    return _carry_on(settings, database, [], table_ids, STOPPED_STATES)
+
+
+def resubmit(settings: Settings, name: str | None, states: Sequence[str]) -> Submission:
+    """Carry on with a dataset or a table, or with all, reviving its jobs in `states`."""
+    _require_broker(settings)
+    database = open_database(settings.db)
+    datasets, table_ids = named(database, name)
+    pairs = []
+    for dataset in datasets:
+        if dataset.stored < dataset.size:
+            if name is None and dataset.source == "file":
+                continue  # only its own command has the file
+            producer.store(database, dataset, producer.source_of(dataset), lambda _: None)
+        with database.read() as connection:
+            pairs += [(dataset, each) for each in catalog.experiments_of(connection, dataset.id)]
+    return _carry_on(settings, database, pairs, table_ids, states)
+
+
+def named(database: Database, name: str | None) -> tuple[Sequence[Record], tuple[int, ...]]:
+    """The dataset or the table of that name, or with no name all of both."""
+    with database.read() as connection:
+        if name is None:
+            tables = manifest.all_tables(connection)
+            return catalog.all_datasets(connection), tuple(table.id for table in tables)
+        table = manifest.find_table(connection, name)
+        if table and not catalog.find_dataset(connection, name):
+            return [], (table.id,)
+        return [catalog.dataset_named(connection, name)], ()
+
+
+def _carry_on(
+    settings: Settings,
+    database: Database,
+    pairs: Sequence[tuple[Record, Record]],
+    table_ids: tuple[int, ...],
+    states: Sequence[str],
+) -> Submission:
+    scope = Scope(tuple(experiment.id for _, experiment in pairs), table_ids)
+    with database.write() as connection:
+        for dataset, experiment in pairs:
+            planning.plan_experiment(connection, dataset, experiment)
+        upkeep.revive(connection, scope, states)
+        unfinished = [
+            planning.patterns_of(dataset, experiment)
+            for dataset, experiment in pairs
+            if progress.backlog(connection, Scope((experiment.id,))).instances
+        ]
+    if not settings.broker:
+        # A solve job would make up for a missing table too, but with no progress to show.
+        folder = TableFolder(settings.tables)
+        _request_unsound(database, folder, folder.missing({p for each in unfinished for p in each}))
+    memory = max(map(capacity.solving_memory, [[], *unfinished]))
+    return Submission(database, scope, sum(dataset.size for dataset, _ in pairs), memory)
+
+
+def _partition_for(request: LabelRequest) -> Partition | None:
+    if request.tiles:
+        return partitions.complete(request.puzzle, request.tiles)
+    if request.puzzle.cells <= planning.SMALL_SPACE_CELLS:
+        return None
+    return capacity.best_partition(request.puzzle, request.workers, host.free_memory())
+
+
+def _request_unsound(database: Database, folder: TableFolder, patterns: Sequence[Pattern]) -> None:
+    for pattern in patterns:
+        with database.read() as connection:
+            listed = manifest.find_table(connection, pattern.name)
+        if listed and listed.sha256:
+            try:
+                folder.load(pattern, listed.sha256)
+            except DamagedFileError:
+                with database.write() as connection:
+                    manifest.request_again(connection, listed.id)
+
+
+def _exists(settings: Settings, name: str) -> bool:
+    if Database(settings.db).is_missing_file:
+        return False
+    with open_database(settings.db, create=True).read() as connection:
+        return catalog.find_dataset(connection, name) is not None
+
+
+def _require_room(settings: Settings, patterns: Sequence[Pattern]) -> None:
+    capacity.require_room_to_build(TableFolder(settings.tables).missing(patterns), settings.tables)
+    capacity.require_memory(capacity.solving_memory(patterns), "solving with these tables")
+
+
+def _require_broker(settings: Settings) -> None:
+    if settings.broker:
+        from pipeline.jobs.broker import Publisher, celery_app
+
+        Publisher(celery_app(settings.broker)).require_reachable()

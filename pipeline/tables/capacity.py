@@ -1,0 +1,78 @@
+"""What a table costs, and which tables this host can afford."""
+
+import math
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from rich.filesize import decimal
+
+from pipeline import host
+from pipeline.errors import UnfitHostError
+from pipeline.search.domains.tiles.puzzle import Puzzle
+from pipeline.search.patterns.index import index_of
+from pipeline.search.patterns.partitions import Partition, default_partitions
+from pipeline.search.patterns.pattern import Pattern, pattern_of
+
+PROCESS_BYTES = 250_000_000
+"""Python, the compiler and one job's rows."""
+
+_ENTRIES_PER_CORE_SECOND = 55e6
+_SHARE_OF_FREE_MEMORY = 0.8
+
+
+class Needs(NamedTuple):
+    entries: int
+    build_memory: int
+    disk: int
+    """Also what the table takes in the memory of each process that solves with it."""
+
+    def seconds(self, cores: int) -> float:
+        return self.entries / _ENTRIES_PER_CORE_SECOND / cores
+
+
+def needs_of(pattern: Pattern) -> Needs:
+    index = index_of(pattern)
+    disk = math.prod(index.bits_shape)
+    return Needs(index.entries, math.prod(index.distances_shape) + disk, disk)
+
+
+def patterns_of(puzzle: Puzzle, partition: Partition) -> list[Pattern]:
+    return [pattern_of(puzzle, group) for group in partition]
+
+
+def solving_memory(patterns: Sequence[Pattern]) -> int:
+    return PROCESS_BYTES + sum(needs_of(pattern).disk for pattern in patterns)
+
+
+def best_partition(puzzle: Puzzle, processes: int, free_memory: int) -> Partition:
+    """The strongest default that can be built, and then used by all of `processes`."""
+    budget = _SHARE_OF_FREE_MEMORY * free_memory
+    for partition in default_partitions(puzzle):
+        patterns = patterns_of(puzzle, partition)
+        building = max(needs_of(p).build_memory for p in patterns) + processes * PROCESS_BYTES
+        if max(building, processes * solving_memory(patterns)) <= budget:
+            break
+    return partition
+
+
+def require_memory(size: int, purpose: str) -> None:
+    if size > (free := host.free_memory()):
+        raise UnfitHostError(
+            f"{purpose} needs {decimal(size)} of memory, but {host.name()} has {decimal(free)} free"
+        )
+
+
+def require_room_to_build(patterns: Sequence[Pattern], folder: Path) -> None:
+    """They are built one at a time, so their memory does not add up, but their files do."""
+    for pattern in patterns:
+        require_memory(needs_of(pattern).build_memory, f"building table {pattern.name}")
+    size = sum(needs_of(pattern).disk for pattern in patterns)
+    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if size > (free := shutil.disk_usage(existing).free):
+        names = " and ".join(pattern.name for pattern in patterns)
+        raise UnfitHostError(
+            f"storing {names} needs {decimal(size)} of disk, "
+            f"but {folder} on {host.name()} has {decimal(free)} free"
+        )

@@ -1,0 +1,80 @@
+"""The table file: a line of JSON, the bytes of an array, then the SHA-256 of both.
+
+Checkpoints have the same form. A file is written under a temporary name and renamed, and read
+into private memory before it is checked, so no later change to it can reach a search.
+"""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from pipeline.search.arrays import Array
+from pipeline.search.patterns.pattern import Pattern
+
+FORMAT_VERSION = 1
+
+_LONGEST_HEADER = 4096
+_DIGEST_BYTES = hashlib.sha256().digest_size
+
+
+class DamagedFileError(Exception):
+    """Its message completes the sentence "The file ..."."""
+
+
+def write(path: Path, pattern: Pattern, array: Array, **extra: Any) -> str:
+    """Returns the SHA-256 of the whole file."""
+    header = json.dumps(_header(pattern) | extra).encode() + b"\n"
+    digest = hashlib.sha256(header)
+    digest.update(array.data)
+    trailer = digest.digest()
+    write_atomically(path, [header, array.data, trailer])
+    digest.update(trailer)
+    return digest.hexdigest()
+
+
+def read(path: Path, pattern: Pattern, array: Array) -> tuple[dict[str, Any], str]:
+    """Fill `array`. Returns the header, and the SHA-256 of the whole file."""
+    try:
+        with path.open("rb") as file:
+            line = file.readline(_LONGEST_HEADER)
+            size = file.readinto(array.data)
+            trailer = file.read(_DIGEST_BYTES + 1)
+    except OSError as error:
+        raise DamagedFileError(f"cannot be read: {error.strerror}") from None
+    if size != array.nbytes or len(trailer) != _DIGEST_BYTES:
+        raise DamagedFileError("has the wrong size")
+    digest = hashlib.sha256(line)
+    digest.update(array.data)
+    if digest.digest() != trailer:
+        raise DamagedFileError("does not match its checksum")
+    header = json.loads(line)
+    if any(header.get(key) != value for key, value in _header(pattern).items()):
+        raise DamagedFileError("holds another table, or another version of the format")
+    digest.update(trailer)
+    return header, digest.hexdigest()
+
+
+def write_atomically(path: Path, pieces: Iterable[bytes | memoryview]) -> None:
+    partial = path.with_name(f"{path.name}.{os.urandom(4).hex()}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.writelines(pieces)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def read_in_parts(path: Path, size: int) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        yield from iter(lambda: file.read(size), b"")
+
+
+def _header(pattern: Pattern) -> dict[str, Any]:
+    described = asdict(pattern) | {"homes": list(pattern.homes)}
+    return {"format": "hstar pattern database", "version": FORMAT_VERSION, **described}

@@ -1,0 +1,1 @@
+"""Real servers and real hstar processes, for the tests, the fault run and the benchmarks."""

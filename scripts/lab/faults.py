@@ -1,0 +1,258 @@
+"""The fault run: label datasets while real processes and servers are killed, frozen and starved,
+and require the same tables and labels as an undisturbed run.
+"""
+
+import hashlib
+import itertools
+import random
+import re
+import signal
+import tempfile
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import click
+import psutil
+
+from scripts.lab.disk import IS_PRIVILEGED, filled, small_disk
+from scripts.lab.servers import Postgres, Redis, wait_until
+from scripts.lab.site import Running, Site
+
+LEASE = 2
+SETUPS = tuple(itertools.product(("local", "celery"), ("sqlite", "postgresql")))
+COMMANDS = {
+    "deep": "label deep --puzzle 4x4 --sample 500 --tiles 1-4 --tiles 5-8 --tiles 9-15 --workers 2",
+    "wide": "label wide --puzzle 3x3 --sample 60000 --workers 2",
+}
+
+_INJECTED = re.compile(r"process \d+ on .* died|worker .* stopped answering")
+
+Fingerprint = dict[str, str]
+
+
+class Round:
+    """Both datasets labelled once, from nothing, under faults."""
+
+    def __init__(
+        self,
+        site: Site,
+        rng: random.Random,
+        disk: Path | None,
+        redis: Redis | None,
+        postgres: Postgres | None,
+    ) -> None:
+        self.site, self.rng, self.disk, self.redis, self.postgres = site, rng, disk, redis, postgres
+        self.workers = [site.worker("--concurrency 1") for _ in range(2 if redis else 0)]
+        self.commands: dict[str, Running] = {}
+        self.thaws: list[threading.Timer] = []
+
+    def faults(self) -> list[Callable[[], object]]:
+        """Each returns something true if it struck."""
+        faults: list[Callable[[], object]] = [self.kill_child, self.freeze_child, self.kill_worker]
+        faults += [
+            self.freeze_worker,
+            self.interrupt_worker,
+            self.second_command,
+            self.damage_table,
+        ]
+        faults += [self.kill_producer, self.flush_redis, self.restart_redis] if self.redis else []
+        faults += [self.restart_postgres] if self.postgres else []
+        return faults + ([self.fill_disk] if self.disk else [])
+
+    def play(self, faults: Iterator[str], most: int) -> Counter[str]:
+        struck = Counter(kill_planning=int(self.kill_planning()))
+        while not self.is_done() and struck.total() < most:
+            self.restart_what_ended()
+            time.sleep(self.rng.uniform(0.3, 1.5))
+            name = next(faults)
+            struck[name] += not self.is_done() and bool(getattr(self, name)())
+        for thaw in self.thaws:
+            thaw.join()
+        wait_until(lambda: self.restart_what_ended() or self.is_done(), 300)
+        time.sleep(0.5)  # for any thawed process to try its worst
+        return struck
+
+    def is_done(self) -> bool:
+        solved = self.site.value("SELECT sum(size) FROM jobs WHERE state = 'done'")
+        is_idle = self.site.value("SELECT count(*) = 0 FROM jobs WHERE state <> 'done'")
+        return bool(is_idle and solved and self._is_planned("deep") and self._is_planned("wide"))
+
+    def restart_what_ended(self) -> bool:
+        """What a user or a service manager would do. Celery needs no command once jobs exist."""
+        for n, worker in enumerate(self.workers):
+            if not worker.is_alive:
+                self.workers[n] = self.site.start("worker --concurrency 1")
+        has_failed = self.site.value("SELECT count(*) FROM jobs WHERE state = 'failed'")
+        for name, line in COMMANDS.items():
+            last = self.commands.get(name)
+            is_needed = has_failed or not (self.redis and self._is_planned(name))
+            if not last or (last.process.poll() and is_needed):
+                self.commands[name] = self.site.start(line)
+        return False
+
+    def kill_planning(self) -> bool:
+        self.commands["wide"] = producer = self.site.start(COMMANDS["wide"])
+        self.site.wait_for("SELECT stored FROM datasets WHERE name = 'wide'")
+        producer.process.kill()
+        producer.wait()
+        return not self._is_planned("wide")
+
+    def kill_child(self) -> bool:
+        return self._signal(self._busy_child(), signal.SIGKILL)
+
+    def freeze_child(self) -> bool:
+        return self._freeze(self._busy_child())
+
+    def kill_worker(self) -> bool:
+        return self._signal(self._pool()[:1], signal.SIGKILL)
+
+    def freeze_worker(self) -> bool:
+        return self._freeze(self._pool())
+
+    def interrupt_worker(self) -> bool:
+        return self._signal(self._pool()[:1], signal.SIGTERM)
+
+    def kill_producer(self) -> bool:
+        producer = self.commands[self.rng.choice(list(COMMANDS))]
+        was_alive = producer.is_alive
+        producer.process.kill()
+        return was_alive
+
+    def second_command(self) -> Running:
+        return self.site.start(COMMANDS[self.rng.choice(list(COMMANDS))])
+
+    def damage_table(self) -> bool:
+        for path in self.rng.sample(files := sorted(self.site.tables.glob("*.pdb")), len(files)):
+            with suppress(FileNotFoundError), path.open("r+b") as file:
+                file.seek(self.rng.randrange(path.stat().st_size + 1))
+                return bool(file.write(b"damage") if self.rng.random() < 0.5 else file.truncate())
+        return False
+
+    def flush_redis(self) -> bool:
+        assert self.redis
+        return bool(self.redis.client().flushall())
+
+    def restart_redis(self) -> bool:
+        assert self.redis
+        self.redis.restart(self.rng.uniform(0, LEASE))
+        return True
+
+    def restart_postgres(self) -> bool:
+        assert self.postgres
+        self.postgres.restart(self.rng.uniform(0, 2 * LEASE))
+        return True
+
+    def fill_disk(self) -> bool:
+        assert self.disk
+        with filled(self.disk):
+            time.sleep(self.rng.uniform(0.5, 2 * LEASE))
+        if self.postgres and not self.postgres.answers():
+            self.postgres.restart()  # it gives up when it cannot write its log
+        return True
+
+    def _is_planned(self, name: str) -> bool:
+        joined = "experiments JOIN datasets ON datasets.id = dataset_id"
+        return bool(self.site.value(f"SELECT planned FROM {joined} WHERE datasets.name = '{name}'"))
+
+    def _pool(self) -> list[psutil.Process]:
+        """A worker or a local command, then its children."""
+        alive = [each for each in self.workers or self.commands.values() if each.is_alive]
+        chosen = self.rng.choice(alive) if alive else None
+        return [psutil.Process(chosen.process.pid), *chosen.children()] if chosen else []
+
+    def _busy_child(self) -> list[psutil.Process]:
+        pid = self.site.value("SELECT pid FROM jobs WHERE state = 'running' ORDER BY id DESC")
+        return [
+            child for each in self.site.started for child in each.children() if child.pid == pid
+        ]
+
+    def _freeze(self, processes: list[psutil.Process]) -> bool:
+        seconds = self.rng.uniform(0.5, 3) * LEASE
+        self.thaws.append(threading.Timer(seconds, self._signal, (processes, signal.SIGCONT)))
+        self.thaws[-1].start()
+        return self._signal(processes, signal.SIGSTOP)
+
+    @staticmethod
+    def _signal(processes: list[psutil.Process], number: signal.Signals) -> bool:
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                process.send_signal(number)
+        return bool(processes)
+
+
+def fingerprint(site: Site) -> Fingerprint:
+    columns = "dataset, number, state, status, CAST(optimal_cost AS integer), solution, generated"
+    labels = site.rows(f"SELECT {columns} FROM labels ORDER BY dataset, number")
+    files = {path.name: path.read_bytes() for path in site.tables.glob("*.pdb")}
+    contents = files | {"labels": repr(labels).encode()}
+    return {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()}
+
+
+def audit(site: Site, expected: Fingerprint) -> None:
+    strays = [e for (e,) in site.rows("SELECT error FROM jobs") if e and not _INJECTED.match(e)]
+    assert not strays, f"a job met an error that was not injected: {strays[0]}"
+    stored = "SELECT job_id, count(*) FROM runs GROUP BY job_id ORDER BY job_id"
+    claimed = "SELECT id, size FROM jobs WHERE kind = 'solve' ORDER BY id"
+    assert site.rows(stored) == site.rows(claimed), "the jobs and their results do not add up"
+    listed = {f"{n}.pdb": sha for n, sha in site.rows("SELECT name, sha256 FROM pattern_databases")}
+    assert listed.items() <= expected.items(), "a table in the manifest differs"
+    # A table that was damaged after its last use is only replaced when it is next wanted.
+    site.run("pdb build --puzzle 4x4 --tiles 1-4 --tiles 5-8 --tiles 9-15", broker=None)
+    assert fingerprint(site) == expected, "the tables or labels differ from an undisturbed run's"
+    crashes = [each.err for each in site.started if "Traceback" in each.err]
+    assert not crashes, crashes[0]
+
+
+def undisturbed() -> Fingerprint:
+    with tempfile.TemporaryDirectory() as folder, Site(Path(folder)) as site:
+        for line in COMMANDS.values():
+            site.run(line)
+        return fingerprint(site)
+
+
+@contextmanager
+def _stage(mode: str, store: str, rng: random.Random) -> Iterator[Round]:
+    with ExitStack() as stack:
+        disk = stack.enter_context(small_disk(700)) if IS_PRIVILEGED else None
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=disk)))
+        redis = stack.enter_context(Redis()) if mode == "celery" else None
+        postgres = stack.enter_context(Postgres(disk)) if store == "postgresql" else None
+        settings = {"db": postgres.url(postgres.new_database())} if postgres else {}
+        site = stack.enter_context(
+            Site(folder, lease=LEASE, broker=redis and redis.url(), **settings)
+        )
+        yield Round(site, rng, disk, redis, postgres)
+
+
+def run(mode: str, store: str, count: int, seed: int, expected: Fingerprint) -> Counter[str]:
+    """Play rounds until `count` faults have struck. The seed fixes their order, not their moment."""
+    rng, struck = random.Random(f"{seed} {mode} {store}"), Counter[str]()
+    order = None
+    while struck.total() < count:
+        with _stage(mode, store, rng) as staged:
+            names = [fault.__name__ for fault in staged.faults()]
+            order = order or itertools.cycle(rng.sample(names, len(names)))
+            struck += staged.play(order, count - struck.total())
+            audit(staged.site, expected)
+    return struck
+
+
+@click.command()
+@click.option("--faults", default=120, help="How many to inject, over the four setups.")
+@click.option("--seed", default=1)
+def main(faults: int, seed: int) -> None:
+    """Check that no fault changes a table or a label."""
+    expected, total = undisturbed(), 0
+    for mode, store in SETUPS:
+        struck = run(mode, store, -(-faults // len(SETUPS)), seed, expected)
+        total += struck.total()
+        print(f"{mode} on {store}:", ", ".join(f"{n} {name}" for name, n in sorted(struck.items())))
+    print(f"{total} faults; every table and label equals the undisturbed run's")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Celery workers: a thin task over `pipeline.jobs`, and the reaper."""

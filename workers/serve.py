@@ -1,0 +1,90 @@
+"""Run a Celery worker with the reaper on its consumer's timer, until a signal stops it."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import psutil
+from celery import bootsteps, signals
+from celery.apps.worker import Worker
+
+from db.errors import UnavailableError, redact
+from db.migrate import open_database
+from pipeline.jobs.broker import QUEUES, BrokerUnavailableError, Publisher
+from pipeline.jobs.context import worker_name
+from pipeline.jobs.local import dismiss
+from pipeline.jobs.reaper import Reaper
+from pipeline.settings import Settings
+from workers.app import worker_app
+
+log = logging.getLogger("hstar")
+
+
+class _RedactingFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return redact(super().format(record))
+
+
+class _Worker(Worker):
+    def install_platform_tweaks(self, worker: Any) -> None:
+        """Leave our signal handlers in place: Celery's wait for running tasks to end."""
+
+
+def serve(settings: Settings, concurrency: int, kinds: Sequence[str]) -> None:
+    name = worker_name()
+    app = worker_app(settings, name, concurrency)
+    publisher = Publisher(app)
+    publisher.require_reachable()
+    database = open_database(settings.db, create=True)
+    reaper = Reaper(database, name, concurrency, settings.lease, is_local=False)
+
+    def make_round() -> None:
+        try:
+            reaper.make_round()
+            publisher.top_up(database)
+        except (UnavailableError, BrokerUnavailableError) as error:
+            log.warning("%s", error)
+        finally:
+            if not database.is_server:
+                database.close()  # SQLite's locks do not survive the fork that replaces a child
+
+    class Reaping(bootsteps.StartStopStep):
+        requires = ("celery.worker.consumer.tasks:Tasks",)
+        entry: Any = None
+
+        def start(self, parent: Any) -> None:
+            make_round()
+            self.entry = parent.timer.call_repeatedly(reaper.interval, make_round)
+            log.info("worker %s is ready, with %d processes", name, concurrency)
+
+        def stop(self, parent: Any) -> None:
+            if self.entry:
+                self.entry.cancel()
+
+    app.steps["consumer"].add(Reaping)
+    signals.setup_logging.connect(_set_up_logging)
+    database.close()
+    try:
+        _Worker(
+            app=app,
+            hostname=f"hstar@{name}",
+            pool_cls="prefork",
+            concurrency=concurrency,
+            queues=[QUEUES[kind] for kind in kinds],
+            quiet=True,
+            without_gossip=True,
+            without_mingle=True,
+            without_heartbeat=True,
+        ).start()
+    finally:
+        dismiss(child.pid for child in psutil.Process().children())
+        with suppress(UnavailableError):
+            reaper.check_out()
+
+
+def _set_up_logging(**_: Any) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_RedactingFormatter("%(asctime)s %(levelname)s %(message)s"))
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    log.setLevel(logging.INFO)
