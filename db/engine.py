@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, create_engine, event, exc, make_url
 
-from db.errors import StoreError, UnavailableError, first_line, redact
+from db.errors import LockedError, StoreError, UnavailableError, first_line, redact
 
 APPLICATION_NAME = "hstar"
 
@@ -54,12 +54,12 @@ class Database:
             yield connection
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
+    def write(self, patience: float = _LOCK_WAIT_SECONDS) -> Iterator[Connection]:
         """One transaction, committed if the block ends without an error."""
         with self._translating_errors(), self._engine.begin() as connection:
             if not self.is_server:
                 # A plain BEGIN fails at once when it later needs a lock that is taken.
-                _execute_when_unlocked(connection.connection.cursor(), "BEGIN IMMEDIATE")
+                _execute_when_unlocked(connection.connection.cursor(), "BEGIN IMMEDIATE", patience)
             yield connection
 
     def close(self) -> None:
@@ -73,6 +73,8 @@ class Database:
         except (exc.DBAPIError, driver.Error) as error:
             cause = getattr(error, "orig", error)
             message = f"database {self.name}: {first_line(cause)}"
+            if _is_locked(cause):
+                raise LockedError(message) from None
             if isinstance(cause, driver.OperationalError | driver.InterfaceError):
                 raise UnavailableError(message) from None
             raise StoreError(message) from None
@@ -101,17 +103,20 @@ def _parse(address: str) -> URL:
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None  # `Database.write` begins transactions itself
     for pragma in ("journal_mode = WAL", "foreign_keys = ON", "cache_size = -16000"):
-        _execute_when_unlocked(connection, f"PRAGMA {pragma}")
+        _execute_when_unlocked(connection, f"PRAGMA {pragma}", _LOCK_WAIT_SECONDS)
 
 
-def _execute_when_unlocked(cursor: Any, statement: str) -> None:
-    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
+def _is_locked(error: BaseException) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+
+
+def _execute_when_unlocked(cursor: Any, statement: str, patience: float) -> None:
+    deadline = time.monotonic() + patience
     while True:
         try:
             cursor.execute(statement)
             return
         except sqlite3.OperationalError as error:
-            is_busy = error.sqlite_errorname.startswith("SQLITE_BUSY")
-            if not is_busy or time.monotonic() > deadline:
+            if not _is_locked(error) or time.monotonic() > deadline:
                 raise
             time.sleep(0.005)

@@ -21,6 +21,10 @@ class UnavailableError(StoreError):
     exit_status = 3
 
 
+class LockedError(UnavailableError):
+    """Another process holds SQLite's only write lock."""
+
+
 def redact(text: str) -> str:
     """Hide the password of every URL in `text`."""
     return _CREDENTIALS.sub(lambda match: f"{match[1] or match[2]}***", text)

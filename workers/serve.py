@@ -1,6 +1,8 @@
 """Run a Celery worker with the reaper on its consumer's timer, until a signal stops it."""
 
 import logging
+import signal
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -8,6 +10,7 @@ from typing import Any
 import psutil
 from celery import bootsteps, signals
 from celery.apps.worker import Worker
+from celery.exceptions import SecurityWarning
 
 from db.errors import UnavailableError, redact
 from db.migrate import open_database
@@ -21,9 +24,12 @@ from workers.app import worker_app
 log = logging.getLogger("hstar")
 
 
-class _RedactingFormatter(logging.Formatter):
+class _Formatter(logging.Formatter):
+    """One line and no password. A job's traceback is in the ledger, and Celery's say nothing."""
+
     def format(self, record: logging.LogRecord) -> str:
-        return redact(super().format(record))
+        line = record.getMessage().strip().partition("\n")[0]
+        return redact(f"{self.formatTime(record)} {record.levelname} {line}")
 
 
 class _Worker(Worker):
@@ -63,7 +69,10 @@ def serve(settings: Settings, concurrency: int, kinds: Sequence[str]) -> None:
                 self.entry.cancel()
 
     app.steps["consumer"].add(Reaping)
+    signals.worker_process_init.connect(_end_at_once_when_idle)
     signals.setup_logging.connect(_set_up_logging)
+    # Its warning about running as root concerns pickle, which we do not accept.
+    warnings.simplefilter("ignore", SecurityWarning)
     database.close()
     try:
         _Worker(
@@ -83,8 +92,13 @@ def serve(settings: Settings, concurrency: int, kinds: Sequence[str]) -> None:
             reaper.check_out()
 
 
+def _end_at_once_when_idle(**_: Any) -> None:
+    """Celery's own handler lingers for a second. During a job, `execute` has the signal."""
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
 def _set_up_logging(**_: Any) -> None:
     handler = logging.StreamHandler()
-    handler.setFormatter(_RedactingFormatter("%(asctime)s %(levelname)s %(message)s"))
+    handler.setFormatter(_Formatter())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     log.setLevel(logging.INFO)

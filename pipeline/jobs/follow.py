@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from db import progress
 from db.catalog import Record
-from db.errors import UnavailableError
+from db.errors import LockedError, UnavailableError
 from db.progress import Backlog
 from pipeline import host
 from pipeline.errors import HstarError
@@ -71,11 +71,10 @@ def follow(
                     _raise_own_troubles(snapshot, pool)
                 sound_at = time.monotonic()
             except UnavailableError as error:
-                # A server may come back by itself. A file that cannot be written needs a person.
-                if (
-                    not submission.database.is_server
-                    and time.monotonic() - sound_at > settings.lease
-                ):
+                # A server may come back and a lock may be freed, but a full disk needs a person.
+                if submission.database.is_server or isinstance(error, LockedError):
+                    sound_at = time.monotonic()
+                elif time.monotonic() - sound_at > settings.lease:
                     raise
                 snapshot = snapshot._replace(warnings=[f"{error}; waiting"])
                 time.sleep(_POLL_SECONDS)

@@ -31,34 +31,30 @@ class LocalPool:
     ) -> None:
         self.name = worker_name()
         self._reaper = Reaper(database, self.name, processes, settings.lease, is_local=True)
-        self._size, self._lease = processes, settings.lease
+        self._size = processes
         orders = {"settings": asdict(settings), "scope": asdict(scope)}
         self._orders = json.dumps(orders | {"worker": self.name, "threads": threads}, default=str)
-        self._last_awake: dict[subprocess.Popen[str], float] = {}
+        self._children: list[subprocess.Popen[str]] = []
         self._false_starts = 0
         self._next_round = 0.0
 
     def tend(self) -> None:
         now = time.monotonic()
-        for child, last_awake in list(self._last_awake.items()):
+        for child in list(self._children):
             if child.poll() is not None:
                 self._forget(child)
                 self._false_starts += child.returncode > 0
-            elif psutil.Process(child.pid).status() != psutil.STATUS_STOPPED:
-                self._last_awake[child] = now
-            elif now - last_awake > self._lease:
-                child.kill()  # it may hold SQLite's only write lock
         if self._false_starts >= _MOST_FALSE_STARTS:
             raise HstarError("worker processes keep exiting; their messages are above")
-        while len(self._last_awake) < self._size:
+        while len(self._children) < self._size:
             self._start_child()
         if now >= self._next_round:
             self._reaper.make_round()
             self._next_round = now + self._reaper.interval
 
     def close(self) -> None:
-        dismiss(child.pid for child in self._last_awake if child.poll() is None)
-        for child in list(self._last_awake):
+        dismiss(child.pid for child in self._children if child.poll() is None)
+        for child in list(self._children):
             self._forget(child)
         with suppress(UnavailableError):
             self._reaper.check_out()
@@ -70,7 +66,7 @@ class LocalPool:
             # -P keeps a user's own `db` or `pipeline` folder from shadowing ours.
             command = [sys.executable, "-P", "-m", "pipeline.jobs.local_child"]
             child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=2, text=True)
-            self._last_awake[child] = time.monotonic()
+            self._children.append(child)
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         # Through a pipe, since arguments are public and the orders may hold a password.
@@ -78,7 +74,7 @@ class LocalPool:
             print(self._orders, file=child.stdin, flush=True)
 
     def _forget(self, child: subprocess.Popen[str]) -> None:
-        del self._last_awake[child]
+        self._children.remove(child)
         with suppress(BrokenPipeError):
             child.communicate()
 
@@ -93,3 +89,4 @@ def dismiss(pids: Iterable[int]) -> None:
     for straggler in psutil.wait_procs(children, _GRACE_SECONDS)[1]:
         with suppress(psutil.NoSuchProcess):
             straggler.kill()
+            straggler.wait()

@@ -2,6 +2,9 @@
 
 import math
 import time
+from contextlib import suppress
+
+import psutil
 
 from db import upkeep
 from db.engine import Database
@@ -16,9 +19,11 @@ class Reaper:
         self._database, self._worker, self._lease = database, worker, lease
         self._details = {"version": __version__, "slots": slots, "is_local": is_local}
         self._last_round = self._watching_since = -math.inf
+        self._frozen_since: dict[int, float] = {}
         self.interval = min(1.0, lease / 5)
 
     def make_round(self) -> None:
+        self._kill_frozen_children()
         # During an outage, or while this host slept, no lease could be renewed. So leases expire
         # only after the database has been seen working for a whole lease without a break.
         try:
@@ -27,11 +32,21 @@ class Reaper:
             self._last_round = -math.inf
             raise
 
+    def _kill_frozen_children(self) -> None:
+        """Such a child wastes a slot, and may hold SQLite's only write lock."""
+        now, earlier, self._frozen_since = time.monotonic(), self._frozen_since, {}
+        for child in psutil.Process().children():
+            with suppress(psutil.NoSuchProcess):
+                if child.status() == psutil.STATUS_STOPPED:
+                    self._frozen_since[child.pid] = since = earlier.get(child.pid, now)
+                    if now - since > self._lease:
+                        child.kill()
+
     def _make_round(self) -> None:
         if self._database.is_server:
             with self._database.read() as connection:
                 upkeep.evict_stalled_sessions(connection, self._lease)
-        with self._database.write() as connection:
+        with self._database.write(patience=self._lease / 2) as connection:
             now = time.monotonic()
             if now - self._last_round > self._lease * 0.8:
                 self._watching_since = now

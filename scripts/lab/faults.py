@@ -203,7 +203,7 @@ def audit(site: Site, expected: Fingerprint) -> None:
     # A table that was damaged after its last use is only replaced when it is next wanted.
     site.run("pdb build --puzzle 4x4 --tiles 1-4 --tiles 5-8 --tiles 9-15", broker=None)
     assert fingerprint(site) == expected, "the tables or labels differ from an undisturbed run's"
-    crashes = [each.err for each in site.started if "Traceback" in each.err]
+    crashes = [each.err for each in site.started if re.search("Traceback|unexpected", each.err)]
     assert not crashes, crashes[0]
 
 
@@ -229,7 +229,7 @@ def _stage(mode: str, store: str, rng: random.Random) -> Iterator[Round]:
 
 
 def run(mode: str, store: str, count: int, seed: int, expected: Fingerprint) -> Counter[str]:
-    """Play rounds until `count` faults have struck. The seed fixes their order, not their moment."""
+    """Play rounds until `count` faults have struck. The seed fixes their order, not their aim."""
     rng, struck = random.Random(f"{seed} {mode} {store}"), Counter[str]()
     order = None
     while struck.total() < count:

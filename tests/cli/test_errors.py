@@ -1,0 +1,81 @@
+import subprocess
+import sys
+
+import pytest
+
+from scripts.lab.servers import free_port
+
+FROM_FILE = "label d --puzzle 2x2 --goal blank-last --from"
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        (
+            "solve '1 2 3 4 5 6 7 8 9 10 10 12 13 14 15 0'",
+            "tile 10 is repeated, tile 11 is missing",
+        ),
+        ("solve 123450", "6 tiles do not make a square"),
+        ("solve 1230 --goal sideways", "unknown goal 'sideways'"),
+        ("label d --puzzle 1x9 --all", "1x9"),
+        ("label d --puzzle 4x4 --all", "use --sample"),
+        ("label d --puzzle 2x2 --sample 13", "only 12 states"),
+        ("label d --puzzle 2x2 --sample 0", "'0' is not a whole number from 1"),
+        ("label d --puzzle 2x2", "give one of"),
+        ("label '' --puzzle 2x2 --all", "name must be"),
+        ("label d --puzzle 2x2 --all --detach", "HSTAR_BROKER"),
+        ("label d --puzzle 2x2 --all --max-seconds nan", "nan"),
+        ("label d --puzzle 2x2 --all --db nowhere/d.db", "there is no folder"),
+        ("label d --puzzle 3x3 --all --tiles 1,2 --tiles 2,3", "overlap in tile 2"),
+        ("label d --puzzle 5x5 --sample 1 --tiles 1-8", "GB of memory"),
+        ("label d --puzzle 2x2 --from good.txt", "--goal"),
+        (f"{FROM_FILE} bad.txt", "bad.txt, line 3: tile 1 is repeated"),
+        (f"{FROM_FILE} wide.txt", "wide.txt is not UTF-8"),
+        (f"{FROM_FILE} long.txt", "long.txt, line 1: over 10,000 characters"),
+        (f"{FROM_FILE} empty.txt", "empty.txt holds no boards"),
+        (f"{FROM_FILE} absent.txt", "absent.txt"),
+        ("sql 'SELECT 1'", "holds no datasets yet"),
+        ("status --db good.txt", "not a database"),
+        ("pdb verify nothing", "no table 'nothing'"),
+        ("worker", "HSTAR_BROKER"),
+        ("frobnicate", "frobnicate"),
+    ],
+)
+def test_bad_input_gets_one_line_and_leaves_nothing_behind(site, line, message):
+    files = {"good": b"1230\n", "bad": b"1230\n\n1130\n", "empty": b"\n", "long": b"1" * 10**6}
+    for name, content in (files | {"wide": "1230".encode("utf-16")}).items():
+        (site.folder / f"{name}.txt").write_bytes(content)
+    result = site.run(line, status=2)
+    assert message in result.err
+    assert (result.out, result.err.count("\n")) == ("", 1)
+    assert not (site.folder / "hstar.db").exists()
+
+
+@pytest.mark.parametrize(
+    ("setting", "url", "status"),
+    [
+        ("db", "postgresql://me:s3cret@127.0.0.1:{port}/d", 3),
+        ("db", "postgresql://me@127.0.0.1:{port}/d?password=s3cret", 3),
+        ("db", "postgresql://me:a@s3cret@127.0.0.1:{port}/d", 2),
+        ("db", "postgresql://me:s3cret/d", 2),
+        ("db", "postgresql:/me:s3cret@127.0.0.1/d", 2),
+        ("db", "mysql://me:s3cret@127.0.0.1/d", 2),
+        ("broker", "redis://:s3cret@127.0.0.1:{port}/0", 3),
+        ("broker", "redis://:s3cret/x@127.0.0.1:{port}/0", 2),
+        ("broker", "amqp://me:s3cret@127.0.0.1", 2),
+    ],
+)
+def test_a_bad_address_gets_one_line_without_its_password(site, setting, url, status):
+    result = site.run(
+        "label d --puzzle 2x2 --all", status=status, **{setting: url.format(port=free_port())}
+    )
+    assert setting.replace("db", "database") in result.err
+    assert "s3cret" not in result.err
+    assert result.err.count("\n") == 1
+    assert not (site.folder / "hstar.db").exists()
+
+
+def test_help_imports_nothing_heavy():
+    heavy = "{'numpy', 'numba', 'sqlalchemy', 'celery', 'rich', 'pyarrow', 'matplotlib'}"
+    script = f"import sys, pipeline.cli.main; print(sorted({heavy} & set(sys.modules)))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"

@@ -1,0 +1,43 @@
+import hashlib
+import json
+
+from scripts.lab.servers import wait_until
+
+TABLES = "--puzzle 3x3 --tiles 1,2,3,4 --tiles 5-8"
+
+
+def test_plan_build_list_verify_repair_and_remove(either_site):
+    site = either_site
+    plans = json.loads(site.run(f"pdb plan --json {TABLES}").out)
+    assert not site.tables.exists()
+    site.run(f"pdb build {TABLES}")
+    files = {path.stem: path.read_bytes() for path in site.tables.glob("*.pdb")}
+    listed = json.loads(site.run("pdb list --json").out)
+    assert {t["table"]: t["sha256"] for t in listed} == {
+        name: hashlib.sha256(content).hexdigest() for name, content in files.items()
+    }
+    assert all(0 < len(files[plan["table"]]) - plan["disk"] < 200 for plan in plans)
+
+    name, sound = next(iter(files.items()))
+    (site.tables / f"{name}.pdb").write_bytes(sound[:300] + bytes([sound[300] ^ 4]) + sound[301:])
+    assert f"{name}: DAMAGED" in site.run("pdb verify", status=1).out
+    site.run(f"pdb build {TABLES}")
+    assert site.run("pdb verify").out.count(": ok") == 2
+
+    site.run("pdb remove", name)
+    assert name not in site.run("pdb list").out
+
+
+def test_a_killed_build_resumes_and_gives_the_same_bytes(site, shared_tables):
+    line = "pdb build --puzzle 4x4 --tiles 1-8"
+    killed = site.start(f"{line} --workers 1")
+    wait_until(lambda: list(site.tables.glob("*.checkpoint")), 240)
+    killed.signal_group(9)
+    killed.wait()
+    site.start(line)
+    # The first progress that the second attempt reports is already well along.
+    assert site.wait_for("SELECT progress FROM jobs WHERE epoch = 2", 240) > 0.01
+    assert site.started[-1].wait().status == 0
+    site.run(f"{line} --db other.db", tables=shared_tables)
+    [resumed] = site.tables.glob("4x4*")
+    assert resumed.read_bytes() == (shared_tables / resumed.name).read_bytes()

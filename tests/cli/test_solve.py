@@ -1,0 +1,31 @@
+import json
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cost"),
+    [
+        ("302158764", 17),
+        ("187432650", None),
+        ("012843765 --goal 123804765", 4),
+        ("2 3 4 1 5 x 7 6 8", 19),
+        ("'4 5 0 1 2 3' --puzzle 2x3", 21),
+        ("'4 5 0 1 2 3' --puzzle 3x2", None),
+        ("'2 8 7 11/5 0 4 15/13 9 14 3/1 10 6 12'", 42),
+        ("123456780", 0),
+    ],
+)
+def test_boards_that_other_solvers_get_wrong(site, arguments, cost):
+    answer = json.loads(site.run(f"solve --json {arguments}").out)
+    assert (answer["status"], answer["cost"]) == ("unsolvable" if cost is None else "optimal", cost)
+    assert {"solution", "expanded", "generated", "seconds"} <= answer.keys()
+    assert not (site.folder / "hstar.db").exists()
+
+
+def test_the_board_is_drawn_with_its_answer(site):
+    out = site.run("solve 1203").out
+    assert "│ 1 │ 2 │\n├───┼───┤\n│   │ 3 │" in out
+    assert "optimal: 1 move\nthe blank moves: R\n" in out
+    assert "--goal blank-first" in site.run("solve 0123").out
+    assert "limit: at least 31 moves" in site.run("solve 867254301 --max-cost 30").out

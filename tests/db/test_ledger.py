@@ -1,0 +1,147 @@
+import time
+
+import pytest
+
+from db import catalog, ledger, manifest, results, upkeep
+from db.errors import StoreError, UnavailableError
+from db.ledger import Claimant, LeaseLostError, Scope, Span
+from db.migrate import open_database
+from pipeline.datasets.sources import every_state
+from pipeline.jobs import planning
+from pipeline.jobs.reaper import Reaper
+from pipeline.search.domains.tiles.notation import parse_puzzle
+from pipeline.search.outcome import Outcome
+from scripts.lab.servers import wait_until
+
+PUZZLE = parse_puzzle("2x2", "blank-last")
+ANSWER = Outcome("optimal", 1, 1, "U", 2**40, 2**41, 0.5)
+
+
+def plan(database, name="d", partition=None):
+    with database.write() as connection:
+        dataset, experiment = planning.register_labels(
+            connection, name, PUZZLE, every_state(PUZZLE), partition
+        )
+        planning.plan_experiment(connection, dataset, experiment)
+    return Scope((experiment.id,))
+
+
+def claim(database, which, worker="w", lease=60):
+    with database.write() as connection:
+        return ledger.claim(connection, which, Claimant(worker, "h", "elsewhere", 1, "0"), lease)
+
+
+def do(database, change, *arguments):
+    with database.write() as connection:
+        return change(connection, *arguments)
+
+
+def test_a_duplicate_message_claims_nothing(database):
+    job = claim(database, plan(database))
+    assert claim(database, job.id) is None
+    do(database, ledger.finish, job)
+    assert claim(database, job.id) is None
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        (ledger.finish,),
+        (ledger.release,),
+        (ledger.fail, "error"),
+        (ledger.refuse, "reason"),
+        (ledger.renew, 60, None),
+        (ledger.narrow, Span(1, 1, 0)),
+    ],
+    ids=lambda change: change[0].__name__,
+)
+def test_a_worker_that_lost_its_lease_can_change_nothing(database, either_site, change):
+    stale = claim(database, plan(database), lease=-1)
+    do(database, upkeep.expire_leases)
+    either_site.change("UPDATE jobs SET not_before = NULL")
+    current = claim(database, stale.id)
+    with pytest.raises(LeaseLostError):
+        do(database, change[0], stale, *change[1:])
+    do(database, change[0], current, *change[1:])
+
+
+def test_a_worker_that_outlived_its_dataset_cannot_write_into_the_next(database):
+    stale = claim(database, plan(database))
+    do(database, catalog.remove_dataset, do(database, catalog.dataset_named, "d").id)
+    claim(database, plan(database))
+    with pytest.raises(LeaseLostError):
+        do(database, ledger.finish, stale)
+
+
+def test_only_failures_use_up_attempts(database, either_site):
+    job_id, states = claim(database, plan(database)).id, []
+    do(database, upkeep.check_out, "w")
+    for change in [(ledger.release,), (ledger.refuse, "busy"), *[(ledger.fail, "boom")] * 3]:
+        either_site.change("UPDATE jobs SET not_before = NULL")
+        do(database, change[0], claim(database, job_id), *change[1:])
+        states += either_site.rows(f"SELECT state, failures FROM jobs WHERE id = {job_id}")
+    assert states == [("queued", 0), ("queued", 0), ("queued", 1), ("queued", 2), ("failed", 3)]
+
+
+def test_solves_wait_for_tables_and_a_worker_builds_one_at_a_time(database):
+    scope = plan(database, partition=((1,), (2, 3)))
+    first = claim(database, scope)
+    assert claim(database, scope) is None
+    second = claim(database, scope, worker="other")
+    assert (first.kind, second.kind) == ("build", "build")
+    do(database, ledger.finish, first)
+    assert claim(database, scope) is None
+    do(database, ledger.finish, second)
+    assert claim(database, scope).kind == "solve"
+
+
+def test_cancelling_spares_a_build_that_another_dataset_needs(database):
+    scopes = [plan(database, name, ((1,), (2, 3))) for name in "ab"]
+    for scope, expected in zip(scopes, ("queued", "cancelled"), strict=True):
+        do(database, upkeep.cancel, scope)
+        assert {table.state for table in do(database, manifest.all_tables)} == {expected}
+
+
+def test_the_database_refuses_a_second_answer_and_a_cost_without_a_solution(database, either_site):
+    job = claim(database, plan(database))
+    do(database, results.store_runs, job.experiment_id, job.id, [1], [ANSWER])
+    assert either_site.rows("SELECT cost, generated FROM runs") == [(1, 2**41)]
+    for number, outcome in [(1, ANSWER), (2, ANSWER._replace(status="limit"))]:
+        with pytest.raises(StoreError, match="constraint"):
+            do(database, results.store_runs, job.experiment_id, job.id, [number], [outcome])
+
+
+def test_a_job_is_published_again_only_when_its_message_must_be_lost(database, either_site):
+    plan(database)
+
+    def take(most, again):
+        with database.write() as connection:
+            return len(upkeep.take_for_publishing(connection, "solve", most, again=again))
+
+    assert [take(5, False), take(50, False), take(50, False)] == [5, 7, 0]
+    either_site.change("UPDATE jobs SET published_at = '2000-01-01 00:00:00'")
+    assert [take(50, False), take(50, True)] == [0, 12]
+
+
+def test_after_an_outage_the_reaper_waits_a_lease_before_it_expires_any(database, either_site):
+    job = claim(database, plan(database), lease=-1)
+    state = f"SELECT state FROM jobs WHERE id = {job.id}"
+    reaper = Reaper(database, "reaper", 1, 0.5, is_local=True)
+    reaper.make_round()
+    time.sleep(0.6)  # no round: the database, or this host, was away
+    reaper.make_round()
+    assert either_site.value(state) == "running"
+    wait_until(lambda: reaper.make_round() or either_site.value(state) == "queued")
+
+
+def test_a_client_frozen_inside_a_transaction_is_evicted(postgres):
+    url = postgres.url(postgres.new_database())
+    database, frozen = open_database(url, create=True), open_database(url)
+    scope = plan(database)
+    job, reaper = (
+        claim(database, scope, lease=-1),
+        Reaper(database, "reaper", 1, 0.3, is_local=True),
+    )
+    with pytest.raises(UnavailableError), frozen.write() as connection:  # noqa: PT012
+        ledger.finish(connection, job)
+        wait_until(lambda: reaper.make_round() or claim(database, job.id))

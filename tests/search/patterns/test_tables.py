@@ -1,0 +1,105 @@
+import random
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pipeline.errors import InputError
+from pipeline.search.domains.tiles.notation import parse_puzzle
+from pipeline.search.domains.tiles.puzzle import Puzzle
+from pipeline.search.patterns import partitions
+from pipeline.search.patterns.index import UNREACHED, index_of
+from pipeline.search.patterns.pattern import Pattern, frame_of, pattern_of
+from pipeline.search.patterns.verify import Verifier
+from tests import oracle
+from tests.search.patterns.support import build, heuristic
+
+
+@settings(max_examples=25)
+@given(oracle.goals([(2, 2), (2, 3), (3, 2), (4, 2), (3, 3), (3, 4), (4, 4)]), st.data())
+def test_estimates_equal_a_plain_search_of_the_pattern(drawn, data):
+    puzzle = Puzzle(*drawn)
+    most = 3 if puzzle.cells > 9 else 4 if puzzle.cells > 6 else 5
+    tiles = data.draw(st.sets(st.integers(1, puzzle.cells - 1), min_size=1, max_size=most))
+    truth = oracle.pattern_distances(puzzle.goal, puzzle.columns, tiles)
+    rng = np.random.default_rng(0)
+    boards = rng.permuted(np.tile(np.arange(puzzle.cells, dtype=np.uint8), (400, 1)), axis=1)
+    boards = boards[puzzle.solvable(boards)]
+
+    # Each view is the board under a symmetry that keeps the blank's home, with its tiles renamed.
+    views, expected = frame_of(puzzle).views, []
+    for board in boards.tolist():
+        seen = []
+        for view in views:
+            turn = np.argsort(views[0])[view]
+            turned = [0] * puzzle.cells
+            for cell, tile in enumerate(board):
+                turned[turn[cell]] = puzzle.goal[turn[puzzle.goal.index(tile)]]
+            seen.append(truth[oracle.blur(turned, tiles)])
+        expected.append(max(seen))
+    assert heuristic(puzzle, [tiles])(boards).tolist() == expected
+
+
+def test_published_table_sizes():
+    assert index_of(Pattern(5, 5, 0, (1, 2, 5, 6, 7, 12))).entries == 181_008_000
+    assert index_of(Pattern(5, 5, 0, tuple(range(1, 8)))).entries == 4_066_655_040
+
+
+def test_blank_first_and_blank_last_share_their_tables():
+    def tables(shape, goal):
+        puzzle = parse_puzzle(shape, goal)
+        return {pattern_of(puzzle, group) for group in next(partitions.default_partitions(puzzle))}
+
+    assert tables("4x4", "blank-first") == tables("4x4", "blank-last")
+    assert tables("3x4", "blank-first") == tables("4x3", "blank-last")
+
+
+@pytest.mark.parametrize(
+    "pattern", [Pattern(3, 3, 0, (1, 2, 4, 8)), Pattern(2, 3, 0, (1, 2, 3, 4, 5))]
+)
+def test_the_verifier_finds_any_wrong_entry(pattern):
+    distances, bits, blocks = build(pattern)
+    verifier, rng = Verifier(pattern, distances, bits), random.Random(0)
+    verifier.check(blocks)
+    for _ in range(300):
+        entry = rng.choice(blocks), rng.randrange(len(bits))
+        right = int(distances[entry])
+        # Changes by 4 leave the stored bit alone, so only the local rules can find them.
+        distances[entry] = rng.choice(
+            [v for v in (right - 4, right + 4, UNREACHED, 3) if 0 <= v < 256 and v != right]
+        )
+        with pytest.raises(RuntimeError, match="fails verification"):
+            verifier.check(blocks)
+        distances[entry] = right
+        bits[entry[1], entry[0] // 8] ^= 1 << entry[0] % 8
+        with pytest.raises(RuntimeError, match="fails verification"):
+            verifier.check(blocks)
+        bits[entry[1], entry[0] // 8] ^= 1 << entry[0] % 8
+
+
+@given(oracle.goals([(r, c) for r in range(2, 13) for c in range(2, 13) if r * c <= 25]))
+def test_every_default_partition_holds_each_tile_once(drawn):
+    puzzle = Puzzle(*drawn)
+    for partition in [
+        *partitions.default_partitions(puzzle),
+        partitions.complete(puzzle, ((1, 3),)),
+    ]:
+        assert sorted(sum(partition, ())) == list(range(1, puzzle.cells))
+        assert all(1 <= len(group) <= 8 for group in partition)
+
+
+@pytest.mark.parametrize(
+    ("texts", "message"),
+    [
+        (["1,2,3", "3-5"], "overlap in tile 3"),
+        (["0,1"], "'0' is not among tiles 1 to 15"),
+        (["16"], "'16' is not among"),
+        (["1,1"], "tile 1 is repeated"),
+        (["1-9"], "1 to 8 tiles, not 9"),
+        ([""], "not 0"),
+    ],
+)
+def test_bad_groups_are_refused(texts, message):
+    with pytest.raises(InputError, match=message):
+        partitions.parse_groups(parse_puzzle("4x4", "blank-last"), texts)
