@@ -15,7 +15,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
 import platformdirs
-from numba.extending import register_jitable
+from numba.extending import overload, overload_method, register_jitable
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -23,6 +23,8 @@ R = TypeVar("R")
 # Kernels work in arrays that their callers own. Without Numba's runtime they cannot allocate,
 # and pay for no reference counts.
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
+# No Python wrapper is ever called for these, and building one takes most of the compiler's time.
+_INLINE = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 if "NUMBA_CACHE_DIR" not in os.environ:
     # Site-packages may be read-only.
@@ -32,7 +34,7 @@ if "NUMBA_CACHE_DIR" not in os.environ:
 
 def inlined(function: Callable[P, R]) -> Callable[P, R]:
     """Make `function` callable from kernels, at no cost."""
-    return cast(Callable[P, R], register_jitable(forceinline=True, **_OPTIONS)(function))
+    return cast(Callable[P, R], register_jitable(**_INLINE)(function))
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
@@ -40,9 +42,35 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
 
     @functools.wraps(function)
     def call(*args: Any) -> Any:
-        return _specialise(function, tuple(map(numba.typeof, args)))(*args)
+        return specialise(function, *args)(*args)
 
     return cast(Callable[P, R], call)
+
+
+def specialise(function: Callable[..., R], *args: Any) -> Callable[..., R]:
+    """`function`, compiled for the types of `args`. Keeping it spares each call their lookup."""
+    return cast(Callable[..., R], _specialise(function, tuple(map(numba.typeof, args))))
+
+
+def compiled_as(choose: Callable[..., Any]) -> Callable[[Callable[P, R]], Callable[P, R]]:
+    """In kernels, replace a function by the one that `choose` returns for its arguments' types."""
+
+    def register(function: Callable[P, R]) -> Callable[P, R]:
+        overload(function, jit_options=_INLINE, strict=False)(choose)
+        return function
+
+    return register
+
+
+def expose_method(declared: Callable[..., Any]) -> None:
+    """Let kernels call the method of this name and signature on any NamedTuple that has it."""
+
+    @functools.wraps(declared)
+    def choose(owner: Any, *_: Any) -> Any:
+        return getattr(owner.instance_class, declared.__name__, None)
+
+    named_tuple = numba.types.BaseNamedTuple
+    overload_method(named_tuple, declared.__name__, jit_options=_INLINE, strict=False)(choose)
 
 
 @functools.cache

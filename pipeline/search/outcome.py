@@ -8,14 +8,23 @@ from pipeline.search.control import Limits, StopFlag
 
 class Outcome(NamedTuple):
     status: str
-    """`optimal`, `unsolvable` or `limit`."""
+    """`optimal`, `solved` (not proven optimal), `unsolvable` or `limit`."""
     cost: float | None
+    """The profit, where the domain maximises."""
     lower_bound: float | None
     """Proven: no solution costs less."""
     solution: str | None
     expanded: int
     generated: int
     seconds: float
+    reopened: int | None = None
+    peak_frontier: int | None = None
+    below_optimal: int | None = None
+    """States with g + h below the optimal cost, where a best-first search proved that cost."""
+    upper_bound: float | None = None
+    """Proven, where the domain maximises: no solution gains more."""
+    limit: str | None = None
+    """Which one was hit: `nodes`, `seconds`, `cost` or `memory`."""
 
 
 class Batch(Protocol):

@@ -1,56 +1,136 @@
-"""Classic tile heuristics, over a batch of boards. None of them counts the blank."""
+"""Classic tile heuristics, for one board in a search or for a batch. None counts the blank."""
 
 from collections.abc import Callable
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pipeline.search.arrays import Array, Boards
 from pipeline.search.compiled import inlined, kernel
+from pipeline.search.domains.tiles.problem import Tiles
 from pipeline.search.domains.tiles.puzzle import Puzzle, cell_distances
-from pipeline.search.intrinsics import count_ones
+from pipeline.search.intrinsics import count_ones, unsigned
+from pipeline.search.patterns.lookup import Tables, locate
+from pipeline.search.patterns.placement import distance_of
+from pipeline.search.problem import Heuristic
+
+_GRAIN = 2.0**-40
+"""Sums of multiples of this are exact, so an updated estimate never drifts."""
 
 
-def zero(puzzle: Puzzle, boards: Boards) -> Array:
-    return np.zeros(len(boards), np.int64)
+class TileSum(NamedTuple):
+    """A sum over the tiles, each by itself."""
+
+    away: Array
+    """away[tile, cell]."""
+
+    def estimate(self, problem: Any, state: Array) -> float:
+        total = 0.0
+        for cell in range(len(self.away)):
+            total += self.away[state[cell], cell]
+        return total
+
+    def update(self, problem: Tiles, state: Array, move: int, h: float) -> float:
+        blank = state[-1]
+        cell = unsigned(problem.neighbours[blank, unsigned(move)])
+        return h + float(self.away[state[cell], blank] - self.away[state[cell], cell])
 
 
-def misplaced(puzzle: Puzzle, boards: Boards) -> Array:
-    return np.asarray(((boards != puzzle.goal) & (boards != 0)).sum(axis=1))
-
-
-def manhattan(puzzle: Puzzle, boards: Boards) -> Array:
-    away = cell_distances(puzzle.rows, puzzle.columns)[puzzle.homes]
-    away[0] = 0
-    return np.asarray(away[boards, np.arange(puzzle.cells)].sum(axis=1))
-
-
-def linear_conflict(puzzle: Puzzle, boards: Boards) -> Array:
+class LinearConflict(NamedTuple):
     """Manhattan, plus 2 for each tile that must leave its goal line to let others pass.
 
     That is the line's own tiles less the most that are already in order. Adding 2 for each
     reversed pair instead would overestimate.
     """
-    estimates = manhattan(puzzle, boards)
-    grids = boards.reshape(-1, puzzle.rows, puzzle.columns)
-    _add_conflicts(grids, *np.divmod(puzzle.homes, puzzle.columns), estimates)
+
+    manhattan: TileSum
+    home_row: Array
+    home_column: Array
+    columns: int
+
+    def estimate(self, problem: Any, state: Array) -> float:
+        cells, columns, leaving = len(self.home_row), self.columns, 0
+        for row in range(cells // columns):
+            tiles = state[row * columns : (row + 1) * columns]
+            leaving += _must_leave(tiles, row, self.home_row, self.home_column)
+        for column in range(columns):
+            tiles = state[column:cells:columns]
+            leaving += _must_leave(tiles, column, self.home_column, self.home_row)
+        return self.manhattan.estimate(problem, state) + 2 * leaving
+
+
+class Gaschnig(NamedTuple):
+    """The moves needed if any tile could jump into the blank.
+
+    That is one for each misplaced tile, and one to enter each cycle that lacks the blank.
+    """
+
+    homes: Array
+
+    def estimate(self, problem: Any, state: Array) -> float:
+        jumps = 0.0
+        for first in range(len(self.homes)):
+            cell = self.homes[state[first]]
+            if state[first] and cell != first:
+                while cell > first and state[cell]:
+                    cell = self.homes[state[cell]]
+                # Only the earliest cell of a cycle without the blank comes back to itself.
+                jumps += 2 if cell == first else 1
+        return jumps
+
+
+class PatternEstimate(NamedTuple):
+    tables: Tables
+
+    def estimate(self, problem: Any, state: Array) -> float:
+        greatest = 0
+        for view in range(len(self.tables.views)):
+            total = 0
+            for part in range(len(self.tables.parts)):
+                total += distance_of(locate(self.tables, view, part, state[:-1]))
+            greatest = max(greatest, total)
+        return float(greatest)
+
+
+@cache
+def tile_heuristics(puzzle: Puzzle) -> dict[str, Heuristic]:
+    def tile_sum(between_cells: Array) -> TileSum:
+        away = between_cells[puzzle.homes].astype(np.float64)
+        away[0] = 0
+        return TileSum(away)
+
+    steps = cell_distances(puzzle.rows, puzzle.columns)
+    row, column = np.divmod(np.arange(puzzle.cells), puzzle.columns)
+    straight = np.sqrt((row[:, None] - row) ** 2 + (column[:, None] - column) ** 2)
+    return {
+        "zero": tile_sum(0 * steps),
+        "misplaced": tile_sum(steps > 0),
+        "gaschnig": Gaschnig(puzzle.homes),
+        "euclidean": tile_sum(straight // _GRAIN * _GRAIN),
+        "manhattan": tile_sum(steps),
+        "linear-conflict": LinearConflict(
+            tile_sum(steps), row[puzzle.homes], column[puzzle.homes], puzzle.columns
+        ),
+    }
+
+
+def _estimates(name: str, puzzle: Puzzle, boards: Boards) -> Array:
+    estimates = np.empty(len(boards), np.float64 if name == "euclidean" else np.int64)
+    _estimate_all(tile_heuristics(puzzle)[name], np.ascontiguousarray(boards), estimates)
     return estimates
 
 
 HEURISTICS: dict[str, Callable[[Puzzle, Boards], Array]] = {
-    "zero": zero,
-    "misplaced": misplaced,
-    "manhattan": manhattan,
-    "linear-conflict": linear_conflict,
+    name: partial(_estimates, name)
+    for name in ("zero", "misplaced", "gaschnig", "euclidean", "manhattan", "linear-conflict")
 }
 
 
 @kernel
-def _add_conflicts(grids: Array, home_row: Array, home_column: Array, estimates: Array) -> None:
-    for n, grid in enumerate(grids):
-        for row in range(grid.shape[0]):
-            estimates[n] += 2 * _must_leave(grid[row], row, home_row, home_column)
-        for column in range(grid.shape[1]):
-            estimates[n] += 2 * _must_leave(grid[:, column], column, home_column, home_row)
+def _estimate_all(heuristic: Heuristic, boards: Boards, estimates: Array) -> None:
+    for row in range(len(boards)):
+        estimates[row] = heuristic.estimate(None, boards[row])
 
 
 @inlined

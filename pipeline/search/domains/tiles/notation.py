@@ -11,7 +11,8 @@ from pipeline.errors import InputError
 from pipeline.search.arrays import Boards
 from pipeline.search.domains.tiles.puzzle import Board, Puzzle
 
-MOST_CELLS = 25
+MOST_CELLS = 100
+MOST_PATTERN_CELLS = 25
 GOAL_NAMES = ("blank-last", "blank-first", "spiral")
 
 _BLANKS = frozenset("xX_bB")
@@ -30,6 +31,14 @@ def parse_shape(text: str) -> tuple[int, int]:
             f"each side must be at least 2, with at most {MOST_CELLS} cells in all"
         )
     return rows, columns
+
+
+def require_patterns(puzzle: Puzzle) -> None:
+    if puzzle.cells > MOST_PATTERN_CELLS:
+        raise InputError(
+            f"pattern databases take at most {MOST_PATTERN_CELLS} cells, and {puzzle.shape} has "
+            f"{puzzle.cells}; use another heuristic, such as linear-conflict"
+        )
 
 
 def parse_puzzle(shape: str, goal: str) -> Puzzle:

@@ -11,8 +11,10 @@ import numpy as np
 
 from pipeline.search.arrays import Array, Boards
 from pipeline.search.domains.tiles.puzzle import Puzzle
+from pipeline.search.draws import uniform
 
 _ROUNDS = 24
+_MOST_NUMBERED_CELLS = 25
 
 
 def enumerate_boards(puzzle: Puzzle, start: int, stop: int) -> Boards:
@@ -25,6 +27,8 @@ def sample_boards(puzzle: Puzzle, seed: int, start: int, stop: int) -> Boards:
     The shuffle is a Feistel network, a bijection. So a sample has no repeats and needs no memory,
     and any part of it can be made alone. It uses no generator that a library might change.
     """
+    if puzzle.cells > _MOST_NUMBERED_CELLS:
+        return _draw_boards(puzzle, seed, start, stop)
     high, low = _halves(puzzle, start, stop)
     high_size, low_size = (math.prod(radices) for radices in _radices(puzzle))
     stream = hashlib.shake_256(str(seed).encode()).digest(16 * _ROUNDS)
@@ -32,6 +36,15 @@ def sample_boards(puzzle: Puzzle, seed: int, start: int, stop: int) -> Boards:
         high = (high + _scramble(low + high_key) % high_size) % high_size
         low = (low + _scramble(high + low_key) % low_size) % low_size
     return _decode(puzzle, high, low)
+
+
+def _draw_boards(puzzle: Puzzle, seed: int, start: int, stop: int) -> Boards:
+    """Independent draws. Among more than 10**26 boards, a repeat is not to be expected."""
+    keys = np.array([uniform(seed, index, puzzle.cells) for index in range(start, stop)])
+    boards = keys.reshape(-1, puzzle.cells).argsort(axis=1).astype(np.uint8)
+    # Exchanging tiles 1 and 2 pairs each unsolvable board with a solvable one.
+    exchanged = np.array([0, 2, 1, *range(3, puzzle.cells)], np.uint8)[boards]
+    return np.where(puzzle.solvable(boards)[:, None], boards, exchanged)
 
 
 def _radices(puzzle: Puzzle) -> tuple[range, range]:

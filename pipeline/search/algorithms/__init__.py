@@ -1,0 +1,1 @@
+"""Each algorithm once, as a plain function, for every domain."""

@@ -1,0 +1,105 @@
+"""Best-first search. Uniform cost, greedy, A* and weighted A* differ only in their `Order`."""
+
+import math
+from typing import NamedTuple
+
+from pipeline.search.algorithms.frontier import Frontier, best, pop, push
+from pipeline.search.algorithms.meter import (
+    EXHAUSTED,
+    FOUND,
+    HALTED,
+    Meter,
+    affordable,
+    expand,
+    generate,
+    widen,
+)
+from pipeline.search.algorithms.nodes import COUNT, NO_NODE, Nodes, plant, reach, write_path
+from pipeline.search.arrays import Array
+from pipeline.search.compiled import inlined
+from pipeline.search.problem import ILLEGAL, Heuristic, Problem, copy, estimate_after
+
+_ROUNDING = 1e-12
+
+
+class Order(NamedTuple):
+    g_weight: float
+    h_weight: float
+    reopens: bool
+    admissible: bool
+    """If so, h helps to cut off the paths that would cost more than the limit."""
+
+
+def best_first(
+    problem: Problem,
+    heuristic: Heuristic,
+    start: Array,
+    order: Order,
+    nodes: Nodes,
+    frontier: Frontier,
+    path: Array,
+    meter: Meter,
+) -> int:
+    plant(nodes, start)
+    nodes.h[0] = heuristic.estimate(problem, start)
+    frontier.size[0] = 0
+    push(frontier, priority(order, 0.0, nodes.h[0]), 0.0, 0, meter)
+    state = nodes.scratch
+
+    while meter.frontier:
+        node = best(frontier, nodes)
+        g, h = nodes.g[node], nodes.h[node]
+        meter.bound = max(meter.bound, min(g + h, meter.cut))
+        if not expand(meter):
+            return HALTED
+        pop(frontier)
+        nodes.closed[node] = True
+        meter.frontier -= 1
+        copy(nodes.states[node], state)
+        if problem.is_goal(state):
+            meter.cost, meter.below_cost = g, _count_below(nodes, g)
+            meter.length = write_path(problem, nodes, node, path)
+            return FOUND
+
+        for move in range(problem.degree(state)):
+            cost = problem.cost(state, move)
+            if cost == ILLEGAL:
+                continue
+            if not generate(meter):
+                return HALTED
+            token = problem.play(state, move)
+            child = reach(nodes, state, meter)
+            problem.undo(state, token)
+            if child == NO_NODE:
+                return HALTED
+            if g + cost >= nodes.g[child] or (nodes.closed[child] and not order.reopens):
+                continue
+
+            new = nodes.g[child] == math.inf
+            if new:
+                nodes.h[child] = estimate_after(heuristic, problem, state, move, h)
+            if not affordable(meter, g + cost + order.admissible * nodes.h[child]):
+                continue
+            if new or nodes.closed[child]:
+                meter.reopened += 0 if new else 1
+                widen(meter)
+            nodes.g[child], nodes.parent[child], nodes.closed[child] = g + cost, node, False
+            rank = priority(order, g + cost, nodes.h[child])
+            if not push(frontier, rank, g + cost, child, meter):
+                return HALTED
+    return EXHAUSTED
+
+
+@inlined
+def priority(order: Order, g: float, h: float) -> float:
+    # Taken as it stands, a negative estimate at the goal would let a dearer path win.
+    return order.g_weight * g + order.h_weight * max(h, 0.0)
+
+
+@inlined
+def _count_below(nodes: Nodes, cost: float) -> int:
+    count = 0
+    for node in range(nodes.sizes[COUNT]):
+        if nodes.g[node] + nodes.h[node] < cost * (1 - _ROUNDING):
+            count += 1
+    return count

@@ -1,0 +1,115 @@
+"""Uniform-cost search from both ends, always on the side whose cheapest open node is nearer.
+
+The first meeting need not be the best. The search ends when the two cheapest open nodes together
+cost no less than the best meeting so far.
+"""
+
+import math
+from typing import NamedTuple
+
+from pipeline.search.algorithms.frontier import Frontier, best, pop, push
+from pipeline.search.algorithms.meter import (
+    COST,
+    EXHAUSTED,
+    FOUND,
+    HALTED,
+    Meter,
+    expand,
+    generate,
+    halt,
+    widen,
+)
+from pipeline.search.algorithms.nodes import (
+    NO_NODE,
+    Nodes,
+    find,
+    hash_of,
+    move_between,
+    plant,
+    reach,
+    write_path,
+)
+from pipeline.search.arrays import Array
+from pipeline.search.compiled import inlined
+from pipeline.search.problem import ILLEGAL, Problem, copy, same
+
+
+class Side(NamedTuple):
+    problem: Problem
+    root: Array
+    nodes: Nodes
+    frontier: Frontier
+
+
+def bidirectional(forward: Side, backward: Side, meeting: Array, path: Array, meter: Meter) -> int:
+    for side in (forward, backward):
+        plant(side.nodes, side.root)
+        side.frontier.size[0] = 0
+        push(side.frontier, 0.0, 0.0, 0, meter)
+    widen(meter)
+    copy(forward.root, meeting)
+    meter.cost = 0.0 if same(forward.root, backward.root) else math.inf
+
+    while True:
+        ahead, behind = _least_g(forward), _least_g(backward)
+        if ahead + behind >= meter.cost:
+            break
+        meter.bound = max(meter.bound, ahead + behind)
+        if meter.bound > meter.max_cost:
+            halt(meter, COST)
+            return HALTED
+        side, other = (forward, backward) if ahead <= behind else (backward, forward)
+        if not _advance(side, other.nodes, meeting, meter):
+            return HALTED
+    if meter.cost == math.inf:
+        return EXHAUSTED
+
+    hashed = hash_of(meeting)
+    node = find(forward.nodes, meeting, hashed)
+    meter.length = write_path(forward.problem, forward.nodes, node, path)
+    node = find(backward.nodes, meeting, hashed)
+    while node:
+        onward = int(backward.nodes.parent[node])
+        path[meter.length] = move_between(forward.problem, backward.nodes, node, onward)
+        meter.length, node = meter.length + 1, onward
+    return FOUND
+
+
+@inlined
+def _least_g(side: Side) -> float:
+    node = best(side.frontier, side.nodes)
+    return math.inf if node == NO_NODE else float(side.nodes.g[node])
+
+
+@inlined
+def _advance(side: Side, opposite: Nodes, meeting: Array, meter: Meter) -> bool:
+    """Expand the side's cheapest open node. Returns False if the search must halt."""
+    problem, _, nodes, frontier = side
+    if not expand(meter):
+        return False
+    node, state = best(frontier, nodes), nodes.scratch
+    pop(frontier)
+    meter.frontier -= 1
+    copy(nodes.states[node], state)
+    for move in range(problem.degree(state)):
+        g = nodes.g[node] + problem.cost(state, move)
+        if g == ILLEGAL:
+            continue
+        if not generate(meter):
+            return False
+        token = problem.play(state, move)
+        child = reach(nodes, state, meter)
+        if child == NO_NODE:
+            return False
+        if g < nodes.g[child]:
+            if nodes.g[child] == math.inf:
+                widen(meter)
+            nodes.g[child], nodes.h[child], nodes.parent[child] = g, 0.0, node
+            if not push(frontier, g, g, child, meter):
+                return False
+            twin = find(opposite, state, hash_of(state))
+            if twin != NO_NODE and g + opposite.g[twin] < meter.cost:
+                meter.cost = g + opposite.g[twin]
+                copy(state, meeting)
+        problem.undo(state, token)
+    return True

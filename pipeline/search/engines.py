@@ -1,0 +1,246 @@
+"""Give each algorithm the memory it works in, call it, and read that memory for a trace."""
+
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pipeline.search.algorithms import local
+from pipeline.search.algorithms.best_first import Order, best_first
+from pipeline.search.algorithms.bidirectional import Side, bidirectional
+from pipeline.search.algorithms.deepening import LEVEL_BYTES, deepening, reserve_stack
+from pipeline.search.algorithms.frontier import ENTRY_BYTES, Frontier, precedes, reserve_frontier
+from pipeline.search.algorithms.meter import FOUND, NEVER, PAUSED, STOPPED, Meter, clock
+from pipeline.search.algorithms.nearest import nearest_neighbour
+from pipeline.search.algorithms.nodes import (
+    BYTES_BESIDE_STATE,
+    Nodes,
+    plant,
+    reserve_nodes,
+    write_path,
+)
+from pipeline.search.algorithms.uninformed import uninformed
+from pipeline.search.algorithms.walk import Walk
+from pipeline.search.arrays import Array
+from pipeline.search.compiled import specialise
+from pipeline.search.methods import Method
+from pipeline.search.problem import Heuristic
+from pipeline.search.world import Instance
+
+_MOVE_BYTES = 4
+_MOST_NODES = 1 << 30
+_WALK_EFFORT = 200_000
+
+
+class Entry(NamedTuple):
+    state: str
+    g: float
+    h: float
+
+
+class Step(NamedTuple):
+    chosen: Entry
+    frontier: list[Entry]
+    """What the search held when it chose, the choice first."""
+
+
+class Setup(NamedTuple):
+    method: Method
+    admissible: bool
+    compiled: bool
+    max_bytes: int
+    like: Array
+    """A state of the right size."""
+
+
+class Engine(ABC):
+    """One method's memory, used again for each instance."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self._compiled: dict[Callable[..., Any], Callable[..., Any]] = {}
+        self._reserve()
+
+    @abstractmethod
+    def _reserve(self) -> None: ...
+
+    @abstractmethod
+    def search(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> int: ...
+
+    @abstractmethod
+    def held(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> list[Entry]:
+        """The frontier of a paused search, with its next choice first."""
+
+    def moves(self, instance: Instance, meter: Meter) -> list[int]:
+        return list(self.path[: meter.length].tolist())
+
+    def _capacity(self, bytes_each: int, shares: int = 1) -> int:
+        """How many items fit the memory limit. Reserves a path as long."""
+        fitting = self.setup.max_bytes // (bytes_each + _MOVE_BYTES) // shares
+        capacity = min(max(fitting, 1), _MOST_NODES)
+        self.path = np.empty(capacity * shares, np.int32)
+        return capacity
+
+    def _nodes(self, extra_bytes: int, shares: int = 1) -> Nodes:
+        each = self.setup.like.nbytes + BYTES_BESIDE_STATE + extra_bytes
+        return reserve_nodes(self.setup.like, self._capacity(each, shares))
+
+    def _ready(self, function: Callable[..., Any], *args: Any) -> Callable[..., Any]:
+        if self.setup.compiled and function not in self._compiled:
+            self._compiled[function] = specialise(function, *args)
+        return self._compiled.get(function, function)
+
+    def _run(self, algorithm: Callable[..., int], *args: Any) -> int:
+        """The last argument is the meter. Its clock starts after any compiling."""
+        ready = self._ready(algorithm, *args)
+        args[-1].started = clock()
+        return int(ready(*args))
+
+
+class BestFirst(Engine):
+    def _reserve(self) -> None:
+        method = self.setup.method
+        greedy = method.algorithm == "greedy"
+        self.order = Order(
+            float(not greedy), method.weight or 1.0, not greedy, self.setup.admissible
+        )
+        self.nodes = self._nodes(ENTRY_BYTES)
+        self.frontier = reserve_frontier(self.nodes, method.ties == "low-g")
+
+    def search(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> int:
+        memory = self.order, self.nodes, self.frontier, self.path
+        return self._run(best_first, instance.problem, heuristic, instance.start, *memory, meter)
+
+    def held(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> list[Entry]:
+        return _open_entries(instance, self.nodes, self.frontier)
+
+
+class Uninformed(Engine):
+    def _reserve(self) -> None:
+        self.depth_first = self.setup.method.algorithm == "dfs"
+        self.nodes = self._nodes(4)
+        self.waiting = np.empty(len(self.nodes.g), np.int32)
+
+    def search(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> int:
+        memory = self.depth_first, self.nodes, self.waiting, self.path
+        return self._run(uninformed, instance.problem, instance.start, *memory, meter)
+
+    def held(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> list[Entry]:
+        head = 0 if self.depth_first else meter.expanded
+        waiting = self.waiting[head : head + meter.frontier][:: -1 if self.depth_first else 1]
+        return [_entry(instance, self.nodes, node) for node in waiting]
+
+
+class Bidirectional(Engine):
+    def _reserve(self) -> None:
+        both = [self._nodes(ENTRY_BYTES, shares=2) for _ in range(2)]
+        self.ahead, self.behind = ((nodes, reserve_frontier(nodes, False)) for nodes in both)
+
+    def search(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> int:
+        assert instance.goal is not None
+        forward = Side(instance.problem, instance.start, *self.ahead)
+        backward = Side(instance.backward(), instance.goal, *self.behind)
+        return self._run(bidirectional, forward, backward, instance.start.copy(), self.path, meter)
+
+    def held(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> list[Entry]:
+        behind = _open_entries(instance, *self.behind)
+        marked = [entry._replace(state=f"{entry.state} (backward)") for entry in behind]
+        return sorted(_open_entries(instance, *self.ahead) + marked, key=lambda entry: entry.g)
+
+
+class OnePath(Engine):
+    """The searches that hold only the path they are on."""
+
+    def _reserve(self) -> None:
+        self.stack = reserve_stack(self.setup.like, self._capacity(LEVEL_BYTES))
+
+    def search(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> int:
+        problem, start, algorithm = instance.problem, instance.start, self.setup.method.algorithm
+        if algorithm == "nearest-neighbour":
+            return self._run(nearest_neighbour, problem, start, self.stack, self.path, meter)
+        by_depth = algorithm == "iterative-deepening"
+        memory = by_depth, self.setup.admissible, self.stack, self.path
+        return self._run(deepening, problem, heuristic, start, *memory, meter)
+
+    def held(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> list[Entry]:
+        problem, state, g, entries = instance.problem, instance.start.copy(), 0.0, []
+        for move in [*self.moves(instance, meter), None]:
+            h = self._ready(_estimate, heuristic, problem, state)(heuristic, problem, state)
+            entries.append(Entry(instance.describe(state), g, h))
+            if move is not None:
+                g += float(problem.cost(state, move))
+                problem.play(state, move)
+        return entries[::-1]
+
+
+class Local(Engine):
+    def _reserve(self) -> None:
+        self.nodes = self._nodes(0)
+
+    def search(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> int:
+        algorithm = _LOCAL[str(self.setup.method.algorithm)]
+        self.terrain = instance.terrain()
+        if self.terrain:
+            landscape, point, effort = self.terrain
+        else:
+            landscape = Walk(instance.problem, heuristic, self.nodes, meter)
+            point, effort = np.zeros(1, np.int32), _WALK_EFFORT
+            args = heuristic, instance.problem, instance.start, self.nodes
+            self._ready(_start_walk, *args)(*args)
+        if meter.max_generated == NEVER:
+            meter.max_generated = effort
+        self.points = local.reserve_points(point)
+        result = self._run(algorithm, landscape, self.points, meter)
+        # Every point of a terrain is a solution.
+        return FOUND if self.terrain and meter.halt not in (STOPPED, PAUSED) else result
+
+    def moves(self, instance: Instance, meter: Meter) -> list[int]:
+        if self.terrain:
+            return instance.moves_to(self.points.best)
+        args = instance.problem, self.nodes, int(self.points.best[0]), self.path
+        meter.length = self._ready(write_path, *args)(*args)
+        return super().moves(instance, meter)
+
+    def held(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> list[Entry]:
+        points = self.points.current[: meter.frontier]
+        if not self.terrain:
+            return [_entry(instance, self.nodes, point[0]) for point in points]
+        solutions = [instance.write(instance.moves_to(point)) for point in points]
+        return [Entry(text, instance.replay(text) or 0.0, 0.0) for text in solutions]
+
+
+_LOCAL = {
+    "hill-climbing": local.hill_climbing,
+    "annealing": local.annealing,
+    "local-beam": local.local_beam,
+    "tabu": local.tabu_search,
+}
+ENGINES: dict[str, Callable[[Setup], Engine]] = {
+    **dict.fromkeys(["uniform-cost", "greedy", "astar", "weighted-astar"], BestFirst),
+    **dict.fromkeys(["bfs", "dfs"], Uninformed),
+    **dict.fromkeys(["iterative-deepening", "idastar", "nearest-neighbour"], OnePath),
+    **dict.fromkeys(_LOCAL, Local),
+    "bidirectional": Bidirectional,
+}
+
+
+def _estimate(heuristic: Heuristic, problem: Any, state: Array) -> float:
+    return heuristic.estimate(problem, state)
+
+
+def _start_walk(heuristic: Heuristic, problem: Any, start: Array, nodes: Nodes) -> None:
+    plant(nodes, start)
+    nodes.h[0] = heuristic.estimate(problem, start)
+
+
+def _entry(instance: Instance, nodes: Nodes, node: int) -> Entry:
+    return Entry(instance.describe(nodes.states[node]), float(nodes.g[node]), float(nodes.h[node]))
+
+
+def _open_entries(instance: Instance, nodes: Nodes, frontier: Frontier) -> list[Entry]:
+    entries = frontier.entries[: frontier.size[0]].tolist()
+    fresh = [entry for entry in entries if entry[1] == nodes.g[int(entry[2])]]
+    fresh.sort(key=functools.cmp_to_key(lambda a, b: -1 if precedes(frontier, a, b) else 1))
+    return [_entry(instance, nodes, int(node)) for _, _, node in fresh]

@@ -1,0 +1,199 @@
+"""Run any method in any world, and claim no more for the result than was proven."""
+
+import contextlib
+import functools
+import math
+from collections.abc import Iterator, Sequence
+
+from pipeline.errors import StoppedError
+from pipeline.search.algorithms import meter as meters
+from pipeline.search.algorithms.meter import EXHAUSTED, FOUND, HALTED, NEVER, Meter, clock
+from pipeline.search.control import Limits, StopFlag, default_max_bytes
+from pipeline.search.domains.tiles.heuristics import PatternEstimate
+from pipeline.search.domains.tiles.user import UserEstimate
+from pipeline.search.draws import below
+from pipeline.search.engines import ENGINES, BestFirst, Engine, Entry, Setup, Step
+from pipeline.search.methods import ALGORITHMS, Method, is_admissible, is_exact, parts_of, resolve
+from pipeline.search.outcome import Outcome
+from pipeline.search.patterns.lookup import PatternHeuristic
+from pipeline.search.plugins import Plugins, pin
+from pipeline.search.problem import Greater, Heuristic
+from pipeline.search.world import Instance, World
+
+_ROUNDING = 1e-12
+"""The relative error allowed between two sums of the same costs."""
+_LIMIT_NAMES = {
+    meters.NODES: "nodes",
+    meters.SECONDS: "seconds",
+    meters.MEMORY: "memory",
+    meters.COST: "cost",
+}
+
+
+def heuristic_for(
+    instance: Instance, heuristic: str | None, patterns: PatternHeuristic | None
+) -> Heuristic:
+    parts: list[Heuristic] = [
+        PatternEstimate(patterns.tables) if patterns and name == "pdb" else instance.heuristic(name)
+        for name in parts_of(heuristic)
+    ]
+    return functools.reduce(Greater, parts)
+
+
+class Searcher:
+    """An `outcome.Solver`. It needs `patterns` if the heuristic names `pdb`."""
+
+    def __init__(
+        self,
+        world: World,
+        method: Method,
+        patterns: PatternHeuristic | None = None,
+        plugins: Plugins | None = None,
+    ) -> None:
+        self.world, self.method = world, resolve(world, method)
+        self.exact = is_exact(world, self.method)
+        self._patterns = patterns
+        reference = pin(self.method.heuristic or "")
+        self._user = UserEstimate(reference, plugins or {}) if reference else None
+        self._compiled = world.compiled and not reference
+
+    def batch(self, states: Sequence[str], bounds: Sequence[float], limits: Limits) -> "Searches":
+        return Searches(self, states, bounds, limits)
+
+    def solve(self, state: str, limits: Limits, stop: StopFlag) -> Outcome:
+        """Raises StoppedError if `stop` ends the search."""
+        for outcome in self.outcomes([state], [0.0], limits, stop):
+            return outcome
+        raise StoppedError
+
+    def outcomes(
+        self, states: Sequence[str], bounds: Sequence[float], limits: Limits, stop: StopFlag
+    ) -> Iterator[Outcome]:
+        resolve(self.world, self.method, limits)
+        engine = None
+        for state, bound in zip(states, bounds, strict=True):
+            if stop.is_set():
+                return
+            instance = self.world.instance(state)
+            if not instance.solvable:
+                yield Outcome("unsolvable", None, None, None, 0, 0, 0.0)
+                continue
+            if engine is None or len(engine.setup.like) != len(instance.start):
+                engine = self._engine(instance, limits)
+            meter = self._meter(state, limits, stop)
+            meter.bound = bound if self.exact and not self.world.maximises else 0.0
+            result = self._search(engine, instance, meter)
+            if meter.halt == meters.STOPPED:
+                return
+            yield self._outcome(engine, instance, result, meter)
+
+    def trace(self, state: str, limits: Limits, stop: StopFlag, most_steps: int) -> list[Step]:
+        """The first expansions. A search is repeatable, so each is a new one, paused there."""
+        instance, steps = self.world.instance(state), list[Step]()
+        engine = self._engine(instance, limits)
+        while instance.solvable and len(steps) < most_steps:
+            meter = self._meter(state, limits, stop)
+            meter.pause_at = len(steps)
+            self._search(engine, instance, meter)
+            stop.raise_if_set()
+            if meter.halt != meters.PAUSED:
+                break
+            held = engine.held(instance, self._heuristic(instance), meter)
+            steps.append(Step(held[0], held))
+        return steps
+
+    def _engine(self, instance: Instance, limits: Limits) -> Engine:
+        algorithm = str(self.method.algorithm)
+        # Iterative deepening's bound is a depth, which bounds the cost only if it is exact.
+        trusted = self.exact or (
+            algorithm != "iterative-deepening" and is_admissible(self.world, self.method.heuristic)
+        )
+        max_bytes = limits.max_bytes or default_max_bytes()
+        return ENGINES[algorithm](
+            Setup(self.method, trusted, self._compiled, max_bytes, instance.start)
+        )
+
+    def _heuristic(self, instance: Instance) -> Heuristic:
+        return self._user or heuristic_for(instance, self.method.heuristic, self._patterns)
+
+    def _meter(self, state: str, limits: Limits, stop: StopFlag) -> Meter:
+        meter = Meter(stop.address, generated=1, frontier=1, peak_frontier=1)
+        if limits.max_nodes is not None:
+            meter.max_generated = min(max(limits.max_nodes, 1), NEVER - 1)
+        if limits.max_seconds is not None:
+            meter.max_seconds = limits.max_seconds
+        if limits.max_cost is not None:
+            meter.max_cost = limits.max_cost * (1 + _ROUNDING)
+        if self.method.seed is not None:
+            meter.random = int(below(1 << 53, self.method.seed, state, 1)[0])
+        return meter.for_kernels() if self._compiled else meter
+
+    def _search(self, engine: Engine, instance: Instance, meter: Meter) -> int:
+        instance.limit_memory(engine.setup.max_bytes)
+        with contextlib.suppress(MemoryError):
+            return engine.search(instance, self._heuristic(instance), meter)
+        meter.halt = meters.MEMORY
+        return HALTED
+
+    def _outcome(self, engine: Engine, instance: Instance, result: int, meter: Meter) -> Outcome:
+        outcome = Outcome(
+            *("limit", None, None, None),
+            expanded=int(meter.expanded),
+            generated=int(meter.generated),
+            seconds=clock() - float(meter.started),
+            reopened=int(meter.reopened),
+            peak_frontier=int(meter.peak_frontier),
+        )
+        if result == EXHAUSTED and meter.cut == math.inf:
+            return outcome._replace(status="unsolvable")
+        if result != FOUND:
+            bound = meter.cut if result == EXHAUSTED else meter.bound
+            limit = _LIMIT_NAMES[meters.COST if result == EXHAUSTED else meter.halt]
+            return self._bounded(outcome._replace(limit=limit), instance, float(bound))
+
+        solution = instance.write(engine.moves(instance, meter))
+        cost = instance.replay(solution)
+        claimed = self._shown(instance, float(meter.cost))
+        if cost is None or (self.exact and not math.isclose(cost, claimed, rel_tol=1e-9)):
+            raise RuntimeError(f"the solution {solution[:200]!r} does not replay at cost {claimed}")
+        if cost > meter.max_cost:
+            return self._bounded(outcome._replace(limit="cost"), instance, cost)
+        if not self.exact:
+            return outcome._replace(status="solved", cost=cost, solution=solution)
+        return outcome._replace(
+            status="optimal",
+            cost=cost,
+            solution=solution,
+            below_optimal=int(meter.below_cost) if isinstance(engine, BestFirst) else None,
+            lower_bound=None if self.world.maximises else cost,
+            upper_bound=cost if self.world.maximises else None,
+        )
+
+    def _bounded(self, outcome: Outcome, instance: Instance, bound: float) -> Outcome:
+        if not self.exact:
+            return outcome
+        if self.world.maximises:
+            # Profits are whole. The margin covers the rounding of a fractional bound.
+            most = self._shown(instance, bound * (1 - _ROUNDING))
+            return outcome._replace(upper_bound=math.floor(most + 1e-6))
+        return outcome._replace(lower_bound=math.ceil(bound) if self.world.unit_costs else bound)
+
+    def _shown(self, instance: Instance, cost: float) -> float:
+        return instance.stake(instance.start) - cost if self.world.maximises else cost
+
+
+class Searches:
+    """An `outcome.Batch`."""
+
+    def __init__(
+        self, searcher: Searcher, states: Sequence[str], bounds: Sequence[float], limits: Limits
+    ) -> None:
+        self._outcomes = functools.partial(searcher.outcomes, states, bounds, limits)
+        self._finished: list[Outcome] = []
+
+    def run(self, stop: StopFlag) -> None:
+        for outcome in self._outcomes(stop):
+            self._finished.append(outcome)
+
+    def finished(self) -> list[Outcome]:
+        return self._finished.copy()

@@ -1,0 +1,128 @@
+"""A domain as the pipeline sees it, in text, and as the algorithms see it, in arrays."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple
+
+from pipeline.search.arrays import Array
+from pipeline.search.problem import Heuristic, Landscape, Problem
+
+
+class Terrain(NamedTuple):
+    """A landscape of whole solutions."""
+
+    landscape: Landscape
+    point: Array
+    effort: int
+    """How many neighbours a local search looks at, if no limit says."""
+
+
+class Instance(ABC):
+    """One state, made ready to search."""
+
+    problem: Problem
+    start: Array
+    goal: Array | None
+    """A goal state, if one is known."""
+    solvable = True
+    """False only if that is certain without a search."""
+
+    @abstractmethod
+    def heuristic(self, name: str) -> Heuristic: ...
+
+    @abstractmethod
+    def describe(self, state: Array) -> str:
+        """A state that the search met, for a trace."""
+
+    @abstractmethod
+    def write(self, moves: list[int]) -> str:
+        """The solution's text."""
+
+    @abstractmethod
+    def replay(self, solution: str) -> float | None:
+        """The solution's cost or profit by the rules alone, or None if it is no solution."""
+
+    def backward(self) -> Problem:
+        """The problem with every move reversed, where the world is `reversible`."""
+        return self.problem
+
+    def limit_memory(self, max_bytes: int) -> None:
+        """Raise MemoryError past this, if the problem keeps states of its own."""
+        return
+
+    def terrain(self) -> Terrain | None:
+        """None if local searches are to walk the problem's own states."""
+        return None
+
+    def moves_to(self, point: Array) -> list[int]:
+        """The moves that build a point of the terrain."""
+        raise NotImplementedError
+
+    def stake(self, state: Array) -> float:
+        """The profit still to be won or given up, where the world `maximises`."""
+        raise NotImplementedError
+
+
+class World(ABC):
+    """What all the instances of a dataset share."""
+
+    domain: ClassVar[str]
+    maximises: ClassVar[bool] = False
+    reversible: ClassVar[bool] = False
+    """Whether there is a single goal to search back from."""
+    compiled: ClassVar[bool] = True
+
+    @property
+    @abstractmethod
+    def puzzle(self) -> str:
+        """A short label."""
+
+    @property
+    def goal(self) -> str | None:
+        """The goal, if all instances have the same."""
+        return None
+
+    @property
+    def unit_costs(self) -> bool:
+        return False
+
+    @property
+    @abstractmethod
+    def heuristics(self) -> dict[str, bool]:
+        """Each name, and whether it is known to be admissible. The default comes last."""
+
+    @property
+    def exact(self) -> tuple[str, str | None]:
+        """The algorithm and the heuristic that label this world's instances."""
+        return "astar", [name for name, admissible in self.heuristics.items() if admissible][-1]
+
+    @abstractmethod
+    def settings(self) -> dict[str, Any]:
+        """The constructor's arguments, as JSON values."""
+
+    def dumps(self) -> str:
+        return json.dumps({"domain": self.domain, **self.settings()}, ensure_ascii=False)
+
+    @abstractmethod
+    def parse_state(self, text: str) -> str:
+        """The canonical text of what a user typed. Raises InputError."""
+
+    @abstractmethod
+    def sample(self, seed: int, start: int, stop: int) -> list[str]:
+        """States `start` to `stop` of the seed's sequence."""
+
+    @abstractmethod
+    def draw(self, state: str, solution: str | None = None) -> str: ...
+
+    @abstractmethod
+    def instance(self, state: str) -> Instance: ...
+
+
+def number(value: float) -> str:
+    """The shortest text that reads back as `value`."""
+    return repr(float(value)).removesuffix(".0")
+
+
+def listed(names: Sequence[str]) -> str:
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} or {names[-1]}"
