@@ -242,5 +242,9 @@ def _entry(instance: Instance, nodes: Nodes, node: int) -> Entry:
 def _open_entries(instance: Instance, nodes: Nodes, frontier: Frontier) -> list[Entry]:
     entries = frontier.entries[: frontier.size[0]].tolist()
     fresh = [entry for entry in entries if entry[1] == nodes.g[int(entry[2])]]
-    fresh.sort(key=functools.cmp_to_key(lambda a, b: -1 if precedes(frontier, a, b) else 1))
+
+    def compare(first: Any, second: Any) -> int:
+        return -1 if precedes(frontier, first, second) else 1
+
+    fresh.sort(key=functools.cmp_to_key(compare))
     return [_entry(instance, nodes, int(node)) for _, _, node in fresh]

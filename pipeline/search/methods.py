@@ -78,7 +78,9 @@ def resolve(world: World, method: Method, limits: Limits | None = None) -> Metho
         asked = method.heuristic or default or list(world.heuristics)[-1]
         heuristic = resolve_heuristic(world, asked)
         if pin(heuristic) and not ALGORITHMS[algorithm].ties:
-            raise InputError(f"{algorithm} cannot take {asked}; use astar, weighted-astar or greedy")
+            raise InputError(
+                f"{algorithm} cannot take {asked}; use astar, weighted-astar or greedy"
+            )
     return Method(
         algorithm,
         heuristic,

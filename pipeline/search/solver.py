@@ -12,8 +12,8 @@ from pipeline.search.control import Limits, StopFlag, default_max_bytes
 from pipeline.search.domains.tiles.heuristics import PatternEstimate
 from pipeline.search.domains.tiles.user import UserEstimate
 from pipeline.search.draws import below
-from pipeline.search.engines import ENGINES, BestFirst, Engine, Entry, Setup, Step
-from pipeline.search.methods import ALGORITHMS, Method, is_admissible, is_exact, parts_of, resolve
+from pipeline.search.engines import ENGINES, BestFirst, Engine, Setup, Step
+from pipeline.search.methods import Method, is_admissible, is_exact, parts_of, resolve
 from pipeline.search.outcome import Outcome
 from pipeline.search.patterns.lookup import PatternHeuristic
 from pipeline.search.plugins import Plugins, pin

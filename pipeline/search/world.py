@@ -1,6 +1,7 @@
 """A domain as the pipeline sees it, in text, and as the algorithms see it, in arrays."""
 
 import json
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple
@@ -122,6 +123,11 @@ class World(ABC):
 def number(value: float) -> str:
     """The shortest text that reads back as `value`."""
     return repr(float(value)).removesuffix(".0")
+
+
+def tidy(name: str) -> str:
+    """One spelling for names that look the same."""
+    return " ".join(unicodedata.normalize("NFC", name).split())
 
 
 def listed(names: Sequence[str]) -> str:

@@ -78,7 +78,7 @@ def best_first(
             new = nodes.g[child] == math.inf
             if new:
                 nodes.h[child] = estimate_after(heuristic, problem, state, move, h)
-            if not affordable(meter, g + cost + order.admissible * nodes.h[child]):
+            if not affordable(meter, g + cost + order.admissible * max(nodes.h[child], 0.0)):
                 continue
             if new or nodes.closed[child]:
                 meter.reopened += 0 if new else 1
@@ -100,6 +100,6 @@ def priority(order: Order, g: float, h: float) -> float:
 def _count_below(nodes: Nodes, cost: float) -> int:
     count = 0
     for node in range(nodes.sizes[COUNT]):
-        if nodes.g[node] + nodes.h[node] < cost * (1 - _ROUNDING):
+        if nodes.g[node] + max(nodes.h[node], 0.0) < cost * (1 - _ROUNDING):
             count += 1
     return count

@@ -1,0 +1,1 @@
+"""The producer: where a dataset's instances come from, and how they reach the store."""

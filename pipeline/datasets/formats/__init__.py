@@ -1,0 +1,1 @@
+"""Readers for the files that each domain's instances usually come in."""

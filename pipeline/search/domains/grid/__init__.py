@@ -1,0 +1,1 @@
+"""Shortest paths on a grid of open and blocked cells."""

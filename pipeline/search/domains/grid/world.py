@@ -1,0 +1,143 @@
+"""A map as a world. An instance is `row,column -> row,column`, counted from 0."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from pipeline.errors import InputError
+from pipeline.search.arrays import Array
+from pipeline.search.domains.grid.problem import DIAGONAL, DIRECTIONS, NORMS, grid_of
+from pipeline.search.draws import below, uniform
+from pipeline.search.problem import Heuristic
+from pipeline.search.world import Instance, World
+
+OPEN, WALL = ".", "#"
+LONGEST_SIDE = 2048
+
+Cell = tuple[int, int]
+_CELL = r"[\s(\[]*([0-9]{1,9})[\s,;]+([0-9]{1,9})[\s)\]]*"
+_ROUTE = re.compile(rf"{_CELL}(?:->|→|to|[\s,;]){_CELL}")
+
+
+class GridWorld(World):
+    domain = "grid"
+    reversible = True
+
+    def __init__(self, rows: Sequence[str], connectivity: int = 4) -> None:
+        """`rows` are equally long, and made of OPEN and WALL."""
+        if connectivity not in (4, 8):
+            raise InputError(f"a grid is 4- or 8-connected, not {connectivity}")
+        self.rows, self.connectivity = list(rows), connectivity
+        self.shape = len(rows), len(rows[0])
+        passable = np.frombuffer("".join(rows).encode(), np.uint8) == ord(OPEN)
+        self._open_cells = np.flatnonzero(passable)
+        if not len(self._open_cells):
+            raise InputError("the map has no open cell")
+        self.grid = grid_of(passable.reshape(self.shape), connectivity)
+
+    @classmethod
+    def generate(
+        cls, rows: int, columns: int, seed: int, walls: float = 0.2, connectivity: int = 4
+    ) -> "GridWorld":
+        """Each cell is blocked with the chance `walls`."""
+        if not (1 <= rows <= LONGEST_SIDE and 1 <= columns <= LONGEST_SIDE and 0 <= walls < 1):
+            raise InputError(f"sides are 1 to {LONGEST_SIDE}, and the share of walls is below 1")
+        blocked = uniform(seed, "map", rows * columns).reshape(rows, columns) < walls
+        return cls(["".join(row) for row in np.where(blocked, WALL, OPEN)], connectivity)
+
+    @property
+    def puzzle(self) -> str:
+        return f"{self.shape[0]}x{self.shape[1]}, {self.connectivity}-connected"
+
+    @property
+    def unit_costs(self) -> bool:
+        return self.connectivity == 4
+
+    @property
+    def heuristics(self) -> dict[str, bool]:
+        tightest = "manhattan" if self.unit_costs else "octile"
+        # Manhattan charges 2 for a diagonal move.
+        return {
+            name: self.unit_costs or name != "manhattan"
+            for name in sorted(NORMS, key=lambda name: name == tightest)
+        }
+
+    def settings(self) -> dict[str, Any]:
+        return {"rows": self.rows, "connectivity": self.connectivity}
+
+    def is_open(self, row: int, column: int) -> bool:
+        inside = 0 <= row < self.shape[0] and 0 <= column < self.shape[1]
+        return inside and self.rows[row][column] == OPEN
+
+    def parse_state(self, text: str) -> str:
+        ends = _ends(text)
+        for row, column in ends:
+            if row >= self.shape[0] or column >= self.shape[1]:
+                raise InputError(
+                    f"row {row}, column {column} is outside the map, "
+                    f"which ends at row {self.shape[0] - 1}, column {self.shape[1] - 1}"
+                )
+            if not self.is_open(row, column):
+                raise InputError(f"row {row}, column {column} is blocked")
+        return _route(*ends)
+
+    def sample(self, seed: int, start: int, stop: int) -> list[str]:
+        draws = (below(len(self._open_cells), seed, index, 2) for index in range(start, stop))
+        pairs = (self._open_cells[draw].tolist() for draw in draws)
+        return [_route(*(divmod(cell, self.shape[1]) for cell in pair)) for pair in pairs]
+
+    def draw(self, state: str, solution: str | None = None) -> str:
+        start, goal = _ends(state)
+        picture, (row, column) = [list(line) for line in self.rows], start
+        for direction in (solution or "").split():
+            row, column = row + DIRECTIONS[direction][0], column + DIRECTIONS[direction][1]
+            picture[row][column] = "*"
+        picture[start[0]][start[1]], picture[goal[0]][goal[1]] = "S", "G"
+        return "\n".join(map("".join, picture))
+
+    def instance(self, state: str) -> Instance:
+        return _Route(self, *_ends(state))
+
+
+class _Route(Instance):
+    def __init__(self, world: GridWorld, start: Cell, goal: Cell) -> None:
+        self._world, self._ends = world, (start, goal)
+        first, last = (row * world.shape[1] + column for row, column in self._ends)
+        self.problem = world.grid._replace(goal=last)
+        self.start, self.goal = np.array([first], np.int32), np.array([last], np.int32)
+
+    def heuristic(self, name: str) -> Heuristic:
+        return NORMS[name]
+
+    def describe(self, state: Array) -> str:
+        return "{},{}".format(*divmod(int(state[0]), self._world.shape[1]))
+
+    def write(self, moves: list[int]) -> str:
+        names = list(DIRECTIONS)
+        return " ".join(names[move] for move in moves)
+
+    def replay(self, solution: str) -> float | None:
+        (row, column), cost = self._ends[0], 0.0
+        for direction in solution.split():
+            down, across = DIRECTIONS[direction]
+            touched = (row + down, column), (row, column + across), (row + down, column + across)
+            if not all(self._world.is_open(*cell) for cell in touched):
+                return None
+            if down and across and self._world.connectivity == 4:
+                return None
+            row, column, cost = *touched[-1], cost + (DIAGONAL if down and across else 1)
+        return cost if (row, column) == self._ends[1] else None
+
+
+def _ends(text: str) -> tuple[Cell, Cell]:
+    match = _ROUTE.fullmatch(" ".join(text.split())) if len(text) < 200 else None
+    if not match:
+        raise InputError(f"{text[:40]!r} is not a route; give row,column -> row,column")
+    numbers = [int(group) for group in match.groups()]
+    return (numbers[0], numbers[1]), (numbers[2], numbers[3])
+
+
+def _route(*ends: Cell) -> str:
+    return " -> ".join(f"{row},{column}" for row, column in ends)

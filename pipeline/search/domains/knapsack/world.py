@@ -1,0 +1,140 @@
+"""Knapsacks as a world. An instance is `capacity: profit/weight profit/weight ...`."""
+
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from pipeline.errors import InputError
+from pipeline.search.arrays import Array
+from pipeline.search.domains.knapsack.problem import (
+    ITEM,
+    ROOM,
+    TAKE,
+    BestRatio,
+    Fractional,
+    Knapsack,
+    Packings,
+)
+from pipeline.search.draws import below
+from pipeline.search.problem import Heuristic, Zero
+from pipeline.search.world import Instance, Terrain, World
+
+MOST_ITEMS = 10_000
+GREATEST = 10**9
+"""Of a profit, a weight or a capacity. Every sum is then exact as a float."""
+
+Item = tuple[int, int]
+_HEURISTICS: dict[str, Heuristic] = {
+    "zero": Zero(),
+    "best-ratio": BestRatio(),
+    "fractional": Fractional(),
+}
+
+
+class KnapsackWorld(World):
+    domain = "knapsack"
+    maximises = True
+
+    def __init__(self, items: int = 20) -> None:
+        """`items` is the size of a sampled instance. Others may have any size."""
+        if not 1 <= items <= MOST_ITEMS:
+            raise InputError(f"a knapsack has 1 to {MOST_ITEMS} items, not {items}")
+        self._items = items
+
+    @property
+    def puzzle(self) -> str:
+        return f"{self._items} items"
+
+    @property
+    def heuristics(self) -> dict[str, bool]:
+        return dict.fromkeys(_HEURISTICS, True)
+
+    def settings(self) -> dict[str, Any]:
+        return {"items": self._items}
+
+    def parse_state(self, text: str) -> str:
+        return to_state(*_parse(text))
+
+    def sample(self, seed: int, start: int, stop: int) -> list[str]:
+        """Profits and weights from 1 to 1000, with room for half of the weight."""
+        draws = (1 + below(1000, seed, index, 2 * self._items) for index in range(start, stop))
+        return [to_state(draw[1::2].sum() // 2, draw.reshape(-1, 2).tolist()) for draw in draws]
+
+    def draw(self, state: str, solution: str | None = None) -> str:
+        capacity, items = _parse(state)
+        shown = [
+            (n + 1, *item) for n, item in enumerate(items) if not solution or solution[n] == "1"
+        ]
+        total = "total", sum(row[1] for row in shown), sum(row[2] for row in shown)
+        rows = [("item", "profit", "weight"), *shown, total]
+        return "\n".join("{:>5} {:>10} {:>10}".format(*row) for row in rows) + f" of {capacity}"
+
+    def instance(self, state: str) -> Instance:
+        return _Choice(*_parse(state))
+
+
+def to_state(capacity: int, items: Sequence[Item]) -> str:
+    return f"{capacity}: " + " ".join(f"{profit}/{weight}" for profit, weight in items)
+
+
+def whole(text: str, what: str) -> int:
+    least = 1 if what == "weight" else 0
+    match = re.fullmatch(r"\+?([0-9]{1,10})(?:\.0{1,2})?", text)
+    if not match or not least <= int(match[1]) <= GREATEST:
+        raise InputError(
+            f"the {what} {text[:20]!r} is not a whole number from {least} to {GREATEST}"
+        )
+    return int(match[1])
+
+
+def _parse(text: str) -> tuple[int, list[Item]]:
+    capacity, _, rest = text.partition(":")
+    pairs = [item.split("/") for item in re.split(r"[\s,;]+", rest) if item]
+    if not pairs or any(len(pair) != 2 for pair in pairs):
+        raise InputError(
+            f"{text[:40]!r} is not a knapsack; give capacity: profit/weight ..., as in 11: 7/8 8/2"
+        )
+    if len(pairs) > MOST_ITEMS:
+        raise InputError(f"a knapsack has 1 to {MOST_ITEMS} items, not {len(pairs)}")
+    items = [(whole(profit, "profit"), whole(weight, "weight")) for profit, weight in pairs]
+    return whole(capacity.strip(), "capacity"), items
+
+
+class _Choice(Instance):
+    def __init__(self, capacity: int, items: list[Item]) -> None:
+        self._capacity, self._items = capacity, items
+        self._order = sorted(range(len(items)), key=lambda item: -Fraction(*items[item]))
+        profits, weights = np.array(items)[self._order].T.copy()
+        sums = (np.cumulative_sum(column, include_initial=True) for column in (profits, weights))
+        self.problem = self._knapsack = Knapsack(profits, weights, *sums)
+        self.start = np.array([0, capacity], np.int32)
+        self.goal = np.array([len(items), 0], np.int32)
+
+    def heuristic(self, name: str) -> Heuristic:
+        return _HEURISTICS[name]
+
+    def terrain(self) -> Terrain:
+        point = np.zeros(len(self._items) + 1, np.int32)
+        effort = max(100_000, 10 * len(self._items) ** 2)
+        return Terrain(Packings(self._knapsack, self._capacity), point, effort)
+
+    def moves_to(self, point: Array) -> list[int]:
+        return list(point[:-1].tolist())
+
+    def stake(self, state: Array) -> float:
+        return float(self._knapsack.profits[state[ITEM] :].sum())
+
+    def describe(self, state: Array) -> str:
+        return f"{state[ITEM]} decided, room {state[ROOM]}"
+
+    def write(self, moves: list[int]) -> str:
+        taken = {item for item, move in zip(self._order, moves, strict=True) if move == TAKE}
+        return "".join("01"[item in taken] for item in range(len(moves)))
+
+    def replay(self, solution: str) -> float | None:
+        taken = [item for item, bit in zip(self._items, solution, strict=True) if bit == "1"]
+        fits = sum(weight for _, weight in taken) <= self._capacity
+        return sum(profit for profit, _ in taken) if fits else None

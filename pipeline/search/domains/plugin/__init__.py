@@ -1,0 +1,1 @@
+"""A user's own domain, from a Python class."""
