@@ -15,6 +15,8 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
 import platformdirs
+from numba.core.typing.collections import NamedTupleAttribute
+from numba.core.typing.templates import infer_getattr
 from numba.extending import overload, overload_method, register_jitable
 
 P = ParamSpec("P")
@@ -71,6 +73,11 @@ def expose_method(declared: Callable[..., Any]) -> None:
 
     named_tuple = numba.types.BaseNamedTuple
     overload_method(named_tuple, declared.__name__, jit_options=_INLINE, strict=False)(choose)
+
+
+# An exposed method would hide every tuple's field of that name, unless fields are looked up first.
+for _kind in (numba.types.NamedTuple, numba.types.NamedUniTuple):
+    infer_getattr(type("Fields", (NamedTupleAttribute,), {"key": _kind}))
 
 
 @functools.cache

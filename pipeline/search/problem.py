@@ -97,8 +97,11 @@ def estimate_after(
 
 
 class Zero(NamedTuple):
+    value: float = 0.0
+    """Numba cannot call a method of an empty tuple."""
+
     def estimate(self, problem: Any, state: Array) -> float:
-        return 0.0
+        return self.value
 
 
 class Greater(NamedTuple):

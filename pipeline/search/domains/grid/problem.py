@@ -9,8 +9,14 @@ from pipeline.search.arrays import Array
 from pipeline.search.problem import ILLEGAL, on_path
 
 DIRECTIONS = {
-    "N": (-1, 0), "W": (0, -1), "E": (0, 1), "S": (1, 0),
-    "NW": (-1, -1), "NE": (-1, 1), "SW": (1, -1), "SE": (1, 1),
+    "N": (-1, 0),
+    "W": (0, -1),
+    "E": (0, 1),
+    "S": (1, 0),
+    "NW": (-1, -1),
+    "NE": (-1, 1),
+    "SW": (1, -1),
+    "SE": (1, 1),
 }
 DIAGONAL = math.ceil(math.sqrt(2) * 2**32) / 2**32
 """Rounded up so that sums are exact: the same moves then cost the same in any order."""

@@ -49,12 +49,15 @@ class Knapsack(NamedTuple):
 class BestRatio(NamedTuple):
     """Fill the room at the best ratio among the undecided items that fit."""
 
-    def estimate(self, problem: Knapsack, state: Array) -> float:
-        undecided = float(problem.profit_before[-1] - problem.profit_before[state[ITEM]])
-        for item in range(state[ITEM], len(problem.profits)):
-            if problem.weights[item] <= state[ROOM]:
+    items: Knapsack
+
+    def estimate(self, problem: Any, state: Array) -> float:
+        items = self.items
+        undecided = float(items.profit_before[-1] - items.profit_before[state[ITEM]])
+        for item in range(state[ITEM], len(items.profits)):
+            if items.weights[item] <= state[ROOM]:
                 return undecided - float(
-                    state[ROOM] * problem.profits[item] / problem.weights[item]
+                    state[ROOM] * items.profits[item] / items.weights[item]
                 )
         return undecided
 
@@ -62,20 +65,23 @@ class BestRatio(NamedTuple):
 class Fractional(NamedTuple):
     """Dantzig's bound: take whole items in order, then a part of the first that does not fit."""
 
-    def estimate(self, problem: Knapsack, state: Array) -> float:
-        reach = problem.weight_before[state[ITEM]] + state[ROOM]
-        split, last = int(state[ITEM]), len(problem.profits)
+    items: Knapsack
+
+    def estimate(self, problem: Any, state: Array) -> float:
+        items = self.items
+        reach = items.weight_before[state[ITEM]] + state[ROOM]
+        split, last = int(state[ITEM]), len(items.profits)
         while split < last:
             middle = (split + last + 1) // 2
-            if problem.weight_before[middle] <= reach:
+            if items.weight_before[middle] <= reach:
                 split = middle
             else:
                 last = middle - 1
-        if split == len(problem.profits):
+        if split == len(items.profits):
             return 0.0
-        room = reach - problem.weight_before[split]
-        part = room * problem.profits[split] / problem.weights[split]
-        return float(problem.profit_before[-1] - problem.profit_before[split] - part)
+        room = reach - items.weight_before[split]
+        part = room * items.profits[split] / items.weights[split]
+        return float(items.profit_before[-1] - items.profit_before[split] - part)
 
 
 class Packings(NamedTuple):

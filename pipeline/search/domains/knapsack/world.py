@@ -1,7 +1,7 @@
 """Knapsacks as a world. An instance is `capacity: profit/weight profit/weight ...`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -27,10 +27,10 @@ GREATEST = 10**9
 """Of a profit, a weight or a capacity. Every sum is then exact as a float."""
 
 Item = tuple[int, int]
-_HEURISTICS: dict[str, Heuristic] = {
-    "zero": Zero(),
-    "best-ratio": BestRatio(),
-    "fractional": Fractional(),
+_HEURISTICS: dict[str, Callable[[Knapsack], Heuristic]] = {
+    "zero": lambda _: Zero(),
+    "best-ratio": BestRatio,
+    "fractional": Fractional,
 }
 
 
@@ -114,7 +114,7 @@ class _Choice(Instance):
         self.goal = np.array([len(items), 0], np.int32)
 
     def heuristic(self, name: str) -> Heuristic:
-        return _HEURISTICS[name]
+        return _HEURISTICS[name](self._knapsack)
 
     def terrain(self) -> Terrain:
         point = np.zeros(len(self._items) + 1, np.int32)

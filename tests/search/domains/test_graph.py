@@ -1,0 +1,95 @@
+"""Graphs against NetworkX."""
+
+import networkx as nx
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pipeline.datasets.formats.graphs import read_graph
+from pipeline.errors import InputError
+from pipeline.search.control import Limits
+from pipeline.search.domains.graph.world import GraphWorld
+from pipeline.search.survey import survey
+from tests.reference import REFERENCE, needs_reference
+from tests.search.algorithms.helpers import graph, quick, solve
+
+PLACES = list("ABCDEFG")
+places = st.integers(0, len(PLACES) - 1)
+costs = st.sampled_from([0, 0.1, 0.7, 1, 2, 3, 5, 9.5])
+
+
+def network(edges, directed):
+    truth = nx.MultiDiGraph() if directed else nx.MultiGraph()
+    truth.add_nodes_from(range(len(PLACES)))
+    truth.add_weighted_edges_from(edges)
+    return truth
+
+
+@quick
+@given(
+    st.lists(st.tuples(places, places, costs), min_size=6, max_size=20), st.booleans(), st.data()
+)
+def test_exact_algorithms_agree_under_inconsistent_and_negative_estimates(edges, directed, data):
+    true = nx.shortest_path_length(network(edges, directed), target=0, weight="weight")
+    shares = st.sampled_from([-1, 0, 0.5, 1])
+    table = [data.draw(shares) * true.get(place, 50) for place in range(len(PLACES))]
+    table[0] = data.draw(st.sampled_from([0, -20]))
+    world = GraphWorld(PLACES, edges, directed, goal="A", tables={"table": table})
+    for start, place in enumerate(PLACES):
+        for algorithm in ("uniform-cost", "bidirectional", "astar", "idastar"):
+            found = solve(world, place, algorithm)
+            assert found.cost == pytest.approx(true.get(start))
+            assert (found.status == "unsolvable") == (start not in true)
+        for algorithm in ("bfs", "dfs", "iterative-deepening", "greedy", "weighted-astar"):
+            found = solve(world, place, algorithm)
+            assert found.cost >= true[start] - 1e-9 if start in true else found.cost is None
+
+
+@quick
+@given(st.integers(0, 99), st.integers(1, 150), st.integers(0, 9000))
+def test_bounds_at_a_limit_are_true(seed, max_nodes, max_cost):
+    world = GraphWorld.generate(25, seed)
+    truth = nx.Graph()
+    truth.add_weighted_edges_from(world.settings()["edges"])
+    (state,) = world.sample(seed, 0, 1)
+    true = nx.dijkstra_path_length(truth, *world.route(state))
+    for algorithm in ("uniform-cost", "bidirectional", "astar", "idastar"):
+        found = solve(world, state, algorithm, limits=Limits(max_nodes, max_cost=max_cost))
+        assert found.lower_bound <= true
+        assert found.cost == (true if found.status == "optimal" else None)
+
+
+@pytest.mark.parametrize("algorithm", ["bfs", "iterative-deepening"])
+def test_fewest_moves_is_optimal_only_at_unit_costs(algorithm):
+    found = solve(graph("A B 1, B C 1, A C 5"), "A -> C", algorithm)
+    assert (found.status, found.cost) == ("solved", 5)
+    assert solve(graph("A B 1, B C 1, A C 1"), "A -> C", algorithm).status == "optimal"
+
+
+def test_straight_lines_in_other_units_stay_admissible():
+    edges, points = [(0, 2, 3), (0, 1, 1), (1, 2, 1)], [(0, 0), (0, 900), (100, 0)]
+    world = GraphWorld(PLACES[:3], edges, False, points)
+    found = solve(world, "A -> C", "astar", "straight-line")
+    assert (found.status, found.cost) == ("optimal", 2)
+    assert 0.9 < survey(world, "straight-line", ["B -> C"]).estimates[0] <= 1 + 1e-12
+    assert world.draw("A -> C", found.solution) == "A ─1→ B ─1→ C"
+
+
+def test_refusals():
+    with pytest.raises(InputError, match="never negative"):
+        graph("A B -1")
+    with pytest.raises(InputError, match="did you mean 'Gdańsk'"):
+        graph("Gdańsk Opole 1").parse_state("Gdansk -> Opole")
+    with pytest.raises(InputError, match="goal is B, not A"):
+        graph("A B 1", goal="B").parse_state("B -> A")
+
+
+@needs_reference
+def test_distances_in_rome():
+    path, truth = REFERENCE / "dimacs" / "rome99.gr", nx.MultiDiGraph()
+    arcs = [line.split() for line in path.read_text().splitlines() if line.startswith("a")]
+    truth.add_weighted_edges_from((a, b, int(cost)) for _, a, b, cost in arcs)
+    world = read_graph(path)
+    for state in world.sample(0, 0, 40):
+        true = nx.dijkstra_path_length(truth, *state.split(" -> "))
+        assert solve(world, state).cost == solve(world, state, "bidirectional").cost == true

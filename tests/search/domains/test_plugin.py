@@ -1,0 +1,111 @@
+"""A user's own domain: the manual's pancakes, and classes that go wrong."""
+
+import itertools
+from collections import Counter
+
+import pytest
+
+from pipeline.errors import InputError, UnfitHostError
+from pipeline.search.control import Limits
+from pipeline.search.domains.plugin.world import PluginWorld
+from pipeline.search.domains.registry import load_world
+from pipeline.search.methods import algorithms_for
+from pipeline.search.plugins import allow
+from pipeline.search.survey import survey
+from tests.reference import needs_reference
+from tests.search.algorithms.helpers import PANCAKES, reference_rows, solve, trace
+
+WORLD = PluginWorld(f"{PANCAKES}:Pancakes", allow([PANCAKES]))
+
+
+@pytest.fixture
+def edited(tmp_path):
+    def edit(old, new):
+        path = tmp_path / "pancakes.py"
+        assert old in PANCAKES.read_text()
+        path.write_text(PANCAKES.read_text().replace(old, new))
+        return PluginWorld(f"{path}:Pancakes", allow([path]))
+
+    return edit
+
+
+@needs_reference
+def test_pancake_counts(edited):
+    rows = reference_rows("pancake_depth_counts.csv")
+
+    def published(size):
+        return {int(r["depth"]): int(r["states"]) for r in rows if int(r["pancakes"]) == size}
+
+    for size in range(1, 7):
+        stacks = (" ".join(stack) for stack in itertools.permutations("123456"[:size]))
+        assert Counter(solve(WORLD, s, "astar", "gap").cost for s in stacks) == published(size)
+
+    # Flips undo themselves, so a search from the sorted stack passes every stack at its distance.
+    endless = edited("stack == self.goal(stack)", "False")
+    for size in (7, 8):
+        counts, state = published(size), " ".join("12345678"[:size])
+        within = [
+            solve(endless, state, "bfs", limits=Limits(max_cost=depth)).expanded for depth in counts
+        ]
+        assert within == list(itertools.accumulate(counts.values()))
+
+
+@pytest.mark.parametrize("algorithm", algorithms_for(WORLD))
+def test_every_algorithm_runs_interpreted(algorithm):
+    for state in ["1 3 2 4", "2 4 1 3", "5 1 4 2 3", "1 2 3"]:
+        true, found = solve(WORLD, state), solve(WORLD, state, algorithm)
+        assert true.status == "optimal"
+        assert found.status == ("optimal" if algorithm == "uniform-cost" else "solved")
+        shortest = algorithm in ("bfs", "iterative-deepening", "astar", "idastar")
+        assert found.cost == true.cost if shortest else found.cost >= true.cost
+    assert trace(WORLD, "2 4 1 3", algorithm, steps=2)[0].chosen.state == "2 4 1 3"
+
+
+def test_sampling_and_surveying():
+    assert WORLD.sample(1, 0, 6)[2:] == WORLD.sample(1, 2, 6) != WORLD.sample(2, 2, 6)
+    seen = survey(WORLD, "gap", ["3 1 2"])
+    assert (seen.estimates[0], seen.at_goal[0], list(seen.successors)) == (2, 0, [2, 1])
+
+
+def test_only_a_given_file_runs(tmp_path):
+    text, copy = WORLD.dumps(), tmp_path / "copy.py"
+    assert "successors" not in text
+    assert str(PANCAKES.parent) not in text
+    with pytest.raises(UnfitHostError, match=r"was not given the plug-in pancakes\.py"):
+        solve(load_world(text), "2 1")
+    copy.write_bytes(PANCAKES.read_bytes())
+    plugins = allow([copy])
+    copy.write_text("raise SystemExit")
+    with pytest.raises(UnfitHostError, match="has changed"):
+        solve(load_world(text, plugins), "2 1")
+    copy.write_bytes(PANCAKES.read_bytes())
+    assert solve(load_world(text, plugins), "2 1").solution == "2"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("stack[count:], 1", "stack[count:], -1", r"successors failed on \(2, 1\).*negative cost"),
+        ("yield count,", "yield 'flip it',", "not one word"),
+        ("return stack\n", "return list(stack)\n", "parse failed on '2 1'.*unhashable"),
+        ("def is_goal", "def solved", "needs a method named is_goal"),
+        ("map(str, stack)", "map(str, sorted(stack))", "parse does not undo format"),
+        ("return sum(", "return float('nan') * sum(", "heuristic_gap failed on.*not a finite"),
+        ("class Pancakes:", "class Pancakes", "failed to load: SyntaxError"),
+    ],
+)
+def test_faults_are_named(edited, old, new, message):
+    with pytest.raises(InputError, match=message):
+        solve(edited(old, new), "2 1", "astar")
+
+
+def test_the_memory_limit_counts_the_users_own_states(tmp_path):
+    path = tmp_path / "heavy.py"
+    path.write_text(
+        "class Heavy:\n"
+        "    parse = format = str\n"
+        "    def is_goal(self, state): return False\n"
+        "    def successors(self, state): yield 'on', state[-1] + '.' + state.ljust(10**5), 1\n"
+    )
+    world = PluginWorld(f"{path}:Heavy", allow([path]))
+    assert solve(world, "a", limits=Limits(max_nodes=5000, max_bytes=10**6)).limit == "memory"
