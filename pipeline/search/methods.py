@@ -62,10 +62,10 @@ def resolve(world: World, method: Method, limits: Limits | None = None) -> Metho
         raise InputError(f"{world.domain} maximises profit, so a limit on cost does not apply")
     algorithm = _algorithm(world, method)
     takes = settings_of(world, algorithm)
-    for setting in ("heuristic", "weight", "ties", "seed"):
-        if getattr(method, setting) is not None and setting not in takes:
-            fitting = [a for a in algorithms_for(world) if setting in settings_of(world, a)]
-            raise InputError(f"{algorithm} takes no {setting}; use {listed(fitting)}")
+    if unwanted := _given(method) - takes:
+        setting = min(unwanted)
+        fitting = [name for name in algorithms_for(world) if setting in settings_of(world, name)]
+        raise InputError(f"{algorithm} takes no {setting}; use {listed(fitting)}")
     weight = DEFAULT_WEIGHT if method.weight is None else float(method.weight)
     if not 1 <= weight < math.inf:
         raise InputError(f"the weight must be a number from 1 up, not {weight:g}")
@@ -123,9 +123,7 @@ def resolve_heuristic(world: World, text: str) -> str:
             choices = listed([*world.heuristics, "max(a,b) of these"])
             raise InputError(f"unknown heuristic {name!r} for {world.domain}; use {choices}")
     if len(names) > 1 and world.maximises:
-        raise InputError(
-            f"the greater of two bounds on profit is the weaker; use {listed(list(names))}"
-        )
+        raise InputError(f"the greater of two bounds on profit is the weaker; use {listed(names)}")
     return names[0] if len(names) == 1 else f"max({','.join(names)})"
 
 
@@ -147,12 +145,18 @@ def is_exact(world: World, method: Method) -> bool:
     return exact and is_admissible(world, method.heuristic)
 
 
+def _given(method: Method) -> set[str]:
+    return {name for name, value in vars(method).items() if value is not None} - {"algorithm"}
+
+
 def _algorithm(world: World, method: Method) -> str:
     choices = algorithms_for(world)
     if method.algorithm in (None, "astar") and method.weight is not None:
         return "weighted-astar"
     if method.algorithm is None:
-        return world.exact[0] if method == Method() else "astar"
+        usual = world.exact[0]
+        fits = _given(method) <= settings_of(world, usual) and not pin(method.heuristic or "")
+        return usual if fits else "astar"
     if method.algorithm not in choices:
         known = method.algorithm in ALGORITHMS
         fault = f"does not apply to {world.domain}" if known else "is not an algorithm"

@@ -11,6 +11,7 @@ from pipeline.search.algorithms.meter import EXHAUSTED, FOUND, HALTED, NEVER, Me
 from pipeline.search.control import Limits, StopFlag, default_max_bytes
 from pipeline.search.domains.tiles.heuristics import PatternEstimate
 from pipeline.search.domains.tiles.user import UserEstimate
+from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.search.draws import below
 from pipeline.search.engines import ENGINES, BestFirst, Engine, Setup, Step
 from pipeline.search.methods import Method, is_admissible, is_exact, parts_of, resolve
@@ -52,6 +53,12 @@ class Searcher:
     ) -> None:
         self.world, self.method = world, resolve(world, method)
         self.exact = is_exact(world, self.method)
+        if (
+            patterns is None
+            and isinstance(world, TileWorld)
+            and "pdb" in parts_of(self.method.heuristic)
+        ):
+            raise ValueError("the pdb heuristic needs `patterns`")
         self._patterns = patterns
         reference = pin(self.method.heuristic or "")
         self._user = UserEstimate(reference, plugins or {}) if reference else None
@@ -117,7 +124,7 @@ class Searcher:
         return self._user or heuristic_for(instance, self.method.heuristic, self._patterns)
 
     def _meter(self, state: str, limits: Limits, stop: StopFlag) -> Meter:
-        meter = Meter(stop.address, generated=1, frontier=1, peak_frontier=1)
+        meter = Meter(stop.address, generated=1, frontier=1, peak_frontier=1, started=clock())
         if limits.max_nodes is not None:
             meter.max_generated = min(max(limits.max_nodes, 1), NEVER - 1)
         if limits.max_seconds is not None:
@@ -173,10 +180,8 @@ class Searcher:
         if not self.exact:
             return outcome
         if self.world.maximises:
-            # Profits are whole. The margin covers the rounding of a fractional bound.
-            most = self._shown(instance, bound * (1 - _ROUNDING))
-            return outcome._replace(upper_bound=math.floor(most + 1e-6))
-        return outcome._replace(lower_bound=math.ceil(bound) if self.world.unit_costs else bound)
+            return outcome._replace(upper_bound=self._shown(instance, _next_whole(bound)))
+        return outcome._replace(lower_bound=_next_whole(bound) if self.world.unit_costs else bound)
 
     def _shown(self, instance: Instance, cost: float) -> float:
         return instance.stake(instance.start) - cost if self.world.maximises else cost
@@ -194,6 +199,13 @@ class Searches:
     def run(self, stop: StopFlag) -> None:
         for outcome in self._outcomes(stop):
             self._finished.append(outcome)
+            if stop.is_winding_down():
+                return
 
     def finished(self) -> list[Outcome]:
         return self._finished.copy()
+
+
+def _next_whole(bound: float) -> int:
+    """Where costs are whole. The margin covers the rounding of a fractional estimate."""
+    return math.ceil(bound * (1 - _ROUNDING) - 1e-6)

@@ -14,7 +14,15 @@ from pipeline.search.algorithms.meter import (
     generate,
     widen,
 )
-from pipeline.search.algorithms.nodes import COUNT, NO_NODE, Nodes, plant, reach, write_path
+from pipeline.search.algorithms.nodes import (
+    COUNT,
+    NO_NODE,
+    Nodes,
+    plant,
+    prefetch_successors,
+    reach,
+    write_path,
+)
 from pipeline.search.arrays import Array
 from pipeline.search.compiled import inlined
 from pipeline.search.problem import ILLEGAL, Heuristic, Problem, copy, estimate_after
@@ -52,10 +60,11 @@ def best_first(
         meter.bound = max(meter.bound, min(g + h, meter.cut))
         if not expand(meter):
             return HALTED
+        copy(nodes.states[node], state)
+        prefetch_successors(problem, nodes, state)
         pop(frontier)
         nodes.closed[node] = True
         meter.frontier -= 1
-        copy(nodes.states[node], state)
         if problem.is_goal(state):
             meter.cost, meter.below_cost = g, _count_below(nodes, g)
             meter.length = write_path(problem, nodes, node, path)

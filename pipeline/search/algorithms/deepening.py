@@ -65,8 +65,6 @@ def deepening(
         result, bound = _probe(problem, heuristic, bound, by_depth, stack, path, meter)
         if result != EXHAUSTED:
             return result
-        if admissible:
-            bound = min(bound, meter.cut)
     return EXHAUSTED
 
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from pipeline.search.algorithms.meter import MEMORY, Meter, halt, in_time
 from pipeline.search.arrays import Array
-from pipeline.search.compiled import inlined
+from pipeline.search.compiled import compiled_as, inlined
+from pipeline.search.intrinsics import prefetch, signed
 from pipeline.search.problem import ILLEGAL, Problem, copy, same
 
 NO_NODE = -1
@@ -19,6 +20,9 @@ BYTES_BESIDE_STATE = 8 + 8 + 4 + 1 + 22
 """For each node: g, h, parent, closed, and the slots of a table that is 3/8 to 3/4 full."""
 
 _FIRST_SLOTS = 1 << 11
+_CACHED_SLOTS = 1 << 18
+_LOOKAHEAD = 16
+_MULTIPLIER = 0x5851F42D4C957F2D
 _NODE_BITS = 31
 _NODE_MASK = (1 << _NODE_BITS) - 1
 _BETWEEN_POLLS = (1 << 13) - 1
@@ -55,8 +59,25 @@ def reserve_nodes(like: Array, capacity: int) -> Nodes:
 def hash_of(state: Array) -> int:
     mixed = 0
     for place in range(len(state)):
-        mixed = (mixed + int(state[place]) + 1) * 0x5851F42D4C957F2D & (1 << 63) - 1
-    return mixed >> 32
+        mixed = mixed * _MULTIPLIER + int(state[place])
+    return mixed * _MULTIPLIER >> 32 & _NODE_MASK
+
+
+@compiled_as(lambda slots, slot: lambda slots, slot: prefetch(signed(slots.ctypes.data) + 8 * slot))
+def _prefetch(slots: Array, slot: int) -> None:
+    """Of no use to the interpreter."""
+
+
+@inlined
+def prefetch_successors(problem: Problem, nodes: Nodes, state: Array) -> None:
+    """Once the table has outgrown the cache, wait for all the successors' slots at once."""
+    if nodes.sizes[MASK] < _CACHED_SLOTS:
+        return
+    for move in range(problem.degree(state)):
+        if problem.cost(state, move) != ILLEGAL:
+            token = problem.play(state, move)
+            _prefetch(nodes.slots, hash_of(state) & nodes.sizes[MASK])
+            problem.undo(state, token)
 
 
 @inlined
@@ -119,6 +140,8 @@ def _grow(nodes: Nodes, meter: Meter) -> bool:
         if slot & _BETWEEN_POLLS == _BETWEEN_POLLS and not in_time(meter):
             return False
     for node in range(nodes.sizes[COUNT]):
+        ahead = min(node + _LOOKAHEAD, nodes.sizes[COUNT] - 1)
+        _prefetch(nodes.slots, hash_of(nodes.states[ahead]) & nodes.sizes[MASK])
         _enter(nodes, node, hash_of(nodes.states[node]))
         if node & _BETWEEN_POLLS == _BETWEEN_POLLS and not in_time(meter):
             return False

@@ -18,7 +18,9 @@ from pipeline.search.solver import Searcher
 from tests.reference import REFERENCE
 
 PANCAKES = Path(__file__).parents[3] / "docs" / "examples" / "pancakes.py"
-quick = settings(derandomize=True, deadline=None, database=None, max_examples=60, phases=[Phase.generate])
+quick = settings(
+    derandomize=True, deadline=None, database=None, max_examples=60, phases=[Phase.generate]
+)
 
 
 def solve(world, state, *method, limits=None, patterns=None, plugins=None, **named):

@@ -56,9 +56,7 @@ class BestRatio(NamedTuple):
         undecided = float(items.profit_before[-1] - items.profit_before[state[ITEM]])
         for item in range(state[ITEM], len(items.profits)):
             if items.weights[item] <= state[ROOM]:
-                return undecided - float(
-                    state[ROOM] * items.profits[item] / items.weights[item]
-                )
+                return undecided - float(state[ROOM] * items.profits[item] / items.weights[item])
         return undecided
 
 

@@ -10,6 +10,7 @@ from pipeline.search.domains.tiles.heuristics import HEURISTICS, tile_heuristics
 from pipeline.search.domains.tiles.problem import Tiles
 from pipeline.search.domains.tiles.puzzle import MOVES, NO_CELL, neighbours
 from pipeline.search.domains.tiles.space import sample_boards
+from pipeline.search.patterns import pattern
 from pipeline.search.problem import Heuristic
 from pipeline.search.world import Instance, World
 
@@ -23,7 +24,7 @@ class TileWorld(World):
         adjacent = neighbours(tiles.rows, tiles.columns)
         self.problem = Tiles(adjacent, np.array([*tiles.goal, tiles.goal.index(0)], np.uint8))
         self.targets = [dict(zip(MOVES, cells, strict=True)) for cells in adjacent.tolist()]
-        self._has_patterns = tiles.cells <= notation.MOST_PATTERN_CELLS
+        self._has_patterns = tiles.cells <= pattern.MOST_CELLS
 
     @property
     def puzzle(self) -> str:
