@@ -9,6 +9,7 @@ from pipeline.datasets.formats.text import (
     Row,
     columns,
     fault,
+    is_number,
     located,
     table,
     to_count,
@@ -21,8 +22,8 @@ from pipeline.search.domains.graph.world import ARROW, GREATEST_COST, Edge, Grap
 MOST_PLACES = 1_000_000
 _PLACE = "place|name|node|city|town|state|vertex|id"
 _EDGE = (
-    "from|source|src|start|origin|u|(node|city) ?_?1",
-    "to|target|dst|goal|destination|end|v|(node|city) ?_?2",
+    "from|source|src|start|origin|(node|city) ?_?1",
+    "to|target|dst|goal|destination|end|(node|city) ?_?2",
     "cost|weight|distance|dist|length|km|miles|time|w",
 )
 _ESTIMATE = _PLACE, "estimate|h|heuristic|value|distance|cost"
@@ -78,15 +79,14 @@ def read_routes(path: Path, world: GraphWorld) -> Iterator[Case]:
 
 def _matrix(path: Path, rows: list[Row]) -> list[Row] | None:
     """The rows of an edge list, if `rows` are a matrix with the same places along both sides."""
-    for top, (_, header) in enumerate(rows[:20]):
-        body = rows[top + 1 :]
-        names = header[-len(body) :]
-        square = len(body) > 1 and len(header) - len(body) in (0, 1)
-        if square and len(set(names)) == len(body) and {*names} == {r.cells[0] for r in body}:
-            break
-    else:
-        if rows and len(rows[0].cells) > 2 and not rows[0].cells[0]:
-            raise fault(path, rows[0].line, "a matrix needs the same places along both sides")
+    (line, header), *body = rows
+    # The corner is a word, is empty, or is left out. An edge list may otherwise look square.
+    cornerless = len(header) == len(body) and any(len(row.cells) > len(header) for row in body)
+    names = header if cornerless else header[1:]
+    square = len(body) > 1 and sorted(set(names)) == sorted(row.cells[0] for row in body)
+    if not square or len(names) != len(body) or (is_number(header[0]) and not cornerless):
+        if len(header) > 2 and not header[0]:
+            raise fault(path, line, "a matrix needs the same places along both sides")
         return None
 
     edges = []

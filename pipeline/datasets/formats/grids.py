@@ -10,6 +10,9 @@ from pipeline.search.domains.grid.world import LONGEST_SIDE, OPEN, WALL, GridWor
 
 _TERRAIN = {**dict.fromkeys("0.GS", OPEN), **dict.fromkeys("1#@OTW", WALL)}
 _SEPARATORS = re.compile(r"""[\s,;|\[\]"']""")
+_NUMBERS = re.compile(r"[0-9][\s,;]+[0-9]")
+_DECIMAL = re.compile(r"(?<![0-9.])([01])(?:[.]0+)?(?:[eE][+]0+)?(?![0-9.])")
+"""How NumPy and spreadsheets write 0 and 1."""
 _COMMENT = re.compile(r"\s*#.*[a-z]")
 
 
@@ -18,14 +21,14 @@ def read_map(path: Path, connectivity: int | None = None) -> GridWorld:
     # A row of the map may begin with a wall, so a comment is known by its words.
     found = [(n, line) for n, line in lines(path, comment=None) if not _COMMENT.match(line)]
     header: dict[str, tuple[int, str]] = {}
-    while found and re.search("[a-z]{3}", found[0][1]):
+    while found and re.search("[a-z]{3}", found[0][1]) and not _NUMBERS.search(found[0][1]):
         number, line = found.pop(0)
         key, *values = line.lower().replace(",", " ").split()
         header[key] = number, "".join(values)
 
     rows: list[str] = []
     for number, line in found:
-        if cells := _SEPARATORS.sub("", line):
+        if cells := _SEPARATORS.sub("", _DECIMAL.sub(r"\1", line)):
             with located(path, number):
                 rows.append(_row(cells, rows))
     if not rows:
@@ -42,6 +45,8 @@ def _row(cells: str, above: list[str]) -> str:
         raise InputError(f"a map has at most {LONGEST_SIDE} cells on a side")
     if unknown := set(cells).difference(_TERRAIN):
         raise InputError(f"{min(unknown)!r} is not a cell; use 0 or . if open, 1 or # if blocked")
+    if {"0", "1"} & set(cells) and not {"0", "1"} >= set(cells):
+        raise InputError("a row of numbers may hold only 0 if open and 1 if blocked")
     if above and len(cells) != len(above[0]):
         raise InputError(f"found {len(cells)} cells, but the first row has {len(above[0])}")
     return cells.translate(str.maketrans(_TERRAIN))

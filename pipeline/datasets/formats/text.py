@@ -15,6 +15,7 @@ LONGEST_LINE = 1 << 20
 MOST_BYTES = 64 << 20
 _MOST_TITLE_ROWS = 20
 _CONTENT = re.compile(r'[^\s,;"]')
+_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 
 Case = tuple[str, float | None]
@@ -71,10 +72,14 @@ def words(path: Path) -> list[Row]:
 def table(path: Path) -> list[Row]:
     """Cells divided by tabs, semicolons, commas, bars or else spaces. Titles are left out."""
     found = [(number, line) for number, line in lines(path) if not line.startswith("sep=")]
+    if not found:
+        raise fault(path, None, "the file has no data")
     sample = [line for _, line in found[-100:]]
     usual = (mark for mark in "\t;,|" if 2 * sum(mark in line for line in sample) > len(sample))
     mark, rows = next(usual, " "), []
     for number, line in found:
+        if line.count('"') % 2:
+            raise fault(path, number, "a quotation mark is not closed on its line")
         try:
             cells = next(csv.reader([line], delimiter=mark, skipinitialspace=True))
         except csv.Error as error:
@@ -84,7 +89,25 @@ def table(path: Path) -> list[Row]:
             cells.pop()
         rows.append(Row(number, cells))
     first = next((n for n, row in enumerate(rows) if sum(map(bool, row.cells)) > 1), 0)
+    _refuse_thousands_points(path, rows[first:], semicolons=mark == ";")
     return rows[first:]
+
+
+def _refuse_thousands_points(path: Path, rows: list[Row], semicolons: bool) -> None:
+    """Where decimals have commas, and so tables have semicolons, 1.400 may be 1400."""
+    cells = [(line, cell) for line, row in rows for cell in row if "." in cell or "," in cell]
+    numbers = [(line, cell) for line, cell in cells if is_number(cell)]
+    commas = any("," in cell for _, cell in numbers)
+    points = any("." in cell and not _THOUSANDS.fullmatch(cell) for _, cell in numbers)
+    if commas or (semicolons and not points):
+        for line, cell in numbers:
+            if _THOUSANDS.fullmatch(cell):
+                raise fault(path, line, _ambiguous(cell))
+
+
+def _ambiguous(text: str) -> str:
+    plain = re.sub("[.,]", "", text)
+    return f"{text} could be {plain} or a decimal; write {plain} or {text.replace(',', '.')}0"
 
 
 def columns(path: Path, rows: list[Row], names: Sequence[str], required: int) -> list[Row]:
@@ -96,7 +119,8 @@ def columns(path: Path, rows: list[Row], names: Sequence[str], required: int) ->
     width = len(names)
     for index, (line, cells) in enumerate(rows[:_MOST_TITLE_ROWS]):
         named = [_place(name, cells) for name in names]
-        if any(map(is_number, cells)):
+        # A title has no numbers, and is not as wide as the rows below it.
+        if any(map(is_number, cells)) or (index and len(rows[index - 1].cells) == len(cells)):
             break
         if sum(place is not None for place in named) >= 2 or named[-1] == len(names) - 1:
             rows, width = rows[index + 1 :], len(cells)
@@ -135,9 +159,8 @@ def is_number(text: str) -> bool:
 
 
 def to_number(text: str) -> float:
-    if re.fullmatch(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}", text):
-        plain, decimal = text.replace(",", ""), text.replace(",", ".")
-        raise InputError(f"{text} could be {plain} or {decimal}; write one of those")
+    if "," in text and _THOUSANDS.fullmatch(text):
+        raise InputError(_ambiguous(text))
     if not is_number(text) or math.isinf(value := float(text.replace(",", "."))):
         raise InputError(f"{text[:40]!r} is not a number")
     return value
