@@ -11,7 +11,6 @@ from pipeline.search.algorithms.meter import (
     Meter,
     affordable,
     expand,
-    generate,
     widen,
 )
 from pipeline.search.algorithms.nodes import (
@@ -20,7 +19,7 @@ from pipeline.search.algorithms.nodes import (
     Nodes,
     plant,
     prefetch_successors,
-    reach,
+    successor,
     write_path,
 )
 from pipeline.search.arrays import Array
@@ -74,11 +73,7 @@ def best_first(
             cost = problem.cost(state, move)
             if cost == ILLEGAL:
                 continue
-            if not generate(meter):
-                return HALTED
-            token = problem.play(state, move)
-            child = reach(nodes, state, meter)
-            problem.undo(state, token)
+            child = successor(problem, nodes, state, move, meter)
             if child == NO_NODE:
                 return HALTED
             if g + cost >= nodes.g[child] or (nodes.closed[child] and not order.reopens):

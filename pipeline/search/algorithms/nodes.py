@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.search.algorithms.meter import MEMORY, Meter, halt, in_time
+from pipeline.search.algorithms.meter import MEMORY, Meter, generate, halt, in_time
 from pipeline.search.arrays import Array
 from pipeline.search.compiled import compiled_as, inlined
 from pipeline.search.intrinsics import prefetch, signed
@@ -109,6 +109,17 @@ def reach(nodes: Nodes, state: Array, meter: Meter) -> int:
     nodes.g[node], nodes.parent[node], nodes.closed[node] = np.inf, NO_NODE, False
     nodes.sizes[COUNT] += 1
     _enter(nodes, node, hashed)
+    return node
+
+
+@inlined
+def successor(problem: Problem, nodes: Nodes, state: Array, move: int, meter: Meter) -> int:
+    """Generate and `reach` the state after `move`. `state` is left as it was."""
+    if not generate(meter):
+        return NO_NODE
+    token = problem.play(state, move)
+    node = reach(nodes, state, meter)
+    problem.undo(state, token)
     return node
 
 

@@ -9,10 +9,9 @@ from pipeline.search.algorithms.meter import (
     Meter,
     affordable,
     expand,
-    generate,
     widen,
 )
-from pipeline.search.algorithms.nodes import NO_NODE, Nodes, plant, reach, write_path
+from pipeline.search.algorithms.nodes import NO_NODE, Nodes, plant, successor, write_path
 from pipeline.search.arrays import Array
 from pipeline.search.problem import ILLEGAL, Problem, copy
 
@@ -50,11 +49,7 @@ def uninformed(
             g = nodes.g[node] + problem.cost(state, move)
             if g == ILLEGAL:
                 continue
-            if not generate(meter):
-                return HALTED
-            token = problem.play(state, move)
-            child = reach(nodes, state, meter)
-            problem.undo(state, token)
+            child = successor(problem, nodes, state, move, meter)
             if child == NO_NODE:
                 return HALTED
             if nodes.g[child] == math.inf and affordable(meter, g):

@@ -89,6 +89,14 @@ def test_a_stop_keeps_what_was_finished_and_nothing_else(method):
         searcher.solve(HARD, Limits(), stop)
 
 
+def test_winding_down_ends_a_batch_after_the_instance_in_hand():
+    batch = Searcher(FIFTEEN, Method("bfs")).batch([FIFTEEN.goal] * 3, [0] * 3, Limits())
+    stop = StopFlag()
+    stop.wind_down()
+    batch.run(stop)
+    assert len(batch.finished()) == 1
+
+
 def test_a_solution_that_does_not_replay_is_a_crash(monkeypatch):
     monkeypatch.setattr(_Board, "write", lambda self, moves: "L")
     with pytest.raises(RuntimeError, match="does not replay"):
