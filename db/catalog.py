@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, select, update
+from sqlalchemy import Connection, Row, delete, func, select, update
 
 from db.bulk import insert_if_absent, insert_rows
 from db.clock import now
 from db.errors import StoreError
-from db.schema import datasets, experiments, instances, jobs
+from db.schema.data import datasets, instances, worlds
+from db.schema.work import experiments, jobs
 
 Record = Row[*tuple[Any, ...]]
 
@@ -31,10 +32,22 @@ def all_datasets(connection: Connection) -> Sequence[Record]:
     return connection.execute(select(datasets).order_by(datasets.c.id)).all()
 
 
-def ensure_dataset(connection: Connection, name: str, **settings: Any) -> Record:
+def ensure_dataset(connection: Connection, name: str, world: str, **settings: Any) -> Record:
     """The dataset of that name, made with `settings` if there is none."""
     insert_if_absent(connection, datasets, name=name, created_at=now(), **settings)
-    return dataset_named(connection, name)
+    dataset = dataset_named(connection, name)
+    insert_if_absent(connection, worlds, dataset_id=dataset.id, definition=world)
+    return dataset
+
+
+def world_definition(connection: Connection, dataset_id: int) -> str:
+    query = select(worlds.c.definition).where(worlds.c.dataset_id == dataset_id)
+    return str(connection.execute(query).scalar_one())
+
+
+def longest_of_first_states(connection: Connection, dataset_id: int) -> int:
+    first = instances.c.dataset_id == dataset_id, instances.c.number <= 100
+    return connection.scalar(select(func.max(func.length(instances.c.state))).where(*first)) or 1
 
 
 def append_instances(

@@ -7,7 +7,7 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.expression import ColumnElement, FunctionElement
 
-from db.schema import Moment
+from db.schema.base import Moment
 
 
 def now(plus_seconds: float = 0) -> ColumnElement[datetime]:

@@ -23,13 +23,13 @@ from sqlalchemy import (
 )
 
 from db.clock import now
-from db.schema import experiment_tables, experiments, jobs
+from db.schema.work import experiment_tables, experiments, jobs
 
 PROTOCOL = 1
 """Raised when a job would mean something else to an older worker."""
 
 MOST_FAILURES = 3
-LIMITS = ("max_nodes", "max_seconds", "max_cost")
+LIMITS = ("max_nodes", "max_seconds", "max_cost", "max_bytes")
 
 _RETRY_SECONDS = 1
 _REFUSAL_SECONDS = 3
@@ -68,7 +68,8 @@ class Job:
     last_number: int
     max_nodes: int | None
     max_seconds: float | None
-    max_cost: int | None
+    max_cost: float | None
+    max_bytes: int | None
 
 
 @dataclass(frozen=True)

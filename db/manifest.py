@@ -7,7 +7,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 from db.bulk import insert_if_absent
 from db.catalog import Record
 from db.ledger import PROTOCOL
-from db.schema import experiment_tables, jobs, pattern_database_parts, pattern_databases
+from db.schema.work import experiment_tables, jobs, pattern_database_parts, pattern_databases
 
 PART_BYTES = 8 << 20
 

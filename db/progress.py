@@ -8,7 +8,7 @@ from sqlalchemy import Connection, func, or_, select
 from db.catalog import Record
 from db.clock import now
 from db.ledger import WAITS_FOR_TABLE, Scope
-from db.schema import jobs, pattern_databases, workers
+from db.schema.work import jobs, pattern_databases, workers
 
 _RATE_WINDOW_SECONDS = 300
 _UNFINISHED = jobs.c.state.in_(("queued", "running", "failed", "cancelled"))

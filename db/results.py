@@ -8,7 +8,8 @@ from sqlalchemy import Connection, and_, delete, func, or_, select, update
 from db.bulk import insert_rows
 from db.catalog import Record
 from db.ledger import LIMITS, Job, Span, add_solves
-from db.schema import experiments, instances, jobs, runs
+from db.schema.data import instances
+from db.schema.work import experiments, jobs, runs
 
 
 def open_instances(connection: Connection, job: Job, dataset_id: int) -> Sequence[Record]:
@@ -54,7 +55,9 @@ def continue_limited(connection: Connection, experiment_id: int, job_id: int | N
     )
     # The shared lock orders this against a command that is changing the limits.
     limits = connection.execute(current.with_for_update(read=True)).one()._asdict()
-    is_raised = [
+    # No limit on memory means the host's default, which any limit that is given may exceed.
+    memory = limits.pop("max_bytes") or 0
+    is_raised = [func.coalesce(jobs.c.max_bytes, 0) < memory] + [
         jobs.c[name].is_not(None) if limit is None else jobs.c[name] < limit
         for name, limit in limits.items()
     ]

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Row, delete, insert, or_, sele
 from db.clock import now
 from db.engine import APPLICATION_NAME
 from db.ledger import READY, Scope, failed, released
-from db.schema import experiment_tables, jobs, workers
+from db.schema.work import experiment_tables, jobs, workers
 
 _RUNNING = jobs.c.state == "running"
 _OPEN = jobs.c.state.in_(("queued", "running"))

@@ -29,6 +29,11 @@ def free_memory() -> int:
     return free
 
 
+def total_memory() -> int:
+    limits = [int(limit) for limit in _words(_CGROUP / "memory.max") if limit != "max"]
+    return min([psutil.virtual_memory().total, *limits])
+
+
 def name() -> str:
     return socket.gethostname()
 

@@ -19,5 +19,7 @@ class Settings:
     db: str = field(default=DEFAULT_DATABASE, repr=False)
     broker: str | None = field(default=None, repr=False)
     tables: Path = field(default_factory=default_tables)
+    plugins: tuple[Path, ...] = ()
+    """The users' Python files that may run here."""
     lease: float = DEFAULT_LEASE
     """Seconds of silence after which a worker's job is given to another."""

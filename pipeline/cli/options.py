@@ -4,7 +4,7 @@ import functools
 import math
 import re
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import fields, replace
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from pipeline.settings import DEFAULT_DATABASE, DEFAULT_LEASE, Settings
 Command = Callable[..., Any]
 
 LARGEST_INTEGER = 2**62
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 class Count(click.ParamType[int]):
@@ -46,6 +47,21 @@ class Amount(click.FloatRange):
         return amount
 
 
+class Bytes(click.ParamType[int]):
+    name = "SIZE"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        match = re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]+)?) ?([MGT])(i?)B?", str(value), re.IGNORECASE)
+        if not match or not float(match[1]):
+            raise click.BadParameter(f"{value!r} is not a size such as 500MB or 2GB")
+        unit: int = (1024 if match[3] else 1000) ** (2 + "MGT".index(match[2].upper()))
+        return int(float(match[1]) * unit)
+
+
+def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: functools.reduce(lambda c, option: option(c), reversed(options), command)
+
+
 def _setting(name: str, description: str, **details: Any) -> Callable[[Command], Command]:
     variable = f"HSTAR_{name.upper()}"
     return click.option(f"--{name}", envvar=variable, show_envvar=True, help=description, **details)
@@ -60,6 +76,15 @@ _SETTINGS = {
         "tables",
         "Folder of pattern databases. Default: in your cache.",
         type=click.Path(file_okay=False, path_type=Path),
+    ),
+    "plugins": click.option(
+        "--plugin",
+        "plugins",
+        envvar="HSTAR_PLUGINS",
+        show_envvar=True,
+        type=FILE,
+        multiple=True,
+        help="A Python file that jobs may run here.",
     ),
     "lease": _setting(
         "lease",
@@ -81,12 +106,31 @@ def with_settings(*shown: str) -> Callable[[Command], Command]:
                 given["tables"] = given["tables"].expanduser().absolute()
             return command(settings=Settings(**{k: v for k, v in given.items() if v}), **arguments)
 
-        decorated: Command = wrapper
-        for name in reversed(shown or _SETTINGS):
-            decorated = _SETTINGS[name](decorated)
-        return decorated
+        return together(*(_SETTINGS[name] for name in shown or _SETTINGS))(wrapper)
 
     return decorate
+
+
+def with_typed_plugins(settings: Settings, *names: str | None) -> Settings:
+    """A file that the user names in a command, as in FILE.py:NAME, may run on this host."""
+    from pipeline.search.plugins import file_of
+
+    typed = filter(None, (file_of(name or "") for name in names))
+    return replace(settings, plugins=(*settings.plugins, *typed))
+
+
+def method(*, multiple: bool) -> Callable[[Command], Command]:
+    """An option for each field of a Method."""
+    option = functools.partial(click.option, multiple=multiple)
+    return together(
+        option("--algorithm", metavar="A", help="astar, idastar, bfs, greedy, annealing and more."),
+        option(
+            "--heuristic", metavar="H", help="manhattan, pdb, max(a,b), FILE.py:FUNCTION and more."
+        ),
+        option("--weight", type=Amount(min=1), metavar="W", help="Of weighted A*. Default: 2"),
+        option("--ties", type=click.Choice(["high-g", "low-g"]), help="Default: high-g"),
+        option("--seed", type=Count(0), help="Of a local search. Default: 0"),
+    )
 
 
 def with_limits(command: Command) -> Command:
@@ -99,12 +143,20 @@ def with_limits(command: Command) -> Command:
         metavar="SECONDS",
         help="Give up on an instance after this much processor time.",
     )
-    @click.option("--max-cost", type=Count(0), help="Look for no solution that costs more.")
+    @click.option(
+        "--max-cost",
+        type=Amount(min=0),
+        metavar="COST",
+        help="Look for no solution that costs more.",
+    )
+    @click.option("--max-memory", type=Bytes(), help="For one search's states. Default: up to 2GiB")
     @functools.wraps(command)
-    def wrapper(max_nodes: int, max_seconds: float, max_cost: int, **arguments: Any) -> Any:
+    def wrapper(
+        max_nodes: int, max_seconds: float, max_cost: float, max_memory: int, **arguments: Any
+    ) -> Any:
         from pipeline.search.control import Limits
 
-        return command(limits=Limits(max_nodes, max_seconds, max_cost), **arguments)
+        return command(limits=Limits(max_nodes, max_seconds, max_cost, max_memory), **arguments)
 
     return wrapper
 
@@ -138,6 +190,4 @@ tiles = click.option(
 
 
 def puzzle(*, required: bool) -> Callable[[Command], Command]:
-    return click.option(
-        "--puzzle", "shape", metavar="RxC", required=required, help="Rows by columns."
-    )
+    return click.option("--puzzle", metavar="RxC", required=required, help="Rows by columns.")

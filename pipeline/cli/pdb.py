@@ -12,13 +12,9 @@ from pipeline.settings import Settings
 if TYPE_CHECKING:
     from pipeline.search.patterns.pattern import Pattern
 
-_which_tables = (options.puzzle(required=True), options.goal, options.tiles, options.workers)
-
-
-def _choosing_tables(command: options.Command) -> options.Command:
-    for option in reversed(_which_tables):
-        command = option(command)
-    return command
+_choosing_tables = options.together(
+    options.puzzle(required=True), options.goal, options.tiles, options.workers
+)
 
 
 @click.group()
@@ -32,7 +28,7 @@ def pdb() -> None:
 @options.with_settings("tables")
 def plan(
     settings: Settings,
-    shape: str,
+    puzzle: str,
     goal: str | None,
     tiles: Sequence[str],
     workers: int,
@@ -45,7 +41,7 @@ def plan(
     from pipeline.tables import capacity
     from pipeline.tables.folder import TableFolder
 
-    chosen = _chosen(shape, goal, tiles, workers)
+    chosen = _chosen(puzzle, goal, tiles, workers)
     missing = TableFolder(settings.tables).missing(chosen)
     needs = {pattern: capacity.needs_of(pattern) for pattern in chosen}
     if as_json:
@@ -85,7 +81,7 @@ def plan(
 @options.with_settings()
 def build(
     settings: Settings,
-    shape: str,
+    puzzle: str,
     goal: str | None,
     tiles: Sequence[str],
     workers: int,
@@ -97,7 +93,7 @@ def build(
     from pipeline.jobs.submit import submit_tables
 
     running.prepare(settings, detach)
-    chosen = _chosen(shape, goal, tiles, workers)
+    chosen = _chosen(puzzle, goal, tiles, workers)
     submission = submit_tables(settings, list(chosen))
     if running.see_through(settings, submission, None, workers, detach):
         with submission.database.read() as connection:
@@ -155,11 +151,12 @@ def _chosen(
     shape: str, goal: str | None, tiles: Sequence[str], workers: int
 ) -> "dict[Pattern, str]":
     from pipeline import host
-    from pipeline.search.domains.tiles.notation import parse_puzzle
+    from pipeline.search.domains.tiles.notation import parse_puzzle, require_patterns
     from pipeline.search.patterns import partitions
     from pipeline.tables import capacity
 
     puzzle = parse_puzzle(shape, goal or "blank-last")
+    require_patterns(puzzle)
     groups = partitions.parse_groups(puzzle, tiles)
     groups = groups or capacity.best_partition(puzzle, workers, host.free_memory())
     described = partitions.describe(groups).split()

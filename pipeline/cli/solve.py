@@ -1,76 +1,164 @@
 """`hstar solve`."""
 
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from pipeline.cli import options
-from pipeline.cli.output import duration, plural, print_json
+from pipeline.cli.output import duration, plural, print_json, say
+from pipeline.cli.problems import with_problem
+from pipeline.errors import InputError
 from pipeline.settings import Settings
 
 if TYPE_CHECKING:
+    from pipeline.datasets.problems import ProblemOptions
     from pipeline.search.control import Limits
+    from pipeline.search.engines import Step
+    from pipeline.search.outcome import Outcome
+    from pipeline.search.plugins import Plugins
+    from pipeline.search.world import World
+
+_MOST_STEPS = 200
+_FRONTIER_SHOWN = 12
 
 
 @click.command()
-@click.argument("board", nargs=-1, required=True)
-@options.puzzle(required=False)
-@options.goal
+@click.argument("board", nargs=-1)
+@click.option("--from", "file", type=options.FILE, help="Read the instance from a file.")
+@with_problem
+@options.method(multiple=False)
 @options.tiles
 @options.with_limits
+@click.option("--trace", is_flag=True, help="Show each step's frontier and choice.")
 @options.workers
 @options.as_json
 @options.with_settings("tables")
 def solve(
     settings: Settings,
     board: tuple[str, ...],
-    shape: str | None,
-    goal: str | None,
+    file: Path | None,
+    problem: "ProblemOptions",
     tiles: tuple[str, ...],
     limits: "Limits",
+    trace: bool,
     workers: int,
     as_json: bool,
+    **asked: Any,
 ) -> None:
-    """Solve one BOARD, such as 867254301 or "1 2 3/4 x 5". Needs no database."""
-    import numpy as np
+    """Solve one BOARD, or an instance of any domain. Needs no database.
 
+    \b
+      hstar solve 867254301 --algorithm astar --heuristic manhattan
+      hstar solve "Gd -> Op" --graph roads.csv --trace
+      hstar solve --domain tsp --from berlin52.tsp --algorithm annealing
+    """
     from pipeline.cli.bars import Bars
     from pipeline.interrupts import in_background
-    from pipeline.jobs.single import solve_board
-    from pipeline.search.domains.tiles import notation
-    from pipeline.search.patterns.partitions import parse_groups
+    from pipeline.jobs.single import Single
+    from pipeline.search.methods import Method, resolve
+    from pipeline.search.patterns.pattern import Pattern
+    from pipeline.search.plugins import allow
     from pipeline.tables.folder import TableFolder
 
-    text = " ".join(board)
-    puzzle = notation.parse_puzzle(shape or notation.infer_shape(text), goal or "blank-last")
-    start = notation.parse_board(text, puzzle.rows, puzzle.columns)
-    groups, folder = parse_groups(puzzle, tiles), TableFolder(settings.tables, workers)
+    plugins = allow(
+        options.with_typed_plugins(settings, problem.domain, asked["heuristic"]).plugins
+    )
+    world, state = _instance(" ".join(board), file, problem, plugins)
+    method = resolve(world, Method(**asked), limits)
     with Bars() as bars:
-        outcome = in_background(
-            lambda: solve_board(
-                puzzle,
-                start,
-                groups,
-                limits,
-                folder,
-                lambda table, share: bars.show(
-                    {f"building {table.name}": (share, 1)} if share < 1 else {}
-                ),
-            )
+
+        def report(table: Pattern, share: float) -> None:
+            bars.show({f"building {table.name}": (share, 1)} if share < 1 else {})
+
+        single = Single(
+            world, method, tiles, plugins, TableFolder(settings.tables, workers), report
+        )
+        outcome, steps = in_background(
+            lambda: single.solve(state, limits, _MOST_STEPS * trace)
         ).result()
+
     if as_json:
-        print_json(outcome._asdict())
+        frontiers = [[entry._asdict() for entry in step.frontier] for step in steps]
+        whole = {key: _whole(value) for key, value in outcome._asdict().items()}
+        print_json(whole | vars(method) | ({"trace": frontiers} if trace else {}))
         return
-    click.echo(notation.draw(start, puzzle.columns))
+    _print_steps(steps)
+    click.echo(world.draw(state, outcome.solution))
+    _print_outcome(world, state, outcome)
+
+
+def _instance(
+    text: str, file: Path | None, problem: "ProblemOptions", plugins: "Plugins"
+) -> "tuple[World, str]":
+    from itertools import islice
+
+    from pipeline.datasets.problems import make_world, read_instances
+    from pipeline.search.domains.tiles.notation import infer_shape
+
+    if bool(text) == bool(file):
+        raise InputError("give one instance, such as 867254301, or --from FILE")
+    if file:
+        world, cases = read_instances(problem, [file], plugins)
+        states = [state for state, _ in islice(cases, 2)]
+        if len(states) != 1:
+            raise InputError(
+                f"{file} does not hold exactly one instance; for many, use `hstar label`"
+            )
+        return world, states[0]
+    if problem.kind == "tiles":
+        problem = replace(problem, puzzle=problem.puzzle or infer_shape(text))
+    world = make_world(problem, 0, plugins)
+    return world, world.parse_state(text)
+
+
+def _print_steps(steps: "list[Step]") -> None:
+    for count, step in enumerate(steps, 1):
+        entries = [f"{e.state}  g={e.g:g} h={e.h:g} f={e.g + e.h:g}" for e in step.frontier]
+        click.echo(f"{count:>3}. expand {entries[0]}")
+        for entry in entries[1 : 1 + _FRONTIER_SHOWN]:
+            click.echo(f"            {entry}")
+        if (more := len(entries) - 1 - _FRONTIER_SHOWN) > 0:
+            click.echo(f"            and {more:,} more")
+    if len(steps) == _MOST_STEPS:
+        say(f"The trace ends after {_MOST_STEPS} steps.")
+
+
+def _print_outcome(world: "World", state: str, outcome: "Outcome") -> None:
+    from pipeline.analysis.summary import goal_that_fits
+
+    def amount(value: float) -> str:
+        if world.domain == "tiles":
+            return plural(int(value), "move")
+        return f"{'profit' if world.maximises else 'cost'} {value:.10g}"
+
     if outcome.status == "unsolvable":
-        fits = notation.goal_that_fits(puzzle, np.array([start], np.uint8))
-        hint = f" It can reach --goal {fits}." if fits else ""
-        click.echo(f"unsolvable: no moves lead to {notation.goal_name(puzzle)}.{hint}")
+        fits = goal_that_fits(world, [state])
+        click.echo(
+            "unsolvable: no moves lead to the goal."
+            + (f" It can reach --goal {fits}." if fits else "")
+        )
         return
-    if outcome.status == "limit":
-        click.echo(f"limit: at least {outcome.lower_bound} moves")
+    if outcome.cost is None:
+        bounds = {"least": outcome.lower_bound, "most": outcome.upper_bound}
+        proven = [
+            f"at {word} {amount(bound)}" for word, bound in bounds.items() if bound is not None
+        ]
+        click.echo(f"limit: {''.join(proven) or 'no solution'} (stopped by {outcome.limit})")
     else:
-        click.echo(f"optimal: {plural(int(outcome.cost or 0), 'move')}")
-        click.echo(f"the blank moves: {outcome.solution or '(nowhere)'}")
-    effort = f"{outcome.expanded:,} expanded, {outcome.generated:,} generated"
-    click.echo(f"{effort}, {duration(outcome.seconds)}")
+        caveat = "" if outcome.status == "optimal" else ", not proven optimal"
+        click.echo(f"{outcome.status}: {amount(outcome.cost)}{caveat}")
+        title = "the blank moves" if world.domain == "tiles" else "solution"
+        click.echo(f"{title}: {outcome.solution or '(none needed)'}")
+    counters = ("expanded", "generated", "reopened", "peak_frontier", "below_optimal")
+    counts = [
+        f"{n:,} {name.replace('_', ' ')}"
+        for name in counters
+        if (n := getattr(outcome, name)) is not None
+    ]
+    click.echo(", ".join([*counts, duration(outcome.seconds)]))
+
+
+def _whole(value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -1,5 +1,6 @@
 """Store a dataset, in short transactions that any later command can carry on from."""
 
+import hashlib
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -12,12 +13,15 @@ from pipeline import __version__
 from pipeline.datasets import sources
 from pipeline.datasets.sources import Source
 from pipeline.errors import InputError
-from pipeline.search.domains.tiles import notation
-from pipeline.search.domains.tiles.puzzle import Puzzle
+from pipeline.search.domains.registry import load_world
+from pipeline.search.plugins import Plugins
+from pipeline.search.world import World
 
 LONGEST_NAME = 200
 
-_CHUNK = 20_000
+_FIRST_CHUNK = 100
+_CHUNK_CHARACTERS = 500_000
+_DIGESTS = {"source_sha256": "the files' instances differ", "world_sha256": "the problem differs"}
 
 
 def check_name(name: str) -> None:
@@ -25,61 +29,56 @@ def check_name(name: str) -> None:
         raise InputError(f"a dataset's name must be 1 to {LONGEST_NAME} printable characters")
 
 
-def settings_of(puzzle: Puzzle, source: Source) -> dict[str, Any]:
-    """All that makes a dataset the one it is."""
-    return {
-        "puzzle": puzzle.shape,
-        "goal": notation.to_state(puzzle.goal),
+def register(connection: Connection, name: str, world: World, source: Source) -> Record:
+    definition = world.dumps()
+    wanted = {
+        "domain": world.domain,
+        "puzzle": world.puzzle,
+        "goal": world.goal,
         "source": source.kind,
         "size": source.size,
         "seed": source.seed,
         "source_sha256": source.sha256,
+        "world_sha256": hashlib.sha256(definition.encode()).hexdigest(),
     }
+    dataset = catalog.ensure_dataset(connection, name, definition, version=__version__, **wanted)
+    require_same(name, dataset._asdict(), wanted)
+    return dataset
 
 
 def require_same(name: str, stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> None:
-    differences = [
-        "the file's boards differ"
-        if key == "source_sha256"
-        else f"{key} {stored[key]}, not {value}"
-        for key, value in wanted.items()
-        if stored[key] != value and (key == "tiles" or None not in (stored[key], value))
-    ]
-    if differences:
+    changed = [k for k, v in wanted.items() if stored[k] != v and None not in (stored[k], v)]
+    readable = [f"{key} {stored[key]}, not {wanted[key]}" for key in changed if key not in _DIGESTS]
+    if changed:
+        differences = "; ".join(readable or [_DIGESTS[key] for key in changed])
         raise InputError(
-            f"dataset {name!r} exists with other settings ({'; '.join(differences)}); "
+            f"dataset {name!r} exists with other settings ({differences}); "
             "choose another name, or remove it with `hstar remove`"
         )
-
-
-def register(connection: Connection, name: str, puzzle: Puzzle, source: Source) -> Record:
-    wanted = settings_of(puzzle, source)
-    dataset = catalog.ensure_dataset(connection, name, version=__version__, **wanted)
-    require_same(name, dataset._asdict(), wanted)
-    return dataset
 
 
 def store(
     database: Database, dataset: Record, source: Source, report: Callable[[int], None]
 ) -> None:
-    stored = dataset.stored
+    stored, chunk = dataset.stored, _FIRST_CHUNK
     while stored < source.size:
-        states = source.states(stored, min(stored + _CHUNK, source.size))
+        states = source.states(stored, min(stored + chunk, source.size))
         with database.write() as connection:
             stored = catalog.append_instances(connection, dataset.id, stored, states)
+        chunk = 1 + _CHUNK_CHARACTERS * len(states) // (1 + sum(map(len, states)))
         report(stored)
 
 
-def puzzle_of(dataset: Record) -> Puzzle:
-    return notation.parse_puzzle(dataset.puzzle, dataset.goal)
+def world_of(connection: Connection, dataset: Record, plugins: Plugins) -> World:
+    return load_world(catalog.world_definition(connection, dataset.id), plugins)
 
 
-def source_of(dataset: Record) -> Source:
+def source_of(dataset: Record, world: World) -> Source:
     """Make an interrupted dataset's source again."""
     if dataset.source == "all":
-        return sources.every_state(puzzle_of(dataset))
+        return sources.every_state(world)
     if dataset.source == "sample":
-        return sources.uniform_sample(puzzle_of(dataset), dataset.size, dataset.seed)
+        return sources.sample(world, dataset.size, dataset.seed)
     raise InputError(
         f"dataset {dataset.name!r} was interrupted while its file was being stored; "
         "run its `hstar label` command again"

@@ -14,8 +14,11 @@ from db.ledger import Claimant
 from pipeline import __version__, host
 from pipeline.search.control import StopFlag
 from pipeline.search.patterns.pattern import Pattern
+from pipeline.search.plugins import Plugins, allow
 from pipeline.settings import Settings
 from pipeline.tables.folder import Published, Table, TableFolder
+
+_SHARE_FOR_SEARCHES = 0.7
 
 
 def worker_name() -> str:
@@ -29,40 +32,35 @@ class Context:
     folder: TableFolder
     claimant: Claimant
     lease: float
+    plugins: Plugins
+    memory_share: int
+    """The most that one search may store, whatever its limit: every process may want as much."""
 
     @classmethod
     def of(cls, settings: Settings, worker: str, threads: int) -> "Context":
         claimant = Claimant(worker, host.name(), host.pid_space(), os.getpid(), __version__)
         folder = TableFolder(settings.tables, threads, settings.lease)
-        return cls(Database(settings.db), folder, claimant, settings.lease)
+        share = int(_SHARE_FOR_SEARCHES * host.total_memory() / threads)
+        plugins = allow(settings.plugins)
+        return cls(Database(settings.db), folder, claimant, settings.lease, plugins, share)
 
     def table(self, pattern: Pattern, stop: StopFlag, report: Callable[[float], None]) -> Table:
-        return obtain_table(self.database, self.folder, pattern, stop, report)
+        """The table as the manifest describes it: from this host, from the store, or built."""
+        with self.database.read() as connection:
+            listed = manifest.find_table(connection, pattern.name)
+        if not (listed and listed.sha256):
+            return self.folder.obtain(pattern, stop, report)
 
+        def download() -> Iterator[bytes]:
+            for part in count():
+                stop.raise_if_set()
+                with self.database.read() as connection:
+                    data = manifest.load_part(connection, listed.id, part)
+                if data is None:
+                    return
+                yield data
 
-def obtain_table(
-    database: Database,
-    folder: TableFolder,
-    pattern: Pattern,
-    stop: StopFlag,
-    report: Callable[[float], None],
-) -> Table:
-    """The table as the manifest describes it: from this host, from the store, or newly built."""
-    with database.read() as connection:
-        listed = manifest.find_table(connection, pattern.name)
-    if not (listed and listed.sha256):
-        return folder.obtain(pattern, stop, report)
-
-    def download() -> Iterator[bytes]:
-        for part in count():
-            stop.raise_if_set()
-            with database.read() as connection:
-                data = manifest.load_part(connection, listed.id, part)
-            if data is None:
-                return
-            yield data
-
-    return folder.obtain(pattern, stop, report, Published(listed.sha256, download))
+        return self.folder.obtain(pattern, stop, report, Published(listed.sha256, download))
 
 
 class Work(Protocol):

@@ -19,7 +19,9 @@ _IDLE_SECONDS = 0.1
 
 def main() -> None:
     orders = json.loads(sys.stdin.readline() or sys.exit())
-    settings = Settings(**orders["settings"] | {"tables": Path(orders["settings"]["tables"])})
+    given = orders["settings"]
+    paths = {"tables": Path(given["tables"]), "plugins": tuple(map(Path, given["plugins"]))}
+    settings = Settings(**given | paths)
     context = Context.of(settings, orders["worker"], orders["threads"])
     scope = Scope(**orders["scope"])
     logging.getLogger("hstar").disabled = True  # the parent reports from the ledger

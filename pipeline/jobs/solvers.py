@@ -1,27 +1,41 @@
-"""The solver for an experiment, kept between jobs because loading its tables takes a while."""
+"""The solver for an experiment, kept between jobs because its map or tables are slow to load."""
 
 from collections.abc import Hashable
 
-from db.catalog import Record
-from pipeline.datasets.producer import puzzle_of
+from db.catalog import LABELS, Record
+from pipeline.datasets.producer import world_of
+from pipeline.jobs import experiments
 from pipeline.jobs.context import Context
-from pipeline.jobs.planning import patterns_of
 from pipeline.search.control import StopFlag
 from pipeline.search.domains.tiles.distances import DistanceSolver
+from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.search.outcome import Solver
 from pipeline.search.patterns.lookup import PatternHeuristic
 from pipeline.search.patterns.solver import PatternSolver
+from pipeline.search.solver import Searcher
 
 _latest: dict[Hashable, Solver] = {}
 
 
 def solver_for(context: Context, dataset: Record, experiment: Record, stop: StopFlag) -> Solver:
-    puzzle, patterns = puzzle_of(dataset), patterns_of(dataset, experiment)
-    key = puzzle, *patterns
+    key = dataset.world_sha256, experiment.name, experiment.patterns
     if key not in _latest:
         _latest.clear()
-        bits = {p: context.table(p, stop, lambda _: None).bits for p in patterns}
-        _latest[key] = (
-            PatternSolver(PatternHeuristic(puzzle, bits)) if bits else DistanceSolver(puzzle)
-        )
+        _latest[key] = _make(context, dataset, experiment, stop)
     return _latest[key]
+
+
+def _make(context: Context, dataset: Record, experiment: Record, stop: StopFlag) -> Solver:
+    with context.database.read() as connection:
+        world = world_of(connection, dataset, context.plugins)
+    method, heuristic = experiments.method_of(experiment), None
+    if isinstance(world, TileWorld):
+        if method == experiments.BACKWARD_SEARCH:
+            return DistanceSolver(world.tiles)
+        if patterns := experiments.patterns_of(dataset, experiment):
+            bits = {p: context.table(p, stop, lambda _: None).bits for p in patterns}
+            heuristic = PatternHeuristic(world.tiles, bits)
+            # Other experiments use the generic IDA*, so that their counts can be compared.
+            if experiment.name == LABELS:
+                return PatternSolver(heuristic)
+    return Searcher(world, method, heuristic, context.plugins)

@@ -17,7 +17,7 @@ from db.ledger import Job, Span
 from pipeline.jobs.context import Context
 from pipeline.jobs.planning import spans
 from pipeline.jobs.solvers import solver_for
-from pipeline.search.control import Limits, StopFlag
+from pipeline.search.control import Limits, StopFlag, default_max_bytes
 from pipeline.search.outcome import Batch
 
 SLICE_SECONDS = 5.0
@@ -34,6 +34,7 @@ class Solving:
         self._batch: Batch | None = None
         self._stop: StopFlag | None = None
         self._started = 0.0
+        self._continues = False
         self._saved = 0
         self._end = 0
 
@@ -44,8 +45,12 @@ class Solving:
             self._instances = results.open_instances(connection, job, dataset.id)
         solver = solver_for(self._context, dataset, experiment, stop)
         states = [instance.state for instance in self._instances]
-        bounds = [instance.lower_bound or 0 for instance in self._instances]
-        batch = solver.batch(states, bounds, Limits(job.max_nodes, job.max_seconds, job.max_cost))
+        # An experiment starts afresh, so that its counts can be compared with those of others.
+        self._continues = experiment.name == catalog.LABELS
+        bounds = [self._continues * (each.lower_bound or 0) for each in self._instances]
+        memory = min(job.max_bytes or default_max_bytes(), self._context.memory_share)
+        limits = Limits(job.max_nodes, job.max_seconds, job.max_cost, memory)
+        batch = solver.batch(states, bounds, limits)
         self._stop, self._started, self._end = stop, time.monotonic(), len(states)
         self._batch = batch
         batch.run(stop)
@@ -68,7 +73,9 @@ class Solving:
         done, rest = numbers[: len(outcomes)], numbers[len(outcomes) :]
         kept, rest = (rest[:1], rest[1:]) if still_running else ([], rest)
         rows = [
-            new.after(old.expanded, old.generated, old.seconds) if old.status else new
+            new.after(old.expanded, old.generated, old.seconds)
+            if old.status and self._continues
+            else new
             for old, new in zip(instances, outcomes, strict=False)
         ]
         in_half_a_slice = len(done) * SLICE_SECONDS / 2 / (time.monotonic() - self._started)

@@ -1,6 +1,6 @@
 """Put a command's work in the ledger, having first checked all that could leave it half made."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,15 +9,18 @@ from db.catalog import Record
 from db.engine import Database
 from db.ledger import Scope
 from db.migrate import open_database
-from pipeline import host
 from pipeline.datasets import producer
 from pipeline.datasets.sources import Source
-from pipeline.jobs import planning
+from pipeline.errors import InputError
+from pipeline.jobs import experiments, planning
 from pipeline.search.control import Limits
-from pipeline.search.domains.tiles.puzzle import Puzzle
+from pipeline.search.domains.tiles.world import TileWorld
+from pipeline.search.methods import parts_of
 from pipeline.search.patterns import partitions
 from pipeline.search.patterns.partitions import Partition
 from pipeline.search.patterns.pattern import Pattern
+from pipeline.search.plugins import allow, load, pin
+from pipeline.search.world import World
 from pipeline.settings import Settings
 from pipeline.tables import capacity
 from pipeline.tables.file import DamagedFileError
@@ -34,35 +37,66 @@ class Submission(NamedTuple):
 
 
 @dataclass(frozen=True)
-class LabelRequest:
+class Request:
     name: str
-    puzzle: Puzzle
-    source: Source
-    tiles: Partition
+    tiles: Sequence[str]
     limits: Limits
     workers: int
 
 
 def submit_labels(
-    settings: Settings, request: LabelRequest, report: Callable[[int], None]
+    settings: Settings,
+    request: Request,
+    world: World,
+    source: Source,
+    report: Callable[[int], None],
 ) -> Submission:
     """`report` hears how many instances are stored."""
-    name, puzzle, source = request.name, request.puzzle, request.source
+    name = request.name
     producer.check_name(name)
+    method = experiments.labelling_method(world, request.tiles, request.limits)
+    partition = experiments.partition_for(world, [method.heuristic], request.tiles, request.workers)
     _require_broker(settings)
-    partition = _partition_for(request)
-    if not settings.broker and partition and not _exists(settings, name):
-        _require_room(settings, capacity.patterns_of(puzzle, partition))
+    if partition and not _exists(settings, name):
+        _require_room(settings, world, partition)
 
     database = open_database(settings.db, create=True)
     with database.write() as connection:
-        dataset, experiment = planning.register_labels(connection, name, puzzle, source, partition)
-        if request.tiles and partition:
+        dataset = producer.register(connection, name, world, source)
+        experiment = experiments.register(connection, dataset, method, partition, catalog.LABELS)
+        if request.tiles:
             wanted = {"tiles": partitions.describe(partition)}
             producer.require_same(name, {"tiles": experiment.patterns or "none"}, wanted)
         planning.set_limits(connection, experiment, request.limits)
     producer.store(database, dataset, source, report)
     return _carry_on(settings, database, [(dataset, experiment)], (), STOPPED_STATES)
+
+
+def submit_runs(
+    settings: Settings, request: Request, choices: Mapping[str, Sequence[str | float]]
+) -> Submission:
+    """`choices` holds the values to try for each of Method's fields."""
+    _require_broker(settings)
+    database = open_database(settings.db)
+    with database.read() as connection:
+        dataset = catalog.dataset_named(connection, request.name)
+        world = producer.world_of(connection, dataset, allow(settings.plugins))
+        labelled_with = catalog.experiments_of(connection, dataset.id)[0].patterns or ""
+    if dataset.stored < dataset.size:
+        raise InputError(f"dataset {dataset.name!r} is not all stored; see `hstar resume`")
+    methods = experiments.combine(world, request.limits, **choices)
+    heuristics = [method.heuristic for method in methods]
+    uses_tables = any("pdb" in parts_of(heuristic) for heuristic in heuristics)
+    tiles = request.tiles or (labelled_with.split() if uses_tables else ())
+    partition = experiments.partition_for(world, heuristics, tiles, request.workers)
+    _require_room(settings, world, partition)
+    for reference in filter(None, (pin(heuristic or "") for heuristic in heuristics)):
+        load(reference, allow(settings.plugins))
+    with database.write() as connection:
+        made = [experiments.register(connection, dataset, each, partition) for each in methods]
+        for experiment in made:
+            planning.set_limits(connection, experiment, request.limits)
+    return _carry_on(settings, database, [(dataset, each) for each in made], (), STOPPED_STATES)
 
 
 def submit_tables(settings: Settings, patterns: Sequence[Pattern]) -> Submission:
@@ -88,7 +122,9 @@ def resubmit(settings: Settings, name: str | None, states: Sequence[str]) -> Sub
         if dataset.stored < dataset.size:
             if name is None and dataset.source == "file":
                 continue  # only its own command has the file
-            producer.store(database, dataset, producer.source_of(dataset), lambda _: None)
+            with database.read() as connection:
+                world = producer.world_of(connection, dataset, allow(settings.plugins))
+            producer.store(database, dataset, producer.source_of(dataset, world), lambda _: None)
         with database.read() as connection:
             pairs += [(dataset, each) for each in catalog.experiments_of(connection, dataset.id)]
     return _carry_on(settings, database, pairs, table_ids, states)
@@ -119,7 +155,7 @@ def _carry_on(
             planning.plan_experiment(connection, dataset, experiment)
         upkeep.revive(connection, scope, states)
         unfinished = [
-            planning.patterns_of(dataset, experiment)
+            experiments.patterns_of(dataset, experiment)
             for dataset, experiment in pairs
             if progress.backlog(connection, Scope((experiment.id,))).instances
         ]
@@ -129,14 +165,6 @@ def _carry_on(
         _request_unsound(database, folder, folder.missing({p for each in unfinished for p in each}))
     memory = max(map(capacity.solving_memory, [[], *unfinished]))
     return Submission(database, scope, sum(dataset.size for dataset, _ in pairs), memory)
-
-
-def _partition_for(request: LabelRequest) -> Partition | None:
-    if request.tiles:
-        return partitions.complete(request.puzzle, request.tiles)
-    if request.puzzle.cells <= planning.SMALL_SPACE_CELLS:
-        return None
-    return capacity.best_partition(request.puzzle, request.workers, host.free_memory())
 
 
 def _request_unsound(database: Database, folder: TableFolder, patterns: Sequence[Pattern]) -> None:
@@ -158,7 +186,11 @@ def _exists(settings: Settings, name: str) -> bool:
         return catalog.find_dataset(connection, name) is not None
 
 
-def _require_room(settings: Settings, patterns: Sequence[Pattern]) -> None:
+def _require_room(settings: Settings, world: World, partition: Partition) -> None:
+    """With a broker, the hosts that matter are not this one, and each answers for itself."""
+    if settings.broker or not isinstance(world, TileWorld):
+        return
+    patterns = capacity.patterns_of(world.tiles, partition)
     capacity.require_room_to_build(TableFolder(settings.tables).missing(patterns), settings.tables)
     capacity.require_memory(capacity.solving_memory(patterns), "solving with these tables")
 

@@ -1,13 +1,10 @@
 """What ends a search early: limits on each instance, and a flag that any thread can raise."""
 
-import contextlib
-import os
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
-import psutil
 
+from pipeline import host
 from pipeline.errors import StoppedError
 
 WINDING_DOWN = 1
@@ -20,17 +17,14 @@ class Limits:
 
     max_nodes: int | None = None
     max_seconds: float | None = None
-    max_cost: int | None = None
+    max_cost: float | None = None
     max_bytes: int | None = None
     """For the states that a search stores. None is `default_max_bytes()`."""
 
 
 def default_max_bytes() -> int:
     """Little enough that a search on every core leaves half of the memory free."""
-    memory = psutil.virtual_memory().total
-    with contextlib.suppress(OSError, ValueError):
-        memory = min(memory, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return min(2 << 30, memory // (2 * (os.cpu_count() or 1)))
+    return min(2 << 30, host.total_memory() // (2 * host.cores()))
 
 
 class StopFlag:

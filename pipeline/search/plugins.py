@@ -48,7 +48,8 @@ def pin(text: str) -> Reference | None:
 def load(reference: Reference, plugins: Plugins) -> Any:
     if reference.digest not in plugins:
         raise UnfitHostError(
-            f"this host was not given the plug-in {reference.file} with SHA-256 {reference.digest}"
+            f"this host was not given the plug-in {reference.file} with SHA-256 "
+            f"{reference.digest}; give it with --plugin FILE"
         )
     found = getattr(_module(plugins[reference.digest], reference.digest), reference.name, None)
     if not callable(found):

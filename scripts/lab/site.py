@@ -101,7 +101,8 @@ class Site:
 
     def run(self, line: str, *more: object, status: int = 0, **settings: Any) -> Result:
         result = self.start(line, *more, **settings).wait()
-        assert result.status == status and "Traceback" not in result.err, f"{line}: {result}"  # noqa: PT018
+        assert "Traceback" not in result.err, f"{line}: {result.err[-1500:]}"
+        assert result.status == status, f"{line}: {result}"
         return result
 
     def worker(self, options: str = "--concurrency 2", **settings: Any) -> Running:

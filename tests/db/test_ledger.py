@@ -6,22 +6,23 @@ from db import catalog, ledger, manifest, results, upkeep
 from db.errors import StoreError, UnavailableError
 from db.ledger import Claimant, LeaseLostError, Scope, Span
 from db.migrate import open_database
+from pipeline.datasets import producer
 from pipeline.datasets.sources import every_state
-from pipeline.jobs import planning
+from pipeline.jobs import experiments, planning
 from pipeline.jobs.reaper import Reaper
-from pipeline.search.domains.tiles.notation import parse_puzzle
+from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.search.outcome import Outcome
 from scripts.lab.servers import wait_until
 
-PUZZLE = parse_puzzle("2x2", "blank-last")
+WORLD = TileWorld("2x2")
 ANSWER = Outcome("optimal", 1, 1, "U", 2**40, 2**41, 0.5)
 
 
 def plan(database, name="d", partition=None):
     with database.write() as connection:
-        dataset, experiment = planning.register_labels(
-            connection, name, PUZZLE, every_state(PUZZLE), partition
-        )
+        dataset = producer.register(connection, name, WORLD, every_state(WORLD))
+        method = experiments.TUNED if partition else experiments.BACKWARD_SEARCH
+        experiment = experiments.register(connection, dataset, method, partition)
         planning.plan_experiment(connection, dataset, experiment)
     return Scope((experiment.id,))
 

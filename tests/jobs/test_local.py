@@ -1,5 +1,6 @@
 import json
 import signal
+import time
 from contextlib import suppress
 
 import psutil
@@ -22,7 +23,8 @@ def start_with_a_slow_board(site, options="", **settings):
     """Job 1 of 32 has easy boards on both sides of the slow one."""
     (site.folder / "boards.txt").write_text("\n".join([EASY] * 4 + [ENDLESS] + [EASY] * 315))
     command = site.start(f"{LABEL} {options}", **settings)
-    site.wait_for(f"SELECT ({SOLVED}) >= 310")
+    site.wait_for(f"SELECT ({SOLVED}) >= 310 AND count(*) = 1 FROM jobs WHERE state <> 'done'")
+    time.sleep(0.5)  # for the easy boards before the slow one
     return command
 
 

@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 import yaml
@@ -17,8 +18,9 @@ COMPOSE = ["docker-compose"] if shutil.which("docker-compose") else ["docker", "
 
 def configure(**passwords):
     environment = {"PATH": os.environ["PATH"], "HOME": os.environ.get("HOME", ""), **passwords}
-    command = [*COMPOSE, "--env-file", os.devnull, "config"]
-    return subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
+    with tempfile.NamedTemporaryFile() as empty:  # in place of the developer's own .env
+        command = [*COMPOSE, "--env-file", empty.name, "config"]
+        return subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
 
 
 def test_no_password_is_built_in_ports_are_local_and_data_is_in_volumes():

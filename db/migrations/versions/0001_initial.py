@@ -1,30 +1,18 @@
 """The first schema."""
 
+from pathlib import Path
+
 import sqlalchemy as sa
 from alembic import op
 
 revision = "0001"
 down_revision = None
 
-LABELS = """
-CREATE VIEW labels AS
-SELECT d.name AS dataset, i.number, i.state,
-       coalesce(r.status, 'pending') AS status,
-       CASE WHEN r.status = 'optimal' THEN r.cost END AS optimal_cost,
-       r.solution, r.expanded, r.generated, r.seconds, r.lower_bound,
-       d.puzzle, d.goal, e.algorithm, e.heuristic, r.job_id, j.host, j.version
-FROM datasets d
-JOIN experiments e ON e.dataset_id = d.id AND e.name = 'labels'
-JOIN instances i ON i.dataset_id = d.id
-LEFT JOIN runs r ON r.experiment_id = e.id AND r.number = i.number
-LEFT JOIN jobs j ON j.id = r.job_id
-WHERE d.stored = d.size
-"""
-
 
 def upgrade() -> None:
     _create_tables()
-    op.execute(LABELS)
+    for view in sorted(Path(__file__).with_name("0001_views").glob("*.sql")):
+        op.execute(view.read_text())
     if op.get_bind().dialect.name == "postgresql":
         # Tables are close to random bits: trying to compress them only costs time.
         op.execute("ALTER TABLE pattern_database_parts ALTER data SET STORAGE EXTERNAL")
@@ -35,8 +23,10 @@ def _create_tables() -> None:
         "datasets",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("domain", sa.Text(), nullable=False),
         sa.Column("puzzle", sa.Text(), nullable=False),
         sa.Column("goal", sa.Text()),
+        sa.Column("world_sha256", sa.Text(), nullable=False),
         sa.Column("source", sa.Text(), nullable=False),
         sa.Column("seed", sa.BigInteger()),
         sa.Column("source_sha256", sa.Text()),
@@ -77,10 +67,14 @@ def _create_tables() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("algorithm", sa.Text(), nullable=False),
         sa.Column("heuristic", sa.Text()),
+        sa.Column("weight", sa.Double()),
+        sa.Column("ties", sa.Text()),
+        sa.Column("seed", sa.BigInteger()),
         sa.Column("patterns", sa.Text()),
         sa.Column("max_nodes", sa.BigInteger()),
         sa.Column("max_seconds", sa.Double()),
         sa.Column("max_cost", sa.Numeric(asdecimal=False)),
+        sa.Column("max_bytes", sa.BigInteger()),
         sa.Column("planned", sa.BigInteger(), server_default="0", nullable=False),
         sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
@@ -103,6 +97,13 @@ def _create_tables() -> None:
         sa.Column("data", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(["table_id"], ["pattern_databases.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("table_id", "part"),
+    )
+    op.create_table(
+        "worlds",
+        sa.Column("dataset_id", sa.Integer(), nullable=False),
+        sa.Column("definition", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("dataset_id"),
     )
     op.create_table(
         "experiment_tables",
@@ -139,6 +140,7 @@ def _create_tables() -> None:
         sa.Column("max_nodes", sa.BigInteger()),
         sa.Column("max_seconds", sa.Double()),
         sa.Column("max_cost", sa.Numeric(asdecimal=False)),
+        sa.Column("max_bytes", sa.BigInteger()),
         sa.Column("has_limit_rows", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("not_before", sa.DateTime(timezone=True)),
         sa.Column("published_at", sa.DateTime(timezone=True)),
@@ -175,6 +177,11 @@ def _create_tables() -> None:
         sa.Column("expanded", sa.BigInteger(), nullable=False),
         sa.Column("generated", sa.BigInteger(), nullable=False),
         sa.Column("seconds", sa.Double(), nullable=False),
+        sa.Column("reopened", sa.BigInteger()),
+        sa.Column("peak_frontier", sa.BigInteger()),
+        sa.Column("below_optimal", sa.BigInteger()),
+        sa.Column("upper_bound", sa.Numeric(asdecimal=False)),
+        sa.Column("limit_hit", sa.Text()),
         sa.CheckConstraint(
             "CASE WHEN status = 'optimal' OR status = 'solved' THEN cost IS NOT NULL AND solution IS NOT NULL ELSE cost IS NULL AND (status = 'limit' OR status = 'unsolvable') END",
             name="cost_only_when_solved",

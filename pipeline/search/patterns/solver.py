@@ -55,7 +55,9 @@ class PatternSolver(TileSolver):
         budget = _Budget(
             nodes=_NO_LIMIT if limits.max_nodes is None else limits.max_nodes,
             seconds=math.inf if limits.max_seconds is None else float(limits.max_seconds),
-            cost=LONGEST_PATH if limits.max_cost is None else min(limits.max_cost, LONGEST_PATH),
+            cost=LONGEST_PATH
+            if limits.max_cost is None
+            else min(int(limits.max_cost), LONGEST_PATH),
             stop_address=stop.address,
         )
         adjacent = neighbours(self.puzzle.rows, self.puzzle.columns)

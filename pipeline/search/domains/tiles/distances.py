@@ -32,7 +32,9 @@ class DistanceSolver(TileSolver):
         _search(self._adjacent, queue, self.distances)
 
     def fill(self, boards: Boards, solutions: Solutions, limits: Limits, stop: StopFlag) -> None:
-        max_cost = LONGEST_PATH if limits.max_cost is None else limits.max_cost
+        max_cost = (
+            LONGEST_PATH if limits.max_cost is None else min(int(limits.max_cost), LONGEST_PATH)
+        )
         _walk_all(self._adjacent, self.distances, boards, max_cost, solutions)
 
 

@@ -74,10 +74,21 @@ class TileBatch:
                 bound if status == OPTIMAL else None,
                 None if status == UNSOLVABLE else bound,
                 letters[row * width : row * width + bound] if status == OPTIMAL else None,
-                *statistics,
+                expanded,
+                generated,
+                seconds,
+                limit=self._limit_hit(bound, generated) if status == LIMIT else None,
             )
-            for row, (status, bound, *statistics) in enumerate(rows)
+            for row, (status, bound, expanded, generated, seconds) in enumerate(rows)
         ]
+
+    def _limit_hit(self, bound: int, generated: int) -> str:
+        limits = self._limits
+        if limits.max_cost is not None and bound > limits.max_cost:
+            return "cost"
+        return (
+            "nodes" if limits.max_nodes is not None and generated >= limits.max_nodes else "seconds"
+        )
 
 
 def confirm(puzzle: Puzzle, boards: Boards, solutions: Solutions) -> None:

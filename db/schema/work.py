@@ -1,4 +1,4 @@
-"""The tables. A test holds them equal to what the migrations build."""
+"""Experiments and tables, the jobs that make them, and their runs."""
 
 from typing import Any
 
@@ -7,31 +7,18 @@ from sqlalchemy import (
     Boolean,
     CheckConstraint,
     Column,
-    DateTime,
     Double,
     ForeignKey,
     Index,
     Integer,
     LargeBinary,
-    MetaData,
-    Numeric,
     Table,
     Text,
     UniqueConstraint,
     false,
 )
 
-REVISION = "0001"
-
-metadata = MetaData()
-
-Moment = DateTime(timezone=True)
-Cost = Numeric(asdecimal=False)
-"""Whole costs stay whole in both databases, and fractional ones fit too."""
-
-
-def _owner(name: str, table: str, **options: Any) -> Column[int]:
-    return Column(name, Integer, ForeignKey(f"{table}.id", ondelete="CASCADE"), **options)
+from db.schema.base import Cost, Moment, metadata, owner
 
 
 def _limits() -> list[Column[Any]]:
@@ -39,47 +26,21 @@ def _limits() -> list[Column[Any]]:
         Column("max_nodes", BigInteger),
         Column("max_seconds", Double),
         Column("max_cost", Cost),
+        Column("max_bytes", BigInteger),
     ]
 
-
-# Ids are never reused (`sqlite_autoincrement`), or a worker that outlived a removed dataset
-# could write its results into a new one.
-
-datasets = Table(
-    "datasets",
-    metadata,
-    Column("id", Integer, primary_key=True),
-    Column("name", Text, nullable=False, unique=True),
-    Column("puzzle", Text, nullable=False),
-    Column("goal", Text),
-    Column("source", Text, nullable=False),
-    Column("seed", BigInteger),
-    Column("source_sha256", Text),
-    Column("size", BigInteger, nullable=False),
-    Column("stored", BigInteger, nullable=False, server_default="0"),
-    Column("version", Text, nullable=False),
-    Column("created_at", Moment, nullable=False),
-    CheckConstraint("stored BETWEEN 0 AND size", name="stored_within_size"),
-    sqlite_autoincrement=True,
-)
-
-instances = Table(
-    "instances",
-    metadata,
-    _owner("dataset_id", "datasets", primary_key=True),
-    Column("number", BigInteger, primary_key=True),
-    Column("state", Text, nullable=False),
-    sqlite_with_rowid=False,
-)
 
 experiments = Table(
     "experiments",
     metadata,
     Column("id", Integer, primary_key=True),
-    _owner("dataset_id", "datasets", nullable=False),
+    owner("dataset_id", "datasets", nullable=False),
     Column("name", Text, nullable=False),
     Column("algorithm", Text, nullable=False),
     Column("heuristic", Text),
+    Column("weight", Double),
+    Column("ties", Text),
+    Column("seed", BigInteger),
     Column("patterns", Text),
     *_limits(),
     Column("planned", BigInteger, nullable=False, server_default="0"),
@@ -102,7 +63,7 @@ pattern_databases = Table(
 pattern_database_parts = Table(
     "pattern_database_parts",
     metadata,
-    _owner("table_id", "pattern_databases", primary_key=True),
+    owner("table_id", "pattern_databases", primary_key=True),
     Column("part", Integer, primary_key=True),
     Column("data", LargeBinary, nullable=False),
 )
@@ -110,7 +71,7 @@ pattern_database_parts = Table(
 experiment_tables = Table(
     "experiment_tables",
     metadata,
-    _owner("experiment_id", "experiments", primary_key=True),
+    owner("experiment_id", "experiments", primary_key=True),
     Column("table_id", Integer, ForeignKey("pattern_databases.id"), primary_key=True),
 )
 
@@ -120,8 +81,8 @@ jobs = Table(
     Column("id", Integer, primary_key=True),
     Column("kind", Text, nullable=False),
     Column("protocol", Integer, nullable=False),
-    _owner("table_id", "pattern_databases", unique=True),
-    _owner("experiment_id", "experiments", index=True),
+    owner("table_id", "pattern_databases", unique=True),
+    owner("experiment_id", "experiments", index=True),
     Column("first_number", BigInteger),
     Column("last_number", BigInteger),
     Column("size", Integer, nullable=False, server_default="0"),
@@ -159,7 +120,7 @@ jobs = Table(
 runs = Table(
     "runs",
     metadata,
-    _owner("experiment_id", "experiments", primary_key=True),
+    owner("experiment_id", "experiments", primary_key=True),
     Column("number", BigInteger, primary_key=True),
     # No foreign key: it would need an index as large as the table, only to delete jobs.
     Column("job_id", Integer, nullable=False),
@@ -170,6 +131,11 @@ runs = Table(
     Column("expanded", BigInteger, nullable=False),
     Column("generated", BigInteger, nullable=False),
     Column("seconds", Double, nullable=False),
+    Column("reopened", BigInteger),
+    Column("peak_frontier", BigInteger),
+    Column("below_optimal", BigInteger),
+    Column("upper_bound", Cost),
+    Column("limit_hit", Text),
     CheckConstraint(
         "CASE WHEN status = 'optimal' OR status = 'solved' "
         "THEN cost IS NOT NULL AND solution IS NOT NULL "

@@ -1,0 +1,38 @@
+"""The options that describe a problem, in any domain."""
+
+import functools
+from dataclasses import fields
+from typing import Any
+
+import click
+
+from pipeline.cli import options
+from pipeline.cli.options import FILE, Command
+
+_OPTIONS = (
+    options.puzzle(required=False),
+    options.goal,
+    click.option(
+        "--domain", metavar="D", help="tiles, grid, graph, knapsack, tsp or FILE.py:CLASS."
+    ),
+    click.option("--map", type=FILE, help="A grid: MovingAI .map, or rows of 0 and 1."),
+    click.option("--connectivity", type=click.Choice([4, 8]), help="Of a grid."),
+    click.option("--graph", type=FILE, help="A graph: edge list, matrix or DIMACS .gr."),
+    click.option("--directed/--undirected", default=None, help="Of a graph."),
+    click.option("--estimates", type=FILE, multiple=True, help="A graph heuristic, to the --goal."),
+    click.option("--coordinates", type=FILE, help="A graph's places, for straight-line."),
+    click.option("--size", metavar="N|RxC", help="Generated: a grid, or places, items or cities."),
+)
+
+
+def with_problem(command: Command) -> Command:
+    """Pass the command one `problem`."""
+
+    @functools.wraps(command)
+    def wrapper(**arguments: Any) -> Any:
+        from pipeline.datasets.problems import ProblemOptions
+
+        given = {field.name: arguments.pop(field.name) for field in fields(ProblemOptions)}
+        return command(problem=ProblemOptions(**given), **arguments)
+
+    return options.together(*_OPTIONS)(wrapper)
