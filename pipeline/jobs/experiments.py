@@ -89,9 +89,7 @@ def patterns_of(dataset: Record, experiment: Record) -> list[Pattern]:
     if not experiment.patterns:
         return []
     puzzle = parse_puzzle(dataset.puzzle, dataset.goal)
-    return capacity.patterns_of(
-        puzzle, partitions.parse_groups(puzzle, experiment.patterns.split())
-    )
+    return capacity.patterns_of(puzzle, partitions.described(experiment.patterns))
 
 
 def _name(method: Method, patterns: str | None) -> str:

@@ -21,11 +21,16 @@ _I1, _I8, _I32, _I64 = (ir.IntType(bits) for bits in (1, 8, 32, 64))
 
 
 def _instruction(signature: Any) -> Callable[[Callable[..., Any]], Callable[..., int]]:
-    """Turn a function that emits LLVM for up to two integers into one that kernels call."""
+    """Turn a function that emits LLVM for up to three integers into one that kernels call."""
 
     def define(emit: Callable[..., Any]) -> Callable[..., int]:
         typed = signature, lambda _context, builder, _signature, args: emit(builder, *args)
-        by_arity = [lambda _: typed, lambda _, a: typed, lambda _, a, b: typed]
+        by_arity = [
+            lambda _: typed,
+            lambda _, a: typed,
+            lambda _, a, b: typed,
+            lambda _, a, b, c: typed,
+        ]
         return cast(Callable[..., int], intrinsic(by_arity[len(signature.args)]))
 
     return define
@@ -52,10 +57,23 @@ def load_byte(builder: Any, address: Any) -> Any:
 
 
 @_instruction(types.int64(types.int64))
+def load_uint32(builder: Any, address: Any) -> Any:
+    return builder.zext(builder.load(builder.inttoptr(address, _I32.as_pointer())), _I64)
+
+
+@_instruction(types.int64(types.int64))
 def load_shared_byte(builder: Any, address: Any) -> Any:
     """Read a byte that another thread writes: the compiler cannot lift this out of a loop."""
     pointer = builder.inttoptr(address, _I8.as_pointer())
     return builder.zext(builder.load_atomic(pointer, "monotonic", 1), _I64)
+
+
+@_instruction(types.int64(types.int64, types.int64, types.int64))
+def copy_bytes(builder: Any, target: Any, source: Any, count: Any) -> Any:
+    """Unlike a loop, this promises that the two do not overlap, and so uses vector registers."""
+    pointers = (builder.inttoptr(address, _I8.as_pointer()) for address in (target, source))
+    _call(builder, "llvm.memcpy.p0.p0.i64", ir.VoidType(), *pointers, count, _I1(0))
+    return target
 
 
 @_instruction(types.int64())

@@ -130,7 +130,12 @@ def test_a_frozen_holder_loses_the_lock_and_a_live_one_keeps_it(tmp_path):
 
 @pytest.mark.parametrize(
     ("shape", "processes", "gigabytes", "sizes"),
-    [("4x4", 2, 16, [7, 8]), ("4x4", 2, 1, [5, 5, 5]), ("5x5", 2, 16, [6, 6, 6, 6])],
+    [
+        ("4x4", 2, 16, [7, 8]),
+        ("4x4", 2, 1, [5, 5, 5]),
+        ("5x5", 2, 16, [6] * 20),
+        ("5x5", 2, 1.5, [6] * 4),
+    ],
 )
 def test_the_default_partition_fits_the_memory(shape, processes, gigabytes, sizes):
     partition = capacity.best_partition(

@@ -22,7 +22,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.search.arrays import Array
-from pipeline.search.patterns.pattern import MOST_TILES, Pattern
+from pipeline.search.patterns.pattern import MOST_CELLS, MOST_TILES, Pattern
 
 UNREACHED = 255
 GROUP = 64
@@ -30,6 +30,8 @@ GROUP = 64
 
 LOW_CELLS = 13
 """A set of cells is ranked by two lookups: its cells below this one, and the rest."""
+
+HIGH_SETS = 1 << MOST_CELLS - LOW_CELLS
 
 TILE_BITS = 3
 HALF_ORDER_BITS = TILE_BITS * MOST_TILES // 2
@@ -130,7 +132,7 @@ def low_set_ranks() -> Array:
 
 def high_set_ranks(index: Index) -> Array:
     """For the other cells of a set, the rank of the first set that has just those."""
-    return np.searchsorted(index.sets, np.arange(1 << LOW_CELLS) << LOW_CELLS).astype(np.uint32)
+    return np.searchsorted(index.sets, np.arange(HIGH_SETS) << LOW_CELLS).astype(np.uint32)
 
 
 @cache

@@ -21,12 +21,12 @@ from pipeline.search.arrays import Array
 from pipeline.search.compiled import inlined
 from pipeline.search.domains.tiles.puzzle import MOVES, Puzzle, neighbours
 from pipeline.search.domains.tiles.solutions import LONGEST_PATH
-from pipeline.search.intrinsics import prefetch, signed, unsigned
+from pipeline.search.intrinsics import copy_bytes, load_uint32, prefetch, signed, unsigned
 from pipeline.search.patterns.duplicates import automaton
-from pipeline.search.patterns.lookup import Tables, bit_address, rises
+from pipeline.search.patterns.lookup import Tables, block_address, rises, row_address
 from pipeline.search.patterns.placement import DISTANCE_SHIFT, distance_of, slide
 
-BATCH = 32
+BATCH = 24
 RECORDED_MOVES = 32
 """A node remembers this many moves from the root, two bits each."""
 
@@ -48,7 +48,6 @@ _CHILD = np.dtype(
         ("step", np.uint32),
         ("slot", np.uint32, (2,)),
         ("placement", np.int64, (2,)),
-        ("address", np.int64),
         ("header", np.int64),
     ]
 )
@@ -62,6 +61,8 @@ class Workspace(NamedTuple):
     parents: Array
     children: Array
     alive: Array
+    addresses: Array
+    blocks: Array
     root: Array
 
 
@@ -79,7 +80,7 @@ def workspace_for(puzzle: Puzzle, tables: Tables) -> Workspace:
             passes = views[first], views[first - 1]
             sources, targets = ([view[c] for view in passes] for c in (cell, blank))
             steps[state, n] = following, adjacent[blank].index(cell), first, sources, targets
-    width = PLACEMENTS + len(views) * len(tables.parts)
+    width = PLACEMENTS + len(tables.slots)
     most_children = len(MOVES) * BATCH
     return Workspace(
         steps=steps.ravel(),
@@ -89,6 +90,8 @@ def workspace_for(puzzle: Puzzle, tables: Tables) -> Workspace:
         parents=np.zeros(BATCH * width, np.int64),
         children=np.zeros(most_children, _CHILD),
         alive=np.zeros(most_children, np.uint32),
+        addresses=np.zeros(most_children, np.int64),
+        blocks=np.zeros(most_children, np.int64),
         root=np.zeros(width - PLACEMENTS, np.int64),
     )
 
@@ -119,8 +122,7 @@ def expand_batch(tables: Tables, work: Workspace, height: int) -> tuple[int, int
 @inlined
 def _list_children(tables: Tables, work: Workspace, first: int, count: int) -> int:
     width, listed = width_of(tables), 0
-    for word in range(count * width):
-        work.parents[word] = work.stack[unsigned(first * width + word)]
+    _copy_words(work.parents, 0, work.stack, first * width, count * width)
     for parent in range(0, count * width, width):
         state = unsigned(work.parents[unsigned(parent + HEADER)] >> STATE_SHIFT)
         # Writing all four and counting only the allowed ones avoids a branch.
@@ -139,20 +141,24 @@ def _look_up(tables: Tables, work: Workspace, turn: int, count: int) -> int:
         child = work.children[work.alive[n] if turn else unsigned(n)]
         step = work.steps[child.step]
         source, target = signed(step.source[turn]), signed(step.target[turn])
-        first_slot = PLACEMENTS + signed(step.first_view ^ turn) * parts
-        part = 0
-        for other in range(1, parts):
-            part += other * (
-                work.parents[unsigned(child.parent + first_slot + other)] >> source & 1
-            )
-        before = work.parents[unsigned(child.parent + first_slot + part)]
+        slot = signed(step.first_view ^ turn) * parts
+        view = child.parent + PLACEMENTS + slot
+        for part in range(1, parts):
+            slot += part * (work.parents[unsigned(view + part)] >> source & 1)
+        before = work.parents[unsigned(child.parent + PLACEMENTS + slot)]
         if turn == 0 and tables.transposed:
             placement = before ^ (1 << source | 1 << target)  # horizontal: the order stays
         else:
             placement = slide(before, source, target)
-        child.slot[turn], child.placement[turn] = first_slot + part, placement
-        child.address = bit_address(tables, part, placement, source)
-        prefetch(child.address >> 3)
+        child.slot[turn], child.placement[turn] = slot, placement
+        work.addresses[n] = row_address(tables, slot, placement)
+        # On 5x5 even the block's number is a cache miss.
+        work.blocks[n] = block = block_address(tables, slot, placement, source)
+        prefetch(block)
+
+    for n in range(count):
+        work.addresses[n] = address = work.addresses[n] + load_uint32(work.blocks[n])
+        prefetch(address >> 3)
 
     alive = 0
     for n in range(count):
@@ -160,7 +166,7 @@ def _look_up(tables: Tables, work: Workspace, turn: int, count: int) -> int:
         child = work.children[number]
         header = child.header if turn else work.parents[unsigned(child.parent + HEADER)]
         shift = SLACK_BITS * (work.steps[child.step].first_view ^ turn)
-        rise = rises(distance_of(child.placement[turn]), child.address)
+        rise = rises(distance_of(child.placement[turn]), work.addresses[n])
         child.placement[turn] += 2 * rise - 1 << DISTANCE_SHIFT
         child.header = header - (rise << shift)
         work.alive[unsigned(alive)] = number
@@ -169,16 +175,22 @@ def _look_up(tables: Tables, work: Workspace, turn: int, count: int) -> int:
 
 
 @inlined
+def _copy_words(target: Array, to: int, source: Array, start: int, count: int) -> None:
+    copy_bytes(
+        signed(target.ctypes.data) + 8 * to, signed(source.ctypes.data) + 8 * start, 8 * count
+    )
+
+
+@inlined
 def _push(tables: Tables, work: Workspace, height: int, count: int) -> None:
     width = width_of(tables)
     for n in range(count):
         child, node = work.children[work.alive[n]], (height + n) * width
         step, depth = work.steps[child.step], depth_of(child.header)
-        for word in range(PLACEMENTS, width):
-            work.stack[unsigned(node + word)] = work.parents[unsigned(child.parent + word)]
+        _copy_words(work.stack, node, work.parents, child.parent, width)
         for turn in range(len(tables.shape)):
-            work.stack[unsigned(node + child.slot[turn])] = child.placement[turn]
+            work.stack[unsigned(node + PLACEMENTS + child.slot[turn])] = child.placement[turn]
         move = signed(step.move) << 2 * depth if depth < RECORDED_MOVES else 0
-        work.stack[unsigned(node + PATH)] = work.parents[child.parent + PATH] | move
+        work.stack[unsigned(node + PATH)] |= move
         deeper = (child.header & (1 << STATE_SHIFT) - 1) + (1 << DEPTH_SHIFT)
         work.stack[unsigned(node + HEADER)] = deeper | signed(step.state) << STATE_SHIFT

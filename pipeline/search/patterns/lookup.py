@@ -1,6 +1,7 @@
 """Read a partition's tables: the address of an entry, and a board's whole estimate."""
 
-from collections.abc import Mapping
+import itertools
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +9,9 @@ import numpy as np
 from pipeline.search.arrays import Array, Boards
 from pipeline.search.compiled import inlined, kernel
 from pipeline.search.domains.tiles.puzzle import NO_CELL, Puzzle, neighbours
-from pipeline.search.intrinsics import load_byte, signed, trailing_zeros, unsigned
+from pipeline.search.intrinsics import load_byte, load_uint32, signed, trailing_zeros, unsigned
 from pipeline.search.patterns.index import (
+    HIGH_SETS,
     LOW_CELLS,
     UNREACHED,
     half_order_ranks,
@@ -17,7 +19,7 @@ from pipeline.search.patterns.index import (
     index_of,
     low_set_ranks,
 )
-from pipeline.search.patterns.pattern import Pattern, frame_of
+from pipeline.search.patterns.pattern import Pattern, covers, frame_of
 from pipeline.search.patterns.placement import (
     DISTANCE_SHIFT,
     SORTED_ORDER,
@@ -29,64 +31,58 @@ from pipeline.search.patterns.placement import (
 )
 
 _LOW = (1 << LOW_CELLS) - 1
-_PART = np.dtype(
+_SLOT = np.dtype(
     [
         ("first_bit", np.int64),  # the table's address in memory, counted in bits
         ("row_bits", np.int64),
         ("goal", np.int64),  # the address of the goal's bit
-        ("high_set_ranks", np.uint32, (1 << LOW_CELLS,)),  # as rows of Tables.block_of
+        ("members", np.int64),  # the goal cells of its tiles, a bit a cell
+        (
+            "high_set_ranks",
+            np.uint32,
+            (HIGH_SETS,),
+        ),  # as columns of Tables.block_of
     ]
 )
 
 
 class Tables(NamedTuple):
-    """A partition's tables as kernels see them. A slot is one part seen in one view."""
+    """Tables as kernels see them: a partition for each view. A slot is one part of one view."""
 
     shape: tuple[tuple[int, ...], ...]
-    """slots[view][part]. As a tuple, its lengths are constants to the compiler."""
-    parts: Array
+    """shape[view][part] is the slot. As a tuple, its lengths are constants to the compiler."""
+    slots: Array
     views: Array
     transposed: bool
     """Whether each move is horizontal in one of the views."""
     homes: Array
     """homes[view, tile] is the tile's goal cell in the frame."""
-    members: Array
-    """For each part, the goal cells of its tiles, a bit a cell."""
     neighbours: Array
     half_order_ranks: Array
     low_set_ranks: Array
     block_of: Array
+    """block_of[cell of the blank, set], for each size of pattern in turn."""
 
 
 class PatternHeuristic:
-    """The sum over a partition's tables, or over the reflected board's if that is greater."""
+    """The sum over a partition's tables, or over the reflected board's if that is greater.
+
+    The tables may overlap, and so make several partitions. The first is the heuristic, and the
+    solver may choose among them all.
+    """
 
     def __init__(self, puzzle: Puzzle, bits: Mapping[Pattern, Array]) -> None:
-        self.puzzle = puzzle
-        self._bits = dict(bits)  # `tables` holds only their addresses
-        frame = frame_of(puzzle)
-        indexes = {len(pattern.homes): index_of(pattern) for pattern in bits}
-        parts = np.zeros(len(bits), _PART)
-        for part, (pattern, table) in zip(parts, bits.items(), strict=True):
-            index = index_of(pattern)
-            earlier_sets = sum(len(i.sets) for size, i in indexes.items() if size < index.tiles)
-            part["first_bit"] = 8 * table.ctypes.data
-            part["row_bits"] = 8 * index.bits_shape[1]
-            part["goal"] = part["first_bit"] + index.goal_block(pattern)
-            part["high_set_ranks"] = earlier_sets + high_set_ranks(index)
-        slots = np.arange(len(frame.views) * len(bits)).reshape(len(frame.views), -1)
-        self.tables = Tables(
-            shape=tuple(map(tuple, slots.tolist())),
-            parts=parts,
-            views=frame.views,
-            transposed=bool(np.ptp(abs(frame.views[:, 1] - frame.views[:, 0]))),
-            homes=np.ascontiguousarray(frame.views[:, puzzle.homes]),
-            members=np.array([sum(1 << cell for cell in pattern.homes) for pattern in bits]),
-            neighbours=neighbours(frame.rows, frame.columns),
-            half_order_ranks=half_order_ranks(),
-            low_set_ranks=low_set_ranks(),
-            block_of=np.concatenate([indexes[size].block_of for size in sorted(indexes)]),
-        )
+        self.puzzle, self.partitions = puzzle, covers(list(bits))
+        self._bits = dict(bits)  # `Tables` holds only their addresses
+        self._frame = frame_of(puzzle)
+        self._indexes = {
+            len(p.homes): index_of(p) for p in sorted(bits, key=lambda p: len(p.homes))
+        }
+        self._block_of = np.concatenate(
+            [index.block_of for index in self._indexes.values()]
+        ).T.copy()
+        self._slots = {pattern: self._slot(pattern) for pattern in bits}
+        self.tables = self.tables_for([self.partitions[0]] * len(self._frame.views))
 
     def __call__(self, boards: Boards) -> Array:
         """Estimates for `boards`, which must be solvable."""
@@ -94,14 +90,57 @@ class PatternHeuristic:
         _estimate(self.tables, boards, estimates)
         return estimates
 
+    def choices(self) -> list[Tables]:
+        """Every way to give each view a partition. The first is `tables`."""
+        ways = itertools.product(self.partitions, repeat=len(self._frame.views))
+        return [self.tables_for(way) for way in ways]
+
+    def tables_for(self, partitions: Sequence[Sequence[Pattern]]) -> Tables:
+        frame = self._frame
+        slots = np.array([self._slots[pattern] for each in partitions for pattern in each], _SLOT)
+        return Tables(
+            shape=tuple(map(tuple, np.arange(len(slots)).reshape(len(partitions), -1).tolist())),
+            slots=slots,
+            views=frame.views,
+            transposed=bool(np.ptp(abs(frame.views[:, 1] - frame.views[:, 0]))),
+            homes=np.ascontiguousarray(frame.views[:, self.puzzle.homes]),
+            neighbours=neighbours(frame.rows, frame.columns),
+            half_order_ranks=half_order_ranks(),
+            low_set_ranks=low_set_ranks(),
+            block_of=self._block_of,
+        )
+
+    def _slot(self, pattern: Pattern) -> tuple[int, int, int, int, Array]:
+        index, first_bit = index_of(pattern), 8 * self._bits[pattern].ctypes.data
+        earlier_sets = sum(len(i.sets) for size, i in self._indexes.items() if size < index.tiles)
+        return (
+            first_bit,
+            8 * index.bits_shape[1],
+            first_bit + index.goal_block(pattern),
+            sum(1 << cell for cell in pattern.homes),
+            earlier_sets + high_set_ranks(index),
+        )
+
 
 @inlined
-def bit_address(tables: Tables, part: int, placement: int, blank: int) -> int:
-    table, cells = tables.parts[unsigned(part)], cells_of(placement)
-    set_rank = table.high_set_ranks[cells >> LOW_CELLS] + tables.low_set_ranks[cells & _LOW]
-    block = signed(tables.block_of[set_rank, unsigned(blank)])
-    row = order_rank(tables.half_order_ranks, placement)
-    return signed(table.first_bit + row * table.row_bits + block)
+def bit_address(tables: Tables, slot: int, placement: int, blank: int) -> int:
+    block = load_uint32(block_address(tables, slot, placement, blank))
+    return row_address(tables, slot, placement) + block
+
+
+@inlined
+def row_address(tables: Tables, slot: int, placement: int) -> int:
+    table = tables.slots[unsigned(slot)]
+    return signed(table.first_bit + order_rank(tables.half_order_ranks, placement) * table.row_bits)
+
+
+@inlined
+def block_address(tables: Tables, slot: int, placement: int, blank: int) -> int:
+    """Where in memory the number of the entry's block is."""
+    cells = cells_of(placement)
+    high = tables.slots[unsigned(slot)].high_set_ranks[cells >> LOW_CELLS]
+    position = blank * tables.block_of.shape[1] + high + tables.low_set_ranks[cells & _LOW]
+    return signed(tables.block_of.ctypes.data) + 4 * signed(position)
 
 
 @inlined
@@ -111,9 +150,9 @@ def rises(distance: int, address: int) -> int:
 
 
 @inlined
-def locate(tables: Tables, view: int, part: int, board: Array) -> int:
-    """The placement of one part's tiles on `board`, with its distance."""
-    members, placement, blank = tables.members[part], SORTED_ORDER, 0
+def locate(tables: Tables, view: int, slot: int, board: Array) -> int:
+    """The placement of one slot's tiles on `board`, with its distance."""
+    members, placement, blank = tables.slots[slot].members, SORTED_ORDER, 0
     for cell, tile in enumerate(board):
         placement |= (members >> tables.homes[view, tile] & 1) << tables.views[view, cell]
         if tile == 0:
@@ -123,25 +162,25 @@ def locate(tables: Tables, view: int, part: int, board: Array) -> int:
         if members >> home & 1:
             place = place_of(placement, tables.views[view, cell])
             placement = with_tile(placement, place, place_of(members, home))
-    return placement | _walk_downhill(tables, part, placement, blank) << DISTANCE_SHIFT
+    return placement | _walk_downhill(tables, slot, placement, blank) << DISTANCE_SHIFT
 
 
 @inlined
-def _walk_downhill(tables: Tables, part: int, placement: int, blank: int) -> int:
+def _walk_downhill(tables: Tables, slot: int, placement: int, blank: int) -> int:
     """Recover a whole distance from single bits, by counting the moves down to the goal."""
-    address = bit_address(tables, part, placement, blank)
-    odd = _colour(tables, cells_of(placement)) ^ _colour(tables, tables.members[part])
+    address = bit_address(tables, slot, placement, blank)
+    odd = _colour(tables, cells_of(placement)) ^ _colour(tables, tables.slots[slot].members)
     modulo_4 = 2 * (load_byte(address >> 3) >> (address & 7) & 1) + odd
     for steps in range(UNREACHED):
-        if address == tables.parts[part].goal:
+        if address == tables.slots[slot].goal:
             return steps
-        placement, blank, address = _step_down(tables, part, placement, blank, modulo_4 - steps)
+        placement, blank, address = _step_down(tables, slot, placement, blank, modulo_4 - steps)
     raise RuntimeError("a pattern database leads nowhere")
 
 
 @inlined
 def _step_down(
-    tables: Tables, part: int, placement: int, blank: int, distance: int
+    tables: Tables, slot: int, placement: int, blank: int, distance: int
 ) -> tuple[int, int, int]:
     reached = waiting = 1 << blank
     while waiting:
@@ -152,7 +191,7 @@ def _step_down(
                 continue
             if placement >> source & 1:
                 moved = slide(placement, source, target)
-                address = bit_address(tables, part, moved, source)
+                address = bit_address(tables, slot, moved, source)
                 if not rises(distance, address):
                     return moved, source, address
             else:
@@ -170,11 +209,18 @@ def _colour(tables: Tables, cells: int) -> int:
     return colour & 1
 
 
+@inlined
+def pattern_estimate(tables: Tables, board: Array) -> int:
+    greatest = 0
+    for view, slots in enumerate(tables.shape):
+        total = 0
+        for slot in slots:
+            total += locate(tables, view, slot, board) >> DISTANCE_SHIFT
+        greatest = max(greatest, total)
+    return greatest
+
+
 @kernel
 def _estimate(tables: Tables, boards: Boards, estimates: Array) -> None:
     for row, board in enumerate(boards):
-        for view in range(len(tables.views)):
-            total = 0
-            for part in range(len(tables.parts)):
-                total += locate(tables, view, part, board) >> DISTANCE_SHIFT
-            estimates[row] = max(estimates[row], total)
+        estimates[row] = pattern_estimate(tables, board)

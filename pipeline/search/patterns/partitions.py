@@ -7,46 +7,34 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from pipeline.errors import InputError
+from pipeline.search.arrays import Array
 from pipeline.search.domains.tiles.puzzle import Puzzle
 from pipeline.search.patterns.pattern import MOST_TILES, frame_of
 
 Group = tuple[int, ...]
 Partition = tuple[Group, ...]
+"""Only the default for 5x5 has groups that overlap: it is several partitions in one."""
 
 _LEFTOVER_TILES = 5
 
-# Korf and Felner's 6-6-6-6: a corner piece around the blank, and three 2x3 blocks.
-_TOUR_5X5 = (
-    0,
-    1,
-    2,
-    5,
-    6,
-    7,
-    12,
-    3,
-    4,
-    8,
-    9,
-    13,
-    14,
-    17,
-    18,
-    19,
-    22,
-    23,
-    24,
-    10,
-    11,
-    15,
-    16,
-    20,
-    21,
-)
+_LAYOUTS_5X5 = """
+    AAABB  AAABB  AAABB  AAABB  AAABB  AAAAB  AAAAB  AAAAB  AAAAB
+    AAABB  AAABB  AAABB  AAABB  AAABB  AAABB  AAABB  AAABB  AABBB
+    CCABB  CCABB  ACCBB  ACDBB  ACDBB  CCBBB  CCDBB  CCCBB  ACCBB
+    CCDDD  CCCDD  CCDDD  CCDDD  CCCDD  CCDDD  CCDDB  CCDDB  CCDDD
+    CCDDD  CDDDD  CCDDD  CCCDD  CCDDD  CCDDD  CCDDD  CDDDD  CCDDD
+"""
+"""6-6-6-6 partitions, in the frame, with the blank among the As. The first is Korf and Felner's.
+
+The others are about as strong on average, but on different boards, and they share many tables.
+"""
 
 
 def default_partitions(puzzle: Puzzle) -> Iterator[Partition]:
-    """Good partitions, from the strongest to the smallest."""
+    """Good sets of tables, from the strongest to the smallest."""
+    if puzzle.shape == "5x5":
+        groups = [group for partition in _drawn_partitions(puzzle) for group in partition]
+        yield tuple(dict.fromkeys(groups))
     tiles = _tour(puzzle)
     # Larger patterns than these take over 2 GB to build.
     largest = MOST_TILES if puzzle.cells <= 16 else 7 if puzzle.cells <= 20 else 6
@@ -76,8 +64,12 @@ def complete(puzzle: Puzzle, groups: Partition) -> Partition:
 
 
 def describe(partition: Partition) -> str:
-    """Splitting this at its spaces gives what `parse_groups` reads."""
     return " ".join(",".join(map(str, group)) for group in partition)
+
+
+def described(text: str) -> Partition:
+    """The inverse of `describe`."""
+    return tuple(tuple(map(int, group.split(","))) for group in text.split())
 
 
 def _parse_group(puzzle: Puzzle, text: str) -> Group:
@@ -95,13 +87,28 @@ def _parse_group(puzzle: Puzzle, text: str) -> Group:
     return tuple(sorted(tiles))
 
 
+def _drawn_partitions(puzzle: Puzzle) -> Iterator[list[Group]]:
+    """Those of the 5x5 layouts that suit the puzzle's goal. The first always does."""
+    tiles = _tiles_in_frame(puzzle)
+    for rows in zip(*map(str.split, _LAYOUTS_5X5.strip().splitlines()), strict=True):
+        letters = np.array(list("".join(rows)))
+        if letters[tiles == 0] == "A":
+            yield [tuple(sorted(filter(None, tiles[letters == part].tolist()))) for part in "ABDC"]
+
+
 def _tour(puzzle: Puzzle) -> list[int]:
     """The tiles, from the blank's side, in an order whose runs are compact on the board."""
-    frame = frame_of(puzzle)
-    grid = np.arange(puzzle.cells).reshape(frame.rows, frame.columns)
-    cells = (grid if frame.rows == frame.columns else grid.T).ravel().tolist()
-    tile_at = dict(zip(frame.views[0].tolist(), puzzle.goal, strict=True))
-    return [tile_at[c] for c in (_TOUR_5X5 if puzzle.shape == "5x5" else cells) if tile_at[c]]
+    tiles = _tiles_in_frame(puzzle).tolist()
+    if puzzle.shape == "5x5":
+        return [
+            t for group in next(_drawn_partitions(puzzle)) for t in sorted(group, key=tiles.index)
+        ]
+    grid = np.reshape(tiles, sorted((puzzle.rows, puzzle.columns)))
+    return list(filter(None, (grid if puzzle.rows == puzzle.columns else grid.T).ravel().tolist()))
+
+
+def _tiles_in_frame(puzzle: Puzzle) -> Array:
+    return np.array(puzzle.goal)[np.argsort(frame_of(puzzle).views[0])]
 
 
 def _split(tiles: Sequence[int], parts: int) -> Partition:

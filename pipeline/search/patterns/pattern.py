@@ -6,7 +6,7 @@ cell is as early as it can be. Blank-first and blank-last then share their table
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -65,6 +65,20 @@ def pattern_of(puzzle: Puzzle, tiles: Iterable[int]) -> Pattern:
     frame = frame_of(puzzle)
     homes = frame.views[0, puzzle.homes[list(tiles)]]
     return Pattern(frame.rows, frame.columns, frame.blank, tuple(sorted(homes.tolist())))
+
+
+def covers(patterns: Sequence[Pattern]) -> list[tuple[Pattern, ...]]:
+    """The ways to hold each of the patterns' tiles exactly once, in as many parts as the first."""
+
+    def extend(chosen: tuple[Pattern, ...], left: set[int]) -> Iterator[tuple[Pattern, ...]]:
+        if not left:
+            yield chosen
+        for pattern in patterns:
+            if left.issuperset(pattern.homes) and min(left) in pattern.homes:
+                yield from extend((*chosen, pattern), left.difference(pattern.homes))
+
+    found = list(extend((), {cell for pattern in patterns for cell in pattern.homes}))
+    return [cover for cover in found if len(cover) == len(found[0])]
 
 
 def _symmetries(rows: int, columns: int) -> Iterator[Array]:

@@ -52,11 +52,11 @@ def with_tile(placement: int, place: int, tile: int) -> int:
 @inlined
 def reorder(placement: int, old_place: int, new_place: int) -> int:
     """Move a tile to another place in the order. Those in between close the gap."""
-    old, new = ORDER_SHIFT + TILE_BITS * old_place, ORDER_SHIFT + TILE_BITS * new_place
-    span = (1 << max(old, new) + TILE_BITS) - (1 << min(old, new))
-    between = placement & span & ~(_TILE << old)
-    between = between >> TILE_BITS if old < new else between << TILE_BITS
-    return placement & ~span | between | (placement >> old & _TILE) << new
+    far = TILE_BITS * abs(new_place - old_place)
+    span = (1 << far + TILE_BITS) - 1 << ORDER_SHIFT + TILE_BITS * min(old_place, new_place)
+    up, down = (far, TILE_BITS) if old_place < new_place else (TILE_BITS, far)
+    field = placement & span
+    return placement ^ field | (field << up | field >> down) & span
 
 
 @inlined

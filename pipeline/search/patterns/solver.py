@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from pipeline.search.arrays import Array, Boards
 from pipeline.search.compiled import inlined, kernel
 from pipeline.search.control import WINDING_DOWN, Limits, StopFlag
@@ -36,6 +38,11 @@ from pipeline.search.patterns.placement import distance_of
 _EXHAUSTED = -1
 _NO_LIMIT = 1 << 62
 _NODES_BETWEEN_POLLS = 1 << 14
+_NODES_BEFORE_CHOOSING = 2_000_000
+_FIRST_ROUND_BELOW = 8
+"""How far below the bound that took that many nodes the choices are first compared."""
+_KNOCKOUT = 4
+_EFFORT = slice(Solutions._fields.index("expanded"), None)
 
 
 class _Budget(NamedTuple):
@@ -46,22 +53,75 @@ class _Budget(NamedTuple):
 
 
 class PatternSolver(TileSolver):
+    """Where the tables make several partitions, a hard board gets the pair that suits it best.
+
+    That differs from board to board by a factor of several, and shows already in an iteration of
+    a few thousand nodes.
+    """
+
     def __init__(self, heuristic: PatternHeuristic) -> None:
         super().__init__(heuristic.puzzle)
-        self._heuristic = heuristic
-        self._workspace = workspace_for(heuristic.puzzle, heuristic.tables)
+        self._heuristic, self._choices = heuristic, heuristic.choices()
+        self._workspace = workspace_for(self.puzzle, heuristic.tables)
 
     def fill(self, boards: Boards, solutions: Solutions, limits: Limits, stop: StopFlag) -> None:
         budget = _Budget(
             nodes=_NO_LIMIT if limits.max_nodes is None else limits.max_nodes,
             seconds=math.inf if limits.max_seconds is None else float(limits.max_seconds),
-            cost=LONGEST_PATH
-            if limits.max_cost is None
-            else min(int(limits.max_cost), LONGEST_PATH),
+            cost=int(
+                min(LONGEST_PATH if limits.max_cost is None else limits.max_cost, LONGEST_PATH)
+            ),
             stop_address=stop.address,
         )
+        if len(self._choices) == 1:
+            self._search(self._choices[0], budget, boards, solutions)
+            return
+        for row in np.flatnonzero(solutions.status == PENDING):
+            own = Solutions(*(column[row : row + 1] for column in solutions))
+            self._search_with_best_choice(budget, boards[row : row + 1], own)
+            if stop.is_set() or stop.is_winding_down():
+                return
+
+    def _search_with_best_choice(self, budget: _Budget, board: Boards, own: Solutions) -> None:
+        def trial(tables: Tables, nodes: int, cost: int) -> Solutions:
+            tried = Solutions(*map(np.zeros_like, own))
+            left = _left(budget, own)
+            allowed = left._replace(nodes=min(nodes, left.nodes), cost=min(cost, left.cost))
+            self._search(tables, allowed, board.copy(), tried)
+            for total, part in zip(own[_EFFORT], tried[_EFFORT], strict=True):
+                total += part
+            own.bound[:] = np.maximum(own.bound, tried.bound)
+            return tried
+
+        rivals = self._choices
+        first = trial(rivals[0], _NODES_BEFORE_CHOOSING, LONGEST_PATH)
+        if first.status[0] == OPTIMAL:
+            own.moves[:] = first.moves
+            own.status[0] = OPTIMAL
+            return
+        # A knockout: each round is an iteration deeper, and keeps the few that were smallest.
+        cost = int(first.bound[0]) - _FIRST_ROUND_BELOW
+        while len(rivals) > 1 and first.generated[0] >= _NODES_BEFORE_CHOOSING:
+            sizes: list[int] = []
+            for tables in rivals:
+                hopeless = 2 * min(sizes, default=_NODES_BEFORE_CHOOSING)
+                sizes.append(int(trial(tables, hopeless, cost).generated[0]))
+            smallest = np.argsort(sizes, kind="stable")[: -(-len(rivals) // _KNOCKOUT)]
+            rivals, cost = [rivals[n] for n in smallest], cost + 2
+        self._search(rivals[0], _left(budget, own), board, own)
+
+    def _search(
+        self, tables: Tables, budget: _Budget, boards: Boards, solutions: Solutions
+    ) -> None:
         adjacent = neighbours(self.puzzle.rows, self.puzzle.columns)
-        _solve_all(self._heuristic.tables, self._workspace, adjacent, budget, boards, solutions)
+        _solve_all(tables, self._workspace, adjacent, budget, boards, solutions)
+
+
+def _left(budget: _Budget, spent: Solutions) -> _Budget:
+    return budget._replace(
+        nodes=budget.nodes - int(spent.generated[0]),
+        seconds=budget.seconds - float(spent.seconds[0]),
+    )
 
 
 @kernel
@@ -130,16 +190,16 @@ def _solve(
         _set_root(tables, board, work.root)
         nodes, deadline = _NO_LIMIT, math.inf
     solutions.bound[row] = bound
-    solutions.seconds[row] = cpu_seconds() - started
+    solutions.seconds[row] += cpu_seconds() - started
     return status
 
 
 @inlined
 def _set_root(tables: Tables, board: Array, root: Array) -> int:
     """Fill in the placements of `board`. Returns its estimate."""
-    parts = len(tables.parts)
+    parts = len(tables.shape[0])
     for slot in range(len(root)):
-        root[slot] = locate(tables, slot // parts, slot % parts, board)
+        root[slot] = locate(tables, slot // parts, slot, board)
     return max(_sum(tables, root, 0), _sum(tables, root, len(tables.views) - 1))
 
 

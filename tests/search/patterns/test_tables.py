@@ -10,7 +10,7 @@ from pipeline.search.domains.tiles.notation import parse_puzzle
 from pipeline.search.domains.tiles.puzzle import Puzzle
 from pipeline.search.patterns import partitions
 from pipeline.search.patterns.index import UNREACHED, index_of
-from pipeline.search.patterns.pattern import Pattern, frame_of, pattern_of
+from pipeline.search.patterns.pattern import Pattern, covers, frame_of, pattern_of
 from pipeline.search.patterns.verify import Verifier
 from tests import oracle
 from tests.search.patterns.support import build, heuristic
@@ -85,7 +85,9 @@ def test_every_default_partition_holds_each_tile_once(drawn):
         *partitions.default_partitions(puzzle),
         partitions.complete(puzzle, ((1, 3),)),
     ]:
-        assert sorted(sum(partition, ())) == list(range(1, puzzle.cells))
+        assert set(sum(partition, ())) == set(range(1, puzzle.cells))
+        for cover in covers([pattern_of(puzzle, group) for group in partition]):
+            assert sum(len(pattern.homes) for pattern in cover) == puzzle.cells - 1
         assert all(1 <= len(group) <= 8 for group in partition)
 
 

@@ -11,8 +11,7 @@ from pipeline.search.compiled import inlined, kernel
 from pipeline.search.domains.tiles.problem import Tiles
 from pipeline.search.domains.tiles.puzzle import Puzzle, cell_distances
 from pipeline.search.intrinsics import count_ones, unsigned
-from pipeline.search.patterns.lookup import Tables, locate
-from pipeline.search.patterns.placement import distance_of
+from pipeline.search.patterns.lookup import Tables, pattern_estimate
 from pipeline.search.problem import Heuristic
 
 _GRAIN = 2.0**-40
@@ -84,13 +83,7 @@ class PatternEstimate(NamedTuple):
     tables: Tables
 
     def estimate(self, problem: Any, state: Array) -> float:
-        greatest = 0
-        for view in range(len(self.tables.views)):
-            total = 0
-            for part in range(len(self.tables.parts)):
-                total += distance_of(locate(self.tables, view, part, state[:-1]))
-            greatest = max(greatest, total)
-        return float(greatest)
+        return float(pattern_estimate(self.tables, state[:-1]))
 
 
 @cache
