@@ -32,7 +32,7 @@ class Database:
         self.url = _parse(address)
         self.is_server = self.url.get_backend_name() == "postgresql"
         if self.is_server:
-            self.name = redact(self.url.render_as_string())
+            self.name = redact(self.url.set(drivername="postgresql").render_as_string())
             options = {k: v for k, v in _POSTGRESQL_OPTIONS.items() if k not in self.url.query}
         else:
             self.name = str(self.url.database)

@@ -14,7 +14,7 @@ from pipeline.search.patterns import partitions
 from pipeline.search.patterns.lookup import PatternHeuristic
 from pipeline.search.patterns.partitions import Partition
 from pipeline.search.patterns.pattern import Pattern
-from pipeline.search.patterns.solver import PatternSolver
+from pipeline.search.patterns.threads import solve_on_threads
 from pipeline.search.plugins import Plugins
 from pipeline.search.solver import Searcher
 from pipeline.search.world import World
@@ -65,9 +65,9 @@ class Single:
         return second.after(first.expanded, first.generated, first.seconds)
 
     def _attempt(self, state: str, partition: Partition, bound: float, limits: Limits) -> Outcome:
-        batch = PatternSolver(self._patterns(partition)).batch([state], [bound], limits)
-        batch.run(StopFlag())
-        return batch.finished()[0]
+        return solve_on_threads(
+            self._patterns(partition), state, bound, limits, self.folder.threads
+        )
 
     def _patterns(self, partition: Partition) -> PatternHeuristic:
         assert isinstance(self.world, TileWorld)

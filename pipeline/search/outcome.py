@@ -8,7 +8,7 @@ from pipeline.search.control import Limits, StopFlag
 
 class Outcome(NamedTuple):
     status: str
-    """`optimal`, `solved` (not proven optimal), `unsolvable` or `limit`."""
+    """`optimal`, `solved` (not proven optimal), `unsolvable`, `limit` or, in passing, `hard`."""
     cost: float | None
     """The profit, where the domain maximises."""
     lower_bound: float | None

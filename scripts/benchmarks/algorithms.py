@@ -4,6 +4,7 @@ import importlib
 import importlib.util
 import time
 from collections.abc import Sequence
+from pathlib import Path
 
 import psutil
 
@@ -18,7 +19,7 @@ HARD = "1 5 9 13 2 6 10 14 3 7 11 15 4 8 12 0"
 ASTAR, IDASTAR = Method("astar", "manhattan"), Method("idastar", "manhattan")
 
 
-def run() -> None:
+def run(folder: Path) -> None:
     _idastar()
     _astar()
     _against_slidingpuzzle()
@@ -75,7 +76,3 @@ def _timed(
     started = time.thread_time()
     outcomes = list(searcher.outcomes(states, [0] * len(states), limits, stop))
     return outcomes, time.thread_time() - started
-
-
-if __name__ == "__main__":
-    run()

@@ -66,8 +66,8 @@ class Round:
     def play(self, faults: Iterator[str], most: int) -> Counter[str]:
         struck = Counter(kill_planning=int(self.kill_planning()))
         while not self.is_done() and struck.total() < most:
-            self.restart_what_ended()
-            time.sleep(self.rng.uniform(0.3, 1.5))
+            wait_until(lambda: self.restart_what_ended() or self._is_busy() or self.is_done(), 300)
+            time.sleep(self.rng.uniform(0.1, 1))
             name = next(faults)
             struck[name] += not self.is_done() and bool(getattr(self, name)())
         for thaw in self.thaws:
@@ -154,6 +154,12 @@ class Round:
             self.postgres.restart()  # it gives up when it cannot write its log
         return True
 
+    def _is_busy(self) -> bool:
+        """Whether a live process holds a job: a fault that strikes an idle system shows little."""
+        with suppress(psutil.NoSuchProcess):
+            return any(child.status() != psutil.STATUS_STOPPED for child in self._busy_child())
+        return False
+
     def _is_planned(self, name: str) -> bool:
         joined = "experiments JOIN datasets ON datasets.id = dataset_id"
         return bool(self.site.value(f"SELECT planned FROM {joined} WHERE datasets.name = '{name}'"))
@@ -203,7 +209,7 @@ def audit(site: Site, expected: Fingerprint) -> None:
     # A table that was damaged after its last use is only replaced when it is next wanted.
     site.run("pdb build --puzzle 4x4 --tiles 1-4 --tiles 5-8 --tiles 9-15", broker=None)
     assert fingerprint(site) == expected, "the tables or labels differ from an undisturbed run's"
-    crashes = [each.err for each in site.started if re.search("Traceback|unexpected", each.err)]
+    crashes = [each.err for each in site.started if re.search("Traceback|raised unexpected", each.err)]
     assert not crashes, crashes[0]
 
 

@@ -30,6 +30,11 @@ BATCH = 24
 RECORDED_MOVES = 32
 """A node remembers this many moves from the root, two bits each."""
 
+SHARES = 1 << 12
+"""An iteration can be split into this many shares, by a hash of each node's first moves."""
+_SHARED_DEPTH = 20
+_MIXER = 0x2545F4914F6CDD1D
+
 PATH, HEADER, PLACEMENTS = range(3)
 SLACK_BITS, DEPTH_SHIFT, STATE_SHIFT = 8, 16, 32
 
@@ -107,7 +112,9 @@ def depth_of(header: int) -> int:
 
 
 @inlined
-def expand_batch(tables: Tables, work: Workspace, height: int) -> tuple[int, int, int]:
+def expand_batch(
+    tables: Tables, work: Workspace, height: int, shares: tuple[int, int]
+) -> tuple[int, int, int]:
     """Replace the top of the stack by its children. Returns height, expanded and generated."""
     expanded = min(height, BATCH)
     height -= expanded
@@ -116,7 +123,26 @@ def expand_batch(tables: Tables, work: Workspace, height: int) -> tuple[int, int
     if len(tables.shape) == 2:
         alive = _look_up(tables, work, 1, alive)
     _push(tables, work, height, alive)
+    if shares[1] - shares[0] < SHARES:
+        alive = _keep_shares(tables, work, height, alive, shares)
     return height + alive, expanded, generated
+
+
+@inlined
+def _keep_shares(
+    tables: Tables, work: Workspace, first: int, count: int, shares: tuple[int, int]
+) -> int:
+    """Drop the new nodes that head another share's subtree. Returns how many remain."""
+    width, kept = width_of(tables), 0
+    if count == 0 or depth_of(work.stack[first * width + HEADER]) > _SHARED_DEPTH:
+        return count  # the first is the shallowest
+    for node in range(first * width, (first + count) * width, width):
+        share = work.stack[node + PATH] * _MIXER >> 51 & SHARES - 1
+        if depth_of(work.stack[node + HEADER]) != _SHARED_DEPTH or shares[0] <= share < shares[1]:
+            for word in range(width):
+                work.stack[(first + kept) * width + word] = work.stack[node + word]
+            kept += 1
+    return kept
 
 
 @inlined

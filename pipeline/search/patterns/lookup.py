@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -82,7 +83,7 @@ class PatternHeuristic:
             [index.block_of for index in self._indexes.values()]
         ).T.copy()
         self._slots = {pattern: self._slot(pattern) for pattern in bits}
-        self.tables = self.tables_for([self.partitions[0]] * len(self._frame.views))
+        self.tables = self._tables_for([self.partitions[0]] * len(self._frame.views))
 
     def __call__(self, boards: Boards) -> Array:
         """Estimates for `boards`, which must be solvable."""
@@ -90,12 +91,13 @@ class PatternHeuristic:
         _estimate(self.tables, boards, estimates)
         return estimates
 
+    @cached_property
     def choices(self) -> list[Tables]:
         """Every way to give each view a partition. The first is `tables`."""
         ways = itertools.product(self.partitions, repeat=len(self._frame.views))
-        return [self.tables_for(way) for way in ways]
+        return [self._tables_for(way) for way in ways]
 
-    def tables_for(self, partitions: Sequence[Sequence[Pattern]]) -> Tables:
+    def _tables_for(self, partitions: Sequence[Sequence[Pattern]]) -> Tables:
         frame = self._frame
         slots = np.array([self._slots[pattern] for each in partitions for pattern in each], _SLOT)
         return Tables(

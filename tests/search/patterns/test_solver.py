@@ -8,9 +8,14 @@ from pipeline.search.control import Limits, StopFlag
 from pipeline.search.domains.tiles import notation, space
 from pipeline.search.domains.tiles.distances import DistanceSolver
 from pipeline.search.domains.tiles.puzzle import Puzzle
+from pipeline.search.domains.tiles.world import TileWorld
+from pipeline.search.methods import Method
 from pipeline.search.patterns import partitions
+from pipeline.search.patterns import solver as solver_module
 from pipeline.search.patterns.duplicates import automaton
-from pipeline.search.patterns.solver import PatternSolver
+from pipeline.search.patterns.iteration import SHARES
+from pipeline.search.patterns.solver import PatternSolver, pieces
+from pipeline.search.solver import Searcher
 from tests import oracle
 from tests.search.patterns.support import heuristic
 
@@ -59,6 +64,42 @@ def test_agrees_with_backward_search_on_many_boards_and_long_paths(shape, size):
         [outcome.cost for outcome in solve(s, states)] for s in (tuned, DistanceSolver(puzzle))
     ]
     assert costs[0] == costs[1]
+
+
+@settings(max_examples=12)
+@given(oracle.goals([(3, 3), (2, 4), (3, 4)]), st.randoms())
+def test_choices_and_pieces_change_no_cost(drawn, rng):
+    puzzle = Puzzle(*drawn)
+    orders = [rng.sample(range(1, puzzle.cells), puzzle.cells - 1) for _ in range(3)]
+    overlapping = heuristic(puzzle, [order[n::2] for order in orders for n in range(2)])
+    states = notation.to_states(space.sample_boards(puzzle, 0, 0, 6))
+    plain = Searcher(
+        TileWorld(puzzle.shape, notation.to_state(puzzle.goal)), Method("idastar", "manhattan")
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(solver_module, "_NODES_BEFORE_CHOOSING", 100)
+        patch.setattr(solver_module, "HARD_NODES", 50)
+        tuned = PatternSolver(overlapping, hands_over=True)
+        for state, truth in zip(states, solve(plain, states), strict=True):
+            [outcome] = solve(tuned, [state])
+            bound = outcome.lower_bound
+            while outcome.status != "optimal":
+                found = [tuned.search_piece(state, bound, piece, StopFlag()) for piece in pieces(0)]
+                outcome, bound = max(found, key=lambda each: each.status == "optimal"), bound + 2
+            assert outcome.cost == truth.cost
+
+
+def test_pieces_divide_an_iteration_between_them():
+    puzzle = notation.parse_puzzle("4x4", "blank-last")
+    solver = PatternSolver(heuristic(puzzle, [range(n, n + 5) for n in (1, 6, 11)]))
+    state, bound = "1 5 9 13 2 6 10 14 3 7 11 15 4 8 12 0", 62
+    whole = solver.search_piece(state, bound, range(SHARES), StopFlag()).generated
+    top = solver.search_piece(state, bound, range(0), StopFlag()).generated
+    below = [
+        solver.search_piece(state, bound, each, StopFlag()).generated - top for each in pieces(0)
+    ]
+    assert sum(below) == whole - top
+    assert max(below) < (whole - top) / 8
 
 
 def test_the_automaton_keeps_exactly_one_walk_to_each_nearby_board():

@@ -1,6 +1,6 @@
 """A batch of boards in the hands of a compiled tile solver, and the replay of its paths."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +12,8 @@ from pipeline.search.domains.tiles.notation import from_states
 from pipeline.search.domains.tiles.puzzle import MOVES, NO_CELL, Puzzle, neighbours
 from pipeline.search.outcome import Outcome
 
-PENDING, OPTIMAL, UNSOLVABLE, LIMIT = range(4)
-_STATUS_NAMES = ("pending", "optimal", "unsolvable", "limit")
+PENDING, OPTIMAL, UNSOLVABLE, LIMIT, HARD = range(5)
+_STATUS_NAMES = ("pending", "optimal", "unsolvable", "limit", "hard")
 
 LONGEST_PATH = 512
 """Well above the hardest board of any shape with up to 25 cells."""
@@ -36,7 +36,8 @@ class TileSolver:
         self.puzzle = puzzle
 
     def batch(self, states: Sequence[str], bounds: Sequence[float], limits: Limits) -> "TileBatch":
-        return TileBatch(self, from_states(states, self.puzzle.cells), bounds, limits)
+        boards = from_states(states, self.puzzle.cells)
+        return TileBatch(self.puzzle, self.fill, boards, bounds, limits)
 
     def fill(self, boards: Boards, solutions: Solutions, limits: Limits, stop: StopFlag) -> None:
         """Solve the pending rows, starting from the bounds in them. May overwrite `boards`."""
@@ -45,11 +46,16 @@ class TileSolver:
 
 class TileBatch:
     def __init__(
-        self, solver: TileSolver, boards: Boards, bounds: Sequence[float], limits: Limits
+        self,
+        puzzle: Puzzle,
+        fill: Callable[[Boards, Solutions, Limits, StopFlag], None],
+        boards: Boards,
+        bounds: Sequence[float],
+        limits: Limits,
     ) -> None:
-        self._solver, self._boards, self._limits = solver, boards, limits
+        self._puzzle, self._fill, self._boards, self._limits = puzzle, fill, boards, limits
         self._solutions = Solutions(
-            status=np.where(solver.puzzle.solvable(boards), PENDING, UNSOLVABLE),
+            status=np.where(puzzle.solvable(boards), PENDING, UNSOLVABLE),
             bound=np.array(bounds, np.int64),
             moves=np.zeros((len(boards), LONGEST_PATH), np.uint8),
             expanded=np.zeros(len(boards), np.int64),
@@ -58,12 +64,13 @@ class TileBatch:
         )
 
     def run(self, stop: StopFlag) -> None:
-        self._solver.fill(self._boards.copy(), self._solutions, self._limits, stop)
+        self._fill(self._boards.copy(), self._solutions, self._limits, stop)
 
     def finished(self) -> list[Outcome]:
-        count = [*self._solutions.status.tolist(), PENDING].index(PENDING)
+        statuses = self._solutions.status.tolist()
+        count = min([*statuses, PENDING].index(PENDING), [*statuses, HARD].index(HARD) + 1)
         done = Solutions(*(column[:count] for column in self._solutions))
-        confirm(self._solver.puzzle, self._boards[:count], done)
+        confirm(self._puzzle, self._boards[:count], done)
         width = int(done.bound.max(initial=0))
         letters = done.moves[:, :width].tobytes().translate(MOVES.encode().ljust(256)).decode()
         columns = done.status, done.bound, done.expanded, done.generated, done.seconds
