@@ -1,9 +1,10 @@
 """Datasets, their instances, and the experiments that solve them."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, func, select, update
+from sqlalchemy import JSON, Connection, Row, cast, delete, func, select, update
 
 from db.bulk import insert_if_absent, insert_rows
 from db.clock import now
@@ -51,21 +52,47 @@ def longest_of_first_states(connection: Connection, dataset_id: int) -> int:
 
 
 def append_instances(
-    connection: Connection, dataset_id: int, stored: int, states: Sequence[str]
+    connection: Connection, dataset_id: int, stored: int, entries: Sequence[tuple[Any, ...]]
 ) -> int:
-    """Add `states` if just `stored` instances precede them. Returns how many there are now.
+    """Add `entries` if just `stored` instances precede them. Returns how many there are now.
 
     Two producers of one dataset can therefore take turns, and either can finish the other's work.
     """
     dataset = datasets.c.id == dataset_id
     advance = update(datasets).where(dataset, datasets.c.stored == stored)
-    if connection.execute(advance.values(stored=stored + len(states))).rowcount:
-        rows = [(dataset_id, number, state) for number, state in enumerate(states, stored + 1)]
+    if connection.execute(advance.values(stored=stored + len(entries))).rowcount:
+        rows = [(dataset_id, number, *entry) for number, entry in enumerate(entries, stored + 1)]
         insert_rows(connection, instances, rows)
     total: int | None = connection.scalar(select(datasets.c.stored).where(dataset))
     if total is None:
         raise StoreError("the dataset was removed while it was being stored")
     return total
+
+
+def show_instances(connection: Connection, dataset_id: int, count: int) -> None:
+    fewer = datasets.c.id == dataset_id, datasets.c.shown < count
+    connection.execute(update(datasets).where(*fewer).values(shown=count))
+
+
+def extend_dataset(connection: Connection, dataset: Record, **settings: Any) -> Record:
+    """Does nothing if another command has extended it since `dataset` was read."""
+    unchanged = datasets.c.id == dataset.id, datasets.c.size == dataset.size
+    connection.execute(update(datasets).where(*unchanged).values(settings))
+    return dataset_named(connection, dataset.name)
+
+
+def states_among(
+    connection: Connection, dataset_ids: Sequence[int], states: Sequence[str]
+) -> set[str]:
+    is_sqlite = connection.dialect.name == "sqlite"
+    listed = json.dumps(states) if is_sqlite else cast(list(states), JSON)
+    asked = (func.json_each if is_sqlite else func.json_array_elements_text)(listed)
+    state = asked.table_valued("value").c.value
+    # One probe of the index for each state, however often a dataset repeats it.
+    found = select(instances.c.state).where(instances.c.state == state)
+    found = found.where(instances.c.dataset_id.in_(dataset_ids)).limit(1)
+    each = select(state, found.correlate_except(instances).scalar_subquery())
+    return {state for state, is_found in connection.execute(each) if is_found}
 
 
 def remove_dataset(connection: Connection, dataset_id: int) -> None:
@@ -97,9 +124,13 @@ def set_limits(connection: Connection, experiment_id: int, **limits: float | Non
     connection.execute(update(experiments).where(experiments.c.id == experiment_id).values(limits))
 
 
-def mark_planned(connection: Connection, experiment_id: int, planned: int, size: int) -> bool:
-    """Whether the caller is the one to plan the instances after `planned`, up to `size`."""
-    unplanned = experiments.c.id == experiment_id, experiments.c.planned == planned
-    return bool(
-        connection.execute(update(experiments).where(*unplanned).values(planned=size)).rowcount
+def take_unplanned(connection: Connection, experiment_id: int, size: int) -> range:
+    """The numbers up to `size` that no one has planned, and that the caller now must."""
+    own = experiments.c.id == experiment_id
+    planned = connection.scalar(
+        select(experiments.c.planned).where(own).with_for_update(key_share=True)
     )
+    if planned is None or planned >= size:
+        return range(0)
+    connection.execute(update(experiments).where(own).values(planned=size))
+    return range(planned + 1, size + 1)

@@ -1,16 +1,18 @@
 """Queries over stored labels and runs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from sqlalchemy import Connection, Double, cast, column, func, select, table
+from sqlalchemy import Connection, Double, cast, column, func, or_, select, table
 
 from db.catalog import Record
+from db.schema.data import instances
 from db.schema.work import experiments, runs
 
 labels = table(
     "labels",
     *map(column, ("dataset", "number", "state", "status", "optimal_cost", "solution")),
-    *map(column, ("expanded", "generated", "seconds", "lower_bound")),
+    *map(column, ("expanded", "generated", "seconds", "lower_bound", "upper_bound")),
+    *map(column, ("optimal_moves", "bucket", "source_id", "expected_cost", "walk_length")),
 )
 
 
@@ -31,6 +33,37 @@ def page(connection: Connection, dataset: str, after: int, size: int) -> Sequenc
     span = labels.c.number.between(after + 1, after + size)
     query = select(labels).where(labels.c.dataset == dataset, span)
     return connection.execute(query.order_by(labels.c.number)).all()
+
+
+def page_of(
+    connection: Connection, dataset: str, names: Sequence[str], first: int, last: int
+) -> Sequence[Record]:
+    """The columns `names`, with costs as floats, which is what both databases can give."""
+    costs = ("optimal_cost", "lower_bound", "upper_bound", "expected_cost")
+    chosen = [cast(labels.c[n], Double) if n in costs else labels.c[n] for n in names]
+    query = select(*chosen).where(labels.c.dataset == dataset, labels.c.number.between(first, last))
+    return connection.execute(query.order_by(labels.c.number)).all()
+
+
+def has_values(connection: Connection, dataset_id: int, name: str) -> bool:
+    """Whether any of the dataset's instances has a value in the column `name`."""
+    given = instances.c.dataset_id == dataset_id, instances.c[name].is_not(None)
+    return connection.scalar(select(instances.c.number).where(*given).limit(1)) is not None
+
+
+def states_at(connection: Connection, dataset: str, cost: int) -> Iterator[Sequence[str]]:
+    query = select(labels.c.state).where(labels.c.dataset == dataset, labels.c.optimal_cost == cost)
+    return connection.execute(query.execution_options(yield_per=10_000)).scalars().partitions()
+
+
+def not_as_expected(connection: Connection, dataset: str) -> Iterator[Record]:
+    """Finished rows whose file gave a cost, and not exactly the one that was found."""
+    cost, expected = labels.c.optimal_cost, labels.c.expected_cost
+    query = select(labels).where(labels.c.dataset == dataset, labels.c.status != "pending")
+    query = query.where(expected.is_not(None), or_(cost.is_(None), cost != expected))
+    return iter(
+        connection.execute(query.order_by(labels.c.number).execution_options(yield_per=1000))
+    )
 
 
 def by_experiment(connection: Connection, experiment_ids: Sequence[int]) -> Sequence[Record]:

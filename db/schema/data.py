@@ -4,12 +4,14 @@ from sqlalchemy import (
     BigInteger,
     CheckConstraint,
     Column,
+    Index,
     Integer,
+    SmallInteger,
     Table,
     Text,
 )
 
-from db.schema.base import Moment, metadata, owner
+from db.schema.base import Cost, Moment, metadata, owner
 
 datasets = Table(
     "datasets",
@@ -23,11 +25,15 @@ datasets = Table(
     Column("source", Text, nullable=False),
     Column("seed", BigInteger),
     Column("source_sha256", Text),
+    Column("notes", Text),
     Column("size", BigInteger, nullable=False),
     Column("stored", BigInteger, nullable=False, server_default="0"),
+    # The size at which it was last whole. Views show that many rows while more are being stored.
+    Column("shown", BigInteger, nullable=False, server_default="0"),
     Column("version", Text, nullable=False),
     Column("created_at", Moment, nullable=False),
     CheckConstraint("stored BETWEEN 0 AND size", name="stored_within_size"),
+    CheckConstraint("shown BETWEEN 0 AND stored", name="shown_only_if_stored"),
     sqlite_autoincrement=True,
 )
 
@@ -45,5 +51,11 @@ instances = Table(
     owner("dataset_id", "datasets", primary_key=True),
     Column("number", BigInteger, primary_key=True),
     Column("state", Text, nullable=False),
+    Column("expected_cost", Cost),
+    Column("source_id", Text),
+    Column("walk_length", Integer),
+    Column("bucket", SmallInteger, nullable=False),
+    # PostgreSQL's B-tree refuses a key as long as a large knapsack. Its radix tree does not.
+    Index("ix_instances_state", "state", postgresql_using="spgist"),
     sqlite_with_rowid=False,
 )

@@ -42,6 +42,7 @@ experiments = Table(
     Column("ties", Text),
     Column("seed", BigInteger),
     Column("patterns", Text),
+    Column("finds_optimal_moves", Boolean, nullable=False, server_default=false()),
     *_limits(),
     Column("planned", BigInteger, nullable=False, server_default="0"),
     UniqueConstraint("dataset_id", "name", name="one_experiment_per_name"),
@@ -136,12 +137,14 @@ runs = Table(
     Column("below_optimal", BigInteger),
     Column("upper_bound", Cost),
     Column("limit_hit", Text),
+    Column("optimal_moves", Text),
     CheckConstraint(
         "CASE WHEN status = 'optimal' OR status = 'solved' "
         "THEN cost IS NOT NULL AND solution IS NOT NULL "
         "ELSE cost IS NULL AND (status = 'limit' OR status = 'unsolvable') END",
         name="cost_only_when_solved",
     ),
+    Index("ix_runs_cost", "experiment_id", "cost"),
     sqlite_with_rowid=False,
 )
 

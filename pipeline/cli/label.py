@@ -1,19 +1,19 @@
 """`hstar label`."""
 
 import time
-from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from pipeline.cli import options
 from pipeline.cli.output import command, duration, plural, say
-from pipeline.cli.problems import with_problem
+from pipeline.cli.problems import INPUT, Span, with_problem
 from pipeline.errors import InputError
 from pipeline.settings import Settings
 
 if TYPE_CHECKING:
+    from db.catalog import Record
     from db.engine import Database
     from pipeline.datasets.problems import ProblemOptions
     from pipeline.search.control import Limits
@@ -22,11 +22,25 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("name")
+@click.argument("more_files", nargs=-1, type=INPUT, metavar="")
 @with_problem
-@click.option("--sample", type=options.Count(), help="This many, uniformly at random.")
+@click.option("--sample", type=options.Count(), help="This many, uniformly or by --walk.")
 @click.option("--seed", type=options.Count(0), help="Of the sample. Default: 0")
+@click.option("--walk", type=Span(), help="Sample by walks of this many moves from the goal.")
+@click.option(
+    "--backtrack/--no-backtrack", default=None, help="Whether a walk may undo a move. Default: no"
+)
 @click.option("--all", "everything", is_flag=True, help="Every solvable board.")
-@click.option("--from", "files", type=options.FILE, multiple=True, help="Instances from a file.")
+@click.option("--within", type=options.Count(0), metavar="DEPTH", help="Every board this near.")
+@click.option("--per-depth", type=options.Count(), help="This many at each exact depth.")
+@click.option("--depths", type=Span(), help="For --per-depth. Default: all")
+@click.option("--pool", metavar="NAME", help="For --per-depth: a labelled dataset of deep boards.")
+@click.option(
+    "--from", "files", type=INPUT, multiple=True, help="Instances from files; - is standard input."
+)
+@click.option("--exclude", metavar="NAME", multiple=True, help="Leave out this dataset's boards.")
+@click.option("--extend", is_flag=True, help="Let the dataset grow, keeping the rows it has.")
+@click.option("--optimal-moves", is_flag=True, help="Also find every optimal first move.")
 @options.tiles
 @options.with_limits
 @options.workers
@@ -36,53 +50,45 @@ def label(
     settings: Settings,
     name: str,
     problem: "ProblemOptions",
-    sample: int | None,
-    seed: int | None,
-    everything: bool,
     files: tuple[Path, ...],
+    more_files: tuple[Path, ...],
+    extend: bool,
+    optimal_moves: bool,
     tiles: tuple[str, ...],
     limits: "Limits",
     workers: int,
     detach: bool,
+    **sampling: Any,
 ) -> None:
     """Store a dataset as NAME, with each instance's optimal cost.
 
     Running the same command again does only what is missing.
     """
     started = time.monotonic()
-    if [bool(sample), everything, bool(files)].count(True) != 1:
-        raise InputError("give one of --sample N, --all and --from FILE")
-    if seed is not None and not sample:
-        raise InputError("--seed goes with --sample")
+    if more_files and len(files) != 1:
+        raise InputError(f"{more_files[0]} is a stray argument; list files after a single --from")
 
     from pipeline.cli import running
     from pipeline.cli.bars import Bars
-    from pipeline.datasets import problems, sources
+    from pipeline.datasets.sampling import Sampling, open_source
     from pipeline.jobs.submit import Request, submit_labels
     from pipeline.search.plugins import allow
 
+    asked = Sampling(files=files + more_files, **sampling)
     running.prepare(settings, detach)
     settings = options.with_typed_plugins(settings, problem.domain)
-    plugins = allow(settings.plugins)
-    with ExitStack() as stack:
-        if files:
-            world, cases = problems.read_instances(problem, files, plugins)
-            source = stack.enter_context(sources.spooled(cases))
-        else:
-            world = problems.make_world(problem, seed or 0, plugins)
-            source = (
-                sources.sample(world, sample, seed or 0) if sample else sources.every_state(world)
-            )
-        bars = stack.enter_context(Bars())
+    request = Request(name, tiles, limits, workers, extend, optimal_moves)
+    with (
+        open_source(asked, problem, allow(settings.plugins), settings.db) as source,
+        Bars() as bars,
+    ):
         submission = submit_labels(
-            settings,
-            Request(name, tiles, limits, workers),
-            world,
-            source,
-            lambda stored: bars.show({"storing": (stored, source.size)}),
+            settings, request, source, lambda stored: bars.show({"storing": (stored, source.size)})
         )
+    for note in source.notes:
+        say(f"note: {note}")
     if running.see_through(settings, submission, name, workers, detach):
-        _summarise(submission.database, name, world, time.monotonic() - started)
+        _summarise(submission.database, name, source.world, time.monotonic() - started)
 
 
 def _summarise(database: "Database", name: str, world: "World", seconds: float) -> None:
@@ -97,6 +103,10 @@ def _summarise(database: "Database", name: str, world: "World", seconds: float) 
     if costs := summary.costs:
         measure = "profit" if world.maximises else "cost"
         click.echo(f"{measure}: {costs.least:.10g} to {costs.most:.10g}, mean {costs.mean:.2f}")
+    if summary.disagreements is not None:
+        click.echo(f"expected costs: {plural(summary.disagreements, 'disagreement')}")
+    for row in summary.examples:
+        say(f"warning: {_disagreement(row)}")
     if summary.goal_that_fits:
         say(f"warning: no board can reach this goal, but --goal {summary.goal_that_fits} would fit")
     if "limit" in summary.statuses:
@@ -105,3 +115,11 @@ def _summarise(database: "Database", name: str, world: "World", seconds: float) 
     query = f"SELECT state, optimal_cost, solution FROM labels WHERE dataset = '{quoted}' LIMIT 5"
     steps = command("report", name), command("check", name), command("sql", query)
     say("\nTry next:" + "".join(f"\n  {step}" for step in steps))
+
+
+def _disagreement(row: "Record") -> str:
+    own_id = f" (id {row.source_id!r})" if row.source_id else ""
+    found = "it is unsolvable" if row.status == "unsolvable" else "a proven bound rules that out"
+    if row.optimal_cost is not None:
+        found = f"the optimum is {row.optimal_cost:.10g}"
+    return f"number {row.number}{own_id}: the file expects {row.expected_cost:.10g}, but {found}"

@@ -9,7 +9,7 @@ import click
 
 from db.errors import StoreError, redact
 from pipeline import __version__
-from pipeline.cli import analyse, label, manage, pdb, run, solve, sql
+from pipeline.cli import analyse, export, label, manage, pdb, run, solve, sql
 from pipeline.cli.output import farewell, say
 from pipeline.errors import HstarError
 from pipeline.interrupts import Interrupted, raise_on_signals
@@ -34,6 +34,7 @@ for command in (
     pdb.pdb,
     analyse.check,
     analyse.report,
+    export.export,
     sql.sql,
     *manage.COMMANDS,
 ):

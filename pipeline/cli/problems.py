@@ -1,13 +1,17 @@
 """The options that describe a problem, in any domain."""
 
 import functools
+import re
 from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
 import click
 
 from pipeline.cli import options
 from pipeline.cli.options import FILE, Command
+
+INPUT = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 
 _OPTIONS = (
     options.puzzle(required=False),
@@ -23,6 +27,20 @@ _OPTIONS = (
     click.option("--coordinates", type=FILE, help="A graph's places, for straight-line."),
     click.option("--size", metavar="N|RxC", help="Generated: a grid, or places, items or cities."),
 )
+
+
+class Span(click.ParamType[range]):
+    """A whole number, or two with a hyphen between them."""
+
+    name = "N|A-B"
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> range:
+        match = re.fullmatch(r"([0-9]{1,9})(?:(?:-|\.\.)([0-9]{1,9}))?", str(value).strip())
+        if match and (span := range(int(match[1]), int(match[2] or match[1]) + 1)):
+            return span
+        raise click.BadParameter(f"{value!r} is not a number, or a rising range such as 10-30")
 
 
 def with_problem(command: Command) -> Command:

@@ -8,7 +8,7 @@ import click
 
 from pipeline.cli import options
 from pipeline.cli.output import duration, plural, print_json, say
-from pipeline.cli.problems import with_problem
+from pipeline.cli.problems import INPUT, with_problem
 from pipeline.errors import InputError
 from pipeline.settings import Settings
 
@@ -26,7 +26,7 @@ _FRONTIER_SHOWN = 12
 
 @click.command()
 @click.argument("board", nargs=-1)
-@click.option("--from", "file", type=options.FILE, help="Read the instance from a file.")
+@click.option("--from", "file", type=INPUT, help="Read the instance from a file.")
 @with_problem
 @options.method(multiple=False)
 @options.tiles
@@ -82,6 +82,7 @@ def solve(
     if as_json:
         frontiers = [[entry._asdict() for entry in step.frontier] for step in steps]
         whole = {key: _whole(value) for key, value in outcome._asdict().items()}
+        del whole["optimal_moves"]  # only `label` looks for them
         print_json(whole | vars(method) | ({"trace": frontiers} if trace else {}))
         return
     _print_steps(steps)
@@ -100,8 +101,8 @@ def _instance(
     if bool(text) == bool(file):
         raise InputError("give one instance, such as 867254301, or --from FILE")
     if file:
-        world, cases = read_instances(problem, [file], plugins)
-        states = [state for state, _ in islice(cases, 2)]
+        with read_instances(problem, [file], plugins) as (world, entries):
+            states = [entry.state for entry in islice(entries, 2)]
         if len(states) != 1:
             raise InputError(
                 f"{file} does not hold exactly one instance; for many, use `hstar label`"

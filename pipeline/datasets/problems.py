@@ -3,11 +3,16 @@
 import itertools
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from pathlib import Path
 
+from pipeline.datasets.entry import Entry
 from pipeline.datasets.formats import boards, graphs, grids, knapsacks, states, tsplib
-from pipeline.datasets.formats.text import Case
+from pipeline.datasets.formats.records import STATE_HEADINGS
+from pipeline.datasets.formats.streams import as_files
+from pipeline.datasets.formats.tables import records_of
+from pipeline.datasets.formats.text import located
 from pipeline.errors import InputError
 from pipeline.search.domains.graph.world import GraphWorld
 from pipeline.search.domains.grid.world import GridWorld
@@ -18,6 +23,7 @@ from pipeline.search.domains.tsp.world import TspWorld
 from pipeline.search.plugins import Plugins, file_of
 from pipeline.search.world import World, listed
 
+_STATED_SIZE = re.compile(r"([0-9]{1,9}) (?:items|cities)(, rounded)?")
 _OPTIONS_OF = {
     "tiles": {"puzzle", "goal"},
     "grid": {"map", "size", "connectivity"},
@@ -86,28 +92,57 @@ def make_world(options: ProblemOptions, seed: int, plugins: Plugins) -> World:
     return PluginWorld(str(options.domain), plugins)
 
 
+@contextmanager
 def read_instances(
     options: ProblemOptions, paths: Sequence[Path], plugins: Plugins
-) -> tuple[World, Iterator[Case]]:
+) -> Iterator[tuple[World, Iterator[Entry]]]:
     if options.size:
         raise InputError("--size is for generated instances, not those from a file")
-    if options.kind == "tiles" and options.puzzle:
-        return boards.read_boards(paths, options.puzzle, options.goal)
-    if options.kind in ("knapsack", "tsp"):
-        read = knapsacks.read_knapsack if options.kind == "knapsack" else tsplib.read_tsplib
-        return read(paths[0])[0], (read(path)[1] for path in paths)
     if options.kind in ("grid", "graph") and not (options.map or options.graph):
         raise InputError("routes from a file need their --map FILE or --graph FILE")
-    world = make_world(options, 0, plugins)
-    return world, itertools.chain.from_iterable(_routes_or_states(path, world) for path in paths)
+    with as_files(paths) as files:
+        if options.kind == "tiles":
+            yield boards.read_boards(files, options.puzzle, options.goal)
+        elif options.kind in ("knapsack", "tsp"):
+            world = _whole_problems(options.kind, files[0])[0]
+            yield world, (e for path in files for e in _alike(options.kind, path, world))
+        else:
+            world = make_world(options, 0, plugins)
+            yield world, (e for path in files for e in _routes_or_states(path, world))
 
 
-def _routes_or_states(path: Path, world: World) -> Iterator[Case]:
-    if isinstance(world, GridWorld) and path.suffix.lower() == ".scen":
-        return grids.read_scenarios(path, world)
-    if isinstance(world, GraphWorld) and path.suffix.lower() in (".csv", ".tsv"):
-        return graphs.read_routes(path, world)
-    return states.read_states(path, world)
+def _whole_problems(kind: str, path: Path) -> tuple[World, Iterator[Entry]]:
+    """Knapsacks or tours: a table of them, or one in its field's usual format."""
+    world: World
+    if not (records := records_of(path, STATE_HEADINGS)):
+        read = knapsacks.read_knapsack if kind == "knapsack" else tsplib.read_tsplib
+        world, (state, expected) = read(path)
+        return world, iter([Entry(state, expected, path.name)])
+    first = list(itertools.islice(records, 1))
+    stated = _STATED_SIZE.fullmatch(str(first[0].puzzle)) if first else None
+    with located(path):
+        if kind == "knapsack":
+            world = KnapsackWorld(int(stated[1])) if stated else KnapsackWorld()
+        else:
+            world = TspWorld(int(stated[1]), rounded=bool(stated[2])) if stated else TspWorld()
+    return world, states.read_states(path, itertools.chain(first, records), world)
+
+
+def _alike(kind: str, path: Path, world: World) -> Iterator[Entry]:
+    own, entries = _whole_problems(kind, path)
+    if own.settings().get("rounded") != world.settings().get("rounded"):
+        raise InputError(f"{path}: its distances are not rounded as those of the first file are")
+    return entries
+
+
+def _routes_or_states(path: Path, world: World) -> Iterator[Entry]:
+    if not (records := records_of(path, STATE_HEADINGS)):
+        start = [str(record.state) for record in itertools.islice(states.state_lines(path), 20)]
+        if isinstance(world, GridWorld) and grids.are_scenarios(path, start):
+            return itertools.starmap(Entry, grids.read_scenarios(path, world))
+        is_table = isinstance(world, GraphWorld) and graphs.are_routes(path, start)
+        records = graphs.read_routes(path) if is_table else states.state_lines(path)
+    return states.read_states(path, records, world)
 
 
 def _size(options: ProblemOptions, default: str) -> list[int]:

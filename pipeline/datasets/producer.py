@@ -12,6 +12,7 @@ from db.engine import Database
 from pipeline import __version__
 from pipeline.datasets import sources
 from pipeline.datasets.sources import Source
+from pipeline.datasets.splits import buckets_of
 from pipeline.errors import InputError
 from pipeline.search.domains.registry import load_world
 from pipeline.search.plugins import Plugins
@@ -20,8 +21,8 @@ from pipeline.search.world import World
 LONGEST_NAME = 200
 
 _FIRST_CHUNK = 100
-_CHUNK_CHARACTERS = 500_000
-_DIGESTS = {"source_sha256": "the files' instances differ", "world_sha256": "the problem differs"}
+_CHUNK_CHARACTERS = 1_000_000
+_DIGESTS = {"source_sha256": "the instances differ", "world_sha256": "the problem differs"}
 
 
 def check_name(name: str) -> None:
@@ -29,21 +30,43 @@ def check_name(name: str) -> None:
         raise InputError(f"a dataset's name must be 1 to {LONGEST_NAME} printable characters")
 
 
-def register(connection: Connection, name: str, world: World, source: Source) -> Record:
-    definition = world.dumps()
-    wanted = {
-        "domain": world.domain,
-        "puzzle": world.puzzle,
-        "goal": world.goal,
-        "source": source.kind,
-        "size": source.size,
-        "seed": source.seed,
-        "source_sha256": source.sha256,
-        "world_sha256": hashlib.sha256(definition.encode()).hexdigest(),
-    }
-    dataset = catalog.ensure_dataset(connection, name, definition, version=__version__, **wanted)
+def to_extend(database: Database, name: str, source: Source) -> Record | None:
+    """The dataset of that name if it is smaller than `source`, which must then begin with it."""
+    with database.read() as connection:
+        dataset = catalog.find_dataset(connection, name)
+    if not dataset or dataset.size >= source.size:
+        return None
+    require_same(name, dataset._asdict(), _settings(source, dataset.size))
+    return dataset
+
+
+def register(
+    connection: Connection, name: str, source: Source, smaller: Record | None = None
+) -> Record:
+    """`smaller` comes from `to_extend`, which may take too long for a transaction."""
+    wanted, notes = _settings(source, source.size), "; ".join(source.notes) or None
+    if smaller:
+        dataset = catalog.extend_dataset(connection, smaller, notes=notes, **wanted)
+    else:
+        dataset = catalog.ensure_dataset(
+            connection, name, source.world.dumps(), version=__version__, notes=notes, **wanted
+        )
     require_same(name, dataset._asdict(), wanted)
     return dataset
+
+
+def _settings(source: Source, size: int) -> dict[str, Any]:
+    """Those of a dataset that holds the first `size` instances of `source`."""
+    return {
+        "domain": source.world.domain,
+        "puzzle": source.world.puzzle,
+        "goal": source.world.goal,
+        "source": source.kind,
+        "size": size,
+        "seed": source.seed,
+        "source_sha256": source.sha256(size),
+        "world_sha256": hashlib.sha256(source.world.dumps().encode()).hexdigest(),
+    }
 
 
 def require_same(name: str, stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> None:
@@ -51,9 +74,10 @@ def require_same(name: str, stored: Mapping[str, Any], wanted: Mapping[str, Any]
     readable = [f"{key} {stored[key]}, not {wanted[key]}" for key in changed if key not in _DIGESTS]
     if changed:
         differences = "; ".join(readable or [_DIGESTS[key] for key in changed])
+        grows = set(changed) - {"source_sha256"} == {"size"} and wanted["size"] > stored["size"]
         raise InputError(
             f"dataset {name!r} exists with other settings ({differences}); "
-            "choose another name, or remove it with `hstar remove`"
+            f"{'add --extend, ' * grows}choose another name, or remove it with `hstar remove`"
         )
 
 
@@ -62,9 +86,14 @@ def store(
 ) -> None:
     stored, chunk = dataset.stored, _FIRST_CHUNK
     while stored < source.size:
-        states = source.states(stored, min(stored + chunk, source.size))
+        entries = source.entries(stored, min(stored + chunk, source.size))
+        states = [entry.state for entry in entries]
+        buckets = buckets_of(source.world, states)
+        rows = [(*entry, bucket) for entry, bucket in zip(entries, buckets, strict=True)]
         with database.write() as connection:
-            stored = catalog.append_instances(connection, dataset.id, stored, states)
+            stored = catalog.append_instances(connection, dataset.id, stored, rows)
+            if stored >= source.size:
+                catalog.show_instances(connection, dataset.id, source.size)
         chunk = 1 + _CHUNK_CHARACTERS * len(states) // (1 + sum(map(len, states)))
         report(stored)
 
@@ -80,6 +109,6 @@ def source_of(dataset: Record, world: World) -> Source:
     if dataset.source == "sample":
         return sources.sample(world, dataset.size, dataset.seed)
     raise InputError(
-        f"dataset {dataset.name!r} was interrupted while its file was being stored; "
+        f"dataset {dataset.name!r} was interrupted while it was being stored; "
         "run its `hstar label` command again"
     )

@@ -1,44 +1,65 @@
 """A dataset's instances, as a sequence that can be read from any position without holding it."""
 
 import hashlib
+import json
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
+from typing import IO, Any
 
-from pipeline.datasets.formats.text import Case
+from pipeline.datasets.entry import MOST_INSTANCES, Entry
 from pipeline.errors import InputError
 from pipeline.search.domains.tiles.notation import to_states
+from pipeline.search.domains.tiles.puzzle import Puzzle
 from pipeline.search.domains.tiles.space import enumerate_boards
 from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.search.world import World
 
-MOST_INSTANCES = 1_000_000_000
+_CHUNK = 200
 
 
 @dataclass(frozen=True)
 class Source:
+    world: World
     kind: str
+    """With the settings that an extension must keep."""
     size: int
-    states: Callable[[int, int], list[str]]
+    entries: Callable[[int, int], list[Entry]]
     """The instances from one position, counted from 0, up to another. Calls only move forward."""
     seed: int | None = None
-    sha256: str | None = None
+    sha256: Callable[[int], str | None] = lambda _: None
+    """Of the first so many instances, where the settings alone do not determine them."""
+    notes: tuple[str, ...] = ()
+    """What a user of the data should know about how it was drawn."""
+
+
+def puzzle_of(world: World, option: str) -> Puzzle:
+    if not isinstance(world, TileWorld):
+        raise InputError(
+            f"{option} is for tiles; for the domain {world.domain}, use --sample or --from"
+        )
+    return world.tiles
+
+
+def require_storable(size: int) -> None:
+    if size > MOST_INSTANCES:
+        raise InputError(f"a dataset holds at most {MOST_INSTANCES:,} instances, not {size:,}")
 
 
 def every_state(world: World) -> Source:
-    if not isinstance(world, TileWorld):
-        raise InputError(
-            f"--all is for tiles; for the domain {world.domain}, use --sample or --from"
-        )
-    puzzle = world.tiles
+    puzzle = puzzle_of(world, "--all")
     if puzzle.states > MOST_INSTANCES:
         raise InputError(
             f"the {puzzle.shape} puzzle has {puzzle.states:,} states, and a dataset holds at most "
             f"{MOST_INSTANCES:,}; use --sample"
         )
-    return Source("all", puzzle.states, lambda a, b: to_states(enumerate_boards(puzzle, a, b)))
+
+    def entries(start: int, stop: int) -> list[Entry]:
+        return list(map(Entry, to_states(enumerate_boards(puzzle, start, stop))))
+
+    return Source(world, "all", puzzle.states, entries)
 
 
 def sample(world: World, size: int, seed: int) -> Source:
@@ -47,29 +68,57 @@ def sample(world: World, size: int, seed: int) -> Source:
             f"the {world.puzzle} puzzle has only {world.tiles.states:,} states, so {size:,} would "
             "repeat; use --all"
         )
-    if size > MOST_INSTANCES:
-        raise InputError(f"a dataset holds at most {MOST_INSTANCES:,} instances, not {size:,}")
+    require_storable(size)
     world.sample(seed, 0, 1)  # a plug-in that cannot sample fails here, before anything is stored
-    return Source("sample", size, lambda start, stop: world.sample(seed, start, stop), seed)
+
+    def entries(start: int, stop: int) -> list[Entry]:
+        return list(map(Entry, world.sample(seed, start, stop)))
+
+    return Source(world, "sample", size, entries, seed)
 
 
 @contextmanager
-def spooled(cases: Iterable[Case]) -> Iterator[Source]:
-    """Read all of `cases` to disk first, so that an error in the last leaves nothing stored."""
-    digest, size, position = hashlib.sha256(), 0, 0
-    with tempfile.TemporaryFile() as spool:
-        for state, _ in cases:
-            line = f"{state}\n".encode()
-            spool.write(line)
+def spooled(world: World, kind: str, entries: Iterable[Entry]) -> Iterator[Source]:
+    """Read all of `entries` to disk first, so that an error in the last leaves nothing stored."""
+    with tempfile.TemporaryFile() as file:
+        spool = _Spool(file, iter(entries))
+        if not spool.size:
+            raise InputError("there are no instances to store")
+        yield Source(world, kind, spool.size, spool.entries, sha256=spool.sha256)
+
+
+class _Spool:
+    """A line of JSON for each _CHUNK entries."""
+
+    def __init__(self, file: IO[bytes], entries: Iterator[Entry]) -> None:
+        self._file, self.size, digest = file, 0, hashlib.sha256()
+        while chunk := list(islice(entries, _CHUNK)):
+            file.write(line := self._encode(chunk))
             digest.update(line)
-            size += 1
-        if not size:
-            raise InputError("the files hold no instances")
-        spool.seek(0)
+            self.size += len(chunk)
+            require_storable(self.size)
+        self._digest = digest.hexdigest()
+        self._rewind()
 
-        def states(start: int, stop: int) -> list[str]:
-            nonlocal position
-            lines, position = islice(spool, start - position, stop - position), stop
-            return [line[:-1].decode() for line in lines]
+    def entries(self, start: int, stop: int) -> list[Entry]:
+        rows = islice(self._rows, start - self._position, stop - self._position)
+        self._position = stop
+        return list(map(Entry._make, rows))
 
-        yield Source("file", size, states, sha256=digest.hexdigest())
+    def sha256(self, count: int) -> str:
+        if count == self.size:
+            return self._digest
+        digest = hashlib.sha256()
+        for start in range(0, count, _CHUNK):
+            digest.update(self._encode(self.entries(start, min(start + _CHUNK, count))))
+        self._rewind()
+        return digest.hexdigest()
+
+    def _rewind(self) -> None:
+        self._file.seek(0)
+        self._position: int = 0
+        self._rows: Iterator[list[Any]] = (row for line in self._file for row in json.loads(line))
+
+    @staticmethod
+    def _encode(chunk: list[Entry]) -> bytes:
+        return f"{json.dumps(chunk)}\n".encode()

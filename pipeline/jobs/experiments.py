@@ -73,12 +73,12 @@ def register(
     method: Method,
     partition: Partition,
     name: str | None = None,
+    finds_optimal_moves: bool = False,
 ) -> Record:
     patterns = partitions.describe(partition) if "pdb" in parts_of(method.heuristic) else None
     name = name or _name(method, patterns)
-    return catalog.ensure_experiment(
-        connection, dataset.id, name, patterns=patterns, **asdict(method)
-    )
+    settings = {"patterns": patterns, "finds_optimal_moves": finds_optimal_moves}
+    return catalog.ensure_experiment(connection, dataset.id, name, **settings, **asdict(method))
 
 
 def method_of(experiment: Record) -> Method:

@@ -26,10 +26,9 @@ def set_limits(connection: Connection, experiment: Record, limits: Limits) -> No
 
 
 def plan_experiment(connection: Connection, dataset: Record, experiment: Record) -> None:
-    if catalog.mark_planned(connection, experiment.id, experiment.planned, dataset.size):
+    if numbers := catalog.take_unplanned(connection, experiment.id, dataset.size):
         for table_id in request_tables(connection, patterns_of(dataset, experiment)):
             manifest.link(connection, experiment.id, table_id)
-        numbers = range(experiment.planned + 1, dataset.size + 1)
         fitting = _MOST_CHARACTERS // catalog.longest_of_first_states(connection, dataset.id)
         size = max(1, min(_LARGEST_JOB, fitting, len(numbers) // _FEWEST_JOBS))
         ledger.add_solves(connection, experiment.id, spans(numbers, size))

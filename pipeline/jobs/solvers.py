@@ -8,6 +8,8 @@ from pipeline.jobs import experiments
 from pipeline.jobs.context import Context
 from pipeline.search.control import StopFlag
 from pipeline.search.domains.tiles.distances import DistanceSolver
+from pipeline.search.domains.tiles.notation import parse_puzzle
+from pipeline.search.domains.tiles.optimal_moves import OptimalMoves
 from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.search.outcome import Solver
 from pipeline.search.patterns.lookup import PatternHeuristic
@@ -22,6 +24,8 @@ def solver_for(context: Context, dataset: Record, experiment: Record, stop: Stop
     if key not in _latest:
         _latest.clear()
         _latest[key] = _make(context, dataset, experiment, stop)
+    if experiment.finds_optimal_moves:
+        return OptimalMoves(parse_puzzle(dataset.puzzle, dataset.goal), _latest[key])
     return _latest[key]
 
 

@@ -42,18 +42,21 @@ class Request:
     tiles: Sequence[str]
     limits: Limits
     workers: int
+    extends: bool = False
+    optimal_moves: bool = False
 
 
 def submit_labels(
     settings: Settings,
     request: Request,
-    world: World,
     source: Source,
     report: Callable[[int], None],
 ) -> Submission:
     """`report` hears how many instances are stored."""
-    name = request.name
+    name, world = request.name, source.world
     producer.check_name(name)
+    if request.optimal_moves and not isinstance(world, TileWorld):
+        raise InputError("--optimal-moves is for tiles")
     method = experiments.labelling_method(world, request.tiles, request.limits)
     partition = experiments.partition_for(world, [method.heuristic], request.tiles, request.workers)
     _require_broker(settings)
@@ -61,9 +64,15 @@ def submit_labels(
         _require_room(settings, world, partition)
 
     database = open_database(settings.db, create=True)
+    smaller = producer.to_extend(database, name, source) if request.extends else None
     with database.write() as connection:
-        dataset = producer.register(connection, name, world, source)
-        experiment = experiments.register(connection, dataset, method, partition, catalog.LABELS)
+        dataset = producer.register(connection, name, source, smaller)
+        experiment = experiments.register(
+            connection, dataset, method, partition, catalog.LABELS, request.optimal_moves
+        )
+        if request.optimal_moves:
+            moves = "on" if experiment.finds_optimal_moves else "off"
+            producer.require_same(name, {"--optimal-moves": moves}, {"--optimal-moves": "on"})
         if request.tiles:
             wanted = {"tiles": partitions.describe(partition)}
             producer.require_same(name, {"tiles": experiment.patterns or "none"}, wanted)
@@ -120,8 +129,8 @@ def resubmit(settings: Settings, name: str | None, states: Sequence[str]) -> Sub
     pairs = []
     for dataset in datasets:
         if dataset.stored < dataset.size:
-            if name is None and dataset.source == "file":
-                continue  # only its own command has the file
+            if name is None and dataset.source_sha256:
+                continue  # only its own command can make its instances again
             with database.read() as connection:
                 world = producer.world_of(connection, dataset, allow(settings.plugins))
             producer.store(database, dataset, producer.source_of(dataset, world), lambda _: None)

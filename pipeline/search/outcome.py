@@ -25,6 +25,8 @@ class Outcome(NamedTuple):
     """Proven, where the domain maximises: no solution gains more."""
     limit: str | None = None
     """Which one was hit: `nodes`, `seconds`, `cost` or `memory`."""
+    optimal_moves: str | None = None
+    """Every first move of a shortest path, where they were asked for."""
 
     def after(self, expanded: int, generated: int, seconds: float) -> "Outcome":
         """With the effort of the search that this one continued."""

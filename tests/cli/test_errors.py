@@ -30,10 +30,14 @@ FROM_FILE = "label d --puzzle 2x2 --goal blank-last --from"
         ("label d --puzzle 5x5 --sample 1 --tiles 1-8", "GB of memory"),
         ("label d --puzzle 2x2 --from good.txt", "--goal"),
         (f"{FROM_FILE} bad.txt", "bad.txt, line 3: tile 1 is repeated"),
-        (f"{FROM_FILE} wide.txt", "wide.txt is not UTF-8"),
-        (f"{FROM_FILE} long.txt", "long.txt, line 1: over 10,000 characters"),
+        (f"{FROM_FILE} wide.txt", "wide.txt: not UTF-8"),
+        (f"{FROM_FILE} long.txt", "long.txt, line 1: longer than the limit"),
         (f"{FROM_FILE} empty.txt", "empty.txt holds no boards"),
         (f"{FROM_FILE} absent.txt", "absent.txt"),
+        (f"{FROM_FILE} good.txt bad.txt", "bad.txt, line 3"),
+        (f"{FROM_FILE} -", "standard input holds no boards"),
+        ("label d --puzzle 2x2 --all --walk 5", "--walk goes with --sample"),
+        ("export d d.csv", "holds no datasets yet"),
         ("sql 'SELECT 1'", "holds no datasets yet"),
         ("status --db good.txt", "not a database"),
         ("pdb verify nothing", "no table 'nothing'"),
@@ -42,7 +46,7 @@ FROM_FILE = "label d --puzzle 2x2 --goal blank-last --from"
     ],
 )
 def test_bad_input_gets_one_line_and_leaves_nothing_behind(site, line, message):
-    files = {"good": b"1230\n", "bad": b"1230\n\n1130\n", "empty": b"\n", "long": b"1" * 10**6}
+    files = {"good": b"1230\n", "bad": b"1230\n\n1130\n", "empty": b"\n", "long": b"1" * 2**21}
     for name, content in (files | {"wide": "1230".encode("utf-16")}).items():
         (site.folder / f"{name}.txt").write_bytes(content)
     result = site.run(line, status=2)

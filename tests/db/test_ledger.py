@@ -20,7 +20,7 @@ ANSWER = Outcome("optimal", 1, 1, "U", 2**40, 2**41, 0.5)
 
 def plan(database, name="d", partition=None):
     with database.write() as connection:
-        dataset = producer.register(connection, name, WORLD, every_state(WORLD))
+        dataset = producer.register(connection, name, every_state(WORLD))
         method = experiments.TUNED if partition else experiments.BACKWARD_SEARCH
         experiment = experiments.register(connection, dataset, method, partition)
         planning.plan_experiment(connection, dataset, experiment)

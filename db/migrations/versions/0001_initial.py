@@ -30,10 +30,13 @@ def _create_tables() -> None:
         sa.Column("source", sa.Text(), nullable=False),
         sa.Column("seed", sa.BigInteger()),
         sa.Column("source_sha256", sa.Text()),
+        sa.Column("notes", sa.Text()),
         sa.Column("size", sa.BigInteger(), nullable=False),
         sa.Column("stored", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("shown", sa.BigInteger(), server_default="0", nullable=False),
         sa.Column("version", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.CheckConstraint("shown BETWEEN 0 AND stored", name="shown_only_if_stored"),
         sa.CheckConstraint("stored BETWEEN 0 AND size", name="stored_within_size"),
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("name"),
@@ -71,6 +74,7 @@ def _create_tables() -> None:
         sa.Column("ties", sa.Text()),
         sa.Column("seed", sa.BigInteger()),
         sa.Column("patterns", sa.Text()),
+        sa.Column("finds_optimal_moves", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("max_nodes", sa.BigInteger()),
         sa.Column("max_seconds", sa.Double()),
         sa.Column("max_cost", sa.Numeric(asdecimal=False)),
@@ -86,10 +90,15 @@ def _create_tables() -> None:
         sa.Column("dataset_id", sa.Integer(), nullable=False),
         sa.Column("number", sa.BigInteger(), nullable=False),
         sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("expected_cost", sa.Numeric(asdecimal=False)),
+        sa.Column("source_id", sa.Text()),
+        sa.Column("walk_length", sa.Integer()),
+        sa.Column("bucket", sa.SmallInteger(), nullable=False),
         sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("dataset_id", "number"),
         sqlite_with_rowid=False,
     )
+    op.create_index("ix_instances_state", "instances", ["state"], postgresql_using="spgist")
     op.create_table(
         "pattern_database_parts",
         sa.Column("table_id", sa.Integer(), nullable=False),
@@ -182,6 +191,7 @@ def _create_tables() -> None:
         sa.Column("below_optimal", sa.BigInteger()),
         sa.Column("upper_bound", sa.Numeric(asdecimal=False)),
         sa.Column("limit_hit", sa.Text()),
+        sa.Column("optimal_moves", sa.Text()),
         sa.CheckConstraint(
             "CASE WHEN status = 'optimal' OR status = 'solved' THEN cost IS NOT NULL AND solution IS NOT NULL ELSE cost IS NULL AND (status = 'limit' OR status = 'unsolvable') END",
             name="cost_only_when_solved",
@@ -190,3 +200,4 @@ def _create_tables() -> None:
         sa.PrimaryKeyConstraint("experiment_id", "number"),
         sqlite_with_rowid=False,
     )
+    op.create_index("ix_runs_cost", "runs", ["experiment_id", "cost"])

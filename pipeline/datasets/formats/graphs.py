@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from pipeline.datasets.formats.records import Record
 from pipeline.datasets.formats.text import (
-    Case,
     Row,
     columns,
     fault,
     is_number,
     located,
+    place_of,
     table,
     to_count,
     to_number,
@@ -69,12 +70,22 @@ def read_graph(
         return GraphWorld(places, edges, directed, points, goal, tables)
 
 
-def read_routes(path: Path, world: GraphWorld) -> Iterator[Case]:
-    """Rows of from, to and, optionally, the expected cost."""
-    for line, (source, target, cost) in columns(path, table(path), _EDGE, required=2):
-        with located(path, line):
-            case = world.parse_state(f"{source} -> {target}"), to_number(cost) if cost else None
-        yield case
+def are_routes(path: Path, first_lines: Sequence[str]) -> bool:
+    """Whether the file is a table, and not instances as they are typed."""
+    if any(map(ARROW.search, first_lines)):
+        return False
+    has_cells = any(re.search("[,;\t|]", line) for line in first_lines)
+    return has_cells or path.suffix.lower() in (".csv", ".tsv")
+
+
+def read_routes(path: Path) -> Iterator[Record]:
+    """Rows of from, to and, optionally, the expected cost and a column headed as the id."""
+    rows, ids = table(path), {}
+    if (column := place_of("id|number|no", rows[0].cells)) is not None:
+        ids = {line: "".join(cells[column : column + 1]) for line, cells in rows}
+        rows = [Row(line, cells[:column] + cells[column + 1 :]) for line, cells in rows]
+    for line, (source, target, cost) in columns(path, rows, _EDGE, required=2):
+        yield Record(f"line {line}", f"{source} -> {target}", cost, ids.get(line))
 
 
 def _matrix(path: Path, rows: list[Row]) -> list[Row] | None:

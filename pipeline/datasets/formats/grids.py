@@ -1,7 +1,7 @@
 """MovingAI maps and scenarios, and maps typed as rows of 0 (open) and 1 (blocked)."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pipeline.datasets.formats.text import Case, fault, lines, located, to_count, to_number
@@ -50,6 +50,11 @@ def _row(cells: str, above: list[str]) -> str:
     if above and len(cells) != len(above[0]):
         raise InputError(f"found {len(cells)} cells, but the first row has {len(above[0])}")
     return cells.translate(str.maketrans(_TERRAIN))
+
+
+def are_scenarios(path: Path, first_lines: Sequence[str]) -> bool:
+    has_version = any(line.lower().startswith("version") for line in first_lines)
+    return has_version or path.suffix.lower() == ".scen"
 
 
 def read_scenarios(path: Path, world: GridWorld) -> Iterator[Case]:

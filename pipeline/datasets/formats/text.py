@@ -6,15 +6,15 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 from pipeline.errors import InputError
 from pipeline.search.world import tidy
 
 LONGEST_LINE = 1 << 20
 MOST_BYTES = 64 << 20
-_MOST_TITLE_ROWS = 20
-_CONTENT = re.compile(r'[^\s,;"]')
+MOST_TITLE_ROWS = 20
+CONTENT = re.compile(r'[^\s,;"]')
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 
@@ -39,25 +39,36 @@ def fault(path: Path, line: int | None, reason: str) -> InputError:
     return InputError(f"{path}, line {line}: {reason}" if line else f"{path}: {reason}")
 
 
-def lines(path: Path, comment: str | None = "#") -> list[tuple[int, str]]:
-    """The numbered lines that are neither empty nor comments."""
+@contextlib.contextmanager
+def opened(path: Path) -> Iterator[TextIO]:
     try:
         with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MOST_BYTES + 1)
+            yield file
     except OSError as error:
         raise fault(path, None, str(error.strerror)) from None
     except UnicodeDecodeError:
         raise fault(path, None, "not UTF-8 text; save it as UTF-8") from None
-    if len(text) > MOST_BYTES:
-        raise fault(path, None, f"larger than the limit of {MOST_BYTES >> 20} MB")
-    found = []
-    for number, line in enumerate(text.split("\n"), 1):
-        if len(line) > LONGEST_LINE:
-            raise fault(path, number, f"longer than the limit of {LONGEST_LINE} characters")
-        if "\0" in line:
-            raise fault(path, number, "not UTF-8 text; save it as UTF-8")
-        if _CONTENT.search(line) and not (comment and line.lstrip().startswith(comment)):
-            found.append((number, line))
+
+
+def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """A stream, which never holds more of a line than the limit."""
+    with opened(path) as file:
+        for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE + 1), ""), 1):
+            if len(line) > LONGEST_LINE:
+                raise fault(path, number, f"longer than the limit of {LONGEST_LINE:,} characters")
+            if "\0" in line:
+                raise fault(path, number, "not UTF-8 text; save it as UTF-8")
+            yield number, line
+
+
+def lines(path: Path, comment: str | None = "#") -> list[tuple[int, str]]:
+    """The numbered lines that are neither empty nor comments, of a file that is held whole."""
+    found, size = [], 0
+    for number, line in numbered_lines(path):
+        if (size := size + len(line)) > MOST_BYTES:
+            raise fault(path, None, f"larger than the limit of {MOST_BYTES >> 20} MB")
+        if CONTENT.search(line) and not (comment and line.lstrip().startswith(comment)):
+            found.append((number, line.removesuffix("\n")))
     if not found:
         raise fault(path, None, "the file is empty")
     return found
@@ -117,8 +128,8 @@ def columns(path: Path, rows: list[Row], names: Sequence[str], required: int) ->
     """
     places: list[int | None] = list(range(len(names)))
     width = len(names)
-    for index, (line, cells) in enumerate(rows[:_MOST_TITLE_ROWS]):
-        named = [_place(name, cells) for name in names]
+    for index, (line, cells) in enumerate(rows[:MOST_TITLE_ROWS]):
+        named = [place_of(name, cells) for name in names]
         # A title has no numbers, and is not as wide as the rows below it.
         if any(map(is_number, cells)) or (index and len(rows[index - 1].cells) == len(cells)):
             break
@@ -148,7 +159,7 @@ def columns(path: Path, rows: list[Row], names: Sequence[str], required: int) ->
     return chosen
 
 
-def _place(name: str, headings: list[str]) -> int | None:
+def place_of(name: str, headings: list[str]) -> int | None:
     """A heading may go on after its name, as in `Distance (km)`."""
     pattern = re.compile(rf"({name})([ _(\[].*)?", re.IGNORECASE)
     return next((n for n, heading in enumerate(headings) if pattern.fullmatch(heading)), None)

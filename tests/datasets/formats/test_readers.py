@@ -2,10 +2,11 @@
 
 import pytest
 
+from pipeline.datasets.entry import Entry
 from pipeline.datasets.formats.graphs import read_graph, read_routes
 from pipeline.datasets.formats.grids import read_map, read_scenarios
 from pipeline.datasets.formats.knapsacks import read_knapsack
-from pipeline.datasets.formats.states import read_states
+from pipeline.datasets.formats.states import read_states, state_lines
 from pipeline.datasets.formats.tsplib import read_tsplib
 from pipeline.errors import InputError
 from pipeline.search.domains.grid.world import GridWorld
@@ -47,6 +48,10 @@ def arcs(path, **options):
     }
 
 
+def typed_knapsacks(path):
+    return list(read_states(path, state_lines(path), KnapsackWorld()))
+
+
 ROAD_ARCS = {("Łódź", "New York"): 2.5, ("New York", "Opole"): 4}
 ROAD_ARCS |= {(b, a): cost for (a, b), cost in ROAD_ARCS.items()}
 
@@ -84,8 +89,11 @@ def test_tables_coordinates_and_routes(write):
     world = read_graph(write(ROADS), None, "Opole", [estimates], points)
     assert world.settings()["tables"] == {"my-guess": [6.5, -1, 0]}
     assert world.settings()["coordinates"] == [[4, 3], [6, 5], [2, 1]]
-    routes = read_routes(write("from,to,cost\nŁódź,Opole,6.5\nOpole,Opole\n", "routes.csv"), world)
-    assert list(routes) == [("Łódź -> Opole", 6.5), ("Opole -> Opole", None)]
+    routes = write("id,from,to,cost\nr1,Łódź,Opole,6.5\nr2,Opole,Opole\n", "routes.csv")
+    assert list(read_states(routes, read_routes(routes), world)) == [
+        Entry("Łódź -> Opole", 6.5, "r1"),
+        Entry("Opole -> Opole", None, "r2"),
+    ]
     with pytest.raises(InputError, match="no row for Łódź"):
         read_graph(write(ROADS), None, "Opole", [write("Opole,0\n", "h.csv")])
 
@@ -132,7 +140,7 @@ def test_scenarios_give_x_before_y(write):
         (read_knapsack, "1 11\n7.5 8\n", "line 2: the profit '7.5' is not a whole number"),
         (read_tsplib, TOUR.replace("EUC_2D", "GEO"), "line 4: EDGE_WEIGHT_TYPE GEO is not"),
         (read_tsplib, TOUR.replace("3 0 4e1\n", ""), "numbered 1 to 3, but found 2"),
-        (lambda path: list(read_states(path, KnapsackWorld())), "3: 1/1\n3: 1/0", "line 2: the we"),
+        (typed_knapsacks, "3: 1/1\n3: 1/0", "line 2: the we"),
     ],
 )
 def test_errors_give_the_file_the_line_and_the_reason(write, read, text, message):

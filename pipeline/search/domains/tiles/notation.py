@@ -16,6 +16,9 @@ MOST_CELLS = 100
 GOAL_NAMES = ("blank-last", "blank-first", "spiral")
 
 _BLANKS = frozenset("xX_bB")
+_DECIMAL = re.compile(r"[0-9]{1,2}\.[0-9]+([eE]\+0[01])?")
+"""How NumPy and spreadsheets may write a whole number."""
+_SPELLED = np.array([f"{tile} " for tile in range(MOST_CELLS)], "S4")
 _ROW_END = re.compile(r"[/\n]|[\])],?\s*[\[(]")
 _SEPARATOR = re.compile(r"""[\s,;|\[\](){}"']+""")
 
@@ -69,6 +72,10 @@ def parse_board(text: str, rows: int, columns: int) -> Board:
     found = _rows(text)
     tiles = tuple(_tile(token) for row in found for token in row)
     cells = rows * columns
+    if len(tiles) == cells - 1 and 0 not in tiles and text.strip().isdigit():
+        raise InputError(
+            f"{text.strip()} has no blank; if a spreadsheet dropped a leading 0, put it back"
+        )
     if len(tiles) != cells:
         raise InputError(f"found {len(tiles)} tiles, but a {rows}x{columns} board has {cells}")
     if len(found) > 1 and any(len(row) != columns for row in found):
@@ -82,6 +89,10 @@ def parse_board(text: str, rows: int, columns: int) -> Board:
         faults += [f"tile {tile} is missing" for tile in sorted(missing)]
         raise InputError(", ".join(faults).replace("tile 0 ", "the blank (0) "))
     return tiles
+
+
+def count_tiles(text: str) -> int:
+    return sum(map(len, _rows(text)))
 
 
 def goal_name(puzzle: Puzzle) -> str:
@@ -102,8 +113,10 @@ def to_state(board: Iterable[int]) -> str:
 
 
 def to_states(boards: Boards) -> list[str]:
-    template = " ".join(["%d"] * boards.shape[1])
-    return [template % tuple(board) for board in boards.tolist()]
+    """Each tile is spelled in a word of four bytes, whose padding is then dropped."""
+    words = np.ascontiguousarray(_SPELLED[boards])
+    words.view(np.uint8)[:, -1] = ord("\n")
+    return words.tobytes().translate(None, b"\0").decode().split(" \n")[:-1]
 
 
 def from_states(states: Sequence[str], cells: int) -> Boards:
@@ -130,6 +143,8 @@ def _rows(text: str) -> list[list[str]]:
 def _tile(token: str) -> int:
     if token in _BLANKS:
         return 0
+    if _DECIMAL.fullmatch(token) and float(token).is_integer():
+        return int(float(token))
     if not (token.isascii() and token.isdigit() and len(token) < 10):
         raise InputError(
             f"{token[:20]!r} is not a tile; use numbers, with 0, x, _ or b as the blank"

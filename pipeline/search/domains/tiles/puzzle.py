@@ -1,6 +1,7 @@
 """A sliding-tile puzzle: its shape, its goal, and the rules that follow from them."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -11,7 +12,7 @@ from pipeline.search.arrays import Array, Boards
 Board = tuple[int, ...]
 
 MOVES = "ULRD"
-"""Where the blank goes. Kernels number the moves in this order."""
+"""Where the blank goes. Kernels number the moves in this order, so a move's opposite is 3 - it."""
 
 NO_CELL = -1
 
@@ -64,6 +65,28 @@ class Puzzle:
         children[each, blanks[origins]] = children[each, targets[origins, moves]]
         children[each, targets[origins, moves]] = 0
         return origins, children
+
+    def play(self, boards: Boards, moves: Array) -> Array:
+        """Make a legal move on each of `boards`, in place. Returns the tiles that moved."""
+        each, blanks = np.arange(len(boards)), boards.argmin(axis=1)
+        targets = neighbours(self.rows, self.columns)[blanks, moves]
+        tiles: Array = boards[each, targets]
+        boards[each, blanks], boards[each, targets] = tiles, 0
+        return tiles
+
+    def mirror_images(self, boards: Boards) -> Iterator[Boards]:
+        """`boards` under each turn or reflection that leaves the blank's home in place.
+
+        The tiles are renamed so that the goal is its own image, and so distances are kept.
+        `boards` themselves are among the images.
+        """
+        grid, goal = np.arange(self.cells).reshape(self.rows, -1), np.array(self.goal, np.uint8)
+        for turned in (grid, grid.T) if self.rows == self.columns else (grid,):
+            for image in (turned, turned[::-1], turned[:, ::-1], turned[::-1, ::-1]):
+                sources = image.ravel()
+                renamed = goal[np.argsort(goal[sources])]
+                if renamed[0] == 0:
+                    yield renamed[boards[:, sources]]
 
 
 @cache

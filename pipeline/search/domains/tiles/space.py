@@ -31,11 +31,20 @@ def sample_boards(puzzle: Puzzle, seed: int, start: int, stop: int) -> Boards:
         return _draw_boards(puzzle, seed, start, stop)
     high, low = _halves(puzzle, start, stop)
     high_size, low_size = (math.prod(radices) for radices in _radices(puzzle))
-    stream = hashlib.shake_256(str(seed).encode()).digest(16 * _ROUNDS)
-    for high_key, low_key in np.frombuffer(stream, "<u8").reshape(-1, 2):
-        high = (high + _scramble(low + high_key) % high_size) % high_size
-        low = (low + _scramble(high + low_key) % low_size) % low_size
+    for high_key, low_key in keys_of(seed, 2 * _ROUNDS).reshape(-1, 2):
+        high = (high + scramble(low + high_key) % high_size) % high_size
+        low = (low + scramble(high + low_key) % low_size) % low_size
     return _decode(puzzle, high, low)
+
+
+def keys_of(seed: int | str, count: int) -> Array:
+    return np.frombuffer(hashlib.shake_256(str(seed).encode()).digest(8 * count), "<u8")
+
+
+def fingerprints(boards: Boards, seed: int | str) -> Array:
+    """A random word for each board, which depends on nothing but the board and the seed."""
+    keys = keys_of(seed, boards.shape[1])
+    return scramble(np.einsum("bc,c->b", boards, keys, dtype=np.uint64))
 
 
 def _draw_boards(puzzle: Puzzle, seed: int, start: int, stop: int) -> Boards:
@@ -57,7 +66,7 @@ def _halves(puzzle: Puzzle, start: int, stop: int) -> tuple[Array, Array]:
     return np.divmod(np.arange(start, stop, dtype=np.uint64), math.prod(_radices(puzzle)[1]))
 
 
-def _scramble(words: Array) -> Array:
+def scramble(words: Array) -> Array:
     """The output function of SplitMix64."""
     words = (words ^ words >> 30) * 0xBF58476D1CE4E5B9
     words = (words ^ words >> 27) * 0x94D049BB133111EB

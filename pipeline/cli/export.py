@@ -1,0 +1,82 @@
+"""`hstar export`."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pipeline.cli import options
+from pipeline.cli.output import plural, say, set_farewell
+from pipeline.cli.problems import Span
+from pipeline.errors import InputError
+from pipeline.settings import Settings
+
+
+def _percentages(_context: click.Context, _option: click.Parameter, text: str) -> tuple[int, ...]:
+    parts = re.fullmatch(r"([0-9]{1,3})[,/: ]([0-9]{1,3})[,/: ]([0-9]{1,3})", text.strip())
+    if not parts or sum(map(int, parts.groups())) != 100:
+        raise click.BadParameter(f"{text!r} is not three whole numbers that add up to 100")
+    return tuple(map(int, parts.groups()))
+
+
+@click.command()
+@click.argument("name")
+@click.argument("file", type=click.Path(dir_okay=False, readable=False, path_type=Path))
+@click.option(
+    "--split",
+    "splits",
+    type=click.Choice(["train", "validation", "test"]),
+    multiple=True,
+    help="Only this split.",
+)
+@click.option(
+    "--percentages",
+    default="80,10,10",
+    metavar="T,V,T",
+    callback=_percentages,
+    help="The sizes of the splits. Default: 80,10,10",
+)
+@click.option(
+    "--status",
+    "statuses",
+    type=click.Choice(["optimal", "unsolvable", "limit", "pending"]),
+    multiple=True,
+    help="Only rows with this status.",
+)
+@click.option("--depth", type=Span(), help="Only rows with this optimal cost.")
+@click.option(
+    "--moves",
+    type=click.Choice(["blank", "tile", "number"]),
+    default="blank",
+    help="A move is the blank's direction (default), the tile's direction or the tile's number.",
+)
+@click.option("--paths", is_flag=True, help="A row for every state along each optimal path.")
+@click.option("--disjoint", is_flag=True, help="With --paths: no state in two splits.")
+@click.option("--shard-rows", type=options.Count(), help="Write files of this many rows each.")
+@click.option("--unfinished", is_flag=True, help="Even if some rows have no label yet.")
+@options.with_settings("db")
+def export(settings: Settings, name: str, file: Path, shard_rows: int | None, **asked: Any) -> None:
+    """Write the dataset NAME to FILE: .parquet, .csv, .jsonl or .npz."""
+    if asked["disjoint"] and not asked["paths"]:
+        raise InputError("--disjoint goes with --paths")
+
+    from db.migrate import open_database
+    from pipeline.cli.bars import Bars
+    from pipeline.datasets.export import files
+    from pipeline.datasets.export.rows import Selection
+
+    set_farewell("Stopped. The export was not written.")
+    with Bars() as bars:
+        exported = files.export(
+            open_database(settings.db),
+            name,
+            file,
+            Selection(**asked),
+            shard_rows,
+            lambda done, total: bars.show({"exporting": (done, total)}),
+        )
+    for warning in exported.warnings:
+        say(f"warning: {warning}")
+    first, *rest = exported.files
+    click.echo(f"{first}{f' to {rest[-1].name}' if rest else ''}: {plural(exported.rows, 'row')}")

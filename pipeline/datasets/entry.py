@@ -1,0 +1,14 @@
+"""An instance on its way to the store."""
+
+from typing import NamedTuple
+
+MOST_INSTANCES = 1_000_000_000
+
+
+class Entry(NamedTuple):
+    """The fields are in the order of the columns of `instances`."""
+
+    state: str
+    expected_cost: float | None = None
+    source_id: str | None = None
+    walk_length: int | None = None

@@ -1,0 +1,1 @@
+"""A dataset's labels as files: which rows, in which columns, written how."""

@@ -1,0 +1,185 @@
+"""A dataset's rows as Arrow tables, a page at a time."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from db import catalog, labels
+from db.catalog import Record
+from db.engine import Database
+from pipeline import __version__
+from pipeline.datasets.export import moves
+from pipeline.datasets.splits import SPLITS, board_buckets, splits_of
+from pipeline.errors import InputError
+from pipeline.search.arrays import Boards
+from pipeline.search.domains.tiles.notation import from_states, parse_puzzle, to_states
+
+_PAGE_CHARACTERS = 500_000
+_STATES_ON_A_PATH = 20
+_OPTIONAL = {"source_id": pa.string(), "walk_length": pa.int32()}
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Each is named as on the command line."""
+
+    splits: tuple[str, ...] = ()
+    statuses: tuple[str, ...] = ()
+    depth: range | None = None
+    percentages: tuple[int, ...] = (80, 10, 10)
+    moves: str = "blank"
+    paths: bool = False
+    disjoint: bool = False
+    unfinished: bool = False
+
+
+class Rows:
+    def __init__(self, database: Database, name: str, asked: Selection, as_arrays: bool) -> None:
+        """`as_arrays` puts `board` in the place of `state`, where the instances are boards."""
+        self._database, self._asked = database, asked
+        self.limit_rows_left_out = self.shared_states = self.pending = 0
+        with database.read() as connection:
+            self.dataset = dataset = catalog.dataset_named(connection, name)
+            experiment = catalog.experiments_of(connection, dataset.id)[0]
+            self._page = 1 + _PAGE_CHARACTERS // catalog.longest_of_first_states(
+                connection, dataset.id
+            )
+            optional = {
+                column: kind
+                for column, kind in _OPTIONAL.items()
+                if dataset.source_sha256 and labels.has_values(connection, dataset.id, column)
+            }
+        is_tiles = dataset.domain == "tiles"
+        if not is_tiles and (asked.paths or asked.moves != "blank"):
+            raise InputError(f"--paths and --moves are for tiles, not {dataset.domain}")
+        self._puzzle = parse_puzzle(dataset.puzzle, dataset.goal) if is_tiles else None
+        self._as_arrays = as_arrays and is_tiles
+        self._page = 1 + self._page // (_STATES_ON_A_PATH if asked.paths else 1)
+        cost = pa.int32() if is_tiles else pa.float64()
+        self._types = {
+            "number": pa.int64(),
+            "state": pa.string(),
+            "status": pa.string(),
+            "optimal_cost": cost,
+            "upper_bound" if dataset.domain == "knapsack" else "lower_bound": cost,
+            "solution": pa.string(),
+            **({"optimal_moves": pa.string()} if experiment.finds_optimal_moves else {}),
+            **optional,
+            "bucket": pa.int8(),
+        }
+        self.provenance = _provenance(dataset, asked)
+
+    def tables(self, report: Callable[[int], None]) -> Iterator[pa.Table]:
+        """At least one, so that even an empty export has its columns."""
+        dataset = self.dataset
+        for first in range(1, max(dataset.shown, 1) + 1, self._page):
+            last = min(first + self._page - 1, dataset.shown)
+            with self._database.read() as connection:
+                page = labels.page_of(connection, dataset.name, list(self._types), first, last)
+                current = catalog.find_dataset(connection, dataset.name)
+            if not current or current.id != dataset.id:
+                raise InputError(f"dataset {dataset.name!r} was removed during the export")
+            columns = zip(*page, strict=True) if page else [()] * len(self._types)
+            arrays = {
+                name: pa.array(values).cast(kind)
+                for (name, kind), values in zip(self._types.items(), columns, strict=True)
+            }
+            yield self._finish(pa.table(arrays))
+            report(last)
+
+    def _finish(self, table: pa.Table) -> pa.Table:
+        asked = self._asked
+        splits = splits_of(table["bucket"].to_numpy(), asked.percentages)
+        table = table.drop_columns("bucket").append_column("split", pa.array(SPLITS).take(splits))
+        if asked.splits:
+            table = table.filter(pc.field("split").isin(asked.splits))
+        limit_rows = _count(table, "limit")
+        if asked.statuses:
+            table = table.filter(pc.field("status").isin(asked.statuses))
+        if asked.paths:
+            table = self._along_paths(table)
+        if asked.depth:
+            cost = pc.field("optimal_cost")
+            table = table.filter((cost >= float(asked.depth[0])) & (cost <= float(asked.depth[-1])))
+        self.limit_rows_left_out += limit_rows - _count(table, "limit")
+        self.pending += _count(table, "pending")
+        if self._puzzle and (self._as_arrays or asked.moves != "blank"):
+            table = self._respell(table)
+        return table
+
+    def _boards(self, table: pa.Table) -> Boards:
+        assert self._puzzle
+        return from_states(table["state"].to_pylist(), self._puzzle.cells)
+
+    def _along_paths(self, table: pa.Table) -> pa.Table:
+        """The rest of a shortest path is a shortest path, so these labels need no search."""
+        assert self._puzzle
+        solutions = table["solution"].to_pylist()
+        origins, steps, boards = moves.replay(self._puzzle, self._boards(table), solutions)
+        table = table.take(origins)
+        pairs = zip(origins.tolist(), steps.tolist(), strict=True)
+        changed = {
+            "state": to_states(boards),
+            "solution": [solutions[row] and solutions[row][step:] for row, step in pairs],
+            "optimal_cost": pc.subtract(table["optimal_cost"], steps),
+            "lower_bound": pc.subtract(table["lower_bound"], steps),
+        }
+        for name in {"optimal_moves", "walk_length"}.intersection(table.column_names):
+            changed[name] = pc.if_else(steps == 0, table[name], None)
+        for name, values in changed.items():
+            table = _replace(table, name, values)
+        table = table.rename_columns({"number": "origin"})
+        table = table.add_column(1, "step", pa.array(steps, pa.int32()))
+
+        # Paths merge on their way to the goal, so a state may belong to another split by itself.
+        own = splits_of(board_buckets(self._puzzle, boards), self._asked.percentages)
+        is_own = own == own[np.arange(len(steps)) - steps]
+        if self._asked.disjoint:
+            return table.filter(is_own)
+        self.shared_states += int((~is_own).sum())
+        return table
+
+    def _respell(self, table: pa.Table) -> pa.Table:
+        assert self._puzzle
+        boards, convention = self._boards(table), self._asked.moves
+        renamers = {"solution": moves.rename_solutions, "optimal_moves": moves.rename_choices}
+        for name, rename in renamers.items():
+            if convention != "blank" and name in table.column_names:
+                renamed = rename(self._puzzle, boards, table[name].to_pylist(), convention)
+                table = _replace(table, name, renamed)
+        if not self._as_arrays:
+            return table
+        column = pa.FixedSizeListArray.from_arrays(boards.ravel(), self._puzzle.cells)
+        return table.set_column(table.column_names.index("state"), "board", column)
+
+
+def _provenance(dataset: Record, asked: Selection) -> dict[str, str | int]:
+    facts = {
+        "dataset": dataset.name,
+        "domain": dataset.domain,
+        "puzzle": dataset.puzzle,
+        "goal": dataset.goal,
+        "move_convention": asked.moves if dataset.domain == "tiles" else None,
+        "sampler": dataset.source,
+        "sampler_notes": dataset.notes,
+        "seed": dataset.seed,
+        "split_percentages": " ".join(map(str, asked.percentages)),
+        "version": dataset.version,
+        "exported_by": __version__ if __version__ != dataset.version else None,
+    }
+    return {key: value for key, value in facts.items() if value is not None}
+
+
+def _count(table: pa.Table, status: str) -> int:
+    return int(pc.sum(pc.equal(table["status"], status), min_count=0).as_py())
+
+
+def _replace(table: pa.Table, name: str, values: object) -> pa.Table:
+    field = table.schema.field(name)
+    column = (
+        pa.array(values, field.type) if isinstance(values, list) else pc.cast(values, field.type)
+    )
+    return table.set_column(table.column_names.index(name), field, column)

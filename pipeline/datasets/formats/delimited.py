@@ -1,0 +1,113 @@
+"""CSV and the like, where a row of headings says which columns hold the instances."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from pipeline.datasets.formats.board_lines import Statements
+from pipeline.datasets.formats.records import Layout, Record, layout_of
+from pipeline.datasets.formats.text import (
+    CONTENT,
+    LONGEST_LINE,
+    MOST_TITLE_ROWS,
+    fault,
+    located,
+    numbered_lines,
+)
+from pipeline.spreadsheet import as_text
+
+_COMMENT = re.compile(r'\s*"?#(\s|#|$)')
+_BOARD = re.compile(r"[\W_xb]*+(?:[0-9][\W_xb]*+){3,}+")
+
+
+class Header(NamedTuple):
+    line: int
+    delimiter: str
+    width: int
+    layout: Layout
+
+
+def find_header(path: Path, state_headings: Sequence[str]) -> Header | None:
+    """The last row that could be one, since a title above it may use the same words."""
+    csv.field_size_limit(LONGEST_LINE)
+    header = None
+    filled = ((n, line) for n, line in numbered_lines(path) if CONTENT.search(line))
+    for number, line in islice(filled, MOST_TITLE_ROWS + 1):
+        delimiter = max(" ,;\t|", key=lambda mark: line.count(mark) if mark != " " else 0)
+        cells = next(csv.reader([line.strip(" \n")], delimiter=delimiter, skipinitialspace=True))
+        if _COMMENT.match(line) and not line.startswith(f"#{delimiter}".replace("# ", "#,")):
+            continue
+        if any(map(_BOARD.fullmatch, cells)):
+            continue
+        with located(path, number):
+            layout = layout_of(_trimmed(cells), state_headings)
+        if header and sum(cell.strip().isdigit() for cell in cells) > 1:
+            break
+        # Words with only spaces between them may be a title, so they must all mean something.
+        known = len(layout.state) + sum(n is not None for n in layout.details) if layout else 0
+        if layout and len(cells) > 1 and (delimiter != " " or known == len(cells)):
+            header = Header(number, delimiter, len(cells), layout)
+    # With spaces, a board that is spelled out spills over its column. That is a board to a line.
+    return None if header and header.delimiter == " " and _spills(path, header) else header
+
+
+def read_table(path: Path, header: Header) -> Iterator[Record]:
+    stated, number = Statements(), 0
+
+    def body() -> Iterator[str]:
+        nonlocal number
+        for number, line in numbered_lines(path):
+            if number < header.line or _is_comment(line, header):
+                with located(path, number):
+                    stated.read(line)
+            elif number > header.line and line.strip(",; \t\n"):
+                yield line.strip(" \n") + "\n"
+
+    rows = csv.reader(body(), delimiter=header.delimiter, skipinitialspace=True, strict=True)
+    try:
+        for row in rows:
+            if not (cells := _trimmed(row)):
+                continue
+            if len(cells) > header.width:
+                raise fault(
+                    path,
+                    number,
+                    f"found {len(cells)} cells under {header.width} headings; "
+                    f"quote any cell that holds {header.delimiter!r}",
+                )
+            cells = [_as_typed(cell) for cell in cells] + [""] * (header.width - len(cells))
+            if len(header.layout.state) > 1 and not all(cells[n] for n in header.layout.state):
+                raise fault(path, number, "a cell is empty; write the blank as 0")
+            record = header.layout.record(f"line {number}", cells)
+            yield record._replace(
+                puzzle=record.puzzle or stated.puzzle, goal=record.goal or stated.goal
+            )
+    except csv.Error as error:
+        raise fault(path, number, f"a quotation mark is misplaced or open ({error})") from None
+
+
+def _spills(path: Path, header: Header) -> bool:
+    below = (line for n, line in numbered_lines(path) if n > header.line and line.strip())
+    return len(next(csv.reader(below, delimiter=" ", skipinitialspace=True), [])) > header.width
+
+
+def _is_comment(line: str, header: Header) -> bool:
+    """An id may begin with # too, but then a whole row follows it."""
+    if "#" not in line[:8] or not line.lstrip(' "').startswith("#"):
+        return False
+    return bool(_COMMENT.match(line)) or header.delimiter not in line.rstrip(",;\t\n")
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    cells = [cell.strip() for cell in cells]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _as_typed(cell: str) -> str:
+    """Without the mark that kept a spreadsheet from taking it for a formula."""
+    return cell[1:] if cell[:1] == "'" and as_text(cell[1:]) == cell else cell

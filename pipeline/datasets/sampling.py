@@ -1,0 +1,147 @@
+"""From the options that choose a dataset's instances to its source."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+from pipeline.datasets import depths, sources
+from pipeline.datasets.depths import Filter, Quota, spell
+from pipeline.datasets.entry import Entry
+from pipeline.datasets.others import Exclusion, Pool
+from pipeline.datasets.problems import ProblemOptions, make_world, read_instances
+from pipeline.datasets.sources import Source, puzzle_of
+from pipeline.errors import InputError
+from pipeline.search.domains.tiles.notation import to_states
+from pipeline.search.domains.tiles.walks import walk_boards
+from pipeline.search.domains.tiles.world import TileWorld
+from pipeline.search.plugins import Plugins
+from pipeline.search.world import World
+
+LONGEST_WALK = 10_000
+
+_CHUNK = 5000
+_MOST_DRAWS_A_ROW = 100
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """Each is named as on the command line."""
+
+    sample: int | None = None
+    everything: bool = False
+    files: tuple[Path, ...] = ()
+    within: int | None = None
+    per_depth: int | None = None
+    seed: int | None = None
+    walk: range | None = None
+    backtrack: bool | None = None
+    depths: range | None = None
+    pool: str | None = None
+    exclude: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        kinds = self.sample, self.everything, self.files, self.within is not None, self.per_depth
+        if sum(map(bool, kinds)) != 1:
+            raise InputError(
+                "give one of --sample N, --all, --from FILE, --within DEPTH and --per-depth N"
+            )
+        for option, value, needed, other in (
+            ("--seed", self.seed, "--sample or --per-depth", self.sample or self.per_depth),
+            ("--walk", self.walk, "--sample", self.sample),
+            ("--backtrack", self.backtrack, "--walk", self.walk),
+            ("--depths", self.depths, "--per-depth", self.per_depth),
+            ("--pool", self.pool, "--per-depth", self.per_depth),
+        ):
+            if value is not None and not other:
+                raise InputError(f"{option} goes with {needed}")
+        if self.walk and self.walk[-1] > LONGEST_WALK:
+            raise InputError(f"a walk has at most {LONGEST_WALK:,} moves")
+
+
+@contextmanager
+def open_source(
+    asked: Sampling, problem: ProblemOptions, plugins: Plugins, address: str
+) -> Iterator[Source]:
+    """`address` is that of the database, which is opened only for --exclude and --pool."""
+    seed, notes = asked.seed or 0, list[str]()
+    with ExitStack() as stack:
+        if asked.files:
+            world, entries = stack.enter_context(read_instances(problem, asked.files, plugins))
+        else:
+            world = make_world(problem, seed, plugins)
+        allowed: Filter = Exclusion(address, asked.exclude, world) if asked.exclude else iter
+
+        if asked.files:
+            kind, entries = "file", allowed(entries)
+        elif asked.within is not None:
+            kind, notes = "within", [f"every board to depth {asked.within}"]
+            entries = allowed(depths.within(puzzle_of(world, "--within"), asked.within))
+        elif asked.per_depth:
+            kind, entries, notes = _quota(asked, world, allowed, address)
+        elif asked.walk:
+            kind, entries, notes = _walks(asked, world, allowed)
+        else:
+            size = asked.sample
+            plain = sources.sample(world, size, seed) if size else sources.every_state(world)
+            if not asked.exclude:
+                yield plain
+                return
+            kind, entries = plain.kind, _excluding(plain, allowed)
+
+        if asked.exclude:
+            kind += f" excluding {', '.join(map(repr, sorted(set(asked.exclude))))}"
+        source = stack.enter_context(sources.spooled(world, kind, entries))
+        if asked.sample and source.size < asked.sample:
+            raise InputError(
+                f"found only {source.size:,} instances that are not excluded, not {asked.sample:,}"
+            )
+        is_seeded = asked.sample or asked.per_depth
+        yield replace(source, seed=seed if is_seeded else None, notes=tuple(notes))
+
+
+Drawn = tuple[str, Iterator[Entry], list[str]]
+"""A source's kind, its entries and its notes."""
+
+
+def _quota(asked: Sampling, world: World, allowed: Filter, address: str) -> Drawn:
+    puzzle = puzzle_of(world, "--per-depth")
+    assert asked.per_depth
+    assert isinstance(world, TileWorld)
+    pool = Pool(address, asked.pool, world) if asked.pool else None
+    kind = f"per-depth {spell(asked.depths)}" if asked.depths else "per-depth"
+    quota = Quota(puzzle, asked.per_depth, asked.depths, asked.seed or 0, pool, allowed)
+    return kind + f" from {asked.pool!r}" * bool(pool), *quota.draw()
+
+
+def _walks(asked: Sampling, world: World, allowed: Filter) -> Drawn:
+    puzzle, size, lengths = puzzle_of(world, "--walk"), asked.sample, asked.walk
+    assert size
+    assert lengths
+    sources.require_storable(size)
+
+    def entries(start: int, stop: int) -> list[Entry]:
+        settings = lengths, bool(asked.backtrack), asked.seed or 0
+        boards, drawn = walk_boards(puzzle, *settings, start, stop)
+        pairs = zip(to_states(boards), drawn.tolist(), strict=True)
+        return [Entry(state, walk_length=length) for state, length in pairs]
+
+    draws = _MOST_DRAWS_A_ROW * size + _CHUNK if asked.exclude else size
+    notes = ["walks do not sample uniformly, and may repeat a board"]
+    if len(lengths) == 1:
+        notes.append(f"walks of one length reach only {'odd' if lengths[0] % 2 else 'even'} depths")
+    kind = f"walk {spell(lengths)} {'with' if asked.backtrack else 'without'} backtracking"
+    return kind, islice(allowed(_stream(entries, draws)), size), notes
+
+
+def _excluding(plain: Source, allowed: Filter) -> Iterator[Entry]:
+    """A sample goes on along its sequence until it is full."""
+    world = plain.world
+    draws = world.tiles.states if isinstance(world, TileWorld) else _MOST_DRAWS_A_ROW * plain.size
+    return islice(allowed(_stream(plain.entries, draws)), plain.size)
+
+
+def _stream(entries: Callable[[int, int], list[Entry]], size: int) -> Iterator[Entry]:
+    for start in range(0, size, _CHUNK):
+        yield from entries(start, min(start + _CHUNK, size))

@@ -1,0 +1,37 @@
+"""Train, validation and test splits.
+
+Each instance falls in one of a hundred buckets, and a split is a range of buckets. A board's
+bucket depends only on the board and the goal, and is shared by its mirror images. So it is the
+same in every dataset, whatever is added, and a test board is never another dataset's training.
+"""
+
+import hashlib
+from collections.abc import Sequence
+
+import numpy as np
+
+from pipeline.search.arrays import Array, Boards
+from pipeline.search.domains.tiles.notation import from_states
+from pipeline.search.domains.tiles.puzzle import Puzzle
+from pipeline.search.domains.tiles.space import fingerprints
+from pipeline.search.domains.tiles.world import TileWorld
+from pipeline.search.world import World
+
+SPLITS = ("train", "validation", "test")
+BUCKETS = 100
+
+
+def buckets_of(world: World, states: Sequence[str]) -> list[int]:
+    if isinstance(world, TileWorld):
+        return list(board_buckets(world.tiles, from_states(states, world.tiles.cells)).tolist())
+    return [int.from_bytes(hashlib.sha256(state.encode()).digest()) % BUCKETS for state in states]
+
+
+def board_buckets(puzzle: Puzzle, boards: Boards) -> Array:
+    prints = [fingerprints(image, "split") for image in puzzle.mirror_images(boards)]
+    return np.asarray(np.min(prints, axis=0) % BUCKETS)
+
+
+def splits_of(buckets: Array, percentages: Sequence[int]) -> Array:
+    """Places in SPLITS."""
+    return np.searchsorted(np.cumsum(percentages), buckets, side="right")

@@ -1,0 +1,129 @@
+"""Optimal moves, splits, and the costs that files expect."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+
+from pipeline.analysis.summary import summarise
+from pipeline.datasets.splits import board_buckets
+from pipeline.search.control import Limits, StopFlag
+from pipeline.search.domains.tiles.notation import parse_puzzle, to_state
+from pipeline.search.domains.tiles.optimal_moves import OptimalMoves
+from pipeline.search.domains.tiles.puzzle import Puzzle
+from pipeline.search.domains.tiles.world import TileWorld
+from pipeline.search.methods import Method
+from pipeline.search.solver import Searcher
+from tests import oracle
+from tests.reference import REFERENCE, needs_reference
+
+EIGHT = parse_puzzle("3x3", "blank-last")
+
+
+def optimal_moves(state, truth, columns):
+    board = oracle.board_of(state)
+    nearer = (m for m in "DLRU" if truth.get(oracle.move(board, columns, m)) == truth[board] - 1)
+    return "".join(nearer)
+
+
+def test_all_optimal_moves_of_the_eight_puzzle(lab):
+    lab.label("d", "3x3", sample=4000, optimal_moves=True)
+    truth, rows = oracle.distances(EIGHT.goal, 3), lab.column("d", "state, optimal_moves")
+    assert rows == [(state, optimal_moves(state, truth, 3)) for state, _ in rows]
+    assert np.mean([len(moves) > 1 for _, moves in rows]) == pytest.approx(0.29, abs=0.03)
+
+
+def test_jobs_prove_optimal_moves_on_a_large_puzzle(either_site, shared_tables):
+    line = "label d --puzzle 3x4 --per-depth 20 --depths 0-14 --optimal-moves"
+    either_site.run(line, tables=shared_tables)
+    truth = oracle.distances((*range(1, 12), 0), 4, 14)
+    rows = either_site.rows("SELECT state, optimal_moves FROM labels")
+    assert rows == [(state, optimal_moves(state, truth, 4)) for state, _ in rows]
+    assert max(len(moves) for _, moves in rows) > 1
+
+
+def test_a_limit_never_leaves_part_of_a_set_of_moves():
+    truth, world = oracle.distances(EIGHT.goal, 3), TileWorld("3x3")
+    states, searcher = world.sample(0, 0, 150), Searcher(world, Method("idastar", "manhattan"))
+    plain, rich = (
+        solver.batch(states, [0] * len(states), Limits(max_nodes=1500))
+        for solver in (searcher, OptimalMoves(EIGHT, searcher))
+    )
+    for batch in (plain, rich):
+        batch.run(StopFlag())
+    pairs = list(zip(plain.finished(), rich.finished(), strict=True))
+    assert any((a.status, b.status) == ("optimal", "limit") for a, b in pairs)
+    for state, (_, outcome) in zip(states, pairs, strict=True):
+        is_whole = outcome.status == "optimal"
+        assert outcome.optimal_moves == (optimal_moves(state, truth, 3) if is_whole else None)
+        assert outcome.lower_bound <= truth[oracle.board_of(state)]
+
+
+def test_no_board_is_split_from_its_mirror_image():
+    boards = list(oracle.distances(EIGHT.goal, 3))
+    buckets = dict(zip(boards, board_buckets(EIGHT, np.array(boards, np.uint8)), strict=True))
+    across = (0, 3, 6, 1, 4, 7, 2, 5, 8)
+    for board, bucket in buckets.items():
+        image = tuple(board[cell] and across[board[cell] - 1] + 1 for cell in across)
+        assert buckets[image] == bucket
+    tenths = Counter(bucket // 10 for bucket in buckets.values())
+    assert [tenths[n] / len(boards) for n in range(10)] == pytest.approx([0.1] * 10, abs=0.005)
+
+
+@settings(max_examples=40)
+@given(oracle.goals([(2, 2), (2, 3), (3, 2), (3, 3), (3, 5)]))
+def test_mirror_images_keep_their_distance_and_their_bucket(drawn):
+    puzzle, truth = Puzzle(*drawn), oracle.distances(drawn[2], drawn[1], 6)
+    boards = np.array(list(truth), np.uint8)
+    for images in puzzle.mirror_images(boards):
+        assert [truth[tuple(image)] for image in images.tolist()] == list(truth.values())
+        assert (board_buckets(puzzle, images) == board_buckets(puzzle, boards)).all()
+
+
+def test_a_blank_in_the_centre_has_eight_images():
+    puzzle = parse_puzzle("3x3", "spiral")
+    images = puzzle.mirror_images(np.array([[2, 8, 3, 1, 6, 4, 7, 0, 5]], np.uint8))
+    assert len({to_state(image[0]) for image in images}) == 8
+
+
+def summary_of(lab, problem, *files, **options):
+    world = lab.label("d", problem, files=files, **options).world
+    return summarise(lab.database, "d", world)
+
+
+def test_rows_that_contradict_their_file_are_reported(either_lab):
+    rows = ["right,123405,1", "wrong,123405,3", "odd,213450,2", "silent,123405,", "low,450123,9"]
+    (path := either_lab.folder / "b.csv").write_text(
+        "\n".join(["id,board,length", *rows, "far,450123,21"])
+    )
+    problem = {"puzzle": "2x3", "goal": "blank-last"}
+    summary = summary_of(either_lab, problem, path, limits=Limits(max_cost=10))
+    assert [row.source_id for row in summary.examples] == ["wrong", "odd", "low"]
+    assert summary.disagreements == 3
+
+
+@needs_reference
+def test_rounded_costs_agree_and_a_changed_one_does_not(lab):
+    lines = (REFERENCE / "movingai/arena.map.scen").read_text().splitlines()
+    lines[3] = lines[3].replace("3.41421", "3.41431")
+    (path := lab.folder / "routes").write_text("\n".join(lines))
+    summary = summary_of(lab, {"map": REFERENCE / "movingai/arena.map"}, path)
+    assert summary.statuses == {"optimal": len(lines) - 1}
+    assert [row.number for row in summary.examples] == [3]
+
+
+@pytest.mark.parametrize(
+    ("text", "shape", "goal", "cost"),
+    [
+        ("2 3 4 1 5 x 7 6 8", "3x3", "blank-last", 19),
+        ("187432650", "3x3", "blank-last", None),
+        ("012843765", "3x3", "123804765", 4),
+        ("4 5 0 1 2 3", "2x3", "blank-last", 21),
+        ("4 5 0 1 2 3", "3x2", "blank-last", None),
+    ],
+)
+def test_reported_mistakes_in_files(lab, text, shape, goal, cost):
+    (path := lab.folder / "board.txt").write_text(text)
+    lab.label("d", {"puzzle": shape, "goal": goal}, files=(path,))
+    assert lab.column("d", "status, optimal_cost") == [("optimal" if cost else "unsolvable", cost)]
