@@ -15,6 +15,7 @@ _SHAPE = re.compile(r"[0-9]{1,2} ?[x\u00d7] ?[0-9]{1,2}", re.IGNORECASE)
 _SIZE = re.compile(r"([0-9]{1,2})(?:(?: ?[xX] ?| )([0-9]{1,2}))?")
 _DIGITS_OF_A_YEAR = 4
 _LEADING_ID = re.compile(r'"?([^\s,;:")\[(/|]+)"?([:)]?)[\s,;|]*(.+)')
+_RUN_TOGETHER = re.compile(r"[0-9xXbB_ ]+")
 _WORD = re.compile(r"[^\W\d_xXbB]")
 _PADDING = ' \t\n\xa0,;"'
 
@@ -80,7 +81,7 @@ class _Reader:
         rows, columns = self._shape
         words = text.split()
         if rows * columns <= 10 and len(words) == rows and {*map(len, words)} == {columns}:
-            text = "/".join(words) if "".join(words).isalnum() else text
+            text = "/".join(words) if _RUN_TOGETHER.fullmatch(text) else text
         is_plain = len(words) == rows * columns and "".join(words).isdigit()
         count = len(words) if is_plain else count_tiles(text)
         if self._grid or (count == columns and "/" not in text and not self._has_id(text)):
