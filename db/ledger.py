@@ -23,6 +23,7 @@ from sqlalchemy import (
 )
 
 from db.clock import now
+from db.schema.checks import check_tables
 from db.schema.work import experiment_tables, experiments, jobs
 
 PROTOCOL = 1
@@ -64,6 +65,7 @@ class Job:
     protocol: int
     table_id: int
     experiment_id: int
+    check_id: int
     first_number: int
     last_number: int
     max_nodes: int | None
@@ -74,28 +76,41 @@ class Job:
 
 @dataclass(frozen=True)
 class Scope:
-    """Some experiments and tables, and with them the builds that those experiments wait for."""
+    """Some experiments, tables and checks, and with them the builds that they wait for."""
 
     experiment_ids: tuple[int, ...] = ()
     table_ids: tuple[int, ...] = ()
+    check_ids: tuple[int, ...] = ()
 
     @property
-    def condition(self) -> ColumnElement[bool]:
-        needed = select(experiment_tables.c.table_id).where(
-            experiment_tables.c.experiment_id.in_(self.experiment_ids)
-        )
+    def own(self) -> ColumnElement[bool]:
         return or_(
             jobs.c.experiment_id.in_(self.experiment_ids),
             jobs.c.table_id.in_(self.table_ids),
-            jobs.c.table_id.in_(needed),
+            jobs.c.check_id.in_(self.check_ids),
         )
+
+    @property
+    def condition(self) -> ColumnElement[bool]:
+        for_experiments = select(experiment_tables.c.table_id).where(
+            experiment_tables.c.experiment_id.in_(self.experiment_ids)
+        )
+        for_checks = select(check_tables.c.table_id).where(
+            check_tables.c.check_id.in_(self.check_ids)
+        )
+        return or_(self.own, jobs.c.table_id.in_(for_experiments), jobs.c.table_id.in_(for_checks))
 
 
 _builds = jobs.alias("builds")
-WAITS_FOR_TABLE = exists().where(
-    experiment_tables.c.experiment_id == jobs.c.experiment_id,
-    _builds.c.table_id == experiment_tables.c.table_id,
-    _builds.c.state != "done",
+WAITS_FOR_TABLE = or_(
+    *(
+        exists().where(
+            links.c[subject] == jobs.c[subject],
+            _builds.c.table_id == links.c.table_id,
+            _builds.c.state != "done",
+        )
+        for links, subject in ((experiment_tables, "experiment_id"), (check_tables, "check_id"))
+    )
 )
 READY = and_(
     jobs.c.state == "queued",
@@ -108,6 +123,11 @@ def add_solves(connection: Connection, experiment_id: int, spans: Iterable[Span]
     shared = {"kind": "solve", "protocol": PROTOCOL, "experiment_id": experiment_id}
     if rows := [shared | span._asdict() for span in spans]:
         connection.execute(insert(jobs), rows)
+
+
+def add_checks(connection: Connection, check_id: int, spans: Iterable[Span]) -> None:
+    shared = {"kind": "check", "protocol": PROTOCOL, "check_id": check_id}
+    connection.execute(insert(jobs), [shared | span._asdict() for span in spans])
 
 
 def claim(

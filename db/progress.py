@@ -62,7 +62,7 @@ def rate(connection: Connection, scope: Scope) -> float | None:
     """Instances a second, over the jobs that finished lately."""
     size, since, until = connection.execute(
         select(func.sum(jobs.c.size), func.min(jobs.c.started_at), now()).where(
-            jobs.c.experiment_id.in_(scope.experiment_ids),
+            scope.own,
             jobs.c.finished_at > now(-_RATE_WINDOW_SECONDS),
         )
     ).one()

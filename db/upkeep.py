@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Row, delete, insert, or_, sele
 from db.clock import now
 from db.engine import APPLICATION_NAME
 from db.ledger import READY, Scope, failed, released
+from db.schema.checks import check_tables
 from db.schema.work import experiment_tables, jobs, workers
 
 _RUNNING = jobs.c.state == "running"
@@ -68,13 +69,17 @@ def take_for_publishing(connection: Connection, kind: str, most: int, *, again: 
 def cancel(connection: Connection, scope: Scope) -> int:
     """Stop the scope's jobs, except builds that other work still waits for."""
     stop = update(jobs).where(_OPEN).values(released("cancelled"))
-    own = or_(jobs.c.experiment_id.in_(scope.experiment_ids), jobs.c.table_id.in_(scope.table_ids))
-    count = connection.execute(stop.where(own)).rowcount
+    count = connection.execute(stop.where(scope.own)).rowcount
     waiting = jobs.alias("waiting")
     still_needed = select(experiment_tables.c.table_id).where(
         experiment_tables.c.experiment_id == waiting.c.experiment_id, waiting.c.state == "queued"
     )
-    unneeded = stop.where(scope.condition, jobs.c.table_id.not_in(still_needed))
+    still_checked = select(check_tables.c.table_id).where(
+        check_tables.c.check_id == waiting.c.check_id, waiting.c.state == "queued"
+    )
+    unneeded = stop.where(
+        scope.condition, jobs.c.table_id.not_in(still_needed), jobs.c.table_id.not_in(still_checked)
+    )
     return count + connection.execute(unneeded).rowcount
 
 

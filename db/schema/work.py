@@ -83,6 +83,7 @@ jobs = Table(
     Column("protocol", Integer, nullable=False),
     owner("table_id", "pattern_databases", unique=True),
     owner("experiment_id", "experiments", index=True),
+    owner("check_id", "checks", index=True),
     Column("first_number", BigInteger),
     Column("last_number", BigInteger),
     Column("size", Integer, nullable=False, server_default="0"),
@@ -109,7 +110,8 @@ jobs = Table(
     ),
     CheckConstraint(
         "(kind = 'build') = (table_id IS NOT NULL) "
-        "AND (table_id IS NULL) <> (experiment_id IS NULL)",
+        "AND (kind = 'check') = (check_id IS NOT NULL) "
+        "AND (table_id IS NULL AND check_id IS NULL) = (experiment_id IS NOT NULL)",
         name="one_subject",
     ),
     CheckConstraint("(state = 'running') = (lease_until IS NOT NULL)", name="leased_while_running"),

@@ -9,7 +9,7 @@ import click
 
 from db.errors import StoreError, redact
 from pipeline import __version__
-from pipeline.cli import analyse, label, manage, pdb, run, solve, sql
+from pipeline.cli import check, label, manage, pdb, report, run, solve, sql
 from pipeline.cli.output import farewell, say
 from pipeline.errors import HstarError
 from pipeline.interrupts import Interrupted, raise_on_signals
@@ -32,8 +32,8 @@ for command in (
     label.label,
     run.run,
     pdb.pdb,
-    analyse.check,
-    analyse.report,
+    check.check,
+    report.report,
     sql.sql,
     *manage.COMMANDS,
 ):

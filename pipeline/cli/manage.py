@@ -23,11 +23,12 @@ if TYPE_CHECKING:
     from pipeline.jobs.overview import Overview
 
 _WATCH_SECONDS = 2
+_KINDS = {"builds": ["build"], "solves": ["solve", "check"]}
 
 
 @click.command()
 @options.cores("--concurrency", "Jobs at once.")
-@click.option("--only", type=click.Choice(["builds", "solves"]), help="Serve one queue, not both.")
+@click.option("--only", type=click.Choice(list(_KINDS)), help="Solves include checks.")
 @options.with_settings()
 def worker(settings: Settings, concurrency: int, only: str | None) -> None:
     """Run a Celery worker. It needs only the database and the broker."""
@@ -38,7 +39,7 @@ def worker(settings: Settings, concurrency: int, only: str | None) -> None:
     set_farewell("Stopped. Finished work is kept, and any worker can continue the rest.")
     # Imports run from `workers` to `pipeline`, so the worker is found by its entry point.
     serve = entry_points(group="hstar")["worker"].load()
-    serve(settings, concurrency, [only.removesuffix("s")] if only else ["build", "solve"])
+    serve(settings, concurrency, _KINDS[only] if only else [*_KINDS["builds"], *_KINDS["solves"]])
 
 
 @click.command()
@@ -56,7 +57,7 @@ def status(settings: Settings, name: str | None, watch: bool, as_json: bool) -> 
     database = open_database(settings.db)
     while True:
         try:
-            seen = overview(database, *named(database, name))
+            seen = overview(database, *named(database, name), everything=name is None)
         except UnavailableError as error:
             if not watch:
                 raise
@@ -70,7 +71,7 @@ def status(settings: Settings, name: str | None, watch: bool, as_json: bool) -> 
                     "warning: work is queued, but no worker is alive; start one with "
                     f"`{command('worker')}`, or run it here with `{command('resume')}`"
                 )
-            is_over = all(d.state in ("done", "failed", "cancelled") for d in seen.datasets)
+            is_over = all(d.state in ("done", "failed", "cancelled") for d in seen.work)
             if not watch or (is_over and not seen.builds):
                 return
         time.sleep(_WATCH_SECONDS)
@@ -85,9 +86,11 @@ def _continuing(name: str, states: Sequence[str], summary: str) -> click.Command
     def carry_on(settings: Settings, name: str | None, workers: int, detach: bool) -> None:
         from pipeline.cli import running
         from pipeline.jobs.submit import resubmit
+        from pipeline.jobs.submit_checks import with_checks
 
         running.prepare(settings, detach)
-        if running.see_through(settings, resubmit(settings, name, states), name, workers, detach):
+        submission = with_checks(resubmit(settings, name, states), name, states)
+        if running.see_through(settings, submission, name, workers, detach):
             click.echo(f"{name or 'everything'} is done")
 
     return carry_on
@@ -110,7 +113,7 @@ def cancel(settings: Settings, name: str | None) -> None:
     database = open_database(settings.db)
     chosen = named(database, name)
     with database.write() as connection:
-        count = upkeep.cancel(connection, scope_of(connection, *chosen))
+        count = upkeep.cancel(connection, scope_of(connection, *chosen, everything=name is None))
     again = command("resume", *([name] if name else []))
     click.echo(
         f"cancelled {plural(count, 'job')}" + (f"; to continue, run: {again}" if count else "")
@@ -140,7 +143,7 @@ def list_datasets(settings: Settings) -> None:
 @click.option("--yes", is_flag=True, help="Do not ask.")
 @options.with_settings("db")
 def remove(settings: Settings, name: str, yes: bool) -> None:
-    """Delete a dataset, with its labels and jobs."""
+    """Delete a dataset, with its labels, runs, checks and jobs."""
     from db import catalog, upkeep
     from db.migrate import open_database
     from pipeline.jobs.overview import scope_of
@@ -170,7 +173,7 @@ def _print_status(seen: "Overview") -> None:
                 d.seconds_left and duration(d.seconds_left),
                 ", ".join(f"{count:,} {state}" for state, count in d.jobs.items()),
             ]
-            for d in seen.datasets
+            for d in seen.work
         ],
     )
     click.echo()
@@ -188,6 +191,7 @@ def _print_status_json(seen: "Overview") -> None:
     print_json(
         {
             "datasets": [dataset._asdict() for dataset in seen.datasets],
+            "checks": [check._asdict() for check in seen.checks],
             "builds": seen.builds,
             "workers": [each._asdict() for each in seen.workers],
             "troubles": [

@@ -9,6 +9,9 @@ from typing import Any
 
 import click
 
+from pipeline.analysis.table import Table, cell_text, visible
+from pipeline.analysis.table import plural as plural
+
 _WIDE_ENOUGH = 100_000
 
 _farewell = "Stopped."
@@ -50,25 +53,32 @@ def print_table(
     """Numbers are set flush right, with their thousands `grouped`. No cell is ever cut short."""
     from rich import box
     from rich.console import Console
-    from rich.table import Column, Table
+    from rich.table import Column
+    from rich.table import Table as Grid
     from rich.text import Text
 
     rows = list(rows)
     columns = [
         Column(
-            Text(_visible(header)),
+            Text(visible(header)),
             justify="right" if any(isinstance(row[n], int | float) for row in rows) else "left",
         )
         for n, header in enumerate(headers)
     ]
-    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    table = Grid(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in rows:
-        table.add_row(*(Text(_visible(_cell(value, grouped))) for value in row))
+        table.add_row(*(Text(cell_text(value, grouped=grouped)) for value in row))
     Console(width=_WIDE_ENOUGH).print(table)
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def print_titled(table: Table) -> None:
+    """Nothing, if it has no rows."""
+    if table.rows:
+        table = table.without_empty_columns()
+        click.echo(f"\n{click.style(visible(table.title), bold=True)}")
+        print_table(table.headers, table.rows)
+        if table.note:
+            click.echo(visible(table.note))
 
 
 def duration(seconds: float) -> str:
@@ -76,19 +86,6 @@ def duration(seconds: float) -> str:
         if seconds >= 2 * size:
             return f"{seconds / max(size, 1):,.1f} {unit}"
     return f"{1000 * seconds:.3g} ms"
-
-
-def _cell(value: Any, grouped: bool) -> str:
-    if grouped and isinstance(value, int):
-        return f"{value:,}"
-    if grouped and isinstance(value, float):
-        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
-    return "" if value is None else str(value)
-
-
-def _visible(text: str) -> str:
-    """Control characters could rewrite the terminal."""
-    return text if text.isprintable() else repr(text)[1:-1]
 
 
 def _quote(word: str) -> str:

@@ -38,13 +38,14 @@ def see_through(
     else:
         resume = command("resume", *names)
         set_farewell(f"Stopped. Finished work is kept; to continue, run: {resume}")
+    activity = "solving" if submission.scope.experiment_ids else "checking"
     with Bars() as bars, closing(follow(settings, submission, workers)) as snapshots:
         for snapshot in snapshots:
             backlog, total = snapshot.backlog, submission.instances
             shown = {
                 f"building {table}": (share or 0, 1.0) for table, share in backlog.builds.items()
             }
-            bars.show(shown or {"solving": (total - backlog.instances, total)})
+            bars.show(shown or {activity: (total - backlog.instances, total)})
             bars.warn(snapshot.warnings)
 
     for job in snapshot.troubles:
@@ -61,6 +62,8 @@ def describe_trouble(job: Record) -> str:
     subject = (
         f"table {job.table}" if job.table else f"numbers {job.first_number} to {job.last_number}"
     )
+    if job.kind == "check":
+        subject = f"check of {subject if job.last_number else 'the states near the goal'}"
     if job.state == "failed":
         return f"job {job.id} ({subject}) failed: {job.error.splitlines()[0]}"
     return f"job {job.id} ({subject}) waits: {job.refusal}"

@@ -18,7 +18,7 @@ from db.engine import Database
 from db.errors import first_line, redact
 from pipeline.errors import HstarError, InputError
 
-QUEUES = {"build": "hstar.builds", "solve": "hstar.solves"}
+QUEUES = {"build": "hstar.builds", "solve": "hstar.solves", "check": "hstar.checks"}
 """By kind of job."""
 TASK = "hstar.execute"
 

@@ -1,4 +1,4 @@
-"""What a process needs to execute jobs, and what the two kinds of job have in common."""
+"""What a process needs to execute jobs, and what all kinds of job have in common."""
 
 import os
 from collections.abc import Callable, Iterator

@@ -17,13 +17,18 @@ from pipeline import __version__
 from pipeline.errors import HstarError, StoppedError, UnfitHostError
 from pipeline.interrupts import deferred_termination, in_background
 from pipeline.jobs.building import Building
+from pipeline.jobs.checking import Checking
 from pipeline.jobs.context import Context, Work
 from pipeline.jobs.solving import Solving
 from pipeline.search.control import StopFlag
 
 log = logging.getLogger("hstar")
 
-WORK: dict[str, Callable[[Context, Job], Work]] = {"build": Building, "solve": Solving}
+WORK: dict[str, Callable[[Context, Job], Work]] = {
+    "build": Building,
+    "solve": Solving,
+    "check": Checking,
+}
 
 _POLL_SECONDS = 0.05
 _PROGRESS_SECONDS = 0.5

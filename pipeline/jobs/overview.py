@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from db import catalog, progress
+from db import catalog, checks, progress
 from db.catalog import Record
 from db.engine import Database
 from db.ledger import Scope
 
 
-class DatasetStatus(NamedTuple):
+class Status(NamedTuple):
+    """Of a dataset's experiments, or of a check."""
+
     name: str
     puzzle: str
     source: str
@@ -26,29 +28,42 @@ class DatasetStatus(NamedTuple):
 
 
 class Overview(NamedTuple):
-    datasets: list[DatasetStatus]
+    datasets: list[Status]
+    checks: list[Status]
     builds: dict[str, float | None]
     workers: Sequence[Record]
     troubles: Sequence[Record]
     is_stranded: bool
     """Work is queued and no worker is alive."""
 
+    @property
+    def work(self) -> list[Status]:
+        return [*self.datasets, *self.checks]
+
 
 def scope_of(
-    connection: Connection, datasets: Sequence[Record], table_ids: tuple[int, ...] = ()
+    connection: Connection,
+    datasets: Sequence[Record],
+    table_ids: tuple[int, ...] = (),
+    *,
+    everything: bool = False,
 ) -> Scope:
+    """With `everything`, also the checks of complete spaces, which belong to no dataset."""
     experiments = [e for d in datasets for e in catalog.experiments_of(connection, d.id)]
-    return Scope(tuple(experiment.id for experiment in experiments), table_ids)
+    found = checks.of_datasets(connection, None if everything else [d.id for d in datasets])
+    return Scope(tuple(e.id for e in experiments), table_ids, tuple(check.id for check in found))
 
 
 def overview(
-    database: Database, datasets: Sequence[Record], table_ids: tuple[int, ...]
+    database: Database, datasets: Sequence[Record], table_ids: tuple[int, ...], *, everything: bool
 ) -> Overview:
     with database.read() as connection:
-        scope = scope_of(connection, datasets, table_ids)
+        scope = scope_of(connection, datasets, table_ids, everything=everything)
         backlog, workers = progress.backlog(connection, scope), progress.live_workers(connection)
+        found = filter(None, (checks.by_id(connection, each) for each in scope.check_ids))
         return Overview(
-            [_status(connection, dataset) for dataset in datasets],
+            [_dataset_status(connection, dataset) for dataset in datasets],
+            [_check_status(connection, check) for check in found],
             backlog.builds,
             workers,
             progress.troubles(connection, scope),
@@ -56,18 +71,33 @@ def overview(
         )
 
 
-def _status(connection: Connection, dataset: Record) -> DatasetStatus:
+def _dataset_status(connection: Connection, dataset: Record) -> Status:
     experiments = catalog.experiments_of(connection, dataset.id)
     scope = Scope(tuple(experiment.id for experiment in experiments))
-    backlog = progress.backlog(connection, scope)
     total, planned = dataset.size * len(experiments), sum(each.planned for each in experiments)
+    subject = dataset.name, dataset.puzzle, dataset.source, dataset.size
+    return _status(connection, scope, subject, planned, total)
+
+
+def _check_status(connection: Connection, check: Record) -> Status:
+    name = f"check {check.id} of {check.dataset or 'every board'}"
+    subject = name, check.puzzle, "dataset" if check.dataset else "all", check.size
+    status = _status(connection, Scope(check_ids=(check.id,)), subject, check.size, check.size)
+    return status._replace(state="failed", finished=0) if check.error else status
+
+
+def _status(
+    connection: Connection,
+    scope: Scope,
+    subject: tuple[str, str, str, int],
+    planned: int,
+    total: int,
+) -> Status:
+    backlog = progress.backlog(connection, scope)
     states = [s for s in ("running", "queued", "failed", "cancelled") if s in backlog.jobs]
     rate = progress.rate(connection, scope) if "running" in states else None
-    return DatasetStatus(
-        dataset.name,
-        dataset.puzzle,
-        dataset.source,
-        dataset.size,
+    return Status(
+        *subject,
         "planning" if planned < total else (*states, "done")[0],
         planned - backlog.instances,
         total,

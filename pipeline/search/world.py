@@ -41,6 +41,14 @@ class Instance(ABC):
         """The solution's text."""
 
     @abstractmethod
+    def read(self, solution: str) -> list[int]:
+        """The moves that `write` gave this text for."""
+
+    def as_start(self, state: Array) -> str | None:
+        """The instance that starts at a state of this one, if the world can write it."""
+        return None
+
+    @abstractmethod
     def replay(self, solution: str) -> float | None:
         """The solution's cost or profit by the rules alone, or None if it is no solution."""
 

@@ -61,6 +61,27 @@ def _create_tables() -> None:
         sa.PrimaryKeyConstraint("name"),
     )
     op.create_table(
+        "checks",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("dataset_id", sa.Integer()),
+        sa.Column("puzzle", sa.Text(), nullable=False),
+        sa.Column("goal", sa.Text()),
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("unsettled", sa.BigInteger(), nullable=False),
+        sa.Column("exhaustive", sa.Boolean(), nullable=False),
+        sa.Column("paths", sa.BigInteger(), nullable=False),
+        sa.Column("patterns", sa.Text()),
+        sa.Column("depth_width", sa.Double(), nullable=False),
+        sa.Column("error", sa.Text()),
+        sa.Column("version", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("fingerprint"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "experiments",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("dataset_id", sa.Integer(), nullable=False),
@@ -106,6 +127,96 @@ def _create_tables() -> None:
         sa.PrimaryKeyConstraint("dataset_id"),
     )
     op.create_table(
+        "check_counts",
+        sa.Column("check_id", sa.Integer(), nullable=False),
+        sa.Column("first_number", sa.BigInteger(), nullable=False),
+        sa.Column("region", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("depth", sa.Double()),
+        sa.Column("states", sa.BigInteger(), nullable=False),
+        sa.Column("missing", sa.BigInteger(), nullable=False),
+        sa.Column("undecided", sa.BigInteger(), nullable=False),
+        sa.Column("edges", sa.BigInteger(), nullable=False),
+        sa.Column("unchecked_edges", sa.BigInteger(), nullable=False),
+        sa.Column("exact", sa.BigInteger(), nullable=False),
+        sa.Column("judged", sa.BigInteger(), nullable=False),
+        sa.Column("estimate_sum", sa.Double(), nullable=False),
+        sa.Column("cost_sum", sa.Double(), nullable=False),
+        sa.Column("optimal_moves", sa.Double(), nullable=False),
+        sa.Column("lowest", sa.Double()),
+        sa.Column("highest", sa.Double()),
+        sa.ForeignKeyConstraint(["check_id"], ["checks.id"], ondelete="CASCADE"),
+    )
+    op.create_index("ix_check_counts_check_id", "check_counts", ["check_id"])
+    op.create_table(
+        "check_estimates",
+        sa.Column("check_id", sa.Integer(), nullable=False),
+        sa.Column("first_position", sa.Integer(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.Column("h0", sa.Double()),
+        sa.Column("h1", sa.Double()),
+        sa.Column("h2", sa.Double()),
+        sa.Column("h3", sa.Double()),
+        sa.Column("h4", sa.Double()),
+        sa.Column("h5", sa.Double()),
+        sa.Column("h6", sa.Double()),
+        sa.Column("h7", sa.Double()),
+        sa.ForeignKeyConstraint(["check_id"], ["checks.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("check_id", "first_position", "number"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "check_findings",
+        sa.Column("check_id", sa.Integer(), nullable=False),
+        sa.Column("first_number", sa.BigInteger(), nullable=False),
+        sa.Column("region", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("other", sa.Integer()),
+        sa.Column("count", sa.BigInteger(), nullable=False),
+        sa.Column("worst", sa.Double()),
+        sa.Column("state", sa.Text()),
+        sa.Column("number", sa.BigInteger()),
+        sa.Column("path", sa.Text()),
+        sa.Column("cost", sa.Double()),
+        sa.Column("is_optimal", sa.Boolean()),
+        sa.Column("estimate", sa.Double()),
+        sa.Column("other_estimate", sa.Double()),
+        sa.Column("successor", sa.Text()),
+        sa.Column("edge_cost", sa.Double()),
+        sa.ForeignKeyConstraint(["check_id"], ["checks.id"], ondelete="CASCADE"),
+    )
+    op.create_index("ix_check_findings_check_id", "check_findings", ["check_id"])
+    op.create_table(
+        "check_heuristics",
+        sa.Column("check_id", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("identity", sa.Text(), nullable=False),
+        sa.Column("formula", sa.Text(), nullable=False),
+        sa.Column("is_current", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["check_id"], ["checks.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("check_id", "position"),
+    )
+    op.create_table(
+        "check_predictions",
+        sa.Column("check_id", sa.Integer(), nullable=False),
+        sa.Column("file", sa.Integer(), nullable=False),
+        sa.Column("state_key", sa.LargeBinary(), nullable=False),
+        sa.Column("value", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["check_id"], ["checks.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("check_id", "file", "state_key"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "check_tables",
+        sa.Column("check_id", sa.Integer(), nullable=False),
+        sa.Column("table_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["check_id"], ["checks.id"], ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["table_id"], ["pattern_databases.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("check_id", "table_id"),
+    )
+    op.create_table(
         "experiment_tables",
         sa.Column("experiment_id", sa.Integer(), nullable=False),
         sa.Column("table_id", sa.Integer(), nullable=False),
@@ -123,6 +234,7 @@ def _create_tables() -> None:
         sa.Column("protocol", sa.Integer(), nullable=False),
         sa.Column("table_id", sa.Integer()),
         sa.Column("experiment_id", sa.Integer()),
+        sa.Column("check_id", sa.Integer()),
         sa.Column("first_number", sa.BigInteger()),
         sa.Column("last_number", sa.BigInteger()),
         sa.Column("size", sa.Integer(), server_default="0", nullable=False),
@@ -148,7 +260,7 @@ def _create_tables() -> None:
         sa.Column("lease_until", sa.DateTime(timezone=True)),
         sa.Column("finished_at", sa.DateTime(timezone=True)),
         sa.CheckConstraint(
-            "(kind = 'build') = (table_id IS NOT NULL) AND (table_id IS NULL) <> (experiment_id IS NULL)",
+            "(kind = 'build') = (table_id IS NOT NULL) AND (kind = 'check') = (check_id IS NOT NULL) AND (table_id IS NULL AND check_id IS NULL) = (experiment_id IS NOT NULL)",
             name="one_subject",
         ),
         sa.CheckConstraint(
@@ -157,12 +269,14 @@ def _create_tables() -> None:
         sa.CheckConstraint(
             "state IN ('queued', 'running', 'done', 'failed', 'cancelled')", name="known_state"
         ),
+        sa.ForeignKeyConstraint(["check_id"], ["checks.id"], ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["experiment_id"], ["experiments.id"], ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["table_id"], ["pattern_databases.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("table_id"),
         sqlite_autoincrement=True,
     )
+    op.create_index("ix_jobs_check_id", "jobs", ["check_id"])
     op.create_index("ix_jobs_experiment_id", "jobs", ["experiment_id"])
     op.create_index("ix_jobs_state", "jobs", ["state", "id"])
     op.create_table(

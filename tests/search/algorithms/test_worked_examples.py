@@ -4,8 +4,8 @@ import networkx as nx
 import pytest
 
 from pipeline.search.domains.tiles.world import TileWorld
-from pipeline.search.survey import survey
 from tests.search.algorithms.helpers import graph, solve, tile_distances, trace
+from tests.search.surveying import survey
 
 EIGHT = TileWorld("3x3")
 HARDEST = [

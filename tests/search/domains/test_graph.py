@@ -9,9 +9,9 @@ from pipeline.datasets.formats.graphs import read_graph
 from pipeline.errors import InputError
 from pipeline.search.control import Limits
 from pipeline.search.domains.graph.world import GraphWorld
-from pipeline.search.survey import survey
 from tests.reference import REFERENCE, needs_reference
 from tests.search.algorithms.helpers import graph, quick, solve
+from tests.search.surveying import survey
 
 PLACES = list("ABCDEFG")
 places = st.integers(0, len(PLACES) - 1)

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from pipeline.datasets.formats.grids import read_map, read_scenarios
 from pipeline.errors import InputError
 from pipeline.search.domains.grid.world import GridWorld
-from pipeline.search.survey import survey
 from tests.reference import REFERENCE, needs_reference
 from tests.search.algorithms.helpers import quick, solve
+from tests.search.surveying import survey
 
 
 def test_the_textbook_grid():

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from pipeline.datasets.formats.knapsacks import read_knapsack
 from pipeline.search.control import Limits
 from pipeline.search.domains.knapsack.world import KnapsackWorld, to_state
-from pipeline.search.survey import survey
 from tests.reference import REFERENCE, needs_reference
 from tests.search.algorithms.helpers import quick, reference_rows, solve
+from tests.search.surveying import survey
 
 WORLD = KnapsackWorld(12)
 ITEMS = [(10, 10), (7, 8), (8, 2), (6, 3)]

@@ -11,9 +11,9 @@ from pipeline.search.domains.plugin.world import PluginWorld
 from pipeline.search.domains.registry import load_world
 from pipeline.search.methods import algorithms_for
 from pipeline.search.plugins import allow
-from pipeline.search.survey import survey
 from tests.reference import needs_reference
 from tests.search.algorithms.helpers import PANCAKES, reference_rows, solve, trace
+from tests.search.surveying import survey
 
 WORLD = PluginWorld(f"{PANCAKES}:Pancakes", allow([PANCAKES]))
 

@@ -11,8 +11,8 @@ from pipeline.search.domains.tiles.notation import to_states
 from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.search.methods import Method, resolve
 from pipeline.search.plugins import allow
-from pipeline.search.survey import survey
 from tests.search.algorithms.helpers import solve, tile_distances
+from tests.search.surveying import survey
 
 EIGHT = TileWorld("3x3")
 

@@ -13,8 +13,8 @@ from pipeline.search.control import Limits, StopFlag
 from pipeline.search.domains.tsp.world import TspWorld, to_state
 from pipeline.search.methods import Method
 from pipeline.search.solver import Searcher
-from pipeline.search.survey import survey
 from tests.search.algorithms.helpers import quick, solve
+from tests.search.surveying import survey
 
 LOCAL = ["hill-climbing", "annealing", "local-beam", "tabu"]
 

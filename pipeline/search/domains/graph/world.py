@@ -183,6 +183,16 @@ class _Journey(Instance):
             places.append(self.describe(state))
         return " -> ".join(places)
 
+    def read(self, solution: str) -> list[int]:
+        first_arc, targets = self._world.graph.first_arc, self._world.graph.targets
+        return [
+            targets[first_arc[source] : first_arc[source + 1]].tolist().index(target)
+            for source, target in itertools.pairwise(self._world.route(solution))
+        ]
+
+    def as_start(self, state: Array) -> str:
+        return f"{self.describe(state)} -> {self._world.places[self._ends[1]]}"
+
     def replay(self, solution: str) -> float | None:
         route = self._world.route(solution)
         cost = math.fsum(itertools.starmap(self._world.cost_between, itertools.pairwise(route)))

@@ -118,6 +118,12 @@ class _Route(Instance):
         names = list(DIRECTIONS)
         return " ".join(names[move] for move in moves)
 
+    def read(self, solution: str) -> list[int]:
+        return [list(DIRECTIONS).index(direction) for direction in solution.split()]
+
+    def as_start(self, state: Array) -> str:
+        return _route(divmod(int(state[0]), self._world.shape[1]), self._ends[1])
+
     def replay(self, solution: str) -> float | None:
         (row, column), cost = self._ends[0], 0.0
         for direction in solution.split():

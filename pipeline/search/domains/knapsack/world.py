@@ -11,6 +11,7 @@ from pipeline.errors import InputError
 from pipeline.search.arrays import Array
 from pipeline.search.domains.knapsack.problem import (
     ITEM,
+    LEAVE,
     ROOM,
     TAKE,
     BestRatio,
@@ -133,6 +134,13 @@ class _Choice(Instance):
     def write(self, moves: list[int]) -> str:
         taken = {item for item, move in zip(self._order, moves, strict=True) if move == TAKE}
         return "".join("01"[item in taken] for item in range(len(moves)))
+
+    def read(self, solution: str) -> list[int]:
+        return [TAKE if solution[item] == "1" else LEAVE for item in self._order]
+
+    def as_start(self, state: Array) -> str | None:
+        undecided = [self._items[item] for item in sorted(self._order[state[ITEM] :])]
+        return to_state(state[ROOM], undecided) if undecided else None
 
     def replay(self, solution: str) -> float | None:
         taken = [item for item, bit in zip(self._items, solution, strict=True) if bit == "1"]

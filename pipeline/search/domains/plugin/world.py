@@ -98,6 +98,16 @@ class _Start(Instance):
             self.problem.play(state, move)
         return " ".join(names)
 
+    def read(self, solution: str) -> list[int]:
+        state, moves = self.start.copy(), []
+        for name in solution.split():
+            moves.append([arc.move for arc in self._numbered.arcs(state)].index(name))
+            self.problem.play(state, moves[-1])
+        return moves
+
+    def as_start(self, state: Array) -> str:
+        return self.describe(state)
+
     def replay(self, solution: str) -> float | None:
         state, costs = self._state, []
         for move in solution.split():

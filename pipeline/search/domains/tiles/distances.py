@@ -1,11 +1,12 @@
-"""Label a small space from one breadth-first search, backward from the goal."""
+"""Every board's distance in a small space, from one breadth-first search back from the goal."""
 
 import numpy as np
 
 from pipeline.search.arrays import Array, Boards
 from pipeline.search.compiled import inlined, kernel
 from pipeline.search.control import Limits, StopFlag
-from pipeline.search.domains.tiles.puzzle import NO_CELL, Puzzle, neighbours
+from pipeline.search.domains.tiles.puzzle import MOVES, NO_CELL, Puzzle, neighbours
+from pipeline.search.domains.tiles.ranks import Ranks, rank, ranks_of, unrank
 from pipeline.search.domains.tiles.solutions import (
     LIMIT,
     LONGEST_PATH,
@@ -15,21 +16,44 @@ from pipeline.search.domains.tiles.solutions import (
     TileSolver,
     blank_of,
 )
-from pipeline.search.intrinsics import count_ones, cpu_seconds, publish_writes, signed
+from pipeline.search.intrinsics import cpu_seconds, publish_writes, signed
 
 UNREACHED = 255
+MOST_CELLS = 12
+"""240 million boards, at a byte each."""
+
+_SCAN = 1 << 16
+
+
+def search_distances(puzzle: Puzzle, stop: StopFlag) -> Array:
+    """By rank. The table is its own queue: each level is found by scanning for its depth."""
+    ranks, board = ranks_of(puzzle), np.array(puzzle.goal, np.uint8)
+    distances = np.full(puzzle.states, UNREACHED, np.uint8)
+    distances[_rank_all(board[None])] = 0
+    children = np.empty(len(MOVES) * _SCAN, np.int64)
+    for depth in range(UNREACHED):
+        expanded = 0
+        for start in range(0, puzzle.states, _SCAN):
+            level = np.flatnonzero(distances[start : start + _SCAN] == depth)
+            if len(level):
+                stop.raise_if_set()
+                _expand(ranks, level + start, distances, board, children)
+                expanded += len(level)
+        if not expanded:
+            break
+    return distances
 
 
 class DistanceSolver(TileSolver):
     """Knows every board's distance, and finds a path by walking downhill."""
 
-    def __init__(self, puzzle: Puzzle) -> None:
+    def __init__(self, puzzle: Puzzle, distances: Array | None = None) -> None:
         super().__init__(puzzle)
         self._adjacent = neighbours(puzzle.rows, puzzle.columns)
-        self.distances = np.full(puzzle.states, UNREACHED, np.uint8)
-        queue = np.empty((puzzle.states + 1, puzzle.cells), np.uint8)
-        queue[0] = puzzle.goal
-        _search(self._adjacent, queue, self.distances)
+        self.distances = search_distances(puzzle, StopFlag()) if distances is None else distances
+
+    def distances_of(self, boards: Boards) -> Array:
+        return np.asarray(self.distances[_rank_all(boards)])
 
     def fill(self, boards: Boards, solutions: Solutions, limits: Limits, stop: StopFlag) -> None:
         max_cost = (
@@ -38,37 +62,38 @@ class DistanceSolver(TileSolver):
         _walk_all(self._adjacent, self.distances, boards, max_cost, solutions)
 
 
-@inlined
-def _rank(board: Array) -> int:
-    """The number that `space` gives a solvable board."""
-    rank, seen, radix = blank_of(board), 0, len(board) - 1
-    for cell in range(len(board)):
-        tile = signed(board[cell])
-        if tile and radix > 2:
-            rank = rank * radix + tile - 1 - count_ones(seen & (1 << tile) - 1)
-            seen |= 1 << tile
-            radix -= 1
-    return rank
+@kernel
+def _rank_into(boards: Boards, found: Array) -> None:
+    for row in range(len(boards)):
+        found[row] = rank(boards[row])
+
+
+def _rank_all(boards: Boards) -> Array:
+    found = np.empty(len(boards), np.int64)
+    _rank_into(boards, found)
+    return found
 
 
 @kernel
-def _search(adjacent: Array, queue: Boards, distances: Array) -> None:
-    distances[_rank(queue[0])] = 0
-    end = 1
-    for position in range(len(distances)):
-        board = queue[position]
-        blank, distance = blank_of(board), distances[_rank(board)]
-        for cell in adjacent[blank]:
+def _expand(ranks: Ranks, level: Array, distances: Array, board: Array, children: Array) -> None:
+    count = 0
+    for parent in level:
+        blank, order = divmod(parent, ranks.orders)
+        unrank(ranks, blank, order, board)
+        for cell in ranks.neighbours[blank]:
             if cell == NO_CELL:
                 continue
-            child = queue[end]
-            for each, tile in enumerate(board):
-                child[each] = tile
-            child[blank], child[cell] = child[cell], 0
-            rank = _rank(child)
-            if distances[rank] == UNREACHED:
-                distances[rank] = distance + 1
-                end += 1
+            if abs(cell - blank) == 1:
+                children[count] = cell * ranks.orders + order
+            else:
+                board[blank], board[cell] = board[cell], 0
+                children[count] = rank(board)
+                board[cell], board[blank] = board[blank], 0
+            count += 1
+    # In a loop of their own, the cache misses overlap.
+    further = distances[level[0]] + 1
+    for child in children[:count]:
+        distances[child] = min(distances[child], further)
 
 
 @kernel
@@ -79,7 +104,7 @@ def _walk_all(
         if solutions.status[row] != PENDING:
             continue
         started = cpu_seconds()
-        solutions.bound[row] = cost = signed(distances[_rank(board)])
+        solutions.bound[row] = cost = signed(distances[rank(board)])
         if cost <= max_cost:
             solutions.expanded[row] = cost
             solutions.generated[row] = _walk(
@@ -100,7 +125,7 @@ def _walk(adjacent: Array, distances: Array, board: Array, moves: Array) -> int:
                 continue
             looked_at += 1
             board[blank], board[cell] = board[cell], 0
-            if distances[_rank(board)] < len(moves) - step:
+            if distances[rank(board)] < len(moves) - step:
                 moves[step], blank = move, cell
                 break
             board[cell], board[blank] = board[blank], 0

@@ -78,6 +78,9 @@ class _Board(Instance):
     def write(self, moves: list[int]) -> str:
         return "".join(MOVES[move] for move in moves)
 
+    def read(self, solution: str) -> list[int]:
+        return [MOVES.index(letter) for letter in solution]
+
     def replay(self, solution: str) -> float | None:
         board, blank = self._board.copy(), self._board.index(0)
         for letter in solution:

@@ -128,6 +128,9 @@ class _Cities(Instance):
     def write(self, moves: list[int]) -> str:
         return " ".join(str(city + 1) for city in [0, *moves])
 
+    def read(self, solution: str) -> list[int]:
+        return _tour(solution)[1:]
+
     def replay(self, solution: str) -> float | None:
         tour = _tour(solution)
         if tour[0] != tour[-1] or sorted(tour[1:]) != list(range(self._count)):

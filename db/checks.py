@@ -1,0 +1,138 @@
+"""Checks in the store: making and replacing them, and the rows that their jobs write and read."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, delete, exists, select, update
+
+from db.bulk import insert_if_absent, insert_rows
+from db.catalog import Record
+from db.clock import now
+from db.schema.checks import (
+    check_counts,
+    check_estimates,
+    check_findings,
+    check_heuristics,
+    check_predictions,
+    check_tables,
+    checks,
+)
+from db.schema.data import datasets
+from db.schema.work import jobs
+
+Rows = Sequence[tuple[Any, ...]]
+
+_KEYS_PER_QUERY = 10_000
+_IS_UNFINISHED = exists().where(jobs.c.check_id == checks.c.id, jobs.c.state != "done")
+_CHECKS = select(checks, datasets.c.name.label("dataset"), _IS_UNFINISHED.label("is_unfinished"))
+_CHECKS = _CHECKS.outerjoin(datasets).order_by(checks.c.id)
+
+
+def find(connection: Connection, fingerprint: str) -> Record | None:
+    return connection.execute(_CHECKS.where(checks.c.fingerprint == fingerprint)).first()
+
+
+def by_id(connection: Connection, check_id: int) -> Record | None:
+    return connection.execute(_CHECKS.where(checks.c.id == check_id)).first()
+
+
+def of_datasets(connection: Connection, dataset_ids: Sequence[int] | None) -> Sequence[Record]:
+    """With None, every check, those of complete spaces too."""
+    chosen = [] if dataset_ids is None else [checks.c.dataset_id.in_(dataset_ids)]
+    return connection.execute(_CHECKS.where(*chosen)).all()
+
+
+def heuristics_of(connection: Connection, check_id: int) -> Sequence[Record]:
+    query = select(check_heuristics).where(check_heuristics.c.check_id == check_id)
+    return connection.execute(query.order_by(check_heuristics.c.position)).all()
+
+
+def ensure(connection: Connection, **settings: Any) -> Record:
+    insert_if_absent(connection, checks, created_at=now(), **settings)
+    check = find(connection, settings["fingerprint"])
+    assert check
+    return check
+
+
+def add_heuristics(connection: Connection, check_id: int, rows: Rows) -> None:
+    """Each is a name, an identity and a formula."""
+    numbered = [(check_id, position, *row, True) for position, row in enumerate(rows)]
+    insert_rows(connection, check_heuristics, numbered)
+
+
+def link(connection: Connection, check_id: int, table_ids: Iterable[int]) -> None:
+    insert_rows(connection, check_tables, [(check_id, table_id) for table_id in table_ids])
+
+
+def make_current(connection: Connection, check: Record) -> None:
+    """Let the views show this check's heuristics, and drop the checks that it leaves useless."""
+    each = check_heuristics.c
+    rivals = select(checks.c.id).where(
+        checks.c.id != check.id,
+        checks.c.dataset_id == check.dataset_id,
+        checks.c.puzzle == check.puzzle,
+        checks.c.goal == check.goal,
+    )
+    names = [heuristic.name for heuristic in heuristics_of(connection, check.id)]
+    flag = update(check_heuristics).where(each.name.in_(names))
+    connection.execute(flag.where(each.check_id.in_(rivals)).values(is_current=False))
+    connection.execute(flag.where(each.check_id == check.id).values(is_current=True))
+
+    def has(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
+        return exists().where(each.check_id == checks.c.id, *conditions)
+
+    # An unfinished check of a file that was since edited could never be finished.
+    ours = check_heuristics.alias("ours")
+    edited = exists().where(
+        ours.c.check_id == check.id, ours.c.name == each.name, ours.c.identity != each.identity
+    )
+    is_running = exists().where(jobs.c.check_id == checks.c.id, jobs.c.state == "running")
+    useless = ~has(each.is_current) | (_IS_UNFINISHED & has(edited))
+    for check_id in connection.scalars(rivals.where(useless, ~is_running)).all():
+        remove(connection, check_id)
+
+
+def remove(connection: Connection, check_id: int) -> None:
+    # Jobs first, in the order in which workers lock rows.
+    connection.execute(delete(jobs).where(jobs.c.check_id == check_id))
+    connection.execute(delete(checks).where(checks.c.id == check_id))
+
+
+def abandon(connection: Connection, check_id: int, error: str) -> None:
+    """The user's code is at fault, so no other job would fare better."""
+    first = checks.c.id == check_id, checks.c.error.is_(None)
+    connection.execute(update(checks).where(*first).values(error=error))
+    connection.execute(delete(jobs).where(jobs.c.check_id == check_id, jobs.c.state == "queued"))
+
+
+def state_key(state: str) -> bytes:
+    return hashlib.blake2b(state.encode(), digest_size=16).digest()
+
+
+def store_predictions(connection: Connection, check_id: int, file: int, rows: Rows) -> None:
+    insert_rows(connection, check_predictions, [(check_id, file, *row) for row in rows])
+
+
+def predictions(
+    connection: Connection, check_id: int, file: int, states: Sequence[str | None]
+) -> list[float | None]:
+    each, found = check_predictions.c, {}
+    keys = [state_key(state) if state else b"" for state in states]
+    query = select(each.state_key, each.value).where(each.check_id == check_id, each.file == file)
+    for start in range(0, len(keys), _KEYS_PER_QUERY):
+        piece = query.where(each.state_key.in_(keys[start : start + _KEYS_PER_QUERY]))
+        found.update({key: value for key, value in connection.execute(piece)})  # noqa: C416
+    return [found.get(key) for key in keys]
+
+
+def store_results(
+    connection: Connection,
+    estimates: Rows,
+    counts: Sequence[dict[str, Any]],
+    findings: Sequence[dict[str, Any]],
+) -> None:
+    insert_rows(connection, check_estimates, estimates)
+    for table, rows in ((check_counts, counts), (check_findings, findings)):
+        names = table.columns.keys()
+        insert_rows(connection, table, [tuple(map(row.get, names)) for row in rows])

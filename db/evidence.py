@@ -1,0 +1,107 @@
+"""What a dataset's runs prove about its instances, and where they contradict each other."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, Double, and_, case, cast, func, or_, select
+
+from db.catalog import LABELS, Record
+from db.schema.data import instances
+from db.schema.work import experiments, jobs, runs
+
+_ABSOLUTE_ROUNDING, _RELATIVE_ROUNDING = 1e-9, 1e-12
+_IS_SETTLED = runs.c.status.in_(("optimal", "unsolvable"))
+
+
+class Settlement(NamedTuple):
+    settled: int
+    """Labels that are optimal or unsolvable, and so will never change."""
+    greatest_cost: float | None
+
+
+def settlement(connection: Connection, dataset_id: int) -> Settlement:
+    query = select(func.count(), func.max(runs.c.cost)).where(_labels(dataset_id), _IS_SETTLED)
+    return Settlement(*connection.execute(query).one())
+
+
+def finished_jobs(connection: Connection, dataset_id: int) -> int:
+    """It rises whenever a run is stored."""
+    query = select(func.count()).select_from(jobs.join(experiments))
+    own = experiments.c.dataset_id == dataset_id
+    return connection.execute(query.where(own, jobs.c.state == "done")).scalar_one()
+
+
+def distinct_states(connection: Connection, dataset_id: int, *, solvable_only: bool) -> int:
+    query = select(func.count(instances.c.state.distinct()))
+    if solvable_only:
+        query = query.where(_labels(dataset_id), runs.c.status == "optimal")
+        query = query.select_from(instances.join(runs, runs.c.number == instances.c.number))
+    return connection.execute(query.where(instances.c.dataset_id == dataset_id)).scalar_one()
+
+
+def labels_between(
+    connection: Connection, dataset_id: int, first: int, last: int
+) -> Sequence[Record]:
+    label = and_(
+        _labels(dataset_id), runs.c.number == instances.c.number, runs.c.number.between(first, last)
+    )
+    return connection.execute(
+        select(instances.c.number, instances.c.state, runs.c.status)
+        .add_columns(cast(runs.c.cost, Double), runs.c.solution, runs.c.generated)
+        .select_from(instances.outerjoin(runs, label))
+        .where(instances.c.dataset_id == dataset_id, instances.c.number.between(first, last))
+        .order_by(instances.c.number)
+    ).all()
+
+
+def runs_between(
+    connection: Connection, dataset_id: int, first: int, last: int
+) -> Sequence[Record]:
+    """Those of every experiment."""
+    query = select(runs).where(_any_experiment(dataset_id), runs.c.number.between(first, last))
+    return connection.execute(query.order_by(runs.c.experiment_id)).all()
+
+
+def contradictions(
+    connection: Connection, dataset_id: int, *, maximises: bool, most: int = 10
+) -> tuple[int, Sequence[Record]]:
+    """How many instances have a solution that beats a proof, and all runs of the first few."""
+    count = select(func.count()).where(experiments.c.dataset_id == dataset_id)
+    if connection.execute(count).scalar_one() < 2:
+        return 0, []
+    sign, bound = (-1, runs.c.upper_bound) if maximises else (1, runs.c.lower_bound)
+    reached = func.min(sign * runs.c.cost)
+    proven = func.max(sign * case((runs.c.status == "optimal", runs.c.cost), else_=bound))
+    is_unsolvable = func.count().filter(runs.c.status == "unsolvable") > 0
+    found = connection.execute(
+        select(runs.c.number, func.count().over())
+        .where(_any_experiment(dataset_id))
+        .group_by(runs.c.number)
+        .having(
+            or_(
+                proven - reached > _ABSOLUTE_ROUNDING + func.abs(reached) * _RELATIVE_ROUNDING,
+                and_(is_unsolvable, reached.is_not(None)),
+            )
+        )
+        .order_by(runs.c.number)
+        .limit(most)
+    ).all()
+    instance = and_(instances.c.dataset_id == dataset_id, instances.c.number == runs.c.number)
+    details = (
+        select(runs.c.number, instances.c.state, experiments.c.name, runs.c.status)
+        .add_columns(runs.c.cost, bound)
+        .select_from(runs.join(experiments).join(instances, instance))
+        .where(experiments.c.dataset_id == dataset_id, runs.c.number.in_(row[0] for row in found))
+        .order_by(runs.c.number, experiments.c.id)
+    )
+    return (found[0][1], connection.execute(details).all()) if found else (0, [])
+
+
+def _any_experiment(dataset_id: int) -> ColumnElement[bool]:
+    own = select(experiments.c.id).where(experiments.c.dataset_id == dataset_id)
+    return runs.c.experiment_id.in_(own.correlate(None))
+
+
+def _labels(dataset_id: int) -> ColumnElement[bool]:
+    own = experiments.c.dataset_id == dataset_id, experiments.c.name == LABELS
+    return runs.c.experiment_id == select(experiments.c.id).where(*own).scalar_subquery()

@@ -1,0 +1,1 @@
+"""Hold heuristics against what is known, and say what that proves."""

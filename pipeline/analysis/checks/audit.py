@@ -1,0 +1,137 @@
+"""A finished check, read back from the store, and what may be concluded from it."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from db import catalog, checks, findings
+from db.catalog import Record
+from pipeline.analysis.checks.tally import FAULTS
+from pipeline.search.domains.registry import load_world
+from pipeline.search.domains.tiles.world import TileWorld
+from pipeline.search.plugins import Plugins
+from pipeline.search.world import World
+
+OWN, NEAR_GOAL, ON_PATHS = REGIONS = "own", "near_goal", "on_paths"
+"""`own` is the dataset's instances, or the complete space."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """How one heuristic fared."""
+
+    name: str
+    identity: str
+    counts: Sequence[Record]
+    faults: dict[tuple[str, str], Record]
+    """By region and kind, the shallowest first."""
+    exhaustive: bool
+
+    def total(self, column: str, region: str = OWN) -> int:
+        return sum(getattr(row, column) for row in self.counts if row.region == region)
+
+    def violations(self, kind: str, region: str = OWN) -> int:
+        found = self.faults.get((region, kind))
+        return found.total if found else 0
+
+    def commits(self, kind: str) -> bool:
+        return any(self.violations(kind, region) for region in REGIONS)
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether it was judged on every state, so that what was not found does not exist."""
+        return self.exhaustive and not self.total("missing")
+
+    @property
+    def outcome(self) -> str:
+        return "refuted" if self.faults else "proved" if self.is_complete else "no violation"
+
+    @property
+    def by_depth(self) -> list[Record]:
+        own = (row for row in self.counts if row.region == OWN and row.depth is not None)
+        return [row for row in own if row.states > row.missing]
+
+
+class Pair(NamedTuple):
+    a: Verdict
+    b: Verdict
+    above: Record | None
+    """Where a is greater."""
+    equal: int
+    below: Record | None
+    maximises: bool
+
+    @property
+    def greater(self) -> int:
+        return self.above.total if self.above else 0
+
+    @property
+    def less(self) -> int:
+        return self.below.total if self.below else 0
+
+    @property
+    def relation(self) -> str:
+        """Of a to b. Of two bounds on profit, the lower dominates."""
+        if self.above and self.below:
+            return "incomparable"
+        if self.above or self.below:
+            return "dominates" if bool(self.above) != self.maximises else "dominated"
+        return "equal" if self.equal else "not compared"
+
+
+@dataclass(frozen=True)
+class Audit:
+    check: Record
+    world: World
+    verdicts: list[Verdict]
+    pairs: list[Pair]
+
+    def states(self, region: str = OWN) -> int:
+        return self.verdicts[0].total("states", region)
+
+    @property
+    def has_violations(self) -> bool:
+        return any(verdict.faults for verdict in self.verdicts)
+
+
+def world_of_check(connection: Connection, check: Record, plugins: Plugins) -> World:
+    if check.dataset_id is None:
+        return TileWorld(check.puzzle, check.goal)
+    return load_world(catalog.world_definition(connection, check.dataset_id), plugins)
+
+
+def read_audit(
+    connection: Connection, check: Record, world: World, *, current_only: bool = False
+) -> Audit:
+    counts = findings.counts(connection, check.id)
+    found = {
+        (row.position, row.region, row.kind, row.other): row
+        for row in findings.findings(connection, check.id)
+    }
+
+    def verdict(heuristic: Record) -> Verdict:
+        position = heuristic.position
+        keys = [(position, region, kind, None) for kind in FAULTS for region in REGIONS]
+        faults = sorted(filter(None, map(found.get, keys)), key=lambda f: (f.cost is None, f.cost))
+        return Verdict(
+            heuristic.name,
+            heuristic.identity,
+            [row for row in counts if row.position == position],
+            {(fault.region, fault.kind): fault for fault in faults},
+            check.exhaustive,
+        )
+
+    def pair(a: int, b: int) -> Pair:
+        above, below = (found.get((x, OWN, "greater", y)) for x, y in ((a, b), (b, a)))
+        equal = found.get((a, OWN, "equal", b))
+        return Pair(
+            verdicts[a], verdicts[b], above, equal.total if equal else 0, below, world.maximises
+        )
+
+    stored = checks.heuristics_of(connection, check.id)
+    verdicts = {h.position: verdict(h) for h in stored if h.is_current or not current_only}
+    pairs = list(itertools.starmap(pair, itertools.combinations(verdicts, 2)))
+    return Audit(check, world, list(verdicts.values()), pairs)

@@ -1,0 +1,150 @@
+"""What can be checked: built-ins, functions and predictions, under max, sum and scaling."""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pipeline.errors import InputError
+from pipeline.search.arrays import Array
+from pipeline.search.domains.tiles.notation import require_patterns
+from pipeline.search.domains.tiles.world import TileWorld
+from pipeline.search.methods import resolve_heuristic
+from pipeline.search.plugins import file_of
+from pipeline.search.world import World, listed, number
+
+BUILT_IN, FUNCTION, PREDICTIONS = "built-in", "function", "predictions"
+PREDICTION_SUFFIXES = (".csv", ".tsv", ".parquet", ".npz")
+
+_LONGEST = 1000
+_DEEPEST = 20
+_FACTOR = r"([+-]?(?:[0-9]{1,15}\.?[0-9]*|\.[0-9]+)(?:[eE]-?[0-9]{1,2})?)"
+
+
+class Formula(NamedTuple):
+    """A leaf has a `name`, which ends in a digest if it comes from a file."""
+
+    kind: str
+    name: str = ""
+    parts: tuple["Formula", ...] = ()
+    factor: float = 1.0
+
+    def __str__(self) -> str:
+        """The same for two formulas only if they are the same heuristic."""
+        if self.kind == "scale":
+            return f"{number(self.factor)}*{self.parts[0]}"
+        return self.name or f"{self.kind}({','.join(map(str, self.parts))})"
+
+    def leaves(self) -> Iterator["Formula"]:
+        if not self.parts:
+            yield self
+        for part in self.parts:
+            yield from part.leaves()
+
+    def evaluate(self, leaf: Callable[["Formula"], Array]) -> Array:
+        """NaN, a missing prediction, carries through."""
+        if not self.parts:
+            return leaf(self)
+        values = [part.evaluate(leaf) for part in self.parts]
+        if self.kind == "scale":
+            return self.factor * values[0]
+        return reduce(np.maximum if self.kind == "max" else np.add, values)
+
+    def dumps(self) -> str:
+        return json.dumps(self, ensure_ascii=False)
+
+    @classmethod
+    def loads(cls, text: str) -> "Formula":
+        def build(kind: str, name: str, parts: list[Any], factor: float) -> Formula:
+            return cls(kind, name, tuple(build(*part) for part in parts), factor)
+
+        return build(*json.loads(text))
+
+
+class Parser:
+    """Reads formulas for one world, and remembers the files that they name."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self.files: dict[Formula, Path] = {}
+
+    def parse(self, text: str) -> Formula:
+        if len(text) > _LONGEST or not text.isprintable():
+            raise InputError(f"a heuristic is at most {_LONGEST} printable characters")
+        return self._parse(text, 0)
+
+    def _parse(self, text: str, depth: int) -> Formula:
+        def each(texts: list[str]) -> tuple[Formula, ...]:
+            return tuple(sorted((self._parse(part, depth + 1) for part in texts), key=str))
+
+        text = text.strip()
+        if depth > _DEEPEST:
+            raise InputError(f"a heuristic is nested at most {_DEEPEST} deep")
+        # A name or a file may have brackets or signs of its own.
+        if text in self._world.heuristics or os.path.isfile(file_of(text) or text):  # noqa: PTH113
+            return self._leaf(text)
+        if len(terms := _split(text, "+")) > 1:
+            return Formula("sum", parts=each(terms))
+        if match := re.fullmatch(rf"{_FACTOR}\s*\*(.+)", text):
+            return Formula("scale", parts=each([match[2]]), factor=float(match[1]))
+        if match := re.fullmatch(rf"(.+)\*\s*{_FACTOR}", text):
+            return Formula("scale", parts=each([match[1]]), factor=float(match[2]))
+        if match := re.fullmatch(r"(max|sum)\s*\((.*)\)", text):
+            return Formula(match[1], parts=each(_split(match[2], ",")))
+        if text.startswith("(") and text.endswith(")"):
+            return self._parse(text[1:-1], depth + 1)
+        return self._leaf(text)
+
+    def _leaf(self, text: str) -> Formula:
+        world = self._world
+        if text in world.heuristics:
+            return Formula(BUILT_IN, text)
+        if path := file_of(text):
+            leaf = Formula(FUNCTION, resolve_heuristic(world, text))
+        elif (path := Path(text).expanduser()).suffix.lower() in PREDICTION_SUFFIXES:
+            leaf = Formula(PREDICTIONS, f"{path.name}@{_digest(path)}")
+        else:
+            if text == "pdb" and isinstance(world, TileWorld):
+                require_patterns(world.tiles)
+            function = ["FILE.py:FUNCTION"] if isinstance(world, TileWorld) else []
+            others = ["FILE.csv, .parquet or .npz", "max(a,b)", "sum(a,b)", "2*a"]
+            choices = listed([*built_ins(world), *function, *others])
+            raise InputError(f"unknown heuristic {text!r} for {world.domain}; use {choices}")
+        self.files[leaf] = path
+        return leaf
+
+
+def leaves_of(formulas: Iterable[Formula], kind: str) -> list[Formula]:
+    """Each once, in the order of first mention."""
+    found = (leaf for formula in formulas for leaf in formula.leaves() if leaf.kind == kind)
+    return list(dict.fromkeys(found))
+
+
+def built_ins(world: World) -> list[str]:
+    return sorted(world.heuristics, key=lambda name: name == "pdb")
+
+
+def _split(text: str, mark: str) -> list[str]:
+    """At the marks that are outside all brackets."""
+    pieces, depth = [""], 0
+    for character in text:
+        depth += (character == "(") - (character == ")")
+        if character == mark and not depth:
+            pieces.append("")
+        else:
+            pieces[-1] += character
+    return pieces
+
+
+def _digest(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None

@@ -1,0 +1,214 @@
+"""An audit in words and tables. Nothing here may claim more than the check has shown."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from db.catalog import Record
+from pipeline.analysis.checks.audit import NEAR_GOAL, ON_PATHS, OWN, Audit, Pair, Verdict
+from pipeline.analysis.checks.tally import ABSOLUTE_TOLERANCE, FAULTS, RELATIVE_TOLERANCE
+from pipeline.analysis.table import Table, percent, plural, ratio
+from pipeline.errors import UnfitHostError
+from pipeline.search.world import World, number
+
+_ACCUSATIONS = dict(
+    zip(FAULTS, ("not admissible", "not consistent", "negative", "not 0 at the goal"), strict=True)
+)
+_OFFENCES = dict(
+    zip(
+        FAULTS, ("overestimate", "inconsistent edge", "negative value", "nonzero goal"), strict=True
+    )
+)
+_WHERE = {OWN: "", NEAR_GOAL: " near the goal", ON_PATHS: " along the optimal paths"}
+_HEADERS = [kind.replace("_", " ") for kind in FAULTS]
+_WIDEST_CELL = 60
+_LARGEST_PICTURE = 100
+TOLERANCE = f"Values count as equal within {ABSOLUTE_TOLERANCE:g} plus {RELATIVE_TOLERANCE:g} of their size."
+
+
+class Counterexample(NamedTuple):
+    heuristic: str
+    headline: str
+    state: str
+    picture: str | None
+    lines: list[str]
+
+
+def noun_of(world: World) -> str:
+    return "board" if world.domain == "tiles" else "instance"
+
+
+def measure_of(world: World) -> str:
+    return "profit" if world.maximises else "cost"
+
+
+def conclusion(verdict: Verdict, world: World) -> str:
+    claims = [_ACCUSATIONS[kind] for kind in FAULTS if verdict.commits(kind)]
+    missing, undecided = verdict.total("missing"), verdict.total("undecided")
+    if verdict.is_complete:
+        virtues = zip(FAULTS, ("admissible", "consistent"), strict=False)
+        if proved := [virtue for kind, virtue in virtues if not verdict.commits(kind)]:
+            claims.insert(0, f"proved {' and '.join(proved)}")
+    elif not claims:
+        decided = verdict.total("states") - missing - undecided
+        claims.append(f"no violation in {plural(decided, noun_of(world))}")
+    claims += [f"{undecided:,} undecided"] * bool(undecided)
+    claims += [f"{missing:,} missing"] * bool(missing)
+    return "; ".join(claims)
+
+
+def scope(audit: Audit) -> list[str]:
+    """What was examined."""
+    check, noun = audit.check, noun_of(audit.world)
+    whole = ", the complete space" if check.exhaustive else ""
+    lines = [f"{plural(audit.states(), noun)} ({check.puzzle}){whole}."]
+    if skipped := check.size - audit.states():
+        lines.append(f"Left out as unsolvable: {plural(skipped, noun)}.")
+    if check.unsettled:
+        lines.append(
+            f"Without an optimal label: {plural(check.unsettled, noun)}. There, an estimate "
+            "between the known bounds is undecided."
+        )
+    beyond = []
+    if near := audit.states(NEAR_GOAL):
+        beyond.append(f"{plural(near, 'state')}{_WHERE[NEAR_GOAL]}")
+    if passed := audit.states(ON_PATHS):
+        first = f" of the first {check.paths:,}" if check.paths < check.size else ""
+        beyond.append(f"{plural(passed, 'state')}{_WHERE[ON_PATHS]}{first}")
+    return lines + [f"Also checked: {' and '.join(beyond)}."] * bool(beyond)
+
+
+def verdict_table(audits: Sequence[Audit]) -> Table:
+    rows = [
+        [
+            verdict.name,
+            conclusion(verdict, audit.world),
+            *map(verdict.violations, FAULTS),
+            verdict.total("unchecked_edges") or None,
+        ]
+        for audit in audits
+        for verdict in audit.verdicts
+    ]
+    headers = ["heuristic", "verdict", *_HEADERS, "unchecked edges"]
+    return Table("verdicts", "Verdicts", headers, rows, TOLERANCE)
+
+
+def beyond_table(audits: Sequence[Audit]) -> Table:
+    rows = [
+        [verdict.name, _WHERE[region].strip(), verdict.total("states", region), *counts]
+        for audit in audits
+        for verdict in audit.verdicts
+        for region in (NEAR_GOAL, ON_PATHS)
+        if any(counts := [verdict.violations(kind, region) for kind in FAULTS])
+    ]
+    headers = ["heuristic", "where", "states", *_HEADERS]
+    return Table("beyond", "Violations beyond the dataset", headers, rows)
+
+
+QUALITIES = ("mean h", "mean error", "% exact", "% best move optimal", "moves judged")
+
+
+def quality(counts: Sequence[Record], world: World) -> list[float | None]:
+    """QUALITIES, over some depths. The error is how far an estimate falls short of the truth."""
+    states = sum(row.states - row.missing for row in counts)
+    estimates, costs, exact, optimal, judged = (
+        sum(getattr(row, name) for row in counts)
+        for name in ("estimate_sum", "cost_sum", "exact", "optimal_moves", "judged")
+    )
+    error = estimates - costs if world.maximises else costs - estimates
+    shares = percent(exact, states), percent(optimal, judged)
+    return [ratio(estimates, states), ratio(error, states), *shares, judged]
+
+
+def quality_table(audits: Sequence[Audit]) -> Table:
+    rows = [[v.name, *quality(v.by_depth, audit.world)] for audit in audits for v in audit.verdicts]
+    note = "The best move has the least cost plus estimate. Tied moves share the credit."
+    return Table("quality", "Quality", ["heuristic", *QUALITIES], rows, note)
+
+
+def depth_table(audits: Sequence[Audit]) -> Table:
+    rows = [
+        [verdict.name, whole(row.depth), row.states - row.missing, *quality([row], audit.world)]
+        for audit in audits
+        for verdict in audit.verdicts
+        for row in verdict.by_depth
+    ]
+    headers = ["heuristic", "depth", "states", *QUALITIES]
+    return Table("quality-by-depth", "Quality by depth", headers, rows)
+
+
+def dominance_table(audits: Sequence[Audit]) -> Table:
+    def witnesses(pair: Pair) -> Iterator[str | None]:
+        for found, mark in ((pair.above, 1), (pair.below, -1)):
+            if found and pair.relation == "incomparable":
+                a, b = map(number, (found.estimate, found.other_estimate)[::mark])
+                yield f"{_short(found.state)} ({a} against {b})"
+            else:
+                yield None
+
+    relations = {"dominates": "a dominates", "dominated": "b dominates"}
+    rows = [
+        [
+            *(pair.a.name, pair.b.name, relations.get(pair.relation, pair.relation)),
+            *(pair.greater, pair.equal, pair.less, *witnesses(pair)),
+        ]
+        for audit in audits
+        for pair in audit.pairs
+    ]
+    headers = ["a", "b", "relation", "a greater", "equal", "b greater"]
+    headers += ["a is greater on", "b is greater on"]
+    is_proof = all(verdict.is_complete for audit in audits for verdict in audit.verdicts)
+    note = "" if is_proof else "On these states only."
+    return Table("dominance", "Dominance", headers, rows, note)
+
+
+def counterexamples(audit: Audit) -> Iterator[Counterexample]:
+    """For each heuristic and each kind of violation, the shallowest in any region."""
+    for verdict in audit.verdicts:
+        for kind in FAULTS:
+            if found := [fault for fault in verdict.faults.values() if fault.kind == kind]:
+                yield _counterexample(audit.world, verdict.name, found)
+
+
+def whole(value: float) -> float:
+    return int(value) if value == int(value) else value
+
+
+def _counterexample(world: World, name: str, found: Sequence[Record]) -> Counterexample:
+    fault, measure = found[0], measure_of(world)
+    offence = _OFFENCES[fault.kind]
+    if world.maximises:
+        offence = offence.replace("overestimate", "underestimate")
+    by_region = sorted(found, key=lambda each: list(_WHERE).index(each.region))
+    counts = ", ".join(plural(each.total, offence) + _WHERE[each.region] for each in by_region)
+    worst = max(each.greatest for each in found)
+
+    lines = [f"h = {number(fault.estimate)}"]
+    if fault.successor is not None:
+        step = "a gain" if world.maximises else "a move that costs"
+        lines[0] += f", but {number(fault.other_estimate)} after {step} {'of ' * world.maximises}"
+        lines[0] += number(fault.edge_cost)
+        lines.append(f"successor: {fault.successor}")
+    if fault.cost is not None:
+        known = f"optimal {measure}" if fault.is_optimal else f"{measure} of a known path"
+        lines.append(f"{known} = {number(fault.cost)}")
+    if fault.cost and fault.path:
+        lines.append(f"path: {fault.path}")
+    if fault.number:
+        lines.append(f"{'number' if fault.region == OWN else 'reached from number'} {fault.number}")
+    headline = f"{counts}; the worst by {worst:.6g}"
+    return Counterexample(name, headline, fault.state, _picture(world, fault), lines)
+
+
+def _picture(world: World, fault: Record) -> str | None:
+    """Beyond the dataset, only a board is an instance that its world can draw."""
+    if fault.region == OWN or world.domain == "tiles":
+        with suppress(UnfitHostError):  # a plug-in that this host was not given
+            lines = world.draw(fault.state, fault.path).splitlines()
+            if lines != [fault.state] and max(len(lines), *map(len, lines), 0) <= _LARGEST_PICTURE:
+                return "\n".join(lines)
+    return None
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _WIDEST_CELL else f"{text[: _WIDEST_CELL - 1]}…"

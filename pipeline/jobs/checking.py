@@ -1,0 +1,141 @@
+"""A check job: estimate a range of states with every heuristic, and store what that shows."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from sqlalchemy import Connection
+
+from db import checks, ledger
+from db.catalog import Record
+from db.ledger import Job
+from db.schema.checks import ESTIMATES_PER_ROW
+from pipeline.analysis.checks.audit import OWN, world_of_check
+from pipeline.analysis.checks.formulas import FUNCTION, PREDICTIONS, Formula, leaves_of
+from pipeline.analysis.checks.tally import Tally
+from pipeline.errors import InputError, StoppedError
+from pipeline.jobs.context import Context
+from pipeline.jobs.experiments import patterns_of
+from pipeline.jobs.regions import Regions
+from pipeline.search.arrays import Array
+from pipeline.search.control import StopFlag
+from pipeline.search.domains.tiles.user import UserEstimate
+from pipeline.search.domains.tiles.world import TileWorld
+from pipeline.search.patterns.lookup import PatternHeuristic
+from pipeline.search.plugins import pin
+from pipeline.search.survey.boards import BoardPatch
+from pipeline.search.survey.patch import Patch
+
+
+class Estimator:
+    """A check's heuristics, ready to use on this host."""
+
+    def __init__(self, context: Context, check: Record, stop: StopFlag) -> None:
+        self._context, self.check = context, check
+        with context.database.read() as connection:
+            self.world = world_of_check(connection, check, context.plugins)
+            stored = checks.heuristics_of(connection, check.id)
+        self.formulas = [Formula.loads(heuristic.formula) for heuristic in stored]
+        self._files = leaves_of(self.formulas, PREDICTIONS)
+        self._on_boards: dict[str, Callable[[Array], Array]] = {}
+        for leaf in leaves_of(self.formulas, FUNCTION):
+            reference = pin(leaf.name)
+            assert reference
+            self._on_boards[leaf.name] = UserEstimate(reference, context.plugins)
+        if isinstance(self.world, TileWorld) and (patterns := patterns_of(check, check)):
+            bits = {each: context.table(each, stop, lambda _: None).bits for each in patterns}
+            self._on_boards["pdb"] = PatternHeuristic(self.world.tiles, bits)
+
+    def __call__(self, patch: Patch) -> Array:
+        """A row for each heuristic."""
+        leaf = functools.cache(functools.partial(self._leaf, patch))
+        values = np.empty((len(self.formulas), len(patch.reached)))
+        for row, formula in zip(values, self.formulas, strict=True):
+            row[:] = formula.evaluate(leaf)
+        return values
+
+    def _leaf(self, patch: Patch, leaf: Formula) -> Array:
+        if leaf.kind == PREDICTIONS:
+            file, states = self._files.index(leaf), patch.texts(range(len(patch.reached)))
+            with self._context.database.read() as connection:
+                found = checks.predictions(connection, self.check.id, file, states)
+            return np.array(found, np.float64)
+        if isinstance(patch, BoardPatch) and leaf.name in self._on_boards:
+            return self._on_boards[leaf.name](patch.boards)
+        return patch.estimates(leaf.name)
+
+
+_latest: dict[tuple[int, str], Estimator] = {}
+"""Kept between jobs, because a map or tables are slow to load."""
+
+
+class Checking:
+    progress: float | None = None
+
+    def __init__(self, context: Context, job: Job) -> None:
+        self._context, self._job = context, job
+        self._tallies: dict[str, Tally] = {}
+        self._estimates: list[tuple[Any, ...]] = []
+        self._is_complete = False
+        self._error: str | None = None
+
+    def run(self, stop: StopFlag) -> None:
+        try:
+            self._examine(self._estimator(stop), stop)
+        except InputError as error:
+            self._error = str(error)
+        self._is_complete = True
+
+    def wants_interim_save(self) -> bool:
+        return False  # its jobs are short
+
+    def save(self, *, still_running: bool) -> Callable[[Connection], None]:
+        job = self._job
+        if not self._is_complete:
+            return lambda connection: ledger.release(connection, job)
+        counts, findings = [], []
+        for region, tally in self._tallies.items():
+            subject = {"check_id": job.check_id, "first_number": job.first_number, "region": region}
+            counts += [subject | row for row in tally.counts()]
+            findings += [subject | row for row in tally.findings()]
+
+        def transaction(connection: Connection) -> None:
+            ledger.finish(connection, job)
+            if self._error:
+                checks.abandon(connection, job.check_id, self._error)
+            else:
+                checks.store_results(connection, self._estimates, counts, findings)
+
+        return transaction
+
+    def _estimator(self, stop: StopFlag) -> Estimator:
+        with self._context.database.read() as connection:
+            check = checks.by_id(connection, self._job.check_id)
+        if check is None:
+            raise StoppedError
+        key = check.id, check.fingerprint
+        if key not in _latest:
+            _latest.clear()
+            _latest[key] = Estimator(self._context, check, stop)
+        return _latest[key]
+
+    def _examine(self, estimator: Estimator, stop: StopFlag) -> None:
+        check, job = estimator.check, self._job
+        regions = Regions(self._context, check, estimator.world, stop)
+        for region, patch, numbers in regions.patches(job.first_number, job.last_number):
+            stop.raise_if_set()
+            values = estimator(patch)
+            if region not in self._tallies:
+                width = check.depth_width if region == OWN else None
+                self._tallies[region] = Tally(len(values), width)
+            self._tallies[region].add(patch, values)
+            self._keep(numbers, values[:, : len(numbers)])
+
+    def _keep(self, numbers: Sequence[int], values: Array) -> None:
+        for first in range(0, len(values), ESTIMATES_PER_ROW):
+            some = values[first : first + ESTIMATES_PER_ROW]
+            rows = np.full((len(numbers), 3 + ESTIMATES_PER_ROW), None)
+            rows[:, :2], rows[:, 2] = (self._job.check_id, first), numbers
+            np.copyto(rows[:, 3 : 3 + len(some)], some.T, where=~np.isnan(some.T))
+            self._estimates += map(tuple, rows.tolist())

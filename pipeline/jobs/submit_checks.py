@@ -1,0 +1,240 @@
+"""Put a check in the ledger, or find the one that already answers the same question."""
+
+import hashlib
+import json
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection
+
+from db import catalog, checks, evidence, ledger, upkeep
+from db.catalog import Record
+from db.engine import Database
+from db.ledger import Scope, Span
+from db.migrate import open_database
+from pipeline import __version__
+from pipeline.analysis.checks import predictions
+from pipeline.analysis.checks.formulas import (
+    BUILT_IN,
+    FUNCTION,
+    PREDICTIONS,
+    Formula,
+    Parser,
+    built_ins,
+    leaves_of,
+)
+from pipeline.analysis.depths import depth_width
+from pipeline.datasets.producer import world_of
+from pipeline.errors import InputError
+from pipeline.jobs import planning
+from pipeline.jobs.experiments import partition_for, patterns_of
+from pipeline.jobs.submit import STOPPED_STATES, Submission, _require_broker, _require_room
+from pipeline.search.domains.graph.world import GraphWorld
+from pipeline.search.domains.tiles import distances
+from pipeline.search.domains.tiles.space import sample_boards
+from pipeline.search.domains.tiles.user import UserEstimate
+from pipeline.search.domains.tiles.world import TileWorld
+from pipeline.search.patterns import partitions
+from pipeline.search.plugins import allow, pin
+from pipeline.search.survey.boards import ORDERS_PER_BLOCK
+from pipeline.search.world import World
+from pipeline.settings import Settings
+from pipeline.tables import capacity
+
+MOST_HEURISTICS = 32
+
+_PATHS_OF_BOARDS, _PATHS_OF_INSTANCES = 25_000, 1000
+_PROBES = 64
+_FEWEST_JOBS = 8
+_LARGEST_JOB_OF_BOARDS, _LARGEST_JOB_OF_INSTANCES = 20_000, 1000
+_SMALLEST_JOB = 50
+_BLOCKS_PER_JOB = 16
+
+
+@dataclass(frozen=True)
+class CheckRequest:
+    heuristics: Sequence[str]
+    tiles: Sequence[str]
+    paths: int | None
+    """Of how many instances. None is the default."""
+    fresh: bool
+    workers: int
+
+
+class Submitted(NamedTuple):
+    submission: Submission
+    settings: Settings
+    """With the plug-ins that the heuristics name."""
+    world: World
+    check: Record
+    was_stored: bool
+
+
+class _Subject(NamedTuple):
+    """The states to check. All but `evidence` are columns of `checks`."""
+
+    dataset_id: int | None
+    size: int
+    unsettled: int
+    exhaustive: bool
+    depth_width: float
+    evidence: int
+    """Changes when the runs that a verdict rests on do."""
+
+
+def check_dataset(settings: Settings, name: str, request: CheckRequest) -> Submitted:
+    database = open_database(settings.db)
+    with database.read() as connection:
+        dataset = catalog.dataset_named(connection, name)
+        if dataset.stored < dataset.size:
+            raise InputError(f"dataset {name!r} is not all stored; see `hstar resume`")
+        world = world_of(connection, dataset, allow(settings.plugins))
+        labelled_with = catalog.experiments_of(connection, dataset.id)[0].patterns or ""
+        runs = evidence.finished_jobs(connection, dataset.id)
+        settled, greatest = evidence.settlement(connection, dataset.id)
+        unsettled = dataset.size - settled
+        exhaustive = not unsettled and _covers_space(connection, dataset, world)
+    width = depth_width(world, greatest)
+    subject = _Subject(dataset.id, dataset.size, unsettled, exhaustive, width, unsettled and runs)
+    return _submit(settings, request, world, subject, labelled_with.split())
+
+
+def check_space(settings: Settings, world: TileWorld, request: CheckRequest) -> Submitted:
+    if world.tiles.cells > distances.MOST_CELLS:
+        raise InputError(
+            f"--all takes puzzles of up to {distances.MOST_CELLS} cells, such as 3x4; for "
+            f"{world.puzzle}, label a sample and check that"
+        )
+    return _submit(settings, request, world, _Subject(None, world.tiles.states, 0, True, 1, 0), ())
+
+
+def with_checks(submission: Submission, name: str | None, states: Sequence[str]) -> Submission:
+    """Add the checks of the dataset `name`, or all checks, reviving their jobs in `states`."""
+    with submission.database.write() as connection:
+        dataset = catalog.find_dataset(connection, name) if name else None
+        found = checks.of_datasets(connection, [dataset.id] if dataset else [] if name else None)
+        unfinished = [check for check in found if check.is_unfinished]
+        scope = replace(submission.scope, check_ids=tuple(check.id for check in unfinished))
+        upkeep.revive(connection, scope, states)
+    size = submission.instances + sum(check.size for check in unfinished)
+    memory = max([submission.memory_per_process, *map(_memory, unfinished)])
+    return submission._replace(scope=scope, instances=size, memory_per_process=memory)
+
+
+def _submit(
+    settings: Settings,
+    request: CheckRequest,
+    world: World,
+    subject: _Subject,
+    own_tiles: Sequence[str],
+) -> Submitted:
+    parser = Parser(world)
+    named = {name: parser.parse(name) for name in request.heuristics or built_ins(world)}
+    if len(named) > MOST_HEURISTICS:
+        raise InputError(f"a check takes at most {MOST_HEURISTICS} heuristics, not {len(named)}")
+    formulas = list(named.values())
+    functions = leaves_of(formulas, FUNCTION)
+    settings = replace(
+        settings, plugins=(*settings.plugins, *map(parser.files.__getitem__, functions))
+    )
+    pdb = ["pdb"] * (Formula(BUILT_IN, "pdb") in leaves_of(formulas, BUILT_IN))
+    partition = partition_for(
+        world, pdb, request.tiles or (own_tiles if pdb else ()), request.workers
+    )
+    _require_broker(settings)
+    _require_room(settings, world, partition)
+
+    paths = _PATHS_OF_BOARDS if isinstance(world, TileWorld) else _PATHS_OF_INSTANCES
+    paths = paths if request.paths is None else request.paths
+    columns: dict[str, Any] = subject._asdict() | {
+        "puzzle": world.puzzle,
+        "goal": world.goal,
+        "paths": 0 if subject.exhaustive else min(paths, subject.size),
+        "patterns": partitions.describe(partition) or None,
+        "version": __version__,
+    }
+    heuristics = [(name, str(formula), formula.dumps()) for name, formula in named.items()]
+    question = json.dumps([columns, heuristics, [_probe(settings, world, f) for f in functions]])
+    columns["fingerprint"] = hashlib.sha256(question.encode()).hexdigest()
+    del columns["evidence"]
+
+    database = open_database(settings.db, create=True)
+    stored = _reusable(database, columns["fingerprint"], fresh=request.fresh)
+    with ExitStack() as stack:
+        files = [
+            stack.enter_context(predictions.spooled(parser.files[leaf], world))
+            for leaf in ([] if stored else leaves_of(formulas, PREDICTIONS))
+        ]
+        with database.write() as connection:
+            check = checks.ensure(connection, **columns)
+            if not checks.heuristics_of(connection, check.id):
+                checks.add_heuristics(connection, check.id, heuristics)
+                for file, batches in enumerate(files):
+                    for rows in batches:
+                        checks.store_predictions(connection, check.id, file, rows)
+                tables = planning.request_tables(connection, patterns_of(check, check))
+                checks.link(connection, check.id, tables)
+                ledger.add_checks(connection, check.id, _spans(world, check))
+            checks.make_current(connection, check)
+            scope = Scope(check_ids=(check.id,))
+            upkeep.revive(connection, scope, STOPPED_STATES)
+    submission = Submission(database, scope, check.size, _memory(check))
+    return Submitted(submission, settings, world, check, bool(stored and not stored.is_unfinished))
+
+
+def _reusable(database: Database, fingerprint: str, *, fresh: bool) -> Record | None:
+    with database.write() as connection:
+        check = checks.find(connection, fingerprint)
+        if check and (fresh or check.error):
+            checks.remove(connection, check.id)
+            return None
+    return check
+
+
+def _probe(settings: Settings, world: World, function: Formula) -> list[float]:
+    """A few of its values. They change with weights that it loads, which its digest cannot see."""
+    reference = pin(function.name)
+    assert reference
+    assert isinstance(world, TileWorld)
+    boards = sample_boards(world.tiles, 0, 0, min(_PROBES, world.tiles.states))
+    return list(UserEstimate(reference, allow(settings.plugins))(boards).tolist())
+
+
+def _covers_space(connection: Connection, dataset: Record, world: World) -> bool:
+    if isinstance(world, TileWorld):
+        space = world.tiles.states
+    elif isinstance(world, GraphWorld) and world.goal is not None:
+        space = len(world.places)
+    else:
+        return False
+    solvable_only = isinstance(world, TileWorld)
+    return bool(
+        dataset.size >= space
+        and evidence.distinct_states(connection, dataset.id, solvable_only=solvable_only) == space
+    )
+
+
+def _spans(world: World, check: Record) -> Iterator[Span]:
+    if world.goal is not None and not check.exhaustive:
+        yield Span(0, 0, 0)
+    if not isinstance(world, TileWorld):
+        largest = _LARGEST_JOB_OF_INSTANCES
+    elif check.dataset_id is None:
+        block = ORDERS_PER_BLOCK * world.tiles.cells
+        blocks = min(_BLOCKS_PER_JOB, math.ceil(check.size / block / _FEWEST_JOBS))
+        yield from planning.spans(range(1, check.size + 1), blocks * block)
+        return
+    else:
+        largest = _LARGEST_JOB_OF_BOARDS
+    size = min(largest, max(_SMALLEST_JOB, check.size // _FEWEST_JOBS))
+    # An instance whose path is followed brings some dozens of states with it.
+    yield from planning.spans(range(1, check.paths + 1), min(size, largest // _FEWEST_JOBS))
+    yield from planning.spans(range(check.paths + 1, check.size + 1), size)
+
+
+def _memory(check: Record) -> int:
+    distance_table = check.size if check.dataset_id is None else 0
+    return int(capacity.solving_memory(patterns_of(check, check)) + distance_table)

@@ -1,0 +1,139 @@
+"""Patches of any domain, one instance at a time."""
+
+import heapq
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+import numpy as np
+
+from pipeline.search.arrays import Array
+from pipeline.search.compiled import kernel
+from pipeline.search.problem import ILLEGAL, Heuristic, Problem
+from pipeline.search.survey.patch import Edges, Label, Patch, Place
+from pipeline.search.world import Instance, World
+
+_ROUNDING = 1e-15
+
+
+class StatePatch(Patch):
+    def __init__(
+        self,
+        world: World,
+        instance: Instance,
+        states: Sequence[Array],
+        place: Callable[[int], Place],
+    ) -> None:
+        self._world, self._instance, self._place = world, instance, place
+        successors = [list(_successors(instance.problem, state)) for state in states]
+        arcs = list(itertools.chain.from_iterable(successors))
+        self._states = np.array([*states, *(child for _, child in arcs)])
+        first = np.cumsum([0, *map(len, successors)])
+        targets = len(states) + np.arange(len(arcs))
+        costs = np.array([cost for cost, _ in arcs], np.float64)
+        if world.maximises:
+            # A move's cost is the profit that it gives up, so the rest of the stake is won.
+            self.stakes = np.array([instance.stake(state) for state in self._states])
+            costs -= self.stakes[: len(states)].repeat(np.diff(first)) - self.stakes[targets]
+            self.sign, self.noise = -1, _ROUNDING * self.stakes.max()
+        super().__init__(Edges(first, targets, costs), len(self._states))
+        self.is_goal[:] = [instance.problem.is_goal(state) for state in self._states]
+        self.settle(self.is_goal, 0.0)
+
+    def estimates(self, heuristic: str) -> Array:
+        instance, found = self._instance, np.empty(len(self._states))
+        estimate_all = _estimate_compiled if self._world.compiled else _estimate_all
+        estimate_all(instance.heuristic(heuristic), instance.problem, self._states, found)
+        return self.stakes - found if self._world.maximises else found
+
+    def texts(self, indices: Sequence[int]) -> list[str | None]:
+        return [
+            self._instance.as_start(self._states[index])
+            # The start of a dataset's instance has a text even where no other state does.
+            or (self.place(index).state if index == 0 else None)
+            for index in indices
+        ]
+
+    def place(self, index: int) -> Place:
+        if index < self.size:
+            return self._place(index)
+        return Place(self._instance.describe(self._states[index]))
+
+
+def labelled(world: World, instance: Instance, label: Label) -> StatePatch:
+    place = Place(label.state, label.number, label.solution)
+    patch = StatePatch(world, instance, [instance.start], lambda _: place)
+    patch.proven[0], patch.reached[0] = label.proven, label.reached
+    return patch
+
+
+def along_path(world: World, instance: Instance, label: Label) -> StatePatch:
+    """The states after each move of an optimal path, which must have some."""
+    state, states, costs = instance.start.copy(), [], []
+    for move in instance.read(label.solution or ""):
+        costs.append(instance.problem.cost(state, move))
+        instance.problem.play(state, move)
+        states.append(state.copy())
+    place = _placing(instance, label.number, states, lambda index: range(index, len(states)))
+    patch = StatePatch(world, instance, states, place)
+    remaining = np.append(np.cumsum(costs[:0:-1])[::-1], 0.0)
+    if world.maximises:
+        remaining -= patch.stakes[: patch.size]
+    patch.settle(slice(patch.size), remaining)
+    return patch
+
+
+def near_goal(world: World, instance: Instance, number: int | None, wanted: int) -> StatePatch:
+    """The states nearest to the instance's goal, or that alone if moves cannot be reversed."""
+    assert instance.goal is not None
+    states: list[Array] = []
+    distances, onward, seen = [], list[int](), set()
+    frontier = [(0.0, instance.goal.tolist(), -1)]
+    while frontier and len(states) < wanted:
+        distance, cells, successor = heapq.heappop(frontier)
+        if tuple(cells) in seen:
+            continue
+        seen.add(tuple(cells))
+        states.append(np.array(cells, instance.goal.dtype))
+        distances.append(distance)
+        onward.append(successor)
+        if world.reversible:
+            for cost, parent in _successors(instance.backward(), states[-1]):
+                heapq.heappush(frontier, (distance + cost, parent.tolist(), len(states) - 1))
+
+    def route(index: int) -> Iterator[int]:
+        while index >= 0:
+            yield index
+            index = onward[index]
+
+    patch = StatePatch(world, instance, states, _placing(instance, number, states, route))
+    patch.settle(slice(patch.size), np.array(distances))
+    return patch
+
+
+def _placing(
+    instance: Instance,
+    number: int | None,
+    states: Sequence[Array],
+    route: Callable[[int], Iterable[int]],
+) -> Callable[[int], Place]:
+    def place(index: int) -> Place:
+        names = [instance.describe(states[each]) for each in route(index)]
+        return Place(names[0], number, " -> ".join(names))
+
+    return place
+
+
+def _successors(problem: Problem, state: Array) -> Iterator[tuple[float, Array]]:
+    for move in range(problem.degree(state)):
+        if (cost := problem.cost(state, move)) != ILLEGAL:
+            child = state.copy()
+            problem.play(child, move)
+            yield cost, child
+
+
+def _estimate_all(heuristic: Heuristic, problem: Problem, states: Array, estimates: Array) -> None:
+    for row in range(len(states)):
+        estimates[row] = heuristic.estimate(problem, states[row])
+
+
+_estimate_compiled = kernel(_estimate_all)
