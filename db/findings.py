@@ -30,7 +30,9 @@ def findings(connection: Connection, check_id: int) -> Sequence[Record]:
     by_depth = [each.cost.nulls_last(), each.first_number]
     ranked = (
         select(check_findings)
-        .add_columns(cast(func.sum(each["count"]).over(partition_by=groups), BigInteger).label("total"))
+        .add_columns(
+            cast(func.sum(each["count"]).over(partition_by=groups), BigInteger).label("total")
+        )
         .add_columns(func.max(each.worst).over(partition_by=groups).label("greatest"))
         .add_columns(func.row_number().over(partition_by=groups, order_by=by_depth).label("place"))
         .where(each.check_id == check_id)

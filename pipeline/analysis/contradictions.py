@@ -19,8 +19,9 @@ def contradictions(connection: Connection, dataset_id: int, world: World) -> Con
     count, runs = evidence.contradictions(connection, dataset_id, maximises=world.maximises)
     if not count:
         return None
-    title = f"ERROR: runs disagree on the optimal {measure_of(world)} of {plural(count, noun_of(world))}"
-    headers = ["number", "state", "experiment", "status", measure_of(world), "bound"]
+    measure = measure_of(world)
+    title = f"ERROR: runs disagree on the optimal {measure} of {plural(count, noun_of(world))}"
+    headers = ["number", "state", "experiment", "status", measure, "bound"]
     # In full, since two costs may differ only in a late digit.
     rows = [[*run[:4], *(None if n is None else number(n) for n in run[4:])] for run in runs]
     note = "A solver, a table or the store is at fault. Trust no figure until this is explained."

@@ -2,15 +2,35 @@
 
 import math
 
+import numpy as np
+
+from pipeline.search.arrays import Array
 from pipeline.search.world import World
 
-_BANDS = 50
+BANDS = 512
+"""Far more than a width is chosen for, since labels may arrive after it was."""
+
+_WANTED = 50
+_ROUNDING = 1e-9
 
 
 def depth_width(world: World, greatest_cost: float | None) -> float:
-    if not greatest_cost or 2 <= greatest_cost <= 2 * _BANDS:
+    narrow = (4 if world.unit_costs else 2) * _WANTED
+    if not greatest_cost or 1 <= greatest_cost <= narrow:
         return 1.0
-    if world.unit_costs and greatest_cost <= 4 * _BANDS:
-        return 1.0
-    decade = 10.0 ** math.floor(math.log10(greatest_cost / _BANDS))
-    return next(n * decade for n in (1, 2, 5, 10, 20) if n * decade * _BANDS >= greatest_cost)
+    decade = 10.0 ** math.floor(math.log10(greatest_cost / _WANTED))
+    return next(n * decade for n in (1, 2, 5, 10, 20) if n * decade * _WANTED >= greatest_cost)
+
+
+def band_of(costs: Array, width: float) -> Array:
+    """-1 for NaN."""
+    return np.nan_to_num(np.minimum(costs / width + _ROUNDING, BANDS - 1), nan=-1).astype(np.int64)
+
+
+def depth_of(band: int, width: float) -> float:
+    """Where the band starts."""
+    return whole(float(f"{band * width:.12g}"))
+
+
+def whole(value: float) -> float:
+    return int(value) if value == int(value) else value

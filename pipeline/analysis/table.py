@@ -1,5 +1,6 @@
 """A table of results, before it is given a format."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -11,26 +12,53 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[Any]]
     note: str = ""
 
-    def is_numeric(self, column: int) -> bool:
-        return any(isinstance(row[column], int | float) for row in self.rows)
+    def typeset(self) -> "Typeset":
+        """Without the columns that are empty."""
+        columns = {
+            header: cells
+            for header, cells in zip(self.headers, zip(*self.rows, strict=True), strict=True)
+            if any(cell is not None for cell in cells)
+        }
+        return Typeset(
+            list(columns),
+            [is_numeric(cells) for cells in columns.values()],
+            list(zip(*map(column_texts, columns.values()), strict=True)),
+        )
 
-    def without_empty_columns(self) -> "Table":
-        kept = [n for n in range(len(self.headers)) if any(row[n] is not None for row in self.rows)]
-        rows = [[row[n] for n in kept] for row in self.rows]
-        return self._replace(headers=[self.headers[n] for n in kept], rows=rows)
+
+class Typeset(NamedTuple):
+    headers: Sequence[str]
+    flush_right: Sequence[bool]
+    rows: Sequence[Sequence[str]]
 
 
-def cell_text(value: Any, *, grouped: bool = True) -> str:
-    if grouped and isinstance(value, int):
-        return f"{value:,}"
-    if grouped and isinstance(value, float):
-        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
-    return "" if value is None else visible(str(value))
+def is_numeric(cells: Sequence[Any]) -> bool:
+    return any(isinstance(cell, int | float) for cell in cells)
+
+
+def column_texts(cells: Sequence[Any], *, grouped: bool = True) -> list[str]:
+    """If `grouped`, thousands are set apart, and all fractions have their points in line."""
+    sizes = [abs(cell) for cell in cells if isinstance(cell, float) and cell] or [1.0]
+    if max(sizes) < 1:
+        decimals = min(2 - math.floor(math.log10(max(sizes))) + (min(sizes) < max(sizes) / 10), 12)
+    else:
+        decimals = 0 if min(sizes) >= 100 else 2 if max(sizes) >= 10 else 3
+
+    def text(cell: Any) -> str:
+        if grouped and isinstance(cell, int | float):
+            return f"{cell:,}" if isinstance(cell, int) else f"{cell:z,.{decimals}f}"
+        return "" if cell is None else visible(str(cell))
+
+    return list(map(text, cells))
 
 
 def visible(text: str) -> str:
     """Control characters could rewrite a terminal, and XML has no way to write them."""
     return text if text.isprintable() else repr(text)[1:-1]
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
 def plural(count: int, noun: str) -> str:

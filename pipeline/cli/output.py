@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from pipeline.analysis.table import Table, cell_text, visible
+from pipeline.analysis.table import Table, Typeset, column_texts, is_numeric, visible
 from pipeline.analysis.table import plural as plural
 
 _WIDE_ENOUGH = 100_000
@@ -51,32 +51,16 @@ def print_table(
     headers: Sequence[str], rows: Iterable[Sequence[Any]], *, grouped: bool = True
 ) -> None:
     """Numbers are set flush right, with their thousands `grouped`. No cell is ever cut short."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Column
-    from rich.table import Table as Grid
-    from rich.text import Text
-
-    rows = list(rows)
-    columns = [
-        Column(
-            Text(visible(header)),
-            justify="right" if any(isinstance(row[n], int | float) for row in rows) else "left",
-        )
-        for n, header in enumerate(headers)
-    ]
-    table = Grid(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for row in rows:
-        table.add_row(*(Text(cell_text(value, grouped=grouped)) for value in row))
-    Console(width=_WIDE_ENOUGH).print(table)
+    columns = list(zip(*rows, strict=True)) or [()] * len(headers)
+    texts = (column_texts(cells, grouped=grouped) for cells in columns)
+    _print(Typeset(headers, list(map(is_numeric, columns)), list(zip(*texts, strict=True))))
 
 
 def print_titled(table: Table) -> None:
     """Nothing, if it has no rows."""
     if table.rows:
-        table = table.without_empty_columns()
         click.echo(f"\n{click.style(visible(table.title), bold=True)}")
-        print_table(table.headers, table.rows)
+        _print(table.typeset())
         if table.note:
             click.echo(visible(table.note))
 
@@ -86,6 +70,20 @@ def duration(seconds: float) -> str:
         if seconds >= 2 * size:
             return f"{seconds / max(size, 1):,.1f} {unit}"
     return f"{1000 * seconds:.3g} ms"
+
+
+def _print(table: Typeset) -> None:
+    import rich.table
+    from rich import box
+    from rich.console import Console
+    from rich.text import Text
+
+    grid = rich.table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for header, flush_right in zip(table.headers, table.flush_right, strict=True):
+        grid.add_column(Text(visible(header)), justify="right" if flush_right else "left")
+    for row in table.rows:
+        grid.add_row(*map(Text, row))
+    Console(width=_WIDE_ENOUGH).print(grid)
 
 
 def _quote(word: str) -> str:

@@ -64,6 +64,9 @@ class Pair(NamedTuple):
     below: Record | None
     maximises: bool
 
+    def reversed(self) -> "Pair":
+        return self._replace(a=self.b, b=self.a, above=self.below, below=self.above)
+
     @property
     def greater(self) -> int:
         return self.above.total if self.above else 0

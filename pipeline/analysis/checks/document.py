@@ -5,7 +5,8 @@ from typing import Any
 from db.catalog import Record
 from pipeline.analysis.checks.audit import NEAR_GOAL, ON_PATHS, OWN, Audit, Pair, Verdict
 from pipeline.analysis.checks.tally import ABSOLUTE_TOLERANCE, FAULTS, RELATIVE_TOLERANCE
-from pipeline.analysis.checks.wording import conclusion, quality, whole
+from pipeline.analysis.checks.wording import conclusion, quality
+from pipeline.analysis.depths import whole
 from pipeline.search.world import World
 
 _QUALITIES = ("mean_h", "mean_error", "percent_exact", "percent_best_move_optimal", "moves_judged")

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from db.schema.checks import COUNTS, SUMS
+from pipeline.analysis.depths import BANDS, depth_of
 from pipeline.search.arrays import Array
 from pipeline.search.compiled import inlined, specialise
 from pipeline.search.intrinsics import unsigned
@@ -20,8 +21,7 @@ FAULTS = ("overestimates", "inconsistent_edges", "negative", "nonzero_goals")
 _OVERESTIMATE, _INCONSISTENT, _NEGATIVE, _NONZERO_GOAL, _GREATER = range(len(FAULTS) + 1)
 """Columns of findings. From _GREATER on there is one for each other heuristic."""
 
-_DEPTHS = 512
-"""Of bands of optimal cost. One more holds the states whose cost is unknown."""
+_UNKNOWN_DEPTH = BANDS
 
 _COUNT = np.dtype(
     [(name, np.int64) for name in COUNTS]
@@ -56,7 +56,7 @@ class _Totals(NamedTuple):
 class Tally:
     def __init__(self, heuristics: int, depth_width: float | None) -> None:
         """With no `depth_width`, all depths are counted together."""
-        counts = np.zeros((heuristics, _DEPTHS + 1), _COUNT)
+        counts = np.zeros((heuristics, BANDS + 1), _COUNT)
         counts["lowest"], counts["highest"] = math.inf, -math.inf
         findings = np.zeros((heuristics, _GREATER + heuristics), _FINDING)
         equal = np.zeros((heuristics, heuristics), np.int64)
@@ -84,7 +84,7 @@ class Tally:
             found = zip(_COUNT.names or (), counts[row, band].item(), strict=True)
             yield {name: value for name, value in found if not math.isinf(value)} | {
                 "position": row,
-                "depth": None if band == _DEPTHS else round(band * self._width, 12),
+                "depth": None if band == _UNKNOWN_DEPTH else depth_of(band, self._width),
             }
 
     def findings(self) -> Iterator[dict[str, Any]]:
@@ -140,10 +140,10 @@ def _note(finding: Any, size: float, known: _Known, state: int, edge: int) -> No
 def _add(known: _Known, values: Array, totals: _Totals) -> None:
     for row in range(len(values)):
         for state in range(len(known.edges.first) - 1):
-            at, band = unsigned(state), _DEPTHS
+            at, band = unsigned(state), _UNKNOWN_DEPTH
             if known.proven[at] == known.reached[at] < math.inf:
                 scaled = abs(known.reached[at]) * totals.bands_per_cost + ABSOLUTE_TOLERANCE
-                band = int(min(scaled, _DEPTHS - 1))
+                band = int(min(scaled, BANDS - 1))
             count = totals.counts[row, unsigned(band)]
             _examine_state(known, values[row], at, count, totals.findings[row])
             _examine_edges(known, values[row], at, count, totals.findings[row])

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from db.catalog import Record
 from pipeline.analysis.checks.audit import NEAR_GOAL, ON_PATHS, OWN, Audit, Pair, Verdict
 from pipeline.analysis.checks.tally import ABSOLUTE_TOLERANCE, FAULTS, RELATIVE_TOLERANCE
-from pipeline.analysis.table import Table, percent, plural, ratio
+from pipeline.analysis.depths import whole
+from pipeline.analysis.table import Table, percent, plural, ratio, shortened
 from pipeline.errors import UnfitHostError
 from pipeline.search.world import World, number
 
@@ -19,11 +20,14 @@ _OFFENCES = dict(
         FAULTS, ("overestimate", "inconsistent edge", "negative value", "nonzero goal"), strict=True
     )
 )
+RELATIONS = {"dominates": "a dominates", "dominated": "b dominates"}
 _WHERE = {OWN: "", NEAR_GOAL: " near the goal", ON_PATHS: " along the optimal paths"}
 _HEADERS = [kind.replace("_", " ") for kind in FAULTS]
 _WIDEST_CELL = 60
 _LARGEST_PICTURE = 100
-TOLERANCE = f"Values count as equal within {ABSOLUTE_TOLERANCE:g} plus {RELATIVE_TOLERANCE:g} of their size."
+_TOLERANCE = (
+    f"Values are equal within {ABSOLUTE_TOLERANCE:g} plus {RELATIVE_TOLERANCE:g} of their size."
+)
 
 
 class Counterexample(NamedTuple):
@@ -90,7 +94,7 @@ def verdict_table(audits: Sequence[Audit]) -> Table:
         for verdict in audit.verdicts
     ]
     headers = ["heuristic", "verdict", *_HEADERS, "unchecked edges"]
-    return Table("verdicts", "Verdicts", headers, rows, TOLERANCE)
+    return Table("verdicts", "Verdicts", headers, rows, _TOLERANCE)
 
 
 def beyond_table(audits: Sequence[Audit]) -> Table:
@@ -142,14 +146,13 @@ def dominance_table(audits: Sequence[Audit]) -> Table:
         for found, mark in ((pair.above, 1), (pair.below, -1)):
             if found and pair.relation == "incomparable":
                 a, b = map(number, (found.estimate, found.other_estimate)[::mark])
-                yield f"{_short(found.state)} ({a} against {b})"
+                yield f"{shortened(found.state, _WIDEST_CELL)} ({a} vs {b})"
             else:
                 yield None
 
-    relations = {"dominates": "a dominates", "dominated": "b dominates"}
     rows = [
         [
-            *(pair.a.name, pair.b.name, relations.get(pair.relation, pair.relation)),
+            *(pair.a.name, pair.b.name, RELATIONS.get(pair.relation, pair.relation)),
             *(pair.greater, pair.equal, pair.less, *witnesses(pair)),
         ]
         for audit in audits
@@ -170,24 +173,47 @@ def counterexamples(audit: Audit) -> Iterator[Counterexample]:
                 yield _counterexample(audit.world, verdict.name, found)
 
 
-def whole(value: float) -> float:
-    return int(value) if value == int(value) else value
+def counterexample_table(audits: Sequence[Audit]) -> Table:
+    rows = [
+        [
+            *(verdict.name, _offence(audit.world, kind), _WHERE[region].strip() or None),
+            *(fault.total, fault.greatest, shortened(fault.state, _WIDEST_CELL), fault.estimate),
+            *(fault.cost, fault.path and shortened(fault.path, _WIDEST_CELL)),
+        ]
+        for audit in audits
+        for verdict in audit.verdicts
+        for (region, kind), fault in verdict.faults.items()
+    ]
+    headers = [
+        "heuristic",
+        "violation",
+        "where",
+        "count",
+        "worst",
+        "shallowest",
+        "h",
+        "cost",
+        "path",
+    ]
+    return Table("counterexamples", "Counterexamples", headers, rows)
+
+
+def _offence(world: World, kind: str) -> str:
+    """A bound on profit errs by being too low."""
+    return _OFFENCES[kind].replace("over", "under") if world.maximises else _OFFENCES[kind]
 
 
 def _counterexample(world: World, name: str, found: Sequence[Record]) -> Counterexample:
     fault, measure = found[0], measure_of(world)
-    offence = _OFFENCES[fault.kind]
-    if world.maximises:
-        offence = offence.replace("overestimate", "underestimate")
+    offence = _offence(world, fault.kind)
     by_region = sorted(found, key=lambda each: list(_WHERE).index(each.region))
     counts = ", ".join(plural(each.total, offence) + _WHERE[each.region] for each in by_region)
     worst = max(each.greatest for each in found)
 
     lines = [f"h = {number(fault.estimate)}"]
     if fault.successor is not None:
-        step = "a gain" if world.maximises else "a move that costs"
-        lines[0] += f", but {number(fault.other_estimate)} after {step} {'of ' * world.maximises}"
-        lines[0] += number(fault.edge_cost)
+        move = f"a move that {'gains' if world.maximises else 'costs'} {number(fault.edge_cost)}"
+        lines[0] += f", but {number(fault.other_estimate)} after {move}"
         lines.append(f"successor: {fault.successor}")
     if fault.cost is not None:
         known = f"optimal {measure}" if fault.is_optimal else f"{measure} of a known path"
@@ -208,7 +234,3 @@ def _picture(world: World, fault: Record) -> str | None:
             if lines != [fault.state] and max(len(lines), *map(len, lines), 0) <= _LARGEST_PICTURE:
                 return "\n".join(lines)
     return None
-
-
-def _short(text: str) -> str:
-    return text if len(text) <= _WIDEST_CELL else f"{text[: _WIDEST_CELL - 1]}…"

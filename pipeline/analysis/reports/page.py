@@ -1,0 +1,121 @@
+"""A report as one HTML page, with no script and nothing to fetch."""
+
+import base64
+from collections.abc import Iterable, Sequence
+from importlib.resources import files
+
+from markupsafe import Markup
+
+from pipeline import __version__
+from pipeline.analysis.checks import wording
+from pipeline.analysis.checks.wording import Counterexample
+from pipeline.analysis.reports.plots import Plot
+from pipeline.analysis.reports.report import Report
+from pipeline.analysis.reports.tables import summary
+from pipeline.analysis.table import Table
+from pipeline.search.domains.tiles.world import TileWorld
+from pipeline.search.world import World
+
+_LONGEST_OPEN_TABLE = 25
+_PAGE = Markup("""<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{name}: hstar report</title>
+<link rel="icon" href="data:,">
+<style>{style}</style>
+</head>
+<body>
+<header><h1>{name}</h1><p>{summary}</p></header>
+{body}
+<footer>Made by hstar {version}.</footer>
+</body>
+</html>
+""")
+
+
+def page(report: Report, tables: Sequence[Table], plots: Sequence[Plot]) -> str:
+    """`Markup.format` escapes whatever is not itself markup."""
+    by_key = {table.key: table for table in tables}
+    examples = [each for audit in report.audits for each in wording.counterexamples(audit)]
+
+    def showing(*keys: str) -> Markup:
+        return _joined(_table(by_key[key]) for key in keys if key in by_key)
+
+    scopes = dict.fromkeys(" ".join(wording.scope(audit)) for audit in report.audits)
+    sections = {
+        "Checks": _paragraphs(scopes) + showing("verdicts", "beyond"),
+        "Counterexamples": _grid(_counterexample(report.world, each) for each in examples),
+        "Plots": _grid(map(_figure, plots)),
+        "Heuristics": showing("quality", "dominance", "quality-by-depth"),
+        "Experiments": showing("coverage", "effort", "expansions"),
+        "Dataset": showing("labels", "lengths"),
+    }
+    shown = (Markup("<h2>{}</h2>\n{}").format(*each) for each in sections.items() if each[1])
+    return _PAGE.format(
+        name=report.dataset.name,
+        style=Markup(files(__package__).joinpath("page.css").read_text("utf-8")),
+        summary=summary(report),
+        body=_joined([showing("contradictions"), *shown]),
+        version=__version__,
+    )
+
+
+def _figure(plot: Plot) -> Markup:
+    return Markup(
+        '<figure id="plot-{0.key}"><h3>{0.title}</h3><figcaption>{0.caption}</figcaption>'
+        '<img alt="{0.title}" src="data:image/svg+xml;base64,{1}"></figure>'
+    ).format(plot, base64.b64encode(plot.render("svg")).decode())
+
+
+def _table(table: Table) -> Markup:
+    headers, flush_right, rows = table.typeset()
+    kinds = ["number" if right else "text" for right in flush_right]
+
+    def row(tag: str, cells: Sequence[str]) -> Markup:
+        cell = Markup('<{0} class="{1}">{2}</{0}>')
+        parts = (cell.format(tag, *each) for each in zip(kinds, cells, strict=True))
+        return Markup("<tr>{}</tr>").format(Markup().join(parts))
+
+    body = Markup(
+        '<div class="scroll"><table><thead>{}</thead><tbody>{}</tbody></table></div>'
+        '<p class="note">{}</p>'
+    ).format(row("th", headers), _joined(row("td", each) for each in rows), table.note)
+    frame = '<section id="{0.key}"><h3>{0.title}</h3>{1}</section>'
+    if len(table.rows) > _LONGEST_OPEN_TABLE and table.key != "contradictions":
+        frame = '<details id="{0.key}"><summary>{0.title}</summary>{1}</details>'
+    return Markup(frame).format(table, body)
+
+
+def _counterexample(world: World, example: Counterexample) -> Markup:
+    lines = example.lines
+    if isinstance(world, TileWorld):
+        picture = _board(example.state.split(), world.tiles.columns)
+    else:
+        picture = Markup("<pre>{}</pre>").format(example.picture) if example.picture else Markup()
+        lines = [example.state, *lines]
+    return Markup(
+        '<article class="counterexample"><h3>{0.heuristic}</h3><p>{0.headline}</p>'
+        '<div class="evidence">{1}<div>{2}</div></div></article>'
+    ).format(example, picture, _paragraphs(lines))
+
+
+def _board(tiles: Sequence[str], columns: int) -> Markup:
+    cells = [Markup("<td>{}</td>").format(int(tile) or "") for tile in tiles]
+    rows = (_joined(cells[start : start + columns]) for start in range(0, len(cells), columns))
+    body = _joined(map(Markup("<tr>{}</tr>").format, rows))
+    return Markup('<table class="board">{}</table>').format(body)
+
+
+def _grid(items: Iterable[Markup]) -> Markup:
+    joined = _joined(items)
+    return joined and Markup('<div class="grid">{}</div>').format(joined)
+
+
+def _paragraphs(lines: Iterable[str]) -> Markup:
+    return _joined(map(Markup("<p>{}</p>").format, lines))
+
+
+def _joined(parts: Iterable[Markup]) -> Markup:
+    return Markup("\n").join(parts)
