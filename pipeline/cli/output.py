@@ -9,6 +9,9 @@ from typing import Any
 
 import click
 
+from pipeline.analysis.table import Table, Typeset, column_texts, is_numeric, visible
+from pipeline.analysis.table import plural as plural
+
 _WIDE_ENOUGH = 100_000
 
 _farewell = "Stopped."
@@ -48,27 +51,18 @@ def print_table(
     headers: Sequence[str], rows: Iterable[Sequence[Any]], *, grouped: bool = True
 ) -> None:
     """Numbers are set flush right, with their thousands `grouped`. No cell is ever cut short."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Column, Table
-    from rich.text import Text
-
-    rows = list(rows)
-    columns = [
-        Column(
-            Text(_visible(header)),
-            justify="right" if any(isinstance(row[n], int | float) for row in rows) else "left",
-        )
-        for n, header in enumerate(headers)
-    ]
-    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for row in rows:
-        table.add_row(*(Text(_visible(_cell(value, grouped))) for value in row))
-    Console(width=_WIDE_ENOUGH).print(table)
+    columns = list(zip(*rows, strict=True)) or [()] * len(headers)
+    texts = (column_texts(cells, grouped=grouped) for cells in columns)
+    _print(Typeset(headers, list(map(is_numeric, columns)), list(zip(*texts, strict=True))))
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def print_titled(table: Table) -> None:
+    """Nothing, if it has no rows."""
+    if table.rows:
+        click.echo(f"\n{click.style(visible(table.title), bold=True)}")
+        _print(table.typeset())
+        if table.note:
+            click.echo(visible(table.note))
 
 
 def duration(seconds: float) -> str:
@@ -78,17 +72,18 @@ def duration(seconds: float) -> str:
     return f"{1000 * seconds:.3g} ms"
 
 
-def _cell(value: Any, grouped: bool) -> str:
-    if grouped and isinstance(value, int):
-        return f"{value:,}"
-    if grouped and isinstance(value, float):
-        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
-    return "" if value is None else str(value)
+def _print(table: Typeset) -> None:
+    import rich.table
+    from rich import box
+    from rich.console import Console
+    from rich.text import Text
 
-
-def _visible(text: str) -> str:
-    """Control characters could rewrite the terminal."""
-    return text if text.isprintable() else repr(text)[1:-1]
+    grid = rich.table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for header, flush_right in zip(table.headers, table.flush_right, strict=True):
+        grid.add_column(Text(visible(header)), justify="right" if flush_right else "left")
+    for row in table.rows:
+        grid.add_row(*map(Text, row))
+    Console(width=_WIDE_ENOUGH).print(grid)
 
 
 def _quote(word: str) -> str:
