@@ -146,7 +146,9 @@ runs = Table(
         "ELSE cost IS NULL AND (status = 'limit' OR status = 'unsolvable') END",
         name="cost_only_when_solved",
     ),
-    Index("ix_runs_cost", "experiment_id", "cost"),
+    # SQLite, which has no statistics, picks the first for a range and the second for one cost.
+    Index("ix_runs_experiment_cost", "experiment_id", "cost"),
+    Index("ix_runs_cost", "cost"),
     sqlite_with_rowid=False,
 )
 

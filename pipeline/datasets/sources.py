@@ -90,6 +90,9 @@ def spooled(world: World, kind: str, entries: Iterable[Entry]) -> Iterator[Sourc
 class _Spool:
     """A line of JSON for each _CHUNK entries."""
 
+    _position: int
+    _rows: Iterator[list[Any]]
+
     def __init__(self, file: IO[bytes], entries: Iterator[Entry]) -> None:
         self._file, self.size, digest = file, 0, hashlib.sha256()
         while chunk := list(islice(entries, _CHUNK)):
@@ -116,8 +119,8 @@ class _Spool:
 
     def _rewind(self) -> None:
         self._file.seek(0)
-        self._position: int = 0
-        self._rows: Iterator[list[Any]] = (row for line in self._file for row in json.loads(line))
+        self._position = 0
+        self._rows = (row for line in self._file for row in json.loads(line))
 
     @staticmethod
     def _encode(chunk: list[Entry]) -> bytes:

@@ -139,3 +139,16 @@ def test_boards_that_fit_another_goal_are_told_so(site):
         "--goal blank-first would fit"
         in site.run("label d --puzzle 2x2 --goal blank-last --from boards.txt").err
     )
+
+
+def test_standard_input_and_files_are_read_in_order_and_disagreements_are_shown(site):
+    (site.folder / "grid.txt").write_text("2\n1 2\n0 3\n")
+    table = "printf 'id,board,length\\nmine,1230,4\\n' | \"$@\""
+    line = "label d --puzzle 2x2 --goal blank-last --from - grid.txt"
+    result = site.start(line, prefix=["sh", "-c", table, "sh"]).wait()
+    assert "expected costs: 1 disagreement\n" in result.out
+    assert "number 1 (id 'mine'): the file expects 4, but the optimum is 0" in result.err
+    assert site.rows("SELECT source_id, optimal_cost FROM labels ORDER BY number") == [
+        ("mine", 0),
+        ("grid.txt", 1),
+    ]

@@ -314,4 +314,5 @@ def _create_tables() -> None:
         sa.PrimaryKeyConstraint("experiment_id", "number"),
         sqlite_with_rowid=False,
     )
-    op.create_index("ix_runs_cost", "runs", ["experiment_id", "cost"])
+    op.create_index("ix_runs_cost", "runs", ["cost"])
+    op.create_index("ix_runs_experiment_cost", "runs", ["experiment_id", "cost"])
