@@ -42,6 +42,7 @@ experiments = Table(
     Column("ties", Text),
     Column("seed", BigInteger),
     Column("patterns", Text),
+    Column("finds_optimal_moves", Boolean, nullable=False, server_default=false()),
     *_limits(),
     Column("planned", BigInteger, nullable=False, server_default="0"),
     UniqueConstraint("dataset_id", "name", name="one_experiment_per_name"),
@@ -83,6 +84,7 @@ jobs = Table(
     Column("protocol", Integer, nullable=False),
     owner("table_id", "pattern_databases", unique=True),
     owner("experiment_id", "experiments", index=True),
+    owner("check_id", "checks", index=True),
     Column("first_number", BigInteger),
     Column("last_number", BigInteger),
     Column("size", Integer, nullable=False, server_default="0"),
@@ -109,7 +111,8 @@ jobs = Table(
     ),
     CheckConstraint(
         "(kind = 'build') = (table_id IS NOT NULL) "
-        "AND (table_id IS NULL) <> (experiment_id IS NULL)",
+        "AND (kind = 'check') = (check_id IS NOT NULL) "
+        "AND (table_id IS NULL AND check_id IS NULL) = (experiment_id IS NOT NULL)",
         name="one_subject",
     ),
     CheckConstraint("(state = 'running') = (lease_until IS NOT NULL)", name="leased_while_running"),
@@ -136,12 +139,16 @@ runs = Table(
     Column("below_optimal", BigInteger),
     Column("upper_bound", Cost),
     Column("limit_hit", Text),
+    Column("optimal_moves", Text),
     CheckConstraint(
         "CASE WHEN status = 'optimal' OR status = 'solved' "
         "THEN cost IS NOT NULL AND solution IS NOT NULL "
         "ELSE cost IS NULL AND (status = 'limit' OR status = 'unsolvable') END",
         name="cost_only_when_solved",
     ),
+    # SQLite, which has no statistics, picks the first for a range and the second for one cost.
+    Index("ix_runs_experiment_cost", "experiment_id", "cost"),
+    Index("ix_runs_cost", "cost"),
     sqlite_with_rowid=False,
 )
 
