@@ -68,6 +68,9 @@ class Job:
     check_id: int
     first_number: int
     last_number: int
+    parent_id: int
+    first_share: int
+    last_share: int
     max_nodes: int | None
     max_seconds: float | None
     max_cost: float | None
@@ -101,8 +104,9 @@ class Scope:
         return or_(self.own, jobs.c.table_id.in_(for_experiments), jobs.c.table_id.in_(for_checks))
 
 
-_builds = jobs.alias("builds")
-WAITS_FOR_TABLE = or_(
+_builds, _pieces = jobs.alias("builds"), jobs.alias("pieces")
+WAITS = or_(
+    exists().where(_pieces.c.parent_id == jobs.c.id, _pieces.c.state != "done"),
     *(
         exists().where(
             links.c[subject] == jobs.c[subject],
@@ -110,12 +114,12 @@ WAITS_FOR_TABLE = or_(
             _builds.c.state != "done",
         )
         for links, subject in ((experiment_tables, "experiment_id"), (check_tables, "check_id"))
-    )
+    ),
 )
 READY = and_(
     jobs.c.state == "queued",
     or_(jobs.c.not_before.is_(None), jobs.c.not_before <= now()),
-    ~WAITS_FOR_TABLE,
+    ~WAITS,
 )
 
 

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, func, or_, select
 
 from db.catalog import Record
 from db.clock import now
-from db.ledger import WAITS_FOR_TABLE, Scope
+from db.ledger import WAITS, Scope
 from db.schema.work import jobs, pattern_databases, workers
 
 _RATE_WINDOW_SECONDS = 300
@@ -19,7 +19,7 @@ class Backlog:
     """A scope's jobs that are not done."""
 
     jobs: dict[str, int]
-    """By state. Queued jobs whose tables are not built count as `waiting`."""
+    """By state. Queued jobs whose tables or pieces are not done count as `waiting`."""
     instances: int
     builds: dict[str, float | None]
     """The share done of each table that is queued or running."""
@@ -32,7 +32,7 @@ class Backlog:
 def backlog(connection: Connection, scope: Scope) -> Backlog:
     # One statement, so that a build which finishes meanwhile cannot make the scope look idle.
     each = (
-        select(jobs.c.state, WAITS_FOR_TABLE.label("waits"), jobs.c.size, jobs.c.progress)
+        select(jobs.c.state, WAITS.label("waits"), jobs.c.size, jobs.c.progress)
         .add_columns(pattern_databases.c.name)
         .select_from(jobs.outerjoin(pattern_databases))
         .where(_UNFINISHED, scope.condition)

@@ -85,8 +85,11 @@ jobs = Table(
     owner("table_id", "pattern_databases", unique=True),
     owner("experiment_id", "experiments", index=True),
     owner("check_id", "checks", index=True),
+    owner("parent_id", "jobs", index=True),
     Column("first_number", BigInteger),
     Column("last_number", BigInteger),
+    Column("first_share", Integer),
+    Column("last_share", Integer),
     Column("size", Integer, nullable=False, server_default="0"),
     Column("state", Text, nullable=False, server_default="queued"),
     Column("epoch", Integer, nullable=False, server_default="0"),
@@ -118,6 +121,18 @@ jobs = Table(
     CheckConstraint("(state = 'running') = (lease_until IS NOT NULL)", name="leased_while_running"),
     Index("ix_jobs_state", "state", "id"),
     sqlite_autoincrement=True,
+)
+
+hard_boards = Table(
+    "hard_boards",
+    metadata,
+    owner("job_id", "jobs", primary_key=True),
+    Column("bound", Integer, nullable=False),
+    Column("shares_done", Integer, nullable=False, server_default="0"),
+    Column("solution", Text),
+    Column("expanded", BigInteger, nullable=False),
+    Column("generated", BigInteger, nullable=False),
+    Column("seconds", Double, nullable=False),
 )
 
 runs = Table(

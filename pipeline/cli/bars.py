@@ -15,6 +15,8 @@ from rich.progress import (
     TimeRemainingColumn,
 )
 
+from pipeline.search.patterns.pattern import Pattern
+
 _LOG_SECONDS = 10
 
 
@@ -63,6 +65,9 @@ class Bars:
             for task in self._progress.tasks:
                 line = f"{task.description}: {task.percentage:.0f}% {task.fields['count']}"
                 self._console.print(line.strip())
+
+    def show_build(self, table: Pattern, share: float) -> None:
+        self.show({f"building {table.name}": (share, 1)} if share < 1 else {})
 
     def warn(self, warnings: list[str]) -> None:
         """Print those that were not printed before."""

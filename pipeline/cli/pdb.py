@@ -19,7 +19,7 @@ _choosing_tables = options.together(
 
 @click.group()
 def pdb() -> None:
-    """Plan, build, list, verify and remove pattern databases."""
+    """Plan, score, build, list, verify and remove pattern databases."""
 
 
 @pdb.command()
@@ -102,6 +102,60 @@ def build(
             ["table", "tiles", "entries", "sha256"],
             [[p.name, chosen[p], listed[p.name].entries, listed[p.name].sha256] for p in chosen],
         )
+
+
+@pdb.command()
+@click.argument("candidates", nargs=-1, required=True)
+@options.puzzle(required=True)
+@options.goal
+@click.option(
+    "--sample", type=options.Count(1, 100_000), default=50, show_default=True, help="Boards."
+)
+@click.option("--seed", type=options.Count(0), default=0, help="Of the sample.")
+@click.option(
+    "--nodes", type=options.Count(100), default=1_000_000, show_default=True, help="For each board."
+)
+@options.workers
+@options.as_json
+@options.with_settings("tables")
+def score(
+    settings: Settings,
+    candidates: Sequence[str],
+    puzzle: str,
+    goal: str | None,
+    sample: int,
+    seed: int,
+    nodes: int,
+    workers: int,
+    as_json: bool,
+) -> None:
+    """Rank CANDIDATES, such as 1-5/6-10/11-15, by the nodes that they need on a sample.
+
+    Nodes are relative to the first candidate. Missing tables are built here.
+    """
+    from functools import partial
+
+    from pipeline.analysis.scoring import Score, rank
+    from pipeline.cli.bars import Bars
+    from pipeline.interrupts import in_background
+    from pipeline.search.domains.tiles.notation import require_patterns
+    from pipeline.search.domains.tiles.world import TileWorld
+    from pipeline.search.patterns.partitions import complete, parse_groups
+    from pipeline.tables.folder import TableFolder
+
+    world = TileWorld(puzzle, goal or "blank-last")
+    require_patterns(tiles := world.tiles)
+    parsed = [complete(tiles, parse_groups(tiles, each.split("/"))) for each in candidates]
+    states = world.sample(seed, 0, min(sample, tiles.states))
+    with Bars() as bars:
+        load = partial(
+            TableFolder(settings.tables, workers).heuristic, tiles, report=bars.show_build
+        )
+        scores = in_background(lambda: rank(parsed, load, states, nodes)).result()
+    if as_json:
+        print_json([each._asdict() for each in scores])
+    else:
+        print_table(Score._fields, scores)
 
 
 @pdb.command(name="list")

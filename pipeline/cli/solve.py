@@ -58,7 +58,6 @@ def solve(
     from pipeline.interrupts import in_background
     from pipeline.jobs.single import Single
     from pipeline.search.methods import Method, resolve
-    from pipeline.search.patterns.pattern import Pattern
     from pipeline.search.plugins import allow
     from pipeline.tables.folder import TableFolder
 
@@ -68,12 +67,8 @@ def solve(
     world, state = _instance(" ".join(board), file, problem, plugins)
     method = resolve(world, Method(**asked), limits)
     with Bars() as bars:
-
-        def report(table: Pattern, share: float) -> None:
-            bars.show({f"building {table.name}": (share, 1)} if share < 1 else {})
-
         single = Single(
-            world, method, tiles, plugins, TableFolder(settings.tables, workers), report
+            world, method, tiles, plugins, TableFolder(settings.tables, workers), bars.show_build
         )
         outcome, steps = in_background(
             lambda: single.solve(state, limits, _MOST_STEPS * trace)

@@ -20,6 +20,7 @@ from pipeline.jobs.building import Building
 from pipeline.jobs.checking import Checking
 from pipeline.jobs.context import Context, Work
 from pipeline.jobs.solving import Solving
+from pipeline.jobs.splitting import Piece
 from pipeline.search.control import StopFlag
 
 log = logging.getLogger("hstar")
@@ -64,7 +65,8 @@ class _Attempt:
                     f"{self._context.claimant.host} speaks {ledger.PROTOCOL}; install one version "
                     "everywhere"
                 )
-            self._supervise(WORK[job.kind](self._context, job))
+            work = Piece if job.parent_id else WORK[job.kind]
+            self._supervise(work(self._context, job))
         except LeaseLostError:
             raise
         except UnfitHostError as error:

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from sqlalchemy import Connection
 
-from db import catalog, ledger, manifest, results
+from db import catalog, hard_boards, ledger, manifest, results
 from db.catalog import Record
 from db.ledger import Span
 from pipeline.jobs.experiments import patterns_of
@@ -23,6 +23,8 @@ _FEWEST_JOBS = 32
 def set_limits(connection: Connection, experiment: Record, limits: Limits) -> None:
     catalog.set_limits(connection, experiment.id, **asdict(limits))
     results.continue_limited(connection, experiment.id)
+    if limits.caps_effort:
+        hard_boards.drop_pieces(connection, experiment.id)
 
 
 def plan_experiment(connection: Connection, dataset: Record, experiment: Record) -> None:

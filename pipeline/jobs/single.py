@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from pipeline.jobs import experiments
 from pipeline.search.control import Limits, StopFlag
@@ -71,6 +70,4 @@ class Single:
 
     def _patterns(self, partition: Partition) -> PatternHeuristic:
         assert isinstance(self.world, TileWorld)
-        patterns, stop = capacity.patterns_of(self.world.tiles, partition), StopFlag()
-        bits = {p: self.folder.obtain(p, stop, partial(self.report, p)).bits for p in patterns}
-        return PatternHeuristic(self.world.tiles, bits)
+        return self.folder.heuristic(self.world.tiles, partition, self.report)

@@ -20,7 +20,7 @@ _latest: dict[Hashable, Solver] = {}
 
 
 def solver_for(context: Context, dataset: Record, experiment: Record, stop: StopFlag) -> Solver:
-    key = dataset.world_sha256, experiment.name, experiment.patterns
+    key = dataset.world_sha256, experiment.name, experiment.patterns, experiment.finds_optimal_moves
     if key not in _latest:
         _latest.clear()
         _latest[key] = _make(context, dataset, experiment, stop)
@@ -41,5 +41,5 @@ def _make(context: Context, dataset: Record, experiment: Record, stop: StopFlag)
             heuristic = PatternHeuristic(world.tiles, bits)
             # Other experiments use the generic IDA*, so that their counts can be compared.
             if experiment.name == LABELS:
-                return PatternSolver(heuristic)
+                return PatternSolver(heuristic, hands_over=not experiment.finds_optimal_moves)
     return Searcher(world, method, heuristic, context.plugins)

@@ -1,9 +1,9 @@
 """A solve job: search a range of instances, and split if that takes too long.
 
 After SLICE_SECONDS the job starts no further instance. It stores what it has finished, and gives
-back the rest in pieces sized by the pace it measured. If one instance is still being searched,
+back the rest in parts sized by the pace it measured. If one instance is still being searched,
 the job shrinks to that one. So job sizes follow the real cost, and no slow instance holds up
-its neighbours.
+its neighbours. A board that the solver finds hard is split further (see `splitting`).
 """
 
 import time
@@ -11,18 +11,19 @@ from collections.abc import Callable, Sequence
 
 from sqlalchemy import Connection
 
-from db import catalog, ledger, results
+from db import catalog, hard_boards, ledger, results
 from db.catalog import Record
 from db.ledger import Job, Span
+from pipeline.jobs import splitting
 from pipeline.jobs.context import Context
 from pipeline.jobs.planning import spans
 from pipeline.jobs.solvers import solver_for
 from pipeline.search.control import Limits, StopFlag, default_max_bytes
-from pipeline.search.outcome import Batch
+from pipeline.search.outcome import Batch, Outcome
 
 SLICE_SECONDS = 5.0
 _GRACE_SECONDS = 0.5
-_MOST_PIECES = 16
+_MOST_PARTS = 16
 
 
 class Solving:
@@ -31,28 +32,34 @@ class Solving:
     def __init__(self, context: Context, job: Job) -> None:
         self._context, self._job = context, job
         self._instances: Sequence[Record] = ()
+        self._continues = False
+        self._from_pieces: Outcome | None = None
         self._batch: Batch | None = None
         self._stop: StopFlag | None = None
-        self._started = 0.0
-        self._continues = False
-        self._saved = 0
-        self._end = 0
+        self._started = time.monotonic()
+        self._saved = self._end = 0
 
     def run(self, stop: StopFlag) -> None:
         job = self._job
         with self._context.database.read() as connection:
             experiment, dataset = catalog.experiment_with_dataset(connection, job.experiment_id)
             self._instances = results.open_instances(connection, job, dataset.id)
-        solver = solver_for(self._context, dataset, experiment, stop)
-        states = [instance.state for instance in self._instances]
+            board = hard_boards.find(connection, job.id)
         # An experiment starts afresh, so that its counts can be compared with those of others.
-        self._continues = experiment.name == catalog.LABELS
-        bounds = [self._continues * (each.lower_bound or 0) for each in self._instances]
+        self._continues, self._end = experiment.name == catalog.LABELS, len(self._instances)
+        bounds = [self._continues * float(each.lower_bound or 0) for each in self._instances]
         memory = min(job.max_bytes or default_max_bytes(), self._context.memory_share)
         limits = Limits(job.max_nodes, job.max_seconds, job.max_cost, memory)
-        batch = solver.batch(states, bounds, limits)
-        self._stop, self._started, self._end = stop, time.monotonic(), len(states)
-        self._batch = batch
+        if board:
+            self._from_pieces = splitting.gathered(board, limits)
+            if self._from_pieces.status != "pending":
+                return
+            bounds = [self._from_pieces.lower_bound or 0]
+        if not self._instances:
+            raise RuntimeError("every instance of this job has a result already")
+        solver = solver_for(self._context, dataset, experiment, stop)
+        batch = solver.batch([instance.state for instance in self._instances], bounds, limits)
+        self._stop, self._started, self._batch = stop, time.monotonic(), batch
         batch.run(stop)
 
     def wants_interim_save(self) -> bool:
@@ -64,14 +71,14 @@ class Solving:
         return overtime > _GRACE_SECONDS
 
     def save(self, *, still_running: bool) -> Callable[[Connection], None]:
-        job = self._job
-        if not self._batch:
+        job, outcomes = self._job, self._outcomes()[self._saved : self._end]
+        hard = outcomes.pop() if outcomes and outcomes[-1].status == "hard" else None
+        if not (outcomes or hard or still_running):
             return lambda connection: ledger.release(connection, job)
-        outcomes = self._batch.finished()[self._saved : self._end]
         instances = self._instances[self._saved : self._end]
         numbers = [instance.number for instance in instances]
         done, rest = numbers[: len(outcomes)], numbers[len(outcomes) :]
-        kept, rest = (rest[:1], rest[1:]) if still_running else ([], rest)
+        kept, rest = (rest[:1], rest[1:]) if still_running or hard else ([], rest)
         rows = [
             new.after(old.expanded, old.generated, old.seconds)
             if old.status and self._continues
@@ -79,25 +86,34 @@ class Solving:
             for old, new in zip(instances, outcomes, strict=False)
         ]
         in_half_a_slice = len(done) * SLICE_SECONDS / 2 / (time.monotonic() - self._started)
-        piece = max(int(in_half_a_slice), -(-len(rest) // _MOST_PIECES), 1)
+        size = max(int(in_half_a_slice), -(-len(rest) // _MOST_PARTS), 1)
         self._saved += len(done)
         self._end = self._saved + len(kept)
 
         def transaction(connection: Connection) -> None:
             job_id = job.id
-            if kept:
+            if not kept:
+                ledger.finish(connection, job, _span(done))
+                hard_boards.forget(connection, job)
+            elif done or rest:
                 ledger.narrow(connection, job, _span(kept))
                 job_id = ledger.finish_part(connection, job, _span(done)) if done else job_id
-            elif done or not rest:
-                ledger.finish(connection, job, _span(done) if done else None)
-            else:
+            if hard:
                 ledger.release(connection, job)
-                return
+                splitting.split(connection, job, kept[0], hard)
             if done:
                 results.store_runs(connection, job.experiment_id, job_id, done, rows)
-            ledger.add_solves(connection, job.experiment_id, spans(rest, piece))
+            ledger.add_solves(connection, job.experiment_id, spans(rest, size))
 
         return transaction
+
+    def _outcomes(self) -> list[Outcome]:
+        found, earlier = self._batch.finished() if self._batch else [], self._from_pieces
+        if not earlier:
+            return found
+        if earlier.status != "pending":
+            return [earlier]
+        return [each.after(earlier.expanded, earlier.generated, earlier.seconds) for each in found]
 
 
 def _span(numbers: Sequence[int]) -> Span:

@@ -90,13 +90,13 @@ def submit_runs(
     with database.read() as connection:
         dataset = catalog.dataset_named(connection, request.name)
         world = producer.world_of(connection, dataset, allow(settings.plugins))
-        labelled_with = catalog.experiments_of(connection, dataset.id)[0].patterns or ""
+        labelled_with = catalog.experiments_of(connection, dataset.id)[0].patterns
     if dataset.stored < dataset.size:
         raise InputError(f"dataset {dataset.name!r} is not all stored; see `hstar resume`")
     methods = experiments.combine(world, request.limits, **choices)
     heuristics = [method.heuristic for method in methods]
     uses_tables = any("pdb" in parts_of(heuristic) for heuristic in heuristics)
-    tiles = request.tiles or (labelled_with.split() if uses_tables else ())
+    tiles = request.tiles or (partitions.as_options(labelled_with) if uses_tables else ())
     partition = experiments.partition_for(world, heuristics, tiles, request.workers)
     _require_room(settings, world, partition)
     for reference in filter(None, (pin(heuristic or "") for heuristic in heuristics)):

@@ -92,14 +92,14 @@ def check_dataset(settings: Settings, name: str, request: CheckRequest) -> Submi
         if dataset.stored < dataset.size:
             raise InputError(f"dataset {name!r} is not all stored; see `hstar resume`")
         world = world_of(connection, dataset, allow(settings.plugins))
-        labelled_with = catalog.experiments_of(connection, dataset.id)[0].patterns or ""
+        labelled_with = catalog.experiments_of(connection, dataset.id)[0].patterns
         runs = evidence.finished_jobs(connection, dataset.id)
         settled, greatest = evidence.settlement(connection, dataset.id)
         unsettled = dataset.size - settled
         exhaustive = not unsettled and _covers_space(connection, dataset, world)
     width = depth_width(world, greatest)
     subject = _Subject(dataset.id, dataset.size, unsettled, exhaustive, width, unsettled and runs)
-    return _submit(settings, request, world, subject, labelled_with.split())
+    return _submit(settings, request, world, subject, partitions.as_options(labelled_with))
 
 
 def check_space(settings: Settings, world: TileWorld, request: CheckRequest) -> Submitted:

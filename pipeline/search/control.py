@@ -21,6 +21,11 @@ class Limits:
     max_bytes: int | None = None
     """For the states that a search stores. None is `default_max_bytes()`."""
 
+    @property
+    def caps_effort(self) -> bool:
+        """Whether nodes or time are limited, which only one search can keep count of."""
+        return self.max_nodes is not None or self.max_seconds is not None
+
 
 def default_max_bytes() -> int:
     """Little enough that a search on every core leaves half of the memory free."""

@@ -5,8 +5,9 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -14,11 +15,16 @@ from pipeline import host
 from pipeline.errors import UnfitHostError
 from pipeline.search.arrays import Array
 from pipeline.search.control import StopFlag
+from pipeline.search.domains.tiles.puzzle import Puzzle
 from pipeline.search.patterns.index import index_of
+from pipeline.search.patterns.partitions import Partition
 from pipeline.search.patterns.pattern import Pattern
 from pipeline.settings import DEFAULT_LEASE
 from pipeline.tables import capacity, file
 from pipeline.tables.locks import exclusive
+
+if TYPE_CHECKING:
+    from pipeline.search.patterns.lookup import PatternHeuristic
 
 _SUFFIX = ".pdb"
 _LARGE_BUILD_BYTES = 100_000_000
@@ -86,6 +92,16 @@ class TableFolder:
         if sha256 not in (None, table.sha256):
             raise RuntimeError(f"table {pattern.name} came out unlike the one in the database")
         return table
+
+    def heuristic(
+        self, puzzle: Puzzle, partition: Partition, report: Callable[[Pattern, float], None]
+    ) -> "PatternHeuristic":
+        """For a command that has no database."""
+        from pipeline.search.patterns.lookup import PatternHeuristic
+
+        patterns, stop = capacity.patterns_of(puzzle, partition), StopFlag()
+        bits = {p: self.obtain(p, stop, partial(report, p)).bits for p in patterns}
+        return PatternHeuristic(puzzle, bits)
 
     @contextmanager
     def _turn_to_write(self, pattern: Pattern, stop: StopFlag) -> Iterator[None]:

@@ -202,14 +202,16 @@ def audit(site: Site, expected: Fingerprint) -> None:
     strays = [e for (e,) in site.rows("SELECT error FROM jobs") if e and not _INJECTED.match(e)]
     assert not strays, f"a job met an error that was not injected: {strays[0]}"
     stored = "SELECT job_id, count(*) FROM runs GROUP BY job_id ORDER BY job_id"
-    claimed = "SELECT id, size FROM jobs WHERE kind = 'solve' ORDER BY id"
+    claimed = "SELECT id, size FROM jobs WHERE size > 0 ORDER BY id"
     assert site.rows(stored) == site.rows(claimed), "the jobs and their results do not add up"
     listed = {f"{n}.pdb": sha for n, sha in site.rows("SELECT name, sha256 FROM pattern_databases")}
     assert listed.items() <= expected.items(), "a table in the manifest differs"
     # A table that was damaged after its last use is only replaced when it is next wanted.
     site.run("pdb build --puzzle 4x4 --tiles 1-4 --tiles 5-8 --tiles 9-15", broker=None)
     assert fingerprint(site) == expected, "the tables or labels differ from an undisturbed run's"
-    crashes = [each.err for each in site.started if re.search("Traceback|raised unexpected", each.err)]
+    crashes = [
+        each.err for each in site.started if re.search("Traceback|raised unexpected", each.err)
+    ]
     assert not crashes, crashes[0]
 
 

@@ -41,3 +41,11 @@ def test_a_killed_build_resumes_and_gives_the_same_bytes(site, shared_tables):
     site.run(f"{line} --db other.db", tables=shared_tables)
     [resumed] = site.tables.glob("4x4*")
     assert resumed.read_bytes() == (shared_tables / resumed.name).read_bytes()
+
+
+def test_compact_patterns_score_better_than_scattered_ones(site):
+    candidates = "1,3,6,8,9/2,4,5,7,10,11 1,2,5,6,9/3,4,7,8,10,11"
+    best, worst = json.loads(site.run(f"pdb score --puzzle 3x4 --json {candidates}").out)
+    assert (best["tables"], worst["nodes"]) == ("1,2,5,6,9 3,4,7,8,10,11", 1)
+    assert best["nodes"] < 0.8
+    assert best["wins"] > worst["wins"]

@@ -20,9 +20,9 @@ SOLVED = "SELECT count(*) FROM labels WHERE status = 'optimal'"
 
 
 def start_with_a_slow_board(site, options="", **settings):
-    """Job 1 of 32 has easy boards on both sides of the slow one."""
+    """Job 1 of 32 has easy boards on both sides of the slow one, which a limit keeps whole."""
     (site.folder / "boards.txt").write_text("\n".join([EASY] * 4 + [ENDLESS] + [EASY] * 315))
-    command = site.start(f"{LABEL} {options}", **settings)
+    command = site.start(f"{LABEL} --max-seconds 3600 {options}", **settings)
     site.wait_for(f"SELECT ({SOLVED}) >= 310 AND count(*) = 1 FROM jobs WHERE state <> 'done'")
     time.sleep(0.5)  # for the easy boards before the slow one
     return command

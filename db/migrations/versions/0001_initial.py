@@ -244,8 +244,11 @@ def _create_tables() -> None:
         sa.Column("table_id", sa.Integer()),
         sa.Column("experiment_id", sa.Integer()),
         sa.Column("check_id", sa.Integer()),
+        sa.Column("parent_id", sa.Integer()),
         sa.Column("first_number", sa.BigInteger()),
         sa.Column("last_number", sa.BigInteger()),
+        sa.Column("first_share", sa.Integer()),
+        sa.Column("last_share", sa.Integer()),
         sa.Column("size", sa.Integer(), server_default="0", nullable=False),
         sa.Column("state", sa.Text(), server_default="queued", nullable=False),
         sa.Column("epoch", sa.Integer(), server_default="0", nullable=False),
@@ -280,6 +283,7 @@ def _create_tables() -> None:
         ),
         sa.ForeignKeyConstraint(["check_id"], ["checks.id"], ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["experiment_id"], ["experiments.id"], ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["parent_id"], ["jobs.id"], ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["table_id"], ["pattern_databases.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("table_id"),
@@ -287,6 +291,7 @@ def _create_tables() -> None:
     )
     op.create_index("ix_jobs_check_id", "jobs", ["check_id"])
     op.create_index("ix_jobs_experiment_id", "jobs", ["experiment_id"])
+    op.create_index("ix_jobs_parent_id", "jobs", ["parent_id"])
     op.create_index("ix_jobs_state", "jobs", ["state", "id"])
     op.create_table(
         "runs",
@@ -316,3 +321,15 @@ def _create_tables() -> None:
     )
     op.create_index("ix_runs_cost", "runs", ["cost"])
     op.create_index("ix_runs_experiment_cost", "runs", ["experiment_id", "cost"])
+    op.create_table(
+        "hard_boards",
+        sa.Column("job_id", sa.Integer(), nullable=False),
+        sa.Column("bound", sa.Integer(), nullable=False),
+        sa.Column("shares_done", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("solution", sa.Text()),
+        sa.Column("expanded", sa.BigInteger(), nullable=False),
+        sa.Column("generated", sa.BigInteger(), nullable=False),
+        sa.Column("seconds", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job_id"),
+    )

@@ -31,7 +31,7 @@ def table_histograms(report: Report, folder: TableFolder) -> list[Histogram]:
         return []
     puzzle, found = report.world.tiles, []
     boards = sample_boards(puzzle, 0, 0, min(BOARDS, puzzle.states))
-    for group in partitions.parse_groups(puzzle, groups.split()):
+    for group in partitions.leading(partitions.described(groups)):
         pattern = pattern_of(puzzle, group)
         try:
             table = PatternHeuristic(puzzle, {pattern: folder.load(pattern).bits})

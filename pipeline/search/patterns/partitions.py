@@ -72,6 +72,20 @@ def described(text: str) -> Partition:
     return tuple(tuple(map(int, group.split(","))) for group in text.split())
 
 
+def leading(partition: Partition) -> Partition:
+    """The first partition among groups that may overlap."""
+    groups: Partition = ()
+    for group in partition:
+        if set(group).isdisjoint(itertools.chain(*groups)):
+            groups += (group,)
+    return groups
+
+
+def as_options(text: str | None) -> list[str]:
+    """The --tiles that give the same estimates as the tables that `describe` listed."""
+    return describe(leading(described(text or ""))).split()
+
+
 def _parse_group(puzzle: Puzzle, text: str) -> Group:
     tiles: list[int] = []
     for item in text.replace(",", " ").split():

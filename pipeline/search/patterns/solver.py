@@ -90,7 +90,6 @@ class PatternSolver(TileSolver):
         stop: StopFlag,
         piece: range = _WHOLE,
     ) -> None:
-        is_limited = limits.max_nodes is not None or limits.max_seconds is not None
         budget = Budget(
             nodes=NO_LIMIT if limits.max_nodes is None else limits.max_nodes,
             seconds=math.inf if limits.max_seconds is None else float(limits.max_seconds),
@@ -98,7 +97,7 @@ class PatternSolver(TileSolver):
             if limits.max_cost is None
             else min(int(limits.max_cost), LONGEST_PATH),
             stop_address=stop.address,
-            hard_nodes=HARD_NODES if self._hands_over and not is_limited else NO_LIMIT,
+            hard_nodes=HARD_NODES if self._hands_over and not limits.caps_effort else NO_LIMIT,
         )
         shares = piece.start, piece.stop
         if len(self._heuristic.choices) == 1:

@@ -1,0 +1,56 @@
+"""Boards whose iterations are split into pieces.
+
+The board's own job waits for the pieces, which are jobs too, and then decides what comes next.
+A row here sums up the pieces that are done, in the transaction that marks each done.
+"""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, delete, func, insert, select, update
+
+from db import ledger
+from db.catalog import Record
+from db.ledger import Job
+from db.schema.work import hard_boards, jobs
+
+_UNFINISHED = jobs.c.state != "done"
+
+
+def find(connection: Connection, job_id: int) -> Record | None:
+    return connection.execute(select(hard_boards).where(hard_boards.c.job_id == job_id)).first()
+
+
+def forget(connection: Connection, job: Job) -> None:
+    connection.execute(delete(hard_boards).where(hard_boards.c.job_id == job.id))
+
+
+def split(
+    connection: Connection, job: Job, number: int, pieces: Sequence[range], **known: float | None
+) -> None:
+    """Queue the pieces of one iteration. `known` is its bound, and the effort before it."""
+    forget(connection, job)
+    connection.execute(insert(hard_boards).values(job_id=job.id, **known))
+    shared = {"kind": "solve", "protocol": ledger.PROTOCOL, "experiment_id": job.experiment_id}
+    shared |= {"parent_id": job.id, "first_number": number, "last_number": number}
+    rows = [shared | {"first_share": piece[0], "last_share": piece[-1]} for piece in pieces]
+    connection.execute(insert(jobs), rows)
+
+
+def finish_piece(connection: Connection, piece: Job, solution: str | None, **effort: float) -> None:
+    # This row is locked before any job, so that two pieces cannot deadlock.
+    added = effort | {"shares_done": piece.last_share - piece.first_share + 1}
+    connection.execute(
+        update(hard_boards)
+        .where(hard_boards.c.job_id == piece.parent_id)
+        .values({name: hard_boards.c[name] + amount for name, amount in added.items()})
+        .values(solution=func.coalesce(hard_boards.c.solution, solution))
+    )
+    ledger.finish(connection, piece)
+    if solution is not None:
+        connection.execute(delete(jobs).where(jobs.c.parent_id == piece.parent_id, _UNFINISHED))
+
+
+def drop_pieces(connection: Connection, experiment_id: int) -> None:
+    """The boards' own jobs will search the open iterations whole."""
+    pieces = jobs.c.experiment_id == experiment_id, jobs.c.parent_id.is_not(None)
+    connection.execute(delete(jobs).where(*pieces, _UNFINISHED))
