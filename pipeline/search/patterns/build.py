@@ -13,7 +13,14 @@ from pipeline.search.arrays import Array
 from pipeline.search.compiled import inlined, kernel
 from pipeline.search.domains.tiles.puzzle import NO_CELL, neighbours
 from pipeline.search.intrinsics import match_64_bytes, signed, trailing_zeros, unsigned
-from pipeline.search.patterns.index import GROUP, UNREACHED, Index, half_order_ranks, index_of
+from pipeline.search.patterns.index import (
+    GROUP,
+    LOW_CELLS,
+    UNREACHED,
+    Index,
+    half_order_ranks,
+    index_of,
+)
 from pipeline.search.patterns.pattern import Pattern
 from pipeline.search.patterns.placement import (
     SORTED_ORDER,
@@ -113,7 +120,8 @@ def _apply_move(
     depth: int,
 ) -> None:
     after = before ^ (1 << source | 1 << target)
-    block = index.block_of[np.searchsorted(index.sets, after), source]
+    rank = index.high_set_ranks[after >> LOW_CELLS] + index.low_set_ranks[after % (1 << LOW_CELLS)]
+    block = index.block_of[rank, source]
     search.last_written[block] = depth
     row = search.distances[block]
     old_place, new_place = place_of(before, source), place_of(after, target)

@@ -46,6 +46,9 @@ class Index(NamedTuple):
     """For each block, the cells that the blank reaches without moving one of them."""
     sets: Array
     """Every set of `tiles` cells, ascending."""
+    low_set_ranks: Array
+    high_set_ranks: Array
+    """A set's rank is low_set_ranks[its low cells] + high_set_ranks[the rest]."""
     block_of: Array
     """block_of[rank of a set, cell of the blank]."""
 
@@ -90,7 +93,17 @@ def _index(rows: int, columns: int, tiles: int) -> Index:
     for cell in range(rows * columns):
         blocks = np.flatnonzero(regions >> cell & 1)
         block_of[owners[blocks], cell] = blocks
-    return Index(tiles, math.factorial(tiles), sets[owners], regions, sets, block_of)
+    high_ranks = np.searchsorted(sets, np.arange(HIGH_SETS) << LOW_CELLS).astype(np.uint32)
+    return Index(
+        tiles,
+        math.factorial(tiles),
+        sets[owners],
+        regions,
+        sets,
+        low_set_ranks(),
+        high_ranks,
+        block_of,
+    )
 
 
 def _cell_sets(cells: int, size: int) -> Array:
@@ -128,11 +141,6 @@ def low_set_ranks() -> Array:
     for size in range(LOW_CELLS + 1):
         ranks[sizes == size] = np.arange(math.comb(LOW_CELLS, size))
     return ranks
-
-
-def high_set_ranks(index: Index) -> Array:
-    """For the other cells of a set, the rank of the first set that has just those."""
-    return np.searchsorted(index.sets, np.arange(HIGH_SETS) << LOW_CELLS).astype(np.uint32)
 
 
 @cache

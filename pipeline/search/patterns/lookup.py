@@ -16,7 +16,6 @@ from pipeline.search.patterns.index import (
     LOW_CELLS,
     UNREACHED,
     half_order_ranks,
-    high_set_ranks,
     index_of,
     low_set_ranks,
 )
@@ -120,7 +119,7 @@ class PatternHeuristic:
             8 * index.bits_shape[1],
             first_bit + index.goal_block(pattern),
             sum(1 << cell for cell in pattern.homes),
-            earlier_sets + high_set_ranks(index),
+            earlier_sets + index.high_set_ranks,
         )
 
 
