@@ -55,6 +55,7 @@ class Round:
         faults: list[Callable[[], object]] = [self.kill_child, self.freeze_child, self.kill_worker]
         faults += [
             self.freeze_worker,
+            self.outlive_lease,
             self.interrupt_worker,
             self.second_command,
             self.damage_table,
@@ -112,6 +113,27 @@ class Round:
 
     def freeze_worker(self) -> bool:
         return self._freeze(self._pool())
+
+    def outlive_lease(self) -> bool:
+        """Freeze a worker until another has done its job. It wakes with results to offer."""
+        for child in self._busy_child():
+            pool = [process for process in (child.parent(), child) if process]
+            self._signal(pool, signal.SIGSTOP)
+            held = self.site.value(
+                f"SELECT id FROM jobs WHERE pid = {child.pid} AND state = 'running'"
+            )
+            try:
+                if held and not self.redis:
+                    self.site.start("resume --workers 2")
+                return bool(
+                    held
+                    and self.site.wait_for(f"SELECT state = 'done' FROM jobs WHERE id = {held}", 20)
+                )
+            except TimeoutError:
+                return False  # it holds SQLite's write lock
+            finally:
+                self._signal(pool, signal.SIGCONT)
+        return False
 
     def interrupt_worker(self) -> bool:
         return self._signal(self._pool()[:1], signal.SIGTERM)
@@ -243,7 +265,7 @@ def run(mode: str, store: str, count: int, seed: int, expected: Fingerprint) -> 
     while struck.total() < count:
         with _stage(mode, store, rng) as staged:
             names = [fault.__name__ for fault in staged.faults()]
-            order = order or itertools.cycle(rng.sample(names, len(names)))
+            order = order or itertools.cycle(["outlive_lease", *rng.sample(names, len(names))])
             struck += staged.play(order, count - struck.total())
             audit(staged.site, expected)
     return struck
@@ -254,6 +276,7 @@ def run(mode: str, store: str, count: int, seed: int, expected: Fingerprint) -> 
 @click.option("--seed", default=1)
 def main(faults: int, seed: int) -> None:
     """Check that no fault changes a table or a label."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped
     expected, total = undisturbed(), 0
     for mode, store in SETUPS:
         struck = run(mode, store, -(-faults // len(SETUPS)), seed, expected)
