@@ -42,6 +42,6 @@ def _moves(domain: str) -> ColumnElement[int]:
     if domain in ("tiles", "knapsack"):
         return func.length(text)
     mark = "->" if domain == "graph" else " "
-    marks = (func.length(text) - func.length(func.replace(text, mark, ""))) // len(mark)
+    marks = func.length(text) - func.length(func.replace(text, mark, mark[1:]))
     # Routes and tours list the places between their moves.
     return marks if domain in ("graph", "tsp") else case((text == "", 0), else_=marks + 1)

@@ -45,8 +45,11 @@ def column_texts(cells: Sequence[Any], *, grouped: bool = True) -> list[str]:
         decimals = 0 if min(sizes) >= 100 else 2 if max(sizes) >= 10 else 3
 
     def text(cell: Any) -> str:
-        if grouped and isinstance(cell, int | float):
-            return f"{cell:,}" if isinstance(cell, int) else f"{cell:z,.{decimals}f}"
+        if grouped and isinstance(cell, int):
+            return f"{cell:,}"
+        if grouped and isinstance(cell, float):
+            # Only zero may look like zero.
+            return f"{cell:.1g}" if 0 < abs(cell) < 10**-decimals else f"{cell:z,.{decimals}f}"
         return "" if cell is None else visible(str(cell))
 
     return list(map(text, cells))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from pipeline.analysis.table import visible
 from pipeline.cli import options
 from pipeline.cli.output import (
     command,
@@ -185,6 +186,8 @@ def _print_status(seen: "Overview") -> None:
         click.echo(f"  {each.name}: {each.busy} of {each.slots} busy ({kind}, {each.version})")
     for job in seen.troubles:
         click.echo(describe_trouble(job))
+    for error in seen.errors:
+        click.echo(visible(error))
 
 
 def _print_status_json(seen: "Overview") -> None:
@@ -198,6 +201,7 @@ def _print_status_json(seen: "Overview") -> None:
                 {"job": job.id, "state": job.state, "reason": job.refusal or job.error}
                 for job in seen.troubles
             ],
+            "errors": seen.errors,
             "stranded": seen.is_stranded,
         }
     )

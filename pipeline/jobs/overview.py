@@ -33,6 +33,8 @@ class Overview(NamedTuple):
     builds: dict[str, float | None]
     workers: Sequence[Record]
     troubles: Sequence[Record]
+    errors: list[str]
+    """What users' functions did to end their checks."""
     is_stranded: bool
     """Work is queued and no worker is alive."""
 
@@ -60,13 +62,14 @@ def overview(
     with database.read() as connection:
         scope = scope_of(connection, datasets, table_ids, everything=everything)
         backlog, workers = progress.backlog(connection, scope), progress.live_workers(connection)
-        found = filter(None, (checks.by_id(connection, each) for each in scope.check_ids))
+        found = [check for n in scope.check_ids if (check := checks.by_id(connection, n))]
         return Overview(
             [_dataset_status(connection, dataset) for dataset in datasets],
             [_check_status(connection, check) for check in found],
             backlog.builds,
             workers,
             progress.troubles(connection, scope),
+            [f"check {check.id} failed: {check.error}" for check in found if check.error],
             backlog.is_active and not workers,
         )
 

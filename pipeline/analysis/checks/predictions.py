@@ -168,7 +168,7 @@ def _npz(path: Path, world: World) -> Predictions:
 
 def _mapped_arrays(path: Path, folder: Path) -> dict[str, Array]:
     """Unpacked to disk, so that they need not fit in memory. Pickled ones are never read."""
-    arrays = {}
+    arrays: dict[str, Array] = {}
     try:
         with zipfile.ZipFile(path) as archive:
             for index, member in enumerate(archive.namelist()):

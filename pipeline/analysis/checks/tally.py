@@ -21,8 +21,6 @@ FAULTS = ("overestimates", "inconsistent_edges", "negative", "nonzero_goals")
 _OVERESTIMATE, _INCONSISTENT, _NEGATIVE, _NONZERO_GOAL, _GREATER = range(len(FAULTS) + 1)
 """Columns of findings. From _GREATER on there is one for each other heuristic."""
 
-_UNKNOWN_DEPTH = BANDS
-
 _COUNT = np.dtype(
     [(name, np.int64) for name in COUNTS]
     + [(name, np.float64) for name in (*SUMS, "lowest", "highest")]
@@ -46,7 +44,7 @@ class _Known(NamedTuple):
 
 class _Totals(NamedTuple):
     counts: Array
-    """counts[heuristic, band of depth]."""
+    """counts[heuristic, band of depth]. The last band is for an unknown optimal cost."""
     findings: Array
     """findings[heuristic, kind]. `state` is set when the patch in hand has a shallower example."""
     equal: Array
@@ -84,7 +82,7 @@ class Tally:
             found = zip(_COUNT.names or (), counts[row, band].item(), strict=True)
             yield {name: value for name, value in found if not math.isinf(value)} | {
                 "position": row,
-                "depth": None if band == _UNKNOWN_DEPTH else depth_of(band, self._width),
+                "depth": None if band == BANDS else depth_of(band, self._width),
             }
 
     def findings(self) -> Iterator[dict[str, Any]]:
@@ -138,12 +136,13 @@ def _note(finding: Any, size: float, known: _Known, state: int, edge: int) -> No
 
 
 def _add(known: _Known, values: Array, totals: _Totals) -> None:
+    unknown = totals.counts.shape[1] - 1
     for row in range(len(values)):
         for state in range(len(known.edges.first) - 1):
-            at, band = unsigned(state), _UNKNOWN_DEPTH
+            at, band = unsigned(state), unknown
             if known.proven[at] == known.reached[at] < math.inf:
                 scaled = abs(known.reached[at]) * totals.bands_per_cost + ABSOLUTE_TOLERANCE
-                band = int(min(scaled, BANDS - 1))
+                band = int(min(scaled, unknown - 1))
             count = totals.counts[row, unsigned(band)]
             _examine_state(known, values[row], at, count, totals.findings[row])
             _examine_edges(known, values[row], at, count, totals.findings[row])

@@ -9,7 +9,7 @@ from pipeline.analysis.checks.audit import NEAR_GOAL, ON_PATHS, OWN, Audit, Pair
 from pipeline.analysis.checks.tally import ABSOLUTE_TOLERANCE, FAULTS, RELATIVE_TOLERANCE
 from pipeline.analysis.depths import whole
 from pipeline.analysis.table import Table, percent, plural, ratio, shortened
-from pipeline.errors import UnfitHostError
+from pipeline.errors import InputError, UnfitHostError
 from pipeline.search.world import World, number
 
 _ACCUSATIONS = dict(
@@ -98,15 +98,16 @@ def verdict_table(audits: Sequence[Audit]) -> Table:
 
 
 def beyond_table(audits: Sequence[Audit]) -> Table:
-    rows = [
-        [verdict.name, _WHERE[region].strip(), verdict.total("states", region), *counts]
-        for audit in audits
-        for verdict in audit.verdicts
-        for region in (NEAR_GOAL, ON_PATHS)
-        if any(counts := [verdict.violations(kind, region) for kind in FAULTS])
-    ]
-    headers = ["heuristic", "where", "states", *_HEADERS]
-    return Table("beyond", "Violations beyond the dataset", headers, rows)
+    """Only where there is something to tell."""
+    rows = []
+    for verdict in (verdict for audit in audits for verdict in audit.verdicts):
+        for region in (NEAR_GOAL, ON_PATHS):
+            counts = [verdict.violations(kind, region) for kind in FAULTS]
+            if (missing := verdict.total("missing", region)) or any(counts):
+                where, states = _WHERE[region].strip(), verdict.total("states", region)
+                rows.append([verdict.name, where, states, *counts, missing or None])
+    headers = ["heuristic", "where", "states", *_HEADERS, "missing"]
+    return Table("beyond", "Beyond the dataset", headers, rows)
 
 
 QUALITIES = ("mean h", "mean error", "% exact", "% best move optimal", "moves judged")
@@ -227,10 +228,9 @@ def _counterexample(world: World, name: str, found: Sequence[Record]) -> Counter
 
 
 def _picture(world: World, fault: Record) -> str | None:
-    """Beyond the dataset, only a board is an instance that its world can draw."""
-    if fault.region == OWN or world.domain == "tiles":
-        with suppress(UnfitHostError):  # a plug-in that this host was not given
-            lines = world.draw(fault.state, fault.path).splitlines()
-            if lines != [fault.state] and max(len(lines), *map(len, lines), 0) <= _LARGEST_PICTURE:
-                return "\n".join(lines)
+    # Half a tour is no instance, and this host may not have been given a plug-in.
+    with suppress(InputError, UnfitHostError):
+        lines = world.draw(fault.state, fault.path).splitlines()
+        if lines != [fault.state] and max(len(lines), *map(len, lines), 0) <= _LARGEST_PICTURE:
+            return "\n".join(lines)
     return None

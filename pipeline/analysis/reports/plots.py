@@ -54,7 +54,7 @@ class Plot(NamedTuple):
 
     def render(self, form: str) -> bytes:
         with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing")
+            warnings.filterwarnings("ignore", "Glyph .* missing|Attempting to set identical")
             figure = Figure(_SIZE, layout="constrained")
             axes = figure.add_subplot()
             self.draw(axes)

@@ -2,7 +2,8 @@
 
 import heapq
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,12 @@ from pipeline.search.world import Instance, World
 _ROUNDING = 1e-15
 
 
+class _Arc(NamedTuple):
+    move: int
+    cost: float
+    target: Array
+
+
 class StatePatch(Patch):
     def __init__(
         self,
@@ -24,12 +31,12 @@ class StatePatch(Patch):
         place: Callable[[int], Place],
     ) -> None:
         self._world, self._instance, self._place = world, instance, place
-        successors = [list(_successors(instance.problem, state)) for state in states]
+        successors = [list(_arcs(instance.problem, state)) for state in states]
         arcs = list(itertools.chain.from_iterable(successors))
-        self._states = np.array([*states, *(child for _, child in arcs)])
+        self._states = np.array([*states, *(arc.target for arc in arcs)])
         first = np.cumsum([0, *map(len, successors)])
         targets = len(states) + np.arange(len(arcs))
-        costs = np.array([cost for cost, _ in arcs], np.float64)
+        costs = np.array([arc.cost for arc in arcs], np.float64)
         if world.maximises:
             # A move's cost is the profit that it gives up, so the rest of the stake is won.
             self.stakes = np.array([instance.stake(state) for state in self._states])
@@ -73,8 +80,9 @@ def along_path(world: World, instance: Instance, label: Label) -> StatePatch:
         costs.append(instance.problem.cost(state, move))
         instance.problem.play(state, move)
         states.append(state.copy())
-    place = _placing(instance, label.number, states, lambda index: range(index, len(states)))
-    patch = StatePatch(world, instance, states, place)
+    patch = StatePatch(
+        world, instance, states, lambda n: _place_of(world, instance, label.number, states[n:])
+    )
     remaining = np.append(np.cumsum(costs[:0:-1])[::-1], 0.0)
     if world.maximises:
         remaining -= patch.stakes[: patch.size]
@@ -97,38 +105,40 @@ def near_goal(world: World, instance: Instance, number: int | None, wanted: int)
         distances.append(distance)
         onward.append(successor)
         if world.reversible:
-            for cost, parent in _successors(instance.backward(), states[-1]):
+            for _, cost, parent in _arcs(instance.backward(), states[-1]):
                 heapq.heappush(frontier, (distance + cost, parent.tolist(), len(states) - 1))
 
-    def route(index: int) -> Iterator[int]:
+    def place(index: int) -> Place:
+        route = []
         while index >= 0:
-            yield index
+            route.append(states[index])
             index = onward[index]
+        return _place_of(world, instance, number, route)
 
-    patch = StatePatch(world, instance, states, _placing(instance, number, states, route))
+    patch = StatePatch(world, instance, states, place)
     patch.settle(slice(patch.size), np.array(distances))
     return patch
 
 
-def _placing(
-    instance: Instance,
-    number: int | None,
-    states: Sequence[Array],
-    route: Callable[[int], Iterable[int]],
-) -> Callable[[int], Place]:
-    def place(index: int) -> Place:
-        names = [instance.describe(states[each]) for each in route(index)]
+def _place_of(world: World, instance: Instance, number: int | None, route: list[Array]) -> Place:
+    """The route's first state: as an instance with a solution, where the world can write one."""
+    text = instance.as_start(route[0])
+    if text is None:
+        names = list(map(instance.describe, route))
         return Place(names[0], number, " -> ".join(names))
+    moves = []
+    for state, following in itertools.pairwise(route):
+        arcs = _arcs(instance.problem, state)
+        moves.append(min((a.cost, a.move) for a in arcs if (a.target == following).all())[1])
+    return Place(text, number, world.instance(text).write(moves))
 
-    return place
 
-
-def _successors(problem: Problem, state: Array) -> Iterator[tuple[float, Array]]:
+def _arcs(problem: Problem, state: Array) -> Iterator[_Arc]:
     for move in range(problem.degree(state)):
         if (cost := problem.cost(state, move)) != ILLEGAL:
-            child = state.copy()
-            problem.play(child, move)
-            yield cost, child
+            target = state.copy()
+            problem.play(target, move)
+            yield _Arc(move, cost, target)
 
 
 def _estimate_all(heuristic: Heuristic, problem: Problem, states: Array, estimates: Array) -> None:

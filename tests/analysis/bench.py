@@ -1,0 +1,71 @@
+"""Real commands and real jobs, run in the test's own process to spare each its start-up."""
+
+import contextlib
+import io
+import json
+import shlex
+from pathlib import Path
+
+from pipeline.cli.main import hstar
+from pipeline.jobs import submit_checks
+from pipeline.jobs.context import Context
+from pipeline.jobs.execute import execute
+from pipeline.search.domains.tiles.world import TileWorld
+from pipeline.settings import Settings
+from scripts.lab.site import Site
+
+PANCAKES = Path(__file__).parents[2] / "docs" / "examples" / "pancakes.py"
+FUNCTIONS = Path(__file__).with_name("heuristics.py")
+
+
+class Bench:
+    def __init__(self, site: Site, *plugins: Path):
+        self.site, self.folder = site, site.folder
+        self.settings = Settings(str(site.settings["db"]), tables=site.tables, plugins=plugins)
+
+    def write(self, name, text):
+        (self.folder / name).write_text(text)
+        return str(self.folder / name)
+
+    def run(self, line, *more, status=0):
+        """A command's standard output."""
+        settings = self.settings
+        words = [*shlex.split(line), *map(str, more), "--db", settings.db]
+        words += ["--tables", str(settings.tables)]
+        words += [f"--plugin={path}" for path in settings.plugins]
+        with contextlib.chdir(self.folder), contextlib.redirect_stdout(io.StringIO()) as out:
+            assert (hstar(words, standalone_mode=False) or 0) == status
+        return out.getvalue()
+
+    def submit(self, subject, *heuristics, paths=None):
+        """`subject` is a dataset's name, or the TileWorld of a complete space."""
+        request = submit_checks.CheckRequest(heuristics, (), paths, fresh=False, workers=1)
+        if isinstance(subject, TileWorld):
+            return submit_checks.check_space(self.settings, subject, request)
+        return submit_checks.check_dataset(self.settings, subject, request)
+
+    def work(self, submitted):
+        context = Context.of(submitted.settings, "test", 1)
+        with contextlib.closing(context.database):
+            while execute(context, submitted.submission.scope):
+                pass
+
+    def check(self, subject, *heuristics, status=0, paths=None, as_json=True):
+        self.work(self.submit(subject, *heuristics, paths=paths))
+        words = [f"--heuristic={each}" for each in heuristics]
+        words += [] if paths is None else ["--paths", paths]
+        if isinstance(subject, TileWorld):
+            words += ["--all", "--puzzle", subject.puzzle, "--goal", subject.goal]
+        else:
+            words.append(subject)
+        out = self.run("check --json" if as_json else "check", *words, status=status)
+        return json.loads(out) if as_json else out
+
+    def report(self, name, status=0):
+        return json.loads(self.run("report --json", name, status=status))
+
+    def lookup(self, values, default="0"):
+        """A user's function that gives a board its number in `values`."""
+        source = f"V = {values!r}\ndef h(boards):\n"
+        source += f"    return [V.get(b, {default}) for b in map(tuple, boards.tolist())]\n"
+        return self.write("lookup.py", source) + ":h"

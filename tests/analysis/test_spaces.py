@@ -1,0 +1,198 @@
+"""Complete spaces, against published figures and a search in plain Python."""
+
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pipeline.errors import InputError
+from pipeline.jobs.spaces import kept_distances
+from pipeline.search.control import StopFlag
+from pipeline.search.domains.tiles.distances import DistanceSolver
+from pipeline.search.domains.tiles.puzzle import Puzzle
+from pipeline.search.domains.tiles.world import TileWorld
+from pipeline.search.survey.boards import block
+from tests import oracle
+from tests.analysis.bench import FUNCTIONS
+from tests.reference import needs_reference
+
+EIGHT, GOAL = TileWorld("3x3"), (1, 2, 3, 4, 5, 6, 7, 8, 0)
+BLIND_TABLES = """
+import numpy as np
+TABLES = {!r}
+def h(boards):
+    cells, total = boards.argsort(axis=1), 0
+    for tiles, table in TABLES.items():
+        values = np.zeros((9,) * 4)
+        values[tuple(zip(*table))] = list(table.values())
+        total += values[tuple(cells[:, tiles].T)]
+    return total
+"""
+
+
+def successors(board, columns):
+    return filter(None, (oracle.move(board, columns, letter) for letter in oracle.STEPS))
+
+
+def world_of(rows, columns, goal):
+    return TileWorld(f"{rows}x{columns}", " ".join(map(str, goal)))
+
+
+def minimised_over_the_blank(tiles):
+    table = {}
+    for board, moves in oracle.pattern_distances(GOAL, 3, tiles).items():
+        cells = tuple(map(board.index, tiles))
+        table[cells] = min(moves, table.get(cells, moves))
+    return table
+
+
+def test_the_known_faults_of_the_eight_puzzle_are_counted_exactly(bench):
+    tables = {tiles: minimised_over_the_blank(tiles) for tiles in ((1, 2, 3, 4), (5, 6, 7, 8))}
+    blind = bench.write("blind.py", BLIND_TABLES.format(tables)) + ":h"
+    overestimates = {
+        "manhattan": 0,
+        "misplaced": 0,
+        f"{FUNCTIONS}:misplaced_with_blank": 78,
+        f"{FUNCTIONS}:manhattan_with_blank": 4650,
+        f"{FUNCTIONS}:two_per_pair": 7,
+        "3*manhattan": 180_649,
+        blind: 0,
+    }
+    found = bench.check(EIGHT, *overestimates, status=1)
+    each = found["heuristics"]
+    assert (found["states"], found["exhaustive"]) == (181_440, True)
+    assert {name: each[name]["overestimates"] for name in each} == overestimates
+    assert each[blind]["inconsistent_edges"] == 18_852
+    assert each[blind]["summary"] == "proved admissible; not consistent"
+    first = found["dominance"][0]
+    assert [first[key] for key in ("a", "b", "greater", "equal", "less", "relation")] == [
+        *("manhattan", "misplaced", 181_191, 249, 0, "dominates")
+    ]
+    manhattan = each["manhattan"]
+    assert (manhattan["verdict"], manhattan["edges"], manhattan["mean_h"]) == (
+        "proved",
+        483_840,
+        14,
+    )
+    assert manhattan["percent_exact"] == pytest.approx(100 * 2351 / 181_440)
+
+
+def test_every_built_in_is_proved(bench):
+    found = bench.check(EIGHT)["heuristics"]
+    assert {"zero", "misplaced", "manhattan", "linear-conflict", "pdb"} <= set(found)
+    assert {each["summary"] for each in found.values()} == {"proved admissible and consistent"}
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_fault_on_one_random_state_is_found(bench, seed):
+    truth = oracle.distances(GOAL, 3)
+    board = random.Random(seed).choice(list(truth))
+    source = f"def h(boards): return (boards == {board}).all(axis=1) * {truth[board] + 0.001}"
+    [found] = bench.check(EIGHT, bench.write("one.py", source) + ":h", status=1)[
+        "heuristics"
+    ].values()
+    example = found["counterexamples"]["overestimates"]
+    assert (found["overestimates"], oracle.board_of(example["state"])) == (1, board)
+    assert (oracle.replay(board, 3, example["path"]), len(example["path"])) == (GOAL, truth[board])
+
+
+@settings(max_examples=12)
+@given(oracle.goals([(2, 2), (2, 3), (3, 2)]), st.randoms(use_true_random=True))
+def test_a_random_heuristic_is_judged_as_plain_python_judges_it(bench, drawn, random):
+    _, columns, goal = drawn
+    truth = oracle.distances(goal, columns)
+    h = {board: cost + random.choice([-3, -1, -0.5, 0, 0, 0.25]) for board, cost in truth.items()}
+    h[random.choice(list(h))] += 9
+    name = bench.lookup(h)
+    result = bench.check(world_of(*drawn), name, "misplaced", status=1)
+    found = result["heuristics"][name]
+
+    edges = [(board, child) for board in h for child in successors(board, columns)]
+    faults = {
+        "overestimates": [(board, h[board] - truth[board]) for board in h],
+        "inconsistent_edges": [(board, h[board] - 1 - h[child]) for board, child in edges],
+        "negative": [(board, -h[board]) for board in h],
+        "nonzero_goals": [(goal, abs(h[goal]))],
+    }
+    for kind, sizes in faults.items():
+        guilty = [(board, size) for board, size in sizes if size > 0]
+        assert found[kind] == len(guilty)
+        if guilty:
+            example = found["counterexamples"][kind]
+            assert example["worst"] == max(size for _, size in guilty)
+            assert example["cost"] == min(truth[board] for board, _ in guilty)
+            assert oracle.board_of(example["state"]) in dict(guilty)
+
+    def share_of_optimal_moves(board):
+        least = min(h[child] for child in successors(board, columns))
+        best = [child for child in successors(board, columns) if h[child] == least]
+        return np.mean([truth[child] < truth[board] for child in best])
+
+    for row in found["by_depth"]:
+        level = [board for board in h if truth[board] == row["depth"]]
+        assert row["states"] == len(level)
+        assert row["mean_error"] == pytest.approx(np.mean([truth[b] - h[b] for b in level]))
+        assert row["percent_exact"] == pytest.approx(
+            100 * np.mean([truth[b] == h[b] for b in level])
+        )
+        if row["depth"]:
+            share = np.mean(list(map(share_of_optimal_moves, level)))
+            assert row["percent_best_move_optimal"] == pytest.approx(100 * share)
+
+    misplaced = {b: sum(0 != tile != home for tile, home in zip(b, goal, strict=True)) for b in h}
+    signs, [pair] = Counter(np.sign(h[b] - misplaced[b]) for b in h), result["dominance"]
+    assert (pair["greater"], pair["equal"], pair["less"]) == (signs[1], signs[0], signs[-1])
+    for side, sign in (("greater_on", 1), ("less_on", -1)):
+        if signs[sign]:
+            board = oracle.board_of(pair[side]["state"])
+            assert (pair[side]["a"], pair[side]["b"]) == (h[board], misplaced[board])
+            assert np.sign(h[board] - misplaced[board]) == sign
+
+
+@pytest.mark.parametrize(("excess", "count"), [(1e-12, 0), (1e-6, 12)])
+def test_only_rounding_is_forgiven(bench, excess, count):
+    name = bench.lookup({b: cost + excess for b, cost in oracle.distances((1, 2, 3, 0), 2).items()})
+    found = bench.check(TileWorld("2x2"), name, status=int(count > 0))
+    assert found["heuristics"][name]["overestimates"] == count
+
+
+@settings(max_examples=12)
+@given(oracle.goals([(2, 2), (2, 3), (3, 2), (2, 4), (4, 2)]), st.integers(2, 9))
+def test_blocks_hold_every_state_and_edge_once(drawn, pieces):
+    puzzle, truth = Puzzle(*drawn), oracle.distances(drawn[2], drawn[1])
+    solver, orders, seen = DistanceSolver(puzzle), range(puzzle.states // puzzle.cells), []
+    size = len(orders) // pieces + 1
+    for start in range(0, len(orders), size):
+        patch = block(solver, orders[start : start + size])
+        boards = list(map(tuple, patch.boards.tolist()))
+        assert patch.reached.tolist() == [truth[board] for board in boards]
+        for index in range(0, patch.size, 7):
+            targets = patch.edges.targets[slice(*patch.edges.first[index : index + 2])]
+            assert sorted(boards[n] for n in targets) == sorted(successors(boards[index], drawn[1]))
+        seen += boards[: patch.size]
+    assert sorted(seen) == sorted(truth)
+
+
+@needs_reference
+def test_a_space_of_many_jobs_has_the_published_depths(bench):
+    found = bench.check(TileWorld("2x5"), "manhattan")["heuristics"]["manhattan"]
+    published = [row for row in oracle.published("depth_counts.csv") if row["shape"] == "2x5"]
+    assert [row["states"] for row in found["by_depth"]] == [int(row["states"]) for row in published]
+    assert bench.site.value("SELECT count(*) FROM jobs") > 1
+
+
+def test_a_damaged_distance_file_is_not_believed(tmp_path):
+    puzzle = TileWorld("2x3").tiles
+    sound = kept_distances(tmp_path, puzzle, 5, StopFlag())
+    [path] = tmp_path.glob("*.distances")
+    path.write_bytes(b"\x63" + path.read_bytes()[1:])
+    assert (kept_distances(tmp_path, puzzle, 5, StopFlag()) == sound).all()
+    assert path.read_bytes()[0] == sound[0]
+
+
+def test_too_large_a_space_is_refused(bench):
+    with pytest.raises(InputError, match="up to 12 cells"):
+        bench.submit(TileWorld("4x4"))
