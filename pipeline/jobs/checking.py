@@ -26,6 +26,7 @@ from pipeline.search.patterns.lookup import PatternHeuristic
 from pipeline.search.plugins import pin
 from pipeline.search.survey.boards import BoardPatch
 from pipeline.search.survey.patch import Patch
+from pipeline.search.survey.remembered import Remembered
 
 
 class Estimator:
@@ -45,7 +46,7 @@ class Estimator:
             self._on_boards[leaf.name] = UserEstimate(reference, context.plugins)
         if isinstance(self.world, TileWorld) and (patterns := patterns_of(check, check)):
             bits = {each: context.table(each, stop, lambda _: None).bits for each in patterns}
-            self._on_boards["pdb"] = PatternHeuristic(self.world.tiles, bits)
+            self._on_boards["pdb"] = Remembered(PatternHeuristic(self.world.tiles, bits))
 
     def __call__(self, patch: Patch) -> Array:
         """A row for each heuristic."""

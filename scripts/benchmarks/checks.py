@@ -1,4 +1,4 @@
-"""Checks and reports at scale, with one worker: a million labels, and all 240 million 3x4 boards."""
+"""Checks and reports, with one worker: a million labels, and all 240 million 3x4 boards."""
 
 import resource
 from pathlib import Path

@@ -61,7 +61,8 @@ def test_each_way_of_saving_gives_the_same_predictions(tmp_path, file):
         (csv("1 2 3 0,0\n"), "no line has the headings"),
         (csv("state,a,b\n1 2 3 0,0,1\n"), r"which are the predictions \('a', 'b'\)"),
         (csv("state,h\n1 2 3 0,0\n1 2 3 3,1\n"), "line 3: tile 3 is repeated"),
-        (csv("state,h\n1 2 3 0,1,5\n"), "line 2: found 3 cells"),
+        (csv("state,h\n1 2 3 0,1,5\n"), "line 2: there are more cells"),
+        (csv("state;h\n1230;1,5\n1203;1.400\n"), "line 3: '1.400' has a point"),
         (csv("state,h\n1 2 3 0,inf\n"), "line 2: 'inf' is not a number"),
         (csv("state,h\n1 2 3 0,0\n1230,2\n"), "1 2 3 0 has two predictions, 0 and 2"),
         (csv("state,h\n1 2 3 0,0\n", "utf-16"), "not UTF-8"),
@@ -73,7 +74,7 @@ def test_each_way_of_saving_gives_the_same_predictions(tmp_path, file):
         (("p.npz", b"state,h"), "not a sound NPZ"),
         (("p.parquet", b"state,h"), "not a sound Parquet"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_a_bad_file_gets_its_cause(tmp_path, file, message):
     with pytest.raises(InputError, match=message), predictions.spooled(saved(tmp_path, file), FOUR):

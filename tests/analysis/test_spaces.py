@@ -13,8 +13,13 @@ from pipeline.jobs.spaces import kept_distances
 from pipeline.search.control import StopFlag
 from pipeline.search.domains.tiles.distances import DistanceSolver
 from pipeline.search.domains.tiles.puzzle import Puzzle
+from pipeline.search.domains.tiles.space import enumerate_boards
 from pipeline.search.domains.tiles.world import TileWorld
+from pipeline.search.patterns.lookup import PatternHeuristic
+from pipeline.search.patterns.pattern import pattern_of
 from pipeline.search.survey.boards import block
+from pipeline.search.survey.remembered import Remembered
+from pipeline.tables.folder import TableFolder
 from tests import oracle
 from tests.analysis.bench import FUNCTIONS
 from tests.reference import needs_reference
@@ -174,6 +179,15 @@ def test_blocks_hold_every_state_and_edge_once(drawn, pieces):
             assert sorted(boards[n] for n in targets) == sorted(successors(boards[index], drawn[1]))
         seen += boards[: patch.size]
     assert sorted(seen) == sorted(truth)
+
+
+@pytest.mark.parametrize("world", [EIGHT, TileWorld("3x2", "1 2 0 3 4 5")], ids=["3x3", "3x2"])
+def test_remembered_pattern_values_are_the_tables_own(world, tmp_path):
+    puzzle, folder = world.tiles, TableFolder(tmp_path)
+    patterns = [pattern_of(puzzle, tiles) for tiles in ((1, 4), (2, 3, 5))]
+    bits = {each: folder.obtain(each, StopFlag(), lambda _: None).bits for each in patterns}
+    tables, boards = PatternHeuristic(puzzle, bits), enumerate_boards(puzzle, 0, puzzle.states)
+    assert (Remembered(tables)(boards) == tables(boards)).all()
 
 
 @needs_reference

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from db.checks import state_key
-from pipeline.datasets.formats.text import LONGEST_LINE, fault, is_number, to_number
+from pipeline.datasets.formats.text import LONGEST_LINE, Row, fault, is_number, to_number
 from pipeline.errors import InputError
 from pipeline.search.arrays import Array
 from pipeline.search.domains.tiles.notation import to_states
@@ -85,23 +85,13 @@ def _csv(path: Path, world: World) -> Predictions:
             skipped, headings, mark = _headings(file)
             reader = csv.reader(file, delimiter=mark, skipinitialspace=True, strict=True)
             rows = (
-                (skipped + reader.line_num, [cell.strip() for cell in row])
+                Row(
+                    skipped + reader.line_num, [cell.strip() for cell in row + [""] * len(headings)]
+                )
                 for row in reader
                 if "".join(row).strip() and not (row[0].startswith("#") and len(row) == 1)
             )
-            first = list(itertools.islice(rows, _ROWS_TO_INSPECT))
-            columns = itertools.zip_longest(*(row for _, row in first), fillvalue="")
-            numeric = [
-                n
-                for n, cells in zip(range(len(headings)), columns, strict=False)
-                if any(map(is_number, cells))
-            ]
-            chosen = _choose(headings, numeric, world)
-            for line, cells in itertools.chain(first, rows):
-                try:
-                    yield _row(world, cells, len(headings), *chosen)
-                except InputError as error:
-                    raise InputError(f"line {line}: {error}") from None
+            yield from _rows(world, headings, rows)
     except UnicodeDecodeError:
         raise InputError("not UTF-8 text; save it as UTF-8") from None
     except csv.Error as error:
@@ -120,14 +110,23 @@ def _headings(lines: Iterator[str]) -> tuple[int, list[str], str]:
     raise InputError("no line has the headings; begin with one such as state,prediction")
 
 
-def _row(world: World, cells: list[str], width: int, state: int, value: int) -> tuple[str, float]:
-    if any(cells[width:]):
-        raise InputError(f"found {len(cells)} cells, but there are {width} headings")
-    cells += [""] * width
-    # An export guards a state that a spreadsheet would take for a formula.
-    text = cells[state][1:] if cells[state] == as_text(cells[state][1:]) else cells[state]
-    is_missing = cells[value].lower() in _NO_VALUE
-    return world.parse_state(text), math.nan if is_missing else to_number(cells[value])
+def _rows(world: World, headings: list[str], rows: Iterator[Row]) -> Predictions:
+    first, width = list(itertools.islice(rows, _ROWS_TO_INSPECT)), len(headings)
+    numeric = (n for n in range(width) if any(is_number(row.cells[n]) for row in first))
+    states, values = _choose(headings, numeric, world)
+    has_decimal_commas = any("," in row.cells[values] for row in first)
+    for line, cells in itertools.chain(first, rows):
+        state, value = cells[states], cells[values]
+        try:
+            if any(cells[width:]):
+                raise InputError(f"there are more cells than the {width} headings")
+            if has_decimal_commas and "." in value:
+                raise InputError(f"{value[:40]!r} has a point, but others have decimal commas")
+            # An export guards a state that a spreadsheet would take for a formula.
+            state = world.parse_state(state[1:] if state == as_text(state[1:]) else state)
+            yield state, math.nan if value.lower() in _NO_VALUE else to_number(value)
+        except InputError as error:
+            raise InputError(f"line {line}: {error}") from None
 
 
 def _parquet(path: Path, world: World) -> Predictions:
