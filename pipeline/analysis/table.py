@@ -41,8 +41,10 @@ def column_texts(cells: Sequence[Any], *, grouped: bool = True) -> list[str]:
     sizes = [abs(cell) for cell in cells if isinstance(cell, float) and cell] or [1.0]
     if max(sizes) < 1:
         decimals = min(2 - math.floor(math.log10(max(sizes))) + (min(sizes) < max(sizes) / 10), 12)
+    elif min(sizes) >= 10 and max(sizes) >= 1000:
+        decimals = 0
     else:
-        decimals = 0 if min(sizes) >= 100 else 2 if max(sizes) >= 10 else 3
+        decimals = 2 if max(sizes) >= 10 else 3
 
     def text(cell: Any) -> str:
         if grouped and isinstance(cell, int):

@@ -1,5 +1,7 @@
 """`hstar check`."""
 
+import sys
+from contextlib import redirect_stdout
 from typing import TYPE_CHECKING
 
 import click
@@ -70,10 +72,11 @@ def check(
 
     running.prepare(settings, detach)
     request = CheckRequest(heuristics, tiles, paths, fresh, workers)
-    if name is not None:
-        submitted = check_dataset(settings, name, request)
-    else:
-        submitted = check_space(settings, TileWorld(str(puzzle), goal or "blank-last"), request)
+    with redirect_stdout(sys.stderr):  # a user's file may print
+        if name is not None:
+            submitted = check_dataset(settings, name, request)
+        else:
+            submitted = check_space(settings, TileWorld(str(puzzle), goal or "blank-last"), request)
     if submitted.was_stored:
         say("This answer was stored by an earlier check; --fresh computes it again.")
     elif not running.see_through(submitted.settings, submitted.submission, name, workers, detach):

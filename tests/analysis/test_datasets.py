@@ -128,7 +128,8 @@ def test_an_edited_function_or_new_weights_are_checked_afresh(labelled):
         return labelled.site.rows("SELECT DISTINCT estimate FROM estimates")
 
     weights = labelled.write("weights", "0")
-    source = f"def h(boards): return [float(open({weights!r}).read()) + OFFSET] * len(boards)\n"
+    source = "def h(boards):\n  print('this must not spoil the JSON')\n"
+    source += f"  return [float(open({weights!r}).read()) + OFFSET] * len(boards)\n"
     name = labelled.write("net.py", source + "OFFSET = 0") + ":h"
     assert verdict(0) == [(0,)]
     assert labelled.submit("six", name).was_stored

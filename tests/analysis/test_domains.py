@@ -74,6 +74,7 @@ def test_a_bound_on_profit_errs_by_being_too_low(bench):
     assert [each["mean_h"] for each in (fractional, ratio)] == [20, 44]
     assert [each["verdict"] for each in (fractional, ratio)] == ["no violation"] * 2
     assert (fractional["mean_error"], found["dominance"][0]["relation"]) == (5, "dominates")
+    assert (fractional["moves_judged"], fractional["percent_best_move_optimal"]) == (1, 100)
     assert scaled["counterexamples"]["overestimates"]["worst"] == pytest.approx(15 - 14)
     # After taking 8/2 and leaving 6/3 and 10/10, the bound is exactly the 7 that can still be won.
     assert scaled["beyond"]["on_paths"]["counterexamples"]["overestimates"]["cost"] == 7

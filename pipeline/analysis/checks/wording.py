@@ -208,7 +208,8 @@ def _counterexample(world: World, name: str, found: Sequence[Record]) -> Counter
     fault, measure = found[0], measure_of(world)
     offence = _offence(world, fault.kind)
     by_region = sorted(found, key=lambda each: list(_WHERE).index(each.region))
-    counts = ", ".join(plural(each.total, offence) + _WHERE[each.region] for each in by_region)
+    counts = [plural(by_region[0].total, offence), *(f"{each.total:,}" for each in by_region[1:])]
+    places = ", ".join(n + _WHERE[each.region] for n, each in zip(counts, by_region, strict=True))
     worst = max(each.greatest for each in found)
 
     lines = [f"h = {number(fault.estimate)}"]
@@ -223,7 +224,7 @@ def _counterexample(world: World, name: str, found: Sequence[Record]) -> Counter
         lines.append(f"path: {fault.path}")
     if fault.number:
         lines.append(f"{'number' if fault.region == OWN else 'reached from number'} {fault.number}")
-    headline = f"{counts}; the worst by {worst:.6g}"
+    headline = f"{places}; the worst by {worst:.6g}"
     return Counterexample(name, headline, fault.state, _picture(world, fault), lines)
 
 

@@ -101,12 +101,12 @@ def _lengths(report: Report, axes: Axes) -> None:
     axes.bar(bands * width, counts[bands], 0.85 * width, align=align, color=_COLOURS[0])
     axes.set(xlabel=f"optimal {measure_of(report.world)}", ylabel=f"{noun_of(report.world)}s")
     axes.grid(visible=False, axis="x")
-    axes.xaxis.set_major_locator(MaxNLocator("auto", integer=width >= 1, steps=[1, 2, 5, 10]))
+    _costs(axes.xaxis)
     _counting(axes.yaxis)
 
 
 def _estimates(world: World, verdicts: Sequence[Verdict], axes: Axes) -> None:
-    measure, greatest = measure_of(world), 0.0
+    measure, reach = measure_of(world), []
     for verdict, look in zip(verdicts, _looks(), strict=False):
         rows = verdict.by_depth
         states = np.array([row.states - row.missing for row in rows])
@@ -116,9 +116,11 @@ def _estimates(world: World, verdicts: Sequence[Verdict], axes: Axes) -> None:
         # The side on which an estimate errs, which its mean would hide.
         extremes = [row.lowest if world.maximises else row.highest for row in rows]
         axes.plot(costs, extremes, "_", color=look["color"], markersize=4, alpha=0.7)
-        greatest = max(greatest, costs.max())
-    axes.plot([0, greatest], [0, greatest], "--", color=_GREY, linewidth=1, label=f"true {measure}")
+        reach += costs.tolist()
+    ends = min(reach), max(reach)
+    axes.plot(ends, ends, "--", color=_GREY, linewidth=1, label=f"true {measure}")
     axes.set(xlabel=f"optimal {measure}", ylabel="estimate")
+    _costs(axes.xaxis)
 
 
 def _nodes(report: Report, experiments: Sequence[Series], axes: Axes) -> None:
@@ -127,6 +129,7 @@ def _nodes(report: Report, experiments: Sequence[Series], axes: Axes) -> None:
         means = np.exp(series.by_depth["log_generated"][bands] / series.by_depth["count"][bands])
         axes.plot(bands * report.statistics.depth_width, means, label=_name(series.name), **look)
     axes.set(xlabel=f"optimal {measure_of(report.world)}", ylabel="nodes generated", yscale="log")
+    _costs(axes.xaxis)
     _logarithmic(axes.yaxis)
 
 
@@ -193,7 +196,7 @@ def _add_legend(figure: Figure, axes: Axes) -> None:
     if labels:
         columns = min(3, max(1, _LONGEST_NAME // (max(map(len, labels)) + 2)))
         figure.set_figheight(_SIZE[1] + _LEGEND_ROW_INCHES * ((len(labels) - 1) // columns))
-        figure.legend(handles, labels, loc="outside lower center", ncols=columns)
+        figure.legend(handles, labels, loc="outside lower center", ncols=columns, markerscale=1.6)
 
 
 def _looks() -> Iterator[dict[str, Any]]:
@@ -204,6 +207,10 @@ def _looks() -> Iterator[dict[str, Any]]:
 def _name(text: str) -> str:
     """Matplotlib leaves a label that starts with an underscore out of the legend."""
     return (" " if text.startswith("_") else "") + shortened(visible(text), _LONGEST_NAME)
+
+
+def _costs(axis: Axis) -> None:
+    axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
 
 
 def _counting(axis: Axis) -> None:
