@@ -47,6 +47,18 @@ def test_a_graph_table_is_proved_or_refuted_on_every_place(either_site):
     ]
     assert [row["cost"] for row in reported(bench, "d")["lengths"]] == [0, 3, 4, 5]
 
+    bench.run("run d --algorithm astar --heuristic zero --workers 1")
+    assert bench.report("d")["effort"][0]["instances"] == 4
+    either_site.change(
+        "UPDATE runs SET status = 'unsolvable', cost = NULL, lower_bound = NULL "
+        "WHERE number = 2 AND experiment_id = (SELECT max(id) FROM experiments)"
+    )
+    clash = bench.report("d", status=1)["contradictions"]
+    assert [(run["state"], run["cost"]) for run in clash] == [
+        ("Łódź -> G", "4"),
+        ("Łódź -> G", None),
+    ]
+
 
 def test_manhattan_is_refuted_on_a_grid_with_diagonal_moves(bench):
     bench.write("map.txt", "0000\n0000\n0000\n")
