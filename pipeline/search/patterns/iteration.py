@@ -79,7 +79,9 @@ def workspace_for(puzzle: Puzzle, tables: Tables) -> Workspace:
     blanks = dict(enumerate(range(puzzle.cells)))
     for state, allowed in enumerate(states):
         blank = blanks[state]
-        for n, (cell, following) in enumerate(allowed):
+        # Last pushed is first searched. The automaton keeps the earliest of equal walks, so
+        # following its order meets a solution soonest.
+        for n, (cell, following) in enumerate(reversed(allowed)):
             blanks[following] = cell
             first = int(abs(views[0][cell] - views[0][blank]) != 1) % len(views)
             passes = views[first], views[first - 1]
