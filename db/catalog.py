@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import JSON, Connection, Row, cast, delete, func, select, update
 
-from db.bulk import insert_if_absent, insert_rows
+from db.bulk import insert_columns, insert_if_absent
 from db.clock import now
 from db.errors import StoreError
 from db.schema.data import datasets, instances, worlds
@@ -52,17 +52,18 @@ def longest_of_first_states(connection: Connection, dataset_id: int) -> int:
 
 
 def append_instances(
-    connection: Connection, dataset_id: int, stored: int, entries: Sequence[tuple[Any, ...]]
+    connection: Connection, dataset_id: int, stored: int, columns: Sequence[Sequence[Any]]
 ) -> int:
-    """Add `entries` if just `stored` instances precede them. Returns how many there are now.
+    """Add instances if just `stored` precede them. Returns how many there are now.
 
     Two producers of one dataset can therefore take turns, and either can finish the other's work.
+    `columns` are those that follow the key.
     """
-    dataset = datasets.c.id == dataset_id
+    dataset, count = datasets.c.id == dataset_id, len(columns[0])
     advance = update(datasets).where(dataset, datasets.c.stored == stored)
-    if connection.execute(advance.values(stored=stored + len(entries))).rowcount:
-        rows = [(dataset_id, number, *entry) for number, entry in enumerate(entries, stored + 1)]
-        insert_rows(connection, instances, rows)
+    if connection.execute(advance.values(stored=stored + count)).rowcount:
+        numbers = range(stored + 1, stored + count + 1)
+        insert_columns(connection, instances, [[dataset_id] * count, numbers, *columns])
     total: int | None = connection.scalar(select(datasets.c.stored).where(dataset))
     if total is None:
         raise StoreError("the dataset was removed while it was being stored")

@@ -1,33 +1,41 @@
 """The instances that a job must solve, and the runs that it stores."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, and_, delete, func, or_, select, update
+from sqlalchemy import Connection, delete, func, or_, select, update
 
-from db.bulk import insert_rows
+from db.bulk import insert_columns, transposed
 from db.catalog import Record
 from db.ledger import LIMITS, Job, Span, add_solves
 from db.schema.data import instances
 from db.schema.work import experiments, jobs, runs
 
 
-def open_instances(connection: Connection, job: Job, dataset_id: int) -> Sequence[Record]:
-    """The job's instances that have no run yet or a `limit` one, with what that run found."""
+class OpenInstances(NamedTuple):
+    numbers: list[int]
+    states: list[str]
+    earlier: dict[int, Record]
+    """By number, the runs that the job's range already has."""
+
+
+def open_instances(connection: Connection, job: Job, dataset_id: int) -> OpenInstances:
+    """The job's instances that have no run yet or a `limit` one."""
     span = job.first_number, job.last_number
-    earlier = and_(
-        runs.c.experiment_id == job.experiment_id,
-        runs.c.number == instances.c.number,
-        runs.c.number.between(*span),
-    )
     found = runs.c.status, runs.c.lower_bound, runs.c.expanded, runs.c.generated, runs.c.seconds
-    return connection.execute(
-        select(instances.c.number, instances.c.state, *found)
-        .select_from(instances.outerjoin(runs, earlier))
-        .where(instances.c.dataset_id == dataset_id, instances.c.number.between(*span))
-        .where(or_(runs.c.status.is_(None), runs.c.status == "limit"))
-        .order_by(instances.c.number)
-    ).all()
+    own_runs = runs.c.experiment_id == job.experiment_id, runs.c.number.between(*span)
+    earlier = {
+        run.number: run
+        for run in connection.execute(select(runs.c.number, *found).where(*own_runs))
+    }
+    query = select(instances.c.number, instances.c.state).order_by(instances.c.number)
+    query = query.where(instances.c.dataset_id == dataset_id, instances.c.number.between(*span))
+    states = {
+        number: state
+        for number, state in connection.execute(query)
+        if number not in earlier or earlier[number].status == "limit"
+    }
+    return OpenInstances(list(states), list(states.values()), earlier)
 
 
 def store_runs(
@@ -40,9 +48,10 @@ def store_runs(
     """Only `limit` rows are ever replaced: a second answer for an instance is an error."""
     span = runs.c.experiment_id == experiment_id, runs.c.number.between(numbers[0], numbers[-1])
     connection.execute(delete(runs).where(*span, runs.c.status == "limit"))
-    rows = [(experiment_id, n, job_id, *rest) for n, rest in zip(numbers, outcomes, strict=True)]
-    insert_rows(connection, runs, rows)
-    if any(status == "limit" for status, *_ in outcomes):
+    statuses, *rest = transposed(outcomes)
+    keys = [experiment_id] * len(numbers), numbers, [job_id] * len(numbers)
+    insert_columns(connection, runs, [*keys, statuses, *rest])
+    if "limit" in statuses:
         connection.execute(update(jobs).where(jobs.c.id == job_id).values(has_limit_rows=True))
         # The limits may have been raised while the job ran.
         continue_limited(connection, experiment_id, job_id)

@@ -86,12 +86,10 @@ def store(
 ) -> None:
     stored, chunk = dataset.stored, _FIRST_CHUNK
     while stored < source.size:
-        entries = source.entries(stored, min(stored + chunk, source.size))
-        states = [entry.state for entry in entries]
-        buckets = buckets_of(source.world, states)
-        rows = [(*entry, bucket) for entry, bucket in zip(entries, buckets, strict=True)]
+        states, *details = source.columns(stored, min(stored + chunk, source.size))
+        columns = states, *details, buckets_of(source.world, states)
         with database.write() as connection:
-            stored = catalog.append_instances(connection, dataset.id, stored, rows)
+            stored = catalog.append_instances(connection, dataset.id, stored, columns)
             if stored >= source.size:
                 catalog.show_instances(connection, dataset.id, source.size)
         chunk = 1 + _CHUNK_CHARACTERS * len(states) // (1 + sum(map(len, states)))

@@ -1,6 +1,6 @@
 """From the options that choose a dataset's instances to its source."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -139,9 +139,10 @@ def _excluding(plain: Source, allowed: Filter) -> Iterator[Entry]:
     """A sample goes on along its sequence until it is full."""
     world = plain.world
     draws = world.tiles.states if isinstance(world, TileWorld) else _MOST_DRAWS_A_ROW * plain.size
-    return islice(allowed(_stream(plain.entries, draws)), plain.size)
+    entries = _stream(lambda start, stop: map(Entry, plain.columns(start, stop)[0]), draws)
+    return islice(allowed(entries), plain.size)
 
 
-def _stream(entries: Callable[[int, int], list[Entry]], size: int) -> Iterator[Entry]:
+def _stream(entries: Callable[[int, int], Iterable[Entry]], size: int) -> Iterator[Entry]:
     for start in range(0, size, _CHUNK):
         yield from entries(start, min(start + _CHUNK, size))

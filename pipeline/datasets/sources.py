@@ -3,12 +3,13 @@
 import hashlib
 import json
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from typing import IO, Any
 
+from db.bulk import transposed
 from pipeline.datasets.entry import MOST_INSTANCES, Entry
 from pipeline.errors import InputError
 from pipeline.search.domains.tiles.notation import to_states
@@ -19,6 +20,9 @@ from pipeline.search.world import World
 
 _CHUNK = 200
 
+Columns = list[list[Any]]
+"""A list for each field of an Entry."""
+
 
 @dataclass(frozen=True)
 class Source:
@@ -26,7 +30,7 @@ class Source:
     kind: str
     """With the settings that an extension must keep."""
     size: int
-    entries: Callable[[int, int], list[Entry]]
+    columns: Callable[[int, int], Columns]
     """The instances from one position, counted from 0, up to another. Calls only move forward."""
     seed: int | None = None
     sha256: Callable[[int], str | None] = lambda _: None
@@ -56,10 +60,10 @@ def every_state(world: World) -> Source:
             f"{MOST_INSTANCES:,}; use --sample"
         )
 
-    def entries(start: int, stop: int) -> list[Entry]:
-        return list(map(Entry, to_states(enumerate_boards(puzzle, start, stop))))
+    def columns(start: int, stop: int) -> Columns:
+        return _bare(to_states(enumerate_boards(puzzle, start, stop)))
 
-    return Source(world, "all", puzzle.states, entries)
+    return Source(world, "all", puzzle.states, columns)
 
 
 def sample(world: World, size: int, seed: int) -> Source:
@@ -70,11 +74,11 @@ def sample(world: World, size: int, seed: int) -> Source:
         )
     require_storable(size)
     world.sample(seed, 0, 1)  # a plug-in that cannot sample fails here, before anything is stored
+    return Source(world, "sample", size, lambda a, b: _bare(world.sample(seed, a, b)), seed)
 
-    def entries(start: int, stop: int) -> list[Entry]:
-        return list(map(Entry, world.sample(seed, start, stop)))
 
-    return Source(world, "sample", size, entries, seed)
+def _bare(states: list[str]) -> Columns:
+    return [states, *([None] * len(states) for _ in Entry._fields[1:])]
 
 
 @contextmanager
@@ -84,7 +88,7 @@ def spooled(world: World, kind: str, entries: Iterable[Entry]) -> Iterator[Sourc
         spool = _Spool(file, iter(entries))
         if not spool.size:
             raise InputError("there are no instances to store")
-        yield Source(world, kind, spool.size, spool.entries, sha256=spool.sha256)
+        yield Source(world, kind, spool.size, spool.columns, sha256=spool.sha256)
 
 
 class _Spool:
@@ -103,17 +107,17 @@ class _Spool:
         self._digest = digest.hexdigest()
         self._rewind()
 
-    def entries(self, start: int, stop: int) -> list[Entry]:
+    def columns(self, start: int, stop: int) -> Columns:
         rows = islice(self._rows, start - self._position, stop - self._position)
         self._position = stop
-        return list(map(Entry._make, rows))
+        return transposed(list(rows))
 
     def sha256(self, count: int) -> str:
         if count == self.size:
             return self._digest
-        digest = hashlib.sha256()
-        for start in range(0, count, _CHUNK):
-            digest.update(self._encode(self.entries(start, min(start + _CHUNK, count))))
+        digest, rows = hashlib.sha256(), islice(self._rows, count)
+        while chunk := list(islice(rows, _CHUNK)):
+            digest.update(self._encode(chunk))
         self._rewind()
         return digest.hexdigest()
 
@@ -123,5 +127,5 @@ class _Spool:
         self._rows = (row for line in self._file for row in json.loads(line))
 
     @staticmethod
-    def _encode(chunk: list[Entry]) -> bytes:
+    def _encode(chunk: Sequence[Sequence[Any]]) -> bytes:
         return f"{json.dumps(chunk)}\n".encode()

@@ -12,7 +12,6 @@ from collections.abc import Callable, Sequence
 from sqlalchemy import Connection
 
 from db import catalog, ledger, results
-from db.catalog import Record
 from db.ledger import Job, Span
 from pipeline.jobs.context import Context
 from pipeline.jobs.planning import spans
@@ -30,11 +29,11 @@ class Solving:
 
     def __init__(self, context: Context, job: Job) -> None:
         self._context, self._job = context, job
-        self._instances: Sequence[Record] = ()
+        self._instances = results.OpenInstances([], [], {})
         self._batch: Batch | None = None
         self._stop: StopFlag | None = None
         self._started = 0.0
-        self._continues = False
+        self._continued: dict[int, catalog.Record] = {}
         self._saved = 0
         self._end = 0
 
@@ -44,10 +43,10 @@ class Solving:
             experiment, dataset = catalog.experiment_with_dataset(connection, job.experiment_id)
             self._instances = results.open_instances(connection, job, dataset.id)
         solver = solver_for(self._context, dataset, experiment, stop)
-        states = [instance.state for instance in self._instances]
+        numbers, states, _ = self._instances
         # An experiment starts afresh, so that its counts can be compared with those of others.
-        self._continues = experiment.name == catalog.LABELS
-        bounds = [self._continues * (each.lower_bound or 0) for each in self._instances]
+        self._continued = self._instances.earlier if experiment.name == catalog.LABELS else {}
+        bounds = [(old.lower_bound or 0) if old else 0 for old in map(self._continued.get, numbers)]
         memory = min(job.max_bytes or default_max_bytes(), self._context.memory_share)
         limits = Limits(job.max_nodes, job.max_seconds, job.max_cost, memory)
         batch = solver.batch(states, bounds, limits)
@@ -68,15 +67,12 @@ class Solving:
         if not self._batch:
             return lambda connection: ledger.release(connection, job)
         outcomes = self._batch.finished()[self._saved : self._end]
-        instances = self._instances[self._saved : self._end]
-        numbers = [instance.number for instance in instances]
+        numbers = self._instances.numbers[self._saved : self._end]
         done, rest = numbers[: len(outcomes)], numbers[len(outcomes) :]
         kept, rest = (rest[:1], rest[1:]) if still_running else ([], rest)
         rows = [
-            new.after(old.expanded, old.generated, old.seconds)
-            if old.status and self._continues
-            else new
-            for old, new in zip(instances, outcomes, strict=False)
+            new.after(old.expanded, old.generated, old.seconds) if old else new
+            for old, new in zip(map(self._continued.get, done), outcomes, strict=True)
         ]
         in_half_a_slice = len(done) * SLICE_SECONDS / 2 / (time.monotonic() - self._started)
         piece = max(int(in_half_a_slice), -(-len(rest) // _MOST_PIECES), 1)
