@@ -60,6 +60,18 @@ def test_a_limit_never_leaves_part_of_a_set_of_moves():
         assert outcome.lower_bound <= truth[oracle.board_of(state)]
 
 
+def test_winding_down_finishes_a_whole_set_and_stopping_keeps_none():
+    world, stop = TileWorld("3x3"), StopFlag()
+    solver = OptimalMoves(EIGHT, Searcher(world, Method("idastar", "manhattan")))
+    states = ["6 4 7 8 5 0 3 2 1", *world.sample(0, 0, 3)]
+    whole = optimal_moves(states[0], oracle.distances(EIGHT.goal, 3), 3)
+    for signal, expected in [(stop.wind_down, [whole]), (stop.set, [])]:
+        signal()
+        batch = solver.batch(states, [0] * len(states), Limits())
+        batch.run(stop)
+        assert [outcome.optimal_moves for outcome in batch.finished()] == expected
+
+
 def test_no_board_is_split_from_its_mirror_image():
     boards = list(oracle.distances(EIGHT.goal, 3))
     buckets = dict(zip(boards, board_buckets(EIGHT, np.array(boards, np.uint8)), strict=True))
@@ -127,3 +139,13 @@ def test_reported_mistakes_in_files(lab, text, shape, goal, cost):
     (path := lab.folder / "board.txt").write_text(text)
     lab.label("d", {"puzzle": shape, "goal": goal}, files=(path,))
     assert lab.column("d", "status, optimal_cost") == [("optimal" if cost else "unsolvable", cost)]
+
+
+@needs_reference
+def test_korfs_boards_are_told_their_goal_and_slashes_end_rows(site):
+    line = "--puzzle 4x4 --goal blank-last --tiles 1,2,5,6 --from"
+    result = site.run(f"label korf {line}", REFERENCE / "korf100.csv")
+    assert "100 unsolvable" in result.out
+    assert "--goal blank-first would fit" in result.err
+    (site.folder / "board.txt").write_text("2 8 7 11/5 0 4 15/13 9 14 3/1 10 6 12")
+    assert "optimal: 42 moves" in site.run(f"solve {line} board.txt").out

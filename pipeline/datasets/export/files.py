@@ -38,13 +38,14 @@ def export(
 ) -> Exported:
     form = _format_of(path)
     _require_replaceable(database, path)
+    # In this order, an extension that begins meanwhile can add no rows without labels.
+    rows, count = Rows(database, name, asked, form.has_arrays), 0
     is_finished = _is_finished(database, name)
     if not (is_finished or asked.unfinished):
         raise InputError(
             f"dataset {name!r} is not finished; finish it with `hstar resume`, "
             "or add --unfinished to export it as it is"
         )
-    rows, count = Rows(database, name, asked, form.has_arrays), 0
 
     def counted() -> Iterator[pa.Table]:
         nonlocal count

@@ -48,7 +48,7 @@ def read_npz(path: Path, state_headings: Sequence[str]) -> Iterator[Record]:
             if column is None:
                 continue
             other = array(column)
-            if not other.shape or (role == "goal" and other.shape[0] != states.shape[0]):
+            if not other.shape or (role == "goal" and other.shape[:1] != states.shape[:1]):
                 columns[column] = itertools.repeat(other.whole())
             elif other.shape[:1] == states.shape[:1]:
                 columns[column] = other.rows()

@@ -16,7 +16,7 @@ _SIZE = re.compile(r"([0-9]{1,2})(?:(?: ?[xX] ?| )([0-9]{1,2}))?")
 _DIGITS_OF_A_YEAR = 4
 _LEADING_ID = re.compile(r'"?([^\s,;:")\[(/|]+)"?([:)]?)[\s,;|]*(.+)')
 _RUN_TOGETHER = re.compile(r"[0-9xXbB_ ]+")
-_WORD = re.compile(r"[^\W\d_xXbB]")
+_WORD = re.compile(r"[^\W\d_]{2}")
 _PADDING = ' \t\n\xa0,;"'
 
 
@@ -112,7 +112,9 @@ class _Reader:
 
     def _is_title(self, text: str) -> bool:
         """Words above the first board, without the digits that a mistyped board would have."""
-        if self._boards or self._titles == MOST_TITLE_ROWS or len(_WORD.findall(text)) < 2:
+        if self._boards or self._titles == MOST_TITLE_ROWS or not _WORD.search(text):
+            return False
+        if self._shape and self._has_id(text):
             return False
         numbers = re.findall("[0-9]+", text)
         digits = max([len(numbers), *map(len, numbers)])

@@ -19,7 +19,8 @@ from pipeline.datasets.formats.text import (
 )
 from pipeline.spreadsheet import as_text
 
-_COMMENT = re.compile(r'\s*"?#(\s|#|$)')
+_COMMENT = re.compile(r'\s*"?#( |#|$)')
+_DATA = re.compile(r'[\s,;|/_xb"]*+(?:[0-9][\s,;|/_xb"]*+){3,}+')
 _BOARD = re.compile(r"[\W_xb]*+(?:[0-9][\W_xb]*+){3,}+")
 
 
@@ -38,18 +39,20 @@ def find_header(path: Path, state_headings: Sequence[str]) -> Header | None:
     for number, line in islice(filled, MOST_TITLE_ROWS + 1):
         delimiter = max(" ,;\t|", key=lambda mark: line.count(mark) if mark != " " else 0)
         cells = next(csv.reader([line.strip(" \n")], delimiter=delimiter, skipinitialspace=True))
-        if _COMMENT.match(line) and not line.startswith(f"#{delimiter}".replace("# ", "#,")):
-            continue
-        if any(map(_BOARD.fullmatch, cells)):
+        if _COMMENT.match(line):
             continue
         with located(path, number):
-            layout = layout_of(_trimmed(cells), state_headings)
-        if header and sum(cell.strip().isdigit() for cell in cells) > 1:
+            has_board = any(map(_BOARD.fullmatch, cells))
+            layout = None if has_board else layout_of(_trimmed(cells), state_headings)
+        # No row of data is ever passed over as a title.
+        if (header or not layout) and _DATA.fullmatch(line):
             break
         # Words with only spaces between them may be a title, so they must all mean something.
         known = len(layout.state) + sum(n is not None for n in layout.details) if layout else 0
         if layout and len(cells) > 1 and (delimiter != " " or known == len(cells)):
             header = Header(number, delimiter, len(cells), layout)
+        elif header and len(cells) == header.width and delimiter == header.delimiter:
+            break
     # With spaces, a board that is spelled out spills over its column. That is a board to a line.
     return None if header and header.delimiter == " " and _spills(path, header) else header
 

@@ -62,9 +62,7 @@ class Layout(NamedTuple):
 
 def layout_of(headings: Sequence[str], state_headings: Sequence[str]) -> Layout | None:
     """None if no column holds the instances."""
-    names = [
-        re.sub(r"\W+", "_", re.sub(r"\([a-z ]*\)", "", h.lower())).strip("_") for h in headings
-    ]
+    names = list(map(_plain, headings))
 
     def find(wanted: Sequence[str], taken: Sequence[int | None] = ()) -> int | None:
         for name in wanted:
@@ -82,11 +80,17 @@ def layout_of(headings: Sequence[str], state_headings: Sequence[str]) -> Layout 
     if not cells:
         return None
     source_id = find([*_ID_HEADINGS, "instance"], cells)
-    if source_id is None and headings[0].strip() in ("", "#") and cells[0]:
+    if source_id is None and names[0] in ("", "#", "unnamed_0") and cells[0]:
         source_id = 0
     return Layout(
         cells, [find(_EXPECTED_HEADINGS), source_id, find(["puzzle"], cells), find(["goal"])]
     )
+
+
+def _plain(heading: str) -> str:
+    """`Optimal length (moves)` is optimal_length."""
+    words = re.findall(r"[^\W_]+", re.sub(r"\([a-z ]*\)", "", heading.lower()))
+    return "_".join(words) or heading.strip()
 
 
 def _cell_columns(names: list[str]) -> list[int]:
@@ -100,9 +104,11 @@ def _cell_columns(names: list[str]) -> list[int]:
         raise InputError(f"the cells could be the columns {' or '.join(f'{p}N' for p in found)}")
     for prefix, cells in found.items():
         numbers = [number for number, _, _ in cells]
-        # Bare numbers are headings only if they count up, beside a heading that is no number.
+        # Bare numbers could be a board, unless they count up beside headings that are known.
         counts_up = numbers == list(range(numbers[0], numbers[0] + len(numbers)))
-        if prefix or (counts_up and set(names) - {str(n) for n in numbers} - set("x_b")):
+        others = set(names).difference(map(str, numbers))
+        known = {"", "#", "unnamed_0", "goal", *_ID_HEADINGS, *_EXPECTED_HEADINGS}
+        if prefix or (counts_up and others and others <= known):
             return [column for _, _, column in sorted(cells)]
     return []
 

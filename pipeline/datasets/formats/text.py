@@ -15,6 +15,7 @@ LONGEST_LINE = 1 << 20
 MOST_BYTES = 64 << 20
 MOST_TITLE_ROWS = 20
 CONTENT = re.compile(r'[^\s,;"]')
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|(REF|VALUE|DIV/0|NUM|NULL)!)")
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 
@@ -58,6 +59,8 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
                 raise fault(path, number, f"longer than the limit of {LONGEST_LINE:,} characters")
             if "\0" in line:
                 raise fault(path, number, "not UTF-8 text; save it as UTF-8")
+            if error := _SPREADSHEET_ERROR.match(line):
+                raise fault(path, number, f"{error[0]} is a spreadsheet's error, not a comment")
             yield number, line
 
 

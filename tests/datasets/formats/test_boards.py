@@ -94,6 +94,14 @@ def test_ids_and_expected_lengths_are_kept(read, saved, text, costs):
 
 
 @pytest.mark.parametrize(
+    ("text", "state"),
+    [("easy 1230", "1 2 3 0"), ("first,0,1,2,3", "0 1 2 3"), ("1e0 2E+00\n3.0e+00 0", "1 2 3 0")],
+)
+def test_a_first_board_is_not_taken_for_a_title_or_a_header(read, text, state):
+    assert states(read(text, "2x2")) == [state]
+
+
+@pytest.mark.parametrize(
     "content",
     [
         json.dumps(BOARDS.tolist()),
@@ -128,6 +136,8 @@ def test_an_array_may_be_one_board(read, board):
         (f"{A}\n\n1 2 3 4 4 0\n", "line 3: tile 4 is repeated, tile 5 is missing"),
         (f"{A}\n1 1 2 3 4 0 5\n", "line 2: found 7 tiles"),
         (f"9 {A}\n{B}\n", "line 2: the boards above are numbered"),
+        (f"#N/A,2,3,4,0,5\n{B}\n", "line 1: #N/A is a spreadsheet's error"),
+        (f"{A}\nid,board\n1,{B}\n", "line 2: 'id' is not a tile"),
         (f"{A} 17\n", "line 1: a number follows the board"),
         (f"5 {A}\n3 0 1 2 4 5 3\n", "line 1: the extra number could"),
         (f"{A}\nthe end\n", "line 2: 'the' is not a tile"),

@@ -16,7 +16,7 @@ MOST_CELLS = 100
 GOAL_NAMES = ("blank-last", "blank-first", "spiral")
 
 _BLANKS = frozenset("xX_bB")
-_DECIMAL = re.compile(r"[0-9]{1,2}\.[0-9]+([eE]\+0[01])?")
+_DECIMAL = re.compile(r"[0-9]{1,2}(\.[0-9]+)?([eE]\+?0?[01])?")
 """How NumPy and spreadsheets may write a whole number."""
 _SPELLED = np.array([f"{tile} " for tile in range(MOST_CELLS)], "S4")
 _ROW_END = re.compile(r"[/\n]|[\])],?\s*[\[(]")
@@ -143,13 +143,13 @@ def _rows(text: str) -> list[list[str]]:
 def _tile(token: str) -> int:
     if token in _BLANKS:
         return 0
-    if _DECIMAL.fullmatch(token) and float(token).is_integer():
-        return int(float(token))
-    if not (token.isascii() and token.isdigit() and len(token) < 10):
+    if token.isascii() and token.isdigit() and len(token) < 10:
+        return int(token)
+    if not (_DECIMAL.fullmatch(token) and float(token).is_integer()):
         raise InputError(
             f"{token[:20]!r} is not a tile; use numbers, with 0, x, _ or b as the blank"
         )
-    return int(token)
+    return int(float(token))
 
 
 def _named_goal(name: str, rows: int, columns: int) -> Board:
