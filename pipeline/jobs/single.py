@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from pipeline.jobs import experiments
 from pipeline.search.control import Limits, StopFlag
@@ -14,7 +13,7 @@ from pipeline.search.patterns import partitions
 from pipeline.search.patterns.lookup import PatternHeuristic
 from pipeline.search.patterns.partitions import Partition
 from pipeline.search.patterns.pattern import Pattern
-from pipeline.search.patterns.solver import PatternSolver
+from pipeline.search.patterns.threads import solve_on_threads
 from pipeline.search.plugins import Plugins
 from pipeline.search.solver import Searcher
 from pipeline.search.world import World
@@ -65,12 +64,10 @@ class Single:
         return second.after(first.expanded, first.generated, first.seconds)
 
     def _attempt(self, state: str, partition: Partition, bound: float, limits: Limits) -> Outcome:
-        batch = PatternSolver(self._patterns(partition)).batch([state], [bound], limits)
-        batch.run(StopFlag())
-        return batch.finished()[0]
+        return solve_on_threads(
+            self._patterns(partition), state, bound, limits, self.folder.threads
+        )
 
     def _patterns(self, partition: Partition) -> PatternHeuristic:
         assert isinstance(self.world, TileWorld)
-        patterns, stop = capacity.patterns_of(self.world.tiles, partition), StopFlag()
-        bits = {p: self.folder.obtain(p, stop, partial(self.report, p)).bits for p in patterns}
-        return PatternHeuristic(self.world.tiles, bits)
+        return self.folder.heuristic(self.world.tiles, partition, self.report)
