@@ -31,8 +31,8 @@ class Solving:
 
     def __init__(self, context: Context, job: Job) -> None:
         self._context, self._job = context, job
-        self._instances: Sequence[Record] = ()
-        self._continues = False
+        self._numbers: list[int] = []
+        self._continued: dict[int, Record] = {}
         self._from_pieces: Outcome | None = None
         self._batch: Batch | None = None
         self._stop: StopFlag | None = None
@@ -43,11 +43,12 @@ class Solving:
         job = self._job
         with self._context.database.read() as connection:
             experiment, dataset = catalog.experiment_with_dataset(connection, job.experiment_id)
-            self._instances = results.open_instances(connection, job, dataset.id)
+            numbers, states, earlier = results.open_instances(connection, job, dataset.id)
             board = hard_boards.find(connection, job.id)
         # An experiment starts afresh, so that its counts can be compared with those of others.
-        self._continues, self._end = experiment.name == catalog.LABELS, len(self._instances)
-        bounds = [self._continues * float(each.lower_bound or 0) for each in self._instances]
+        continued = earlier if experiment.name == catalog.LABELS else {}
+        self._numbers, self._continued, self._end = numbers, continued, len(numbers)
+        bounds = [float(old.lower_bound or 0) if old else 0 for old in map(continued.get, numbers)]
         memory = min(job.max_bytes or default_max_bytes(), self._context.memory_share)
         limits = Limits(job.max_nodes, job.max_seconds, job.max_cost, memory)
         if board:
@@ -55,10 +56,10 @@ class Solving:
             if self._from_pieces.status != "pending":
                 return
             bounds = [self._from_pieces.lower_bound or 0]
-        if not self._instances:
+        if not states:
             raise RuntimeError("every instance of this job has a result already")
         solver = solver_for(self._context, dataset, experiment, stop)
-        batch = solver.batch([instance.state for instance in self._instances], bounds, limits)
+        batch = solver.batch(states, bounds, limits)
         self._stop, self._started, self._batch = stop, time.monotonic(), batch
         batch.run(stop)
 
@@ -75,15 +76,12 @@ class Solving:
         hard = outcomes.pop() if outcomes and outcomes[-1].status == "hard" else None
         if not (outcomes or hard or still_running):
             return lambda connection: ledger.release(connection, job)
-        instances = self._instances[self._saved : self._end]
-        numbers = [instance.number for instance in instances]
+        numbers = self._numbers[self._saved : self._end]
         done, rest = numbers[: len(outcomes)], numbers[len(outcomes) :]
         kept, rest = (rest[:1], rest[1:]) if still_running or hard else ([], rest)
         rows = [
-            new.after(old.expanded, old.generated, old.seconds)
-            if old.status and self._continues
-            else new
-            for old, new in zip(instances, outcomes, strict=False)
+            new.after(old.expanded, old.generated, old.seconds) if old else new
+            for old, new in zip(map(self._continued.get, done), outcomes, strict=True)
         ]
         in_half_a_slice = len(done) * SLICE_SECONDS / 2 / (time.monotonic() - self._started)
         size = max(int(in_half_a_slice), -(-len(rest) // _MOST_PARTS), 1)

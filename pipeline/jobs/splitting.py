@@ -27,14 +27,14 @@ class Piece:
         job = self._job
         with self._context.database.read() as connection:
             experiment, dataset = catalog.experiment_with_dataset(connection, job.experiment_id)
-            instances = results.open_instances(connection, job, dataset.id)
+            states = results.open_instances(connection, job, dataset.id).states
             board = hard_boards.find(connection, job.parent_id)
-        if not (instances and board):
+        if not (states and board):
             raise StoppedError  # another piece has just solved it
         solver = solver_for(self._context, dataset, experiment, stop)
         assert isinstance(solver, PatternSolver)
         shares = range(job.first_share, job.last_share + 1)
-        self._outcome = solver.search_piece(instances[0].state, board.bound, shares, stop)
+        self._outcome = solver.search_piece(states[0], board.bound, shares, stop)
 
     def wants_interim_save(self) -> bool:
         return False
