@@ -59,9 +59,9 @@ def submit_labels(
         raise InputError("--optimal-moves is for tiles")
     method = experiments.labelling_method(world, request.tiles, request.limits)
     partition = experiments.partition_for(world, [method.heuristic], request.tiles, request.workers)
-    _require_broker(settings)
+    require_broker(settings)
     if partition and not _exists(settings, name):
-        _require_room(settings, world, partition)
+        require_room(settings, world, partition)
 
     database = open_database(settings.db, create=True)
     smaller = producer.to_extend(database, name, source) if request.extends else None
@@ -85,7 +85,7 @@ def submit_runs(
     settings: Settings, request: Request, choices: Mapping[str, Sequence[str | float]]
 ) -> Submission:
     """`choices` holds the values to try for each of Method's fields."""
-    _require_broker(settings)
+    require_broker(settings)
     database = open_database(settings.db)
     with database.read() as connection:
         dataset = catalog.dataset_named(connection, request.name)
@@ -98,7 +98,7 @@ def submit_runs(
     uses_tables = any("pdb" in parts_of(heuristic) for heuristic in heuristics)
     tiles = request.tiles or (partitions.as_options(labelled_with) if uses_tables else ())
     partition = experiments.partition_for(world, heuristics, tiles, request.workers)
-    _require_room(settings, world, partition)
+    require_room(settings, world, partition)
     for reference in filter(None, (pin(heuristic or "") for heuristic in heuristics)):
         load(reference, allow(settings.plugins))
     with database.write() as connection:
@@ -109,7 +109,7 @@ def submit_runs(
 
 
 def submit_tables(settings: Settings, patterns: Sequence[Pattern]) -> Submission:
-    _require_broker(settings)
+    require_broker(settings)
     folder = TableFolder(settings.tables)
     if not settings.broker:
         capacity.require_room_to_build(folder.missing(patterns), folder.path)
@@ -123,7 +123,7 @@ def submit_tables(settings: Settings, patterns: Sequence[Pattern]) -> Submission
 
 def resubmit(settings: Settings, name: str | None, states: Sequence[str]) -> Submission:
     """Carry on with a dataset or a table, or with all, reviving its jobs in `states`."""
-    _require_broker(settings)
+    require_broker(settings)
     database = open_database(settings.db)
     datasets, table_ids = named(database, name)
     pairs = []
@@ -195,7 +195,7 @@ def _exists(settings: Settings, name: str) -> bool:
         return catalog.find_dataset(connection, name) is not None
 
 
-def _require_room(settings: Settings, world: World, partition: Partition) -> None:
+def require_room(settings: Settings, world: World, partition: Partition) -> None:
     """With a broker, the hosts that matter are not this one, and each answers for itself."""
     if settings.broker or not isinstance(world, TileWorld):
         return
@@ -204,7 +204,7 @@ def _require_room(settings: Settings, world: World, partition: Partition) -> Non
     capacity.require_memory(capacity.solving_memory(patterns), "solving with these tables")
 
 
-def _require_broker(settings: Settings) -> None:
+def require_broker(settings: Settings) -> None:
     if settings.broker:
         from pipeline.jobs.broker import Publisher, celery_app
 

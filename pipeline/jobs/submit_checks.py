@@ -31,7 +31,7 @@ from pipeline.datasets.producer import world_of
 from pipeline.errors import InputError
 from pipeline.jobs import planning
 from pipeline.jobs.experiments import partition_for, patterns_of
-from pipeline.jobs.submit import STOPPED_STATES, Submission, _require_broker, _require_room
+from pipeline.jobs.submit import STOPPED_STATES, Submission, require_broker, require_room
 from pipeline.search.domains.graph.world import GraphWorld
 from pipeline.search.domains.tiles import distances
 from pipeline.search.domains.tiles.space import sample_boards
@@ -144,8 +144,8 @@ def _submit(
     partition = partition_for(
         world, pdb, request.tiles or (own_tiles if pdb else ()), request.workers
     )
-    _require_broker(settings)
-    _require_room(settings, world, partition)
+    require_broker(settings)
+    require_room(settings, world, partition)
 
     paths = _PATHS_OF_BOARDS if isinstance(world, TileWorld) else _PATHS_OF_INSTANCES
     paths = paths if request.paths is None else request.paths
