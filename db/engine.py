@@ -1,5 +1,6 @@
 """Connections to SQLite or PostgreSQL, with the settings that each needs to be safe."""
 
+import re
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -83,7 +84,7 @@ class Database:
 def _parse(address: str) -> URL:
     """No message here repeats the address: in a malformed one, the password could be anywhere."""
     try:
-        if "://" in address or "@" in address or "password=" in address:
+        if re.search("://|:.*@|password=", address):
             url = make_url(address)
         else:
             url = URL.create("sqlite", database=address)

@@ -2,7 +2,7 @@
 
 import re
 
-_CREDENTIALS = re.compile(r"(://[^:/@\s]*:)\S*(?=@)|(password=)[^&\s]+", re.IGNORECASE)
+_CREDENTIALS = re.compile(r"(://[^:/@\s]*:)[^\n]*(?=@)|(password=)[^&\s]+", re.IGNORECASE)
 
 
 class StoreError(Exception):

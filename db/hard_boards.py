@@ -6,7 +6,7 @@ A row here sums up the pieces that are done, in the transaction that marks each 
 
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, Double, cast, delete, func, insert, select, update
 
 from db import ledger
 from db.catalog import Record
@@ -50,7 +50,8 @@ def finish_piece(connection: Connection, piece: Job, solution: str | None, **eff
         connection.execute(delete(jobs).where(jobs.c.parent_id == piece.parent_id, _UNFINISHED))
 
 
-def drop_pieces(connection: Connection, experiment_id: int) -> None:
-    """The boards' own jobs will search the open iterations whole."""
-    pieces = jobs.c.experiment_id == experiment_id, jobs.c.parent_id.is_not(None)
+def drop_pieces(connection: Connection, experiment_id: int, above: float) -> None:
+    """Leave the open iterations whose bound is `above` that to the boards' own jobs."""
+    boards = select(hard_boards.c.job_id).where(cast(hard_boards.c.bound, Double) > above)
+    pieces = jobs.c.experiment_id == experiment_id, jobs.c.parent_id.in_(boards)
     connection.execute(delete(jobs).where(*pieces, _UNFINISHED))

@@ -29,6 +29,7 @@ from db.schema.work import experiment_tables, experiments, jobs
 PROTOCOL = 1
 """Raised when a job would mean something else to an older worker."""
 
+KINDS = ("build", "solve", "check")
 MOST_FAILURES = 3
 LIMITS = ("max_nodes", "max_seconds", "max_cost", "max_bytes")
 

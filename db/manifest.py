@@ -38,6 +38,9 @@ def request_table(connection: Connection, name: str, format_version: int, entrie
     query = select(pattern_databases.c.id).where(pattern_databases.c.name == name)
     table_id: int = connection.execute(query).scalar_one()
     insert_if_absent(connection, jobs, kind="build", protocol=PROTOCOL, table_id=table_id)
+    has_parts = select(_parts.c.part).where(_parts.c.table_id == table_id).limit(1)
+    if connection.dialect.name == "postgresql" and connection.scalar(has_parts) is None:
+        request_again(connection, table_id)  # it was removed
     return table_id
 
 

@@ -23,6 +23,12 @@ class Backlog:
     instances: int
     builds: dict[str, float | None]
     """The share done of each table that is queued or running."""
+    refused: int
+    """How many of the queued jobs were refused when last offered."""
+
+    @property
+    def is_all_refused(self) -> bool:
+        return "running" not in self.jobs and self.refused == self.jobs.get("queued")
 
     @property
     def is_active(self) -> bool:
@@ -33,16 +39,21 @@ def backlog(connection: Connection, scope: Scope) -> Backlog:
     # One statement, so that a build which finishes meanwhile cannot make the scope look idle.
     each = (
         select(jobs.c.state, WAITS.label("waits"), jobs.c.size, jobs.c.progress)
-        .add_columns(pattern_databases.c.name)
+        .add_columns(pattern_databases.c.name, jobs.c.refusal)
         .select_from(jobs.outerjoin(pattern_databases))
         .where(_UNFINISHED, scope.condition)
         .subquery()
     )
     groups = each.c.state, each.c.waits, each.c.name
-    totals = func.count(), func.sum(each.c.size), func.max(each.c.progress)
+    totals = (
+        func.count(),
+        func.sum(each.c.size),
+        func.max(each.c.progress),
+        func.count(each.c.refusal),
+    )
     counts: dict[str, int] = {}
-    instances, builds = 0, {}
-    for state, waits, table, count, size, share in connection.execute(
+    instances, refused, builds = 0, 0, {}
+    for state, waits, table, count, size, share, refusals in connection.execute(
         select(*groups, *totals).group_by(*groups)
     ):
         if table and state in ("queued", "running"):
@@ -50,7 +61,8 @@ def backlog(connection: Connection, scope: Scope) -> Backlog:
         shown = "waiting" if waits and state == "queued" else state
         counts[shown] = counts.get(shown, 0) + count
         instances += size
-    return Backlog(counts, instances, builds)
+        refused += refusals if shown == "queued" else 0
+    return Backlog(counts, instances, builds, refused)
 
 
 def done_jobs(connection: Connection, scope: Scope) -> int:
@@ -75,6 +87,13 @@ def troubles(connection: Connection, scope: Scope, most: int = 10) -> Sequence[R
     query = select(jobs, pattern_databases.c.name.label("table")).outerjoin(pattern_databases)
     query = query.where(scope.condition, or_(jobs.c.state == "failed", refused))
     return connection.execute(query.order_by(jobs.c.id).limit(most)).all()
+
+
+def unserved(connection: Connection, scope: Scope) -> set[str]:
+    """The kinds of job that could run, but that no live worker takes."""
+    active = jobs.c.state.in_(("queued", "running")), ~WAITS, scope.condition
+    wanted = set(connection.scalars(select(jobs.c.kind).where(*active).distinct()))
+    return wanted.difference(*(worker.kinds.split() for worker in live_workers(connection)))
 
 
 def live_workers(connection: Connection) -> Sequence[Record]:

@@ -65,8 +65,8 @@ def continue_limited(connection: Connection, experiment_id: int, job_id: int | N
     # The shared lock orders this against a command that is changing the limits.
     limits = connection.execute(current.with_for_update(read=True)).one()._asdict()
     # No limit on memory means the host's default, which any limit that is given may exceed.
-    memory = limits.pop("max_bytes") or 0
-    is_raised = [func.coalesce(jobs.c.max_bytes, 0) < memory] + [
+    is_raised = [jobs.c.max_bytes.is_(None)] if limits["max_bytes"] else []
+    is_raised += [
         jobs.c[name].is_not(None) if limit is None else jobs.c[name] < limit
         for name, limit in limits.items()
     ]

@@ -15,8 +15,8 @@ def run(*command, cwd=None):
     return subprocess.run(command, cwd=cwd, check=True, capture_output=True, text=True).stdout
 
 
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_an_installed_copy_runs_the_job(tmp_path, origin):
+@pytest.mark.parametrize(("origin", "shape"), [("wheel", "3x4"), ("git", "2x3")])
+def test_an_installed_copy_runs_the_job(tmp_path, origin, shape):
     source, home = tmp_path / "source", tmp_path / "home"
     for package in ("db", "pipeline", "workers"):
         shutil.copytree(
@@ -51,5 +51,5 @@ def test_an_installed_copy_runs_the_job(tmp_path, origin):
     (home / "db").mkdir(parents=True)
     (home / "db" / "__init__.py").write_text("raise SystemExit('the wrong db')")
     hstar = tmp_path / "venv" / "bin" / "python", tmp_path / "site" / "bin" / "hstar"
-    line = "label d --puzzle 3x4 --sample 50 --tables tables --db here.db"
+    line = f"label d --puzzle {shape} --sample 50 --tables tables --db here.db"
     assert "50 optimal" in run(*hstar, *line.split(), cwd=home)

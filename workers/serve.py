@@ -43,7 +43,7 @@ def serve(settings: Settings, concurrency: int, kinds: Sequence[str]) -> None:
     publisher = Publisher(app)
     publisher.require_reachable()
     database = open_database(settings.db, create=True)
-    reaper = Reaper(database, name, concurrency, settings.lease, is_local=False)
+    reaper = Reaper(database, name, concurrency, settings.lease, is_local=False, kinds=kinds)
 
     def make_round() -> None:
         try:

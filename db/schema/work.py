@@ -173,6 +173,7 @@ workers = Table(
     Column("name", Text, primary_key=True),
     Column("version", Text, nullable=False),
     Column("slots", Integer, nullable=False),
+    Column("kinds", Text, nullable=False),
     Column("is_local", Boolean, nullable=False),
     Column("alive_until", Moment, nullable=False),
 )

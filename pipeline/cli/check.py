@@ -79,7 +79,9 @@ def check(
             submitted = check_space(settings, TileWorld(str(puzzle), goal or "blank-last"), request)
     if submitted.was_stored:
         say("This answer was stored by an earlier check; --fresh computes it again.")
-    elif not running.see_through(submitted.settings, submitted.submission, name, workers, detach):
+    elif not running.see_through(
+        submitted.settings, submitted.submission, [name] if name else [], workers, detach
+    ):
         return 0
     return _conclude(submitted, as_json)
 

@@ -87,7 +87,7 @@ def label(
         )
     for note in source.notes:
         say(f"note: {note}")
-    if running.see_through(settings, submission, name, workers, detach):
+    if running.see_through(settings, submission, [name], workers, detach):
         _summarise(submission.database, name, source.world, time.monotonic() - started)
 
 

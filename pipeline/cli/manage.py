@@ -17,7 +17,7 @@ from pipeline.cli.output import (
     say,
     set_farewell,
 )
-from pipeline.errors import InputError
+from pipeline.errors import HstarError, InputError
 from pipeline.settings import Settings
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ def status(settings: Settings, name: str | None, watch: bool, as_json: bool) -> 
             (_print_status_json if as_json else _print_status)(seen)
             if seen.is_stranded:
                 say(
-                    "warning: work is queued, but no worker is alive; start one with "
+                    "warning: work is queued, but no worker is alive to take it; start one with "
                     f"`{command('worker')}`, or run it here with `{command('resume')}`"
                 )
             is_over = all(d.state in ("done", "failed", "cancelled") for d in seen.work)
@@ -91,7 +91,10 @@ def _continuing(name: str, states: Sequence[str], summary: str) -> click.Command
 
         running.prepare(settings, detach)
         submission = with_checks(resubmit(settings, name, states), name, states)
-        if running.see_through(settings, submission, name, workers, detach):
+        waited = running.see_through(settings, submission, [name] if name else [], workers, detach)
+        if submission.obstacles:
+            raise HstarError("; ".join(submission.obstacles))
+        if waited:
             click.echo(f"{name or 'everything'} is done")
 
     return carry_on

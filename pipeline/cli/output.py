@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from db.errors import redact
 from pipeline.analysis.table import Table, Typeset, column_texts, is_numeric, visible
 from pipeline.analysis.table import plural as plural
 
@@ -34,13 +35,16 @@ def farewell() -> None:
 
 def command(*words: str) -> str:
     """An hstar command that can be pasted, with any --db that this one was given."""
-    from db.errors import redact
+    quoted = map(_quote, [*words, *given_as_option("db")])
+    return " ".join([os.environ.get("HSTAR_COMMAND", "hstar"), *quoted])
 
+
+def given_as_option(setting: str) -> list[str]:
+    """A setting that came from the environment needs no repeating."""
     context = click.get_current_context()
-    flags = []
-    if context.get_parameter_source("db") is click.core.ParameterSource.COMMANDLINE:
-        flags = ["--db", redact(context.params["db"])]
-    return f"{os.environ.get('HSTAR_COMMAND', 'hstar')} {' '.join(map(_quote, [*words, *flags]))}"
+    if context.get_parameter_source(setting) is not click.core.ParameterSource.COMMANDLINE:
+        return []
+    return [f"--{setting}", redact(str(context.params[setting]))]
 
 
 def print_json(value: Any) -> None:

@@ -95,7 +95,7 @@ def build(
     running.prepare(settings, detach)
     chosen = _chosen(puzzle, goal, tiles, workers)
     submission = submit_tables(settings, list(chosen))
-    if running.see_through(settings, submission, None, workers, detach):
+    if running.see_through(settings, submission, [p.name for p in chosen], workers, detach):
         with submission.database.read() as connection:
             listed = {table.name: table for table in manifest.all_tables(connection)}
         print_table(

@@ -41,7 +41,7 @@ def run(
     running.prepare(settings, detach)
     settings = options.with_typed_plugins(settings, *choices["heuristic"])
     submission = submit_runs(settings, Request(name, tiles, limits, workers), choices)
-    if running.see_through(settings, submission, name, workers, detach):
+    if running.see_through(settings, submission, [name], workers, detach):
         with submission.database.read() as connection:
             totals = labels.by_experiment(connection, submission.scope.experiment_ids)
         print_table([field.replace("_", " ") for field in totals[0]._fields], totals)

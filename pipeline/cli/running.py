@@ -1,10 +1,11 @@
 """What every command that starts jobs does next: wait for them, and say how they ended."""
 
+from collections.abc import Sequence
 from contextlib import closing
 
 from db.catalog import Record
 from pipeline.cli.bars import Bars
-from pipeline.cli.output import command, plural, say, set_farewell
+from pipeline.cli.output import command, given_as_option, plural, say, set_farewell
 from pipeline.errors import HstarError, InputError
 from pipeline.jobs.follow import follow, look, publish
 from pipeline.jobs.submit import Submission
@@ -18,11 +19,18 @@ def prepare(settings: Settings, detach: bool) -> None:
 
 
 def see_through(
-    settings: Settings, submission: Submission, name: str | None, workers: int, detach: bool
+    settings: Settings, submission: Submission, names: Sequence[str], workers: int, detach: bool
 ) -> bool:
-    """Returns whether the work was waited for. Raises if some of it failed."""
-    names = [name] if name else []
-    watch = command("status", *names, "--watch")
+    """Returns whether the work was waited for. Raises if some of it failed.
+
+    `names` are the datasets or tables that it concerns, for the commands that are suggested.
+    """
+    one = names if len(names) == 1 else []
+    watch = command("status", *one, "--watch")
+    resume, retry = (
+        command(verb, *one, *_host_flags(settings)) if len(names) <= 1 else "the same command"
+        for verb in ("resume", "retry")
+    )
     if detach:
         publish(settings, submission)
         snapshot = look(settings, submission)
@@ -33,10 +41,9 @@ def see_through(
         return False
 
     if settings.broker:
-        stop = command("cancel", *names)
+        stop = " && ".join(command("cancel", name) for name in names) or command("cancel")
         set_farewell(f"The workers carry on.\n  To follow them: {watch}\n  To stop them:   {stop}")
     else:
-        resume = command("resume", *names)
         set_farewell(f"Stopped. Finished work is kept; to continue, run: {resume}")
     activity = "solving" if submission.scope.experiment_ids else "checking"
     with Bars() as bars, closing(follow(settings, submission, workers)) as snapshots:
@@ -51,11 +58,16 @@ def see_through(
     for job in snapshot.troubles:
         say(describe_trouble(job))
     if failed := backlog.jobs.get("failed"):
-        again = command("retry", *names)
-        raise HstarError(f"{plural(failed, 'job')} failed; to try again, run: {again}")
+        raise HstarError(f"{plural(failed, 'job')} failed; to try again, run: {retry}")
     if backlog.jobs:
-        raise HstarError(f"the work was cancelled; to continue, run: {command('resume', *names)}")
+        raise HstarError(f"the work was cancelled; to continue, run: {resume}")
     return True
+
+
+def _host_flags(settings: Settings) -> list[str]:
+    """What a later command needs in order to run the jobs as this one does."""
+    plugins = (word for path in dict.fromkeys(settings.plugins) for word in ("--plugin", str(path)))
+    return [*given_as_option("broker"), *given_as_option("tables"), *plugins]
 
 
 def describe_trouble(job: Record) -> str:

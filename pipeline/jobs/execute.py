@@ -69,7 +69,7 @@ class _Attempt:
             self._supervise(work(self._context, job))
         except LeaseLostError:
             raise
-        except UnfitHostError as error:
+        except (UnfitHostError, UnavailableError) as error:
             reason = redact(str(error))
             log.warning("job %d refused: %s", job.id, reason)
             self._commit(lambda connection: ledger.refuse(connection, job, reason))
@@ -89,8 +89,7 @@ class _Attempt:
             while wait([running], _WIND_UP_SECONDS).not_done and not self._terminating.is_set():
                 pass
         if running.done():
-            # Neither is the job's fault, so it is given back at no cost.
-            with suppress(StoppedError, UnavailableError):
+            with suppress(StoppedError):
                 running.result()
         self._commit(work.save(still_running=False))
 

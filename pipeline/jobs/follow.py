@@ -41,8 +41,10 @@ def look(settings: Settings, submission: Submission) -> Snapshot:
         backlog = progress.backlog(connection, submission.scope)
         troubles = progress.troubles(connection, submission.scope)
         warnings = [job.refusal for job in troubles if job.refusal]
-        if settings.broker and backlog.is_active and not progress.live_workers(connection):
-            warnings.append("work is queued, but no worker is alive; start one with `hstar worker`")
+        if settings.broker and progress.unserved(connection, submission.scope):
+            warnings.append(
+                "work is queued, but no worker is alive to take it; start one with `hstar worker`"
+            )
     return Snapshot(backlog, troubles, warnings)
 
 
@@ -52,6 +54,7 @@ def follow(
     """Snapshots, until nothing more can be done. Close the iterator to stop a local pool."""
     snapshot = look(settings, submission)
     pool, sound_at = None, time.monotonic()
+    first_refusals: dict[int, int] = {}  # the epoch, by job
     with ExitStack() as stack:
         if settings.broker:
             publish(settings, submission)
@@ -68,7 +71,7 @@ def follow(
                 time.sleep(_POLL_SECONDS)
                 snapshot = look(settings, submission)
                 if pool:
-                    _raise_own_troubles(snapshot, pool)
+                    _raise_if_stuck(snapshot, pool, first_refusals)
                 sound_at = time.monotonic()
             except UnavailableError as error:
                 # A server may come back and a lock may be freed, but a full disk needs a person.
@@ -81,8 +84,12 @@ def follow(
             yield snapshot
 
 
-def _raise_own_troubles(snapshot: Snapshot, pool: LocalPool) -> None:
-    for job in snapshot.troubles:
-        if job.refusal and job.worker == pool.name:
-            # No other host will take a refused job. A running one cannot store its results.
-            raise (UnavailableError if job.state == "running" else HstarError)(job.refusal)
+def _raise_if_stuck(snapshot: Snapshot, pool: LocalPool, first_refusals: dict[int, int]) -> None:
+    refused = [job for job in snapshot.troubles if job.refusal and job.worker == pool.name]
+    for job in refused:
+        if job.state == "running":
+            raise UnavailableError(job.refusal)  # its results cannot be stored
+    # No other host will take a refused job. But other work goes first, and the cause may pass.
+    again = [job for job in refused if first_refusals.setdefault(job.id, job.epoch) < job.epoch]
+    if again and snapshot.backlog.is_all_refused:
+        raise HstarError(again[0].refusal)

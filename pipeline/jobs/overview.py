@@ -36,7 +36,7 @@ class Overview(NamedTuple):
     errors: list[str]
     """What users' functions did to end their checks."""
     is_stranded: bool
-    """Work is queued and no worker is alive."""
+    """Work is queued, and no worker that would take it is alive."""
 
     @property
     def work(self) -> list[Status]:
@@ -70,14 +70,16 @@ def overview(
             workers,
             progress.troubles(connection, scope),
             [f"check {check.id} failed: {check.error}" for check in found if check.error],
-            backlog.is_active and not workers,
+            bool(progress.unserved(connection, scope)),
         )
 
 
 def _dataset_status(connection: Connection, dataset: Record) -> Status:
     experiments = catalog.experiments_of(connection, dataset.id)
     scope = Scope(tuple(experiment.id for experiment in experiments))
-    total, planned = dataset.size * len(experiments), sum(each.planned for each in experiments)
+    # The labels cover every instance. Another experiment covers those that it was run on.
+    planned = sum(each.planned for each in experiments)
+    total = planned + dataset.size - experiments[0].planned
     subject = dataset.name, dataset.puzzle, dataset.source, dataset.size
     return _status(connection, scope, subject, planned, total)
 

@@ -24,7 +24,9 @@ def set_limits(connection: Connection, experiment: Record, limits: Limits) -> No
     catalog.set_limits(connection, experiment.id, **asdict(limits))
     results.continue_limited(connection, experiment.id)
     if limits.caps_effort:
-        hard_boards.drop_pieces(connection, experiment.id)
+        hard_boards.drop_pieces(connection, experiment.id, above=0)
+    elif limits.max_cost is not None:
+        hard_boards.drop_pieces(connection, experiment.id, above=limits.max_cost)
 
 
 def plan_experiment(connection: Connection, dataset: Record, experiment: Record) -> None:

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 
 import psutil
@@ -9,15 +10,28 @@ import psutil
 from db import upkeep
 from db.engine import Database
 from db.errors import UnavailableError
+from db.ledger import KINDS
 from pipeline import __version__, host
 
 
 class Reaper:
     def __init__(
-        self, database: Database, worker: str, slots: int, lease: float, *, is_local: bool
+        self,
+        database: Database,
+        worker: str,
+        slots: int,
+        lease: float,
+        *,
+        is_local: bool,
+        kinds: Sequence[str] = KINDS,
     ) -> None:
         self._database, self._worker, self._lease = database, worker, lease
-        self._details = {"version": __version__, "slots": slots, "is_local": is_local}
+        self._details = {
+            "version": __version__,
+            "slots": slots,
+            "is_local": is_local,
+            "kinds": " ".join(kinds),
+        }
         self._last_round = self._watching_since = -math.inf
         self._frozen_since: dict[int, float] = {}
         self.interval = min(1.0, lease / 5)

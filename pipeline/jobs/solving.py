@@ -59,6 +59,13 @@ class Solving:
         if not states:
             raise RuntimeError("every instance of this job has a result already")
         solver = solver_for(self._context, dataset, experiment, stop)
+        if not board and (hard := splitting.known_hard(solver, continued.get(numbers[0]), limits)):
+            self._from_pieces = hard
+            return
+        # A later board that is known to be hard is left to a job that begins with it.
+        later = (splitting.known_hard(solver, continued.get(n), limits) for n in numbers[1:])
+        count = next((n for n, hard in enumerate(later, 1) if hard), len(numbers))
+        states, bounds = states[:count], bounds[:count]
         batch = solver.batch(states, bounds, limits)
         self._stop, self._started, self._batch = stop, time.monotonic(), batch
         batch.run(stop)
@@ -98,7 +105,8 @@ class Solving:
                 job_id = ledger.finish_part(connection, job, _span(done)) if done else job_id
             if hard:
                 ledger.release(connection, job)
-                splitting.split(connection, job, kept[0], hard)
+                old = self._continued.get(kept[0])
+                splitting.split(connection, job, kept[0], hard, old.generated if old else 0)
             if done:
                 results.store_runs(connection, job.experiment_id, job_id, done, rows)
             ledger.add_solves(connection, job.experiment_id, spans(rest, size))

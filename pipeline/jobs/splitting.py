@@ -11,9 +11,9 @@ from pipeline.errors import StoppedError
 from pipeline.jobs.context import Context
 from pipeline.jobs.solvers import solver_for
 from pipeline.search.control import Limits, StopFlag
-from pipeline.search.outcome import Outcome
+from pipeline.search.outcome import Outcome, Solver
 from pipeline.search.patterns.iteration import SHARES
-from pipeline.search.patterns.solver import PatternSolver, after_iteration, pieces
+from pipeline.search.patterns.solver import HARD_NODES, PatternSolver, after_iteration, pieces
 
 
 class Piece:
@@ -48,9 +48,19 @@ class Piece:
         )
 
 
-def split(connection: Connection, job: Job, number: int, hard: Outcome) -> None:
+def split(connection: Connection, job: Job, number: int, hard: Outcome, earlier_nodes: int) -> None:
     known = {"bound": hard.lower_bound, **_effort(hard)}
-    hard_boards.split(connection, job, number, pieces(hard.generated), **known)
+    hard_boards.split(connection, job, number, pieces(earlier_nodes + hard.generated), **known)
+
+
+def known_hard(solver: Solver, earlier: Record | None, limits: Limits) -> Outcome | None:
+    """A board whose `limit` row shows it to be hard is split before its next iteration."""
+    if not (earlier and earlier.generated >= HARD_NODES and isinstance(solver, PatternSolver)):
+        return None
+    is_within = limits.max_cost is None or earlier.lower_bound <= limits.max_cost
+    if solver.hands_over and is_within and not limits.caps_effort:
+        return Outcome("hard", None, int(earlier.lower_bound), None, 0, 0, 0.0)
+    return None
 
 
 def gathered(board: Record, limits: Limits) -> Outcome:

@@ -11,7 +11,7 @@ from db.ledger import Scope
 from db.migrate import open_database
 from pipeline.datasets import producer
 from pipeline.datasets.sources import Source
-from pipeline.errors import InputError
+from pipeline.errors import InputError, UnfitHostError
 from pipeline.jobs import experiments, planning
 from pipeline.search.control import Limits
 from pipeline.search.domains.tiles.world import TileWorld
@@ -34,6 +34,8 @@ class Submission(NamedTuple):
     scope: Scope
     instances: int = 0
     memory_per_process: int = capacity.PROCESS_BYTES
+    obstacles: Sequence[str] = ()
+    """Why some of what was asked for could not be queued."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,8 @@ def submit_labels(
             producer.require_same(name, {"tiles": experiment.patterns or "none"}, wanted)
         planning.set_limits(connection, experiment, request.limits)
     producer.store(database, dataset, source, report)
+    with database.write() as connection:
+        planning.plan_experiment(connection, dataset, experiment)
     return _carry_on(settings, database, [(dataset, experiment)], (), STOPPED_STATES)
 
 
@@ -105,6 +109,7 @@ def submit_runs(
         made = [experiments.register(connection, dataset, each, partition) for each in methods]
         for experiment in made:
             planning.set_limits(connection, experiment, request.limits)
+            planning.plan_experiment(connection, dataset, experiment)
     return _carry_on(settings, database, [(dataset, each) for each in made], (), STOPPED_STATES)
 
 
@@ -126,17 +131,29 @@ def resubmit(settings: Settings, name: str | None, states: Sequence[str]) -> Sub
     require_broker(settings)
     database = open_database(settings.db)
     datasets, table_ids = named(database, name)
-    pairs = []
+    pairs, obstacles = [], []
     for dataset in datasets:
-        if dataset.stored < dataset.size:
-            if name is None and dataset.source_sha256:
-                continue  # only its own command can make its instances again
-            with database.read() as connection:
-                world = producer.world_of(connection, dataset, allow(settings.plugins))
-            producer.store(database, dataset, producer.source_of(dataset, world), lambda _: None)
+        try:
+            _finish_storing(settings, database, dataset)
+            is_whole = True
+        except (InputError, UnfitHostError) as error:
+            obstacles.append(str(error))  # which need not hold up the rest
+            is_whole = False
+        with database.write() as connection:
+            for experiment in catalog.experiments_of(connection, dataset.id):
+                pairs.append((dataset, experiment))
+                # Only `run` extends another experiment to the rows of an extended dataset.
+                if is_whole and (experiment.name == catalog.LABELS or not experiment.planned):
+                    planning.plan_experiment(connection, dataset, experiment)
+    submission = _carry_on(settings, database, pairs, table_ids, states)
+    return submission._replace(obstacles=obstacles)
+
+
+def _finish_storing(settings: Settings, database: Database, dataset: Record) -> None:
+    if dataset.stored < dataset.size:
         with database.read() as connection:
-            pairs += [(dataset, each) for each in catalog.experiments_of(connection, dataset.id)]
-    return _carry_on(settings, database, pairs, table_ids, states)
+            world = producer.world_of(connection, dataset, allow(settings.plugins))
+        producer.store(database, dataset, producer.source_of(dataset, world), lambda _: None)
 
 
 def named(database: Database, name: str | None) -> tuple[Sequence[Record], tuple[int, ...]]:
@@ -160,8 +177,6 @@ def _carry_on(
 ) -> Submission:
     scope = Scope(tuple(experiment.id for _, experiment in pairs), table_ids)
     with database.write() as connection:
-        for dataset, experiment in pairs:
-            planning.plan_experiment(connection, dataset, experiment)
         upkeep.revive(connection, scope, states)
         unfinished = [
             experiments.patterns_of(dataset, experiment)

@@ -11,9 +11,9 @@ PARTS = ("fifteen", "twentyfour", "scaling", "algorithms", "checks", "datasets")
 
 
 @click.command()
-@click.argument("parts", nargs=-1, type=click.Choice(PARTS))
+@click.argument("parts", nargs=-1, type=click.Choice([*PARTS, "large"]))
 def main(parts: tuple[str, ...]) -> None:
-    """Run the PARTS of the benchmark that are named, or all."""
+    """Run the PARTS of the benchmark that are named, or all but `large`."""
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     for part in parts or PARTS:
         module = importlib.import_module(f"scripts.benchmarks.{part}")

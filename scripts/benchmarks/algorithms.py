@@ -53,7 +53,7 @@ def _against_slidingpuzzle() -> None:
     outcomes, ours = _timed(EIGHT, ASTAR, states, Limits())
     print(f"A*, Manhattan, {len(states)} 8-puzzles: {len(states) / ours:.0f} boards/s")
     if not importlib.util.find_spec("slidingpuzzle"):
-        print("  install slidingpuzzle to compare with it")
+        print("  to compare: .venv/bin/pip install --no-deps slidingpuzzle")
         return
     rival = importlib.import_module("slidingpuzzle")
     boards = [rival.board_from_iter(3, 3, map(int, state.split())) for state in states]

@@ -1,9 +1,8 @@
 """Checks and reports, with one worker: a million labels, and all 240 million 3x4 boards."""
 
-import resource
 from pathlib import Path
 
-from scripts.benchmarks.measuring import measure, show
+from scripts.benchmarks.measuring import show, show_command
 from scripts.lab.site import Site
 
 LABELS = 1_000_000
@@ -18,21 +17,12 @@ def run(folder: Path) -> None:
         site.run("report warm --html warm.html")
         site.run(f"label d --puzzle 3x4 --sample {LABELS}")
 
-        _time(site, f"check every built-in on {LABELS:,} labels", "check d --workers 1")
-        _time(site, f"report on {LABELS:,} labels, as a page", "report d --html d.html")
+        show_command(site, f"check every built-in on {LABELS:,} labels", "check d --workers 1")
+        show_command(site, f"report on {LABELS:,} labels, as a page", "report d --html d.html")
         show("the page", f"{(folder / 'd.html').stat().st_size / 1e6:.2f} MB")
-        _time(site, "check every built-in on all of 3x4", "check --puzzle 3x4 --all --workers 1")
+        show_command(
+            site, "check every built-in on all of 3x4", "check --puzzle 3x4 --all --workers 1"
+        )
 
         verdicts = site.rows("SELECT DISTINCT verdict, states FROM verdicts ORDER BY states")
         assert verdicts[-2:] == [("no violation", LABELS), ("proved", 239_500_800)], verdicts
-
-
-def _time(site: Site, what: str, line: str) -> None:
-    before = _processor_seconds()
-    seconds, megabytes = measure(site, line)
-    show(what, f"{seconds:.1f} s ({_processor_seconds() - before:.1f} s CPU), {megabytes:,.0f} MB")
-
-
-def _processor_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime

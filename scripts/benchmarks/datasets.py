@@ -1,13 +1,12 @@
 """Import a file of boards, label it, and export it to Parquet."""
 
-import resource
 from pathlib import Path
 
 from pyarrow.parquet import read_metadata
 
 from pipeline.search.domains.tiles.notation import parse_puzzle, to_states
 from pipeline.search.domains.tiles.space import sample_boards
-from scripts.benchmarks.measuring import measure, show
+from scripts.benchmarks.measuring import show_command
 from scripts.lab.site import Site
 
 _PUZZLE = parse_puzzle("2x5", "blank-last")
@@ -16,20 +15,16 @@ _CHUNK = 100_000
 
 
 def run(folder: Path) -> None:
-    _import_and_export(folder, 1_000_000)
+    import_and_export(folder, 1_000_000)
 
 
-def run_ten_million(folder: Path) -> None:
-    _import_and_export(folder, 10_000_000)
-
-
-def _import_and_export(folder: Path, rows: int) -> None:
+def import_and_export(folder: Path, rows: int) -> None:
     with Site(folder / f"datasets-{rows}") as site:
         _write_boards(site.folder / "boards.csv", rows)
         site.run("label warm-up --puzzle 2x2 --all")
         label = f"label boards --puzzle {_PUZZLE.shape} --goal blank-last --from boards.csv"
-        _show(site, f"import and label {rows:,} rows", f"{label} --workers 1")
-        _show(site, f"export {rows:,} rows to Parquet", "export boards boards.parquet")
+        show_command(site, f"import and label {rows:,} rows", f"{label} --workers 1")
+        show_command(site, f"export {rows:,} rows to Parquet", "export boards boards.parquet")
         assert read_metadata(site.folder / "boards.parquet").num_rows == rows
 
 
@@ -40,15 +35,3 @@ def _write_boards(path: Path, rows: int) -> None:
         for start in range(0, rows, _CHUNK):
             states = to_states(sample_boards(_PUZZLE, start, 0, _CHUNK))
             file.writelines(f"{number},{state}\n" for number, state in enumerate(states, start))
-
-
-def _show(site: Site, what: str, line: str) -> None:
-    before = _processor_seconds()
-    seconds, megabytes = measure(site, line)
-    processor = _processor_seconds() - before
-    show(what, f"{seconds:.1f} s ({processor:.1f} s of CPU), {megabytes:.0f} MB")
-
-
-def _processor_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime

@@ -36,3 +36,8 @@ def measure(site: Site, line: str, prefix: Sequence[str] = (), **settings: Any) 
 
 def show(what: str, figure: str) -> None:
     print(f"  {what:<58}{figure}", flush=True)
+
+
+def show_command(site: Site, what: str, line: str) -> None:
+    seconds, megabytes = measure(site, line)
+    show(what, f"{seconds:.1f} s, {megabytes:,.0f} MB")

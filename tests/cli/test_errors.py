@@ -66,6 +66,7 @@ def test_bad_input_gets_one_line_and_leaves_nothing_behind(site, line, message):
         ("db", "mysql://me:s3cret@127.0.0.1/d", 2),
         ("broker", "redis://:s3cret@127.0.0.1:{port}/0", 3),
         ("broker", "redis://:s3cret/x@127.0.0.1:{port}/0", 2),
+        ("broker", "redis://:my s3cret@127.0.0.1:{port}/0", 3),
         ("broker", "amqp://me:s3cret@127.0.0.1", 2),
     ],
 )

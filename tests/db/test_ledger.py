@@ -96,6 +96,18 @@ def test_solves_wait_for_tables_and_a_worker_builds_one_at_a_time(database):
     assert claim(database, scope).kind == "solve"
 
 
+def test_a_removed_table_is_published_again_when_it_is_next_wanted(postgres):
+    database = open_database(postgres.url(postgres.new_database()), create=True)
+    build = claim(database, plan(database, partition=((1, 2, 3),)))
+    do(database, manifest.store_part, build.table_id, 0, b"bits")
+    do(database, ledger.finish, build)
+    plan(database, "second", ((1, 2, 3),))
+    assert claim(database, build.id) is None
+    do(database, manifest.remove_table, build.table_id)
+    plan(database, "third", ((1, 2, 3),))
+    assert claim(database, build.id)
+
+
 def test_cancelling_spares_a_build_that_another_dataset_needs(database):
     scopes = [plan(database, name, ((1,), (2, 3))) for name in "ab"]
     for scope, expected in zip(scopes, ("queued", "cancelled"), strict=True):

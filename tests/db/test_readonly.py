@@ -24,7 +24,9 @@ WRITES = [
 
 
 def test_no_query_can_write(database, either_site, tmp_path):
-    either_site.change("INSERT INTO workers VALUES ('w', '0', 1, true, '2000-01-01 00:00:00')")
+    either_site.change(
+        "INSERT INTO workers VALUES ('w', '0', 1, 'solve', true, '2000-01-01 00:00:00')"
+    )
     for query in WRITES:
         with (
             pytest.raises(StoreError),

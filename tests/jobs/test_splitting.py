@@ -31,3 +31,14 @@ def test_a_hard_board_is_shared_survives_a_kill_and_keeps_to_limits(either_site)
     assert oracle.replay(oracle.board_of(board["board"]), 4, solution) == tuple(range(16))
     assert site.value("SELECT count(*) FROM labels WHERE status = 'optimal'") == 128
     assert site.value("SELECT count(*) FROM jobs WHERE state <> 'done'") == 0
+
+
+@needs_reference
+def test_a_board_that_a_limit_showed_to_be_hard_is_split_at_once(site):
+    board = oracle.published("korf100.csv")[59]
+    (site.folder / "boards.txt").write_text("\n".join([EASY, board["board"]] + [EASY] * 126))
+    site.run(f"{LABEL} --max-nodes 2e7")
+    bound = site.value("SELECT lower_bound FROM labels WHERE status = 'limit'")
+    site.run(f"{LABEL} --max-cost {bound}")
+    assert site.value(PIECES) == 16
+    assert site.value("SELECT lower_bound FROM labels WHERE number = 2") == bound + 2

@@ -24,6 +24,7 @@ def test_detached_work_waits_for_workers_and_survives_a_lost_queue(cluster, redi
     builder = cluster.worker("--only builds", tables=cluster.folder / "builder")
     cluster.wait_for("SELECT count(*) = 0 FROM pattern_databases WHERE sha256 IS NULL")
     assert cluster.value(SOLVED) == 0
+    assert "no worker is alive to take it" in cluster.run("status").err
     redis.restart()
     solver = cluster.worker("--only solves")
     watched = cluster.run("status --watch")

@@ -33,6 +33,7 @@ _NODES_PER_PIECE = 8_000_000
 _FEWEST_PIECES = 16
 
 _NODES_BEFORE_CHOOSING = 2_000_000
+_NODES_WORTH_CHOOSING = 20_000_000
 _FIRST_ROUND_BELOW = 8
 """How far below the bound that took that many nodes the choices are first compared."""
 _KNOCKOUT = 4
@@ -69,7 +70,7 @@ class PatternSolver(TileSolver):
 
     def __init__(self, heuristic: PatternHeuristic, *, hands_over: bool = False) -> None:
         super().__init__(heuristic.puzzle)
-        self._heuristic, self._hands_over = heuristic, hands_over
+        self._heuristic, self.hands_over = heuristic, hands_over
         self._workspace = workspace_for(self.puzzle, heuristic.tables)
         self._chosen = b"", heuristic.tables
 
@@ -97,7 +98,7 @@ class PatternSolver(TileSolver):
             if limits.max_cost is None
             else min(int(limits.max_cost), LONGEST_PATH),
             stop_address=stop.address,
-            hard_nodes=HARD_NODES if self._hands_over and not limits.caps_effort else NO_LIMIT,
+            hard_nodes=HARD_NODES if self.hands_over and not limits.caps_effort else NO_LIMIT,
         )
         shares = piece.start, piece.stop
         if len(self._heuristic.choices) == 1:
@@ -132,6 +133,8 @@ class PatternSolver(TileSolver):
             return tried
 
         rivals = self._heuristic.choices
+        if own.bound[0] and budget.nodes < _NODES_WORTH_CHOOSING:
+            return rivals[0]  # a small budget is better spent on going beyond that bound
         first = trial(rivals[0], _NODES_BEFORE_CHOOSING, LONGEST_PATH)
         if first.status[0] == OPTIMAL:
             own.moves[:] = first.moves
