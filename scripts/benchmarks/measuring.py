@@ -28,7 +28,7 @@ def measure(site: Site, line: str, prefix: Sequence[str] = (), **settings: Any) 
             for process in (psutil.Process(command.process.pid), *command.children()):
                 peak = max(peak, process.memory_info().rss)
         with suppress(TimeoutExpired):
-            command.process.wait(0.1)
+            command.process.wait(0.5)  # looking more often would take time from the workers
     seconds, result = time.perf_counter() - started, command.wait()
     assert result.status == 0, result
     return Measured(seconds, peak / 1e6)
