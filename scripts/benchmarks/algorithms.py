@@ -53,10 +53,10 @@ def _against_slidingpuzzle() -> None:
     outcomes, ours = _timed(EIGHT, ASTAR, states, Limits())
     print(f"A*, Manhattan, {len(states)} 8-puzzles: {len(states) / ours:.0f} boards/s")
     if not importlib.util.find_spec("slidingpuzzle"):
-        print("  to compare: .venv/bin/pip install --no-deps slidingpuzzle")
+        print("  to compare: .venv/bin/pip install --no-deps slidingpuzzle==0.1.5")
         return
     rival = importlib.import_module("slidingpuzzle")
-    boards = [rival.board_from_iter(3, 3, map(int, state.split())) for state in states]
+    boards = [rival.from_iter(3, 3, map(int, state.split())) for state in states]
     started = time.thread_time()
     results = [rival.search(board, "a*", heuristic=rival.manhattan_distance) for board in boards]
     theirs = time.thread_time() - started
