@@ -18,24 +18,28 @@ from pipeline.search.patterns.pattern import Pattern, pattern_of
 PROCESS_BYTES = 250_000_000
 """Python, the compiler and one job's rows."""
 
-_ENTRIES_PER_CORE_SECOND = 55e6
+# Fitted to the builds on the performance page.
+_SECONDS_AN_ENTRY = 21e-9
+_SECONDS_A_BLOCK = 12e-6
 _SHARE_OF_FREE_MEMORY = 0.8
 
 
 class Needs(NamedTuple):
     entries: int
+    core_seconds: float
     build_memory: int
     disk: int
     """Also what the table takes in the memory of each process that solves with it."""
 
     def seconds(self, cores: int) -> float:
-        return self.entries / _ENTRIES_PER_CORE_SECOND / cores
+        return self.core_seconds / cores
 
 
 def needs_of(pattern: Pattern) -> Needs:
     index = index_of(pattern)
     disk = math.prod(index.bits_shape)
-    return Needs(index.entries, math.prod(index.distances_shape) + disk, disk)
+    seconds = _SECONDS_AN_ENTRY * index.entries + _SECONDS_A_BLOCK * index.blocks
+    return Needs(index.entries, seconds, math.prod(index.distances_shape) + disk, disk)
 
 
 def patterns_of(puzzle: Puzzle, partition: Partition) -> list[Pattern]:
