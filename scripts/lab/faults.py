@@ -117,7 +117,8 @@ class Round:
     def outlive_lease(self) -> bool:
         """Freeze a worker until another has done its job. It wakes with results to offer."""
         for child in self._busy_child():
-            pool = [process for process in (child.parent(), child) if process]
+            owners = (each for each in self.site.started if child in each.children())
+            pool = [*(psutil.Process(each.process.pid) for each in owners), child]
             self._signal(pool, signal.SIGSTOP)
             held = self.site.value(
                 f"SELECT id FROM jobs WHERE pid = {child.pid} AND state = 'running'"
