@@ -104,7 +104,9 @@ def table(path: Path) -> list[Row]:
         rows.append(Row(number, cells))
     first = next((n for n, row in enumerate(rows) if sum(map(bool, row.cells)) > 1), 0)
     _refuse_thousands_points(path, rows[first:], semicolons=mark == ";")
-    return rows[first:]
+    # A sheet's table need not begin in its first column.
+    margin = min(next((n for n, cell in enumerate(cells) if cell), 0) for _, cells in rows[first:])
+    return [Row(line, cells[margin:]) for line, cells in rows[first:]]
 
 
 def _refuse_thousands_points(path: Path, rows: list[Row], semicolons: bool) -> None:
