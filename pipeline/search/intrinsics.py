@@ -61,6 +61,14 @@ def load_uint32(builder: Any, address: Any) -> Any:
     return builder.zext(builder.load(builder.inttoptr(address, _I32.as_pointer())), _I64)
 
 
+@_instruction(types.int64(types.int64, types.int64))
+def store_uint32(builder: Any, address: Any, value: Any) -> Any:
+    """The address need not be aligned."""
+    pointer = builder.inttoptr(address, _I32.as_pointer())
+    builder.store(builder.trunc(value, _I32), pointer, align=1)
+    return address
+
+
 @_instruction(types.int64(types.int64))
 def load_shared_byte(builder: Any, address: Any) -> Any:
     """Read a byte that another thread writes: the compiler cannot lift this out of a loop."""
@@ -91,16 +99,6 @@ def prefetch(builder: Any, address: Any) -> Any:
         builder, "llvm.prefetch.p0", ir.VoidType(), pointer, for_reading, keep_in_every_cache, data
     )
     return address
-
-
-@_instruction(types.int64(types.int64, types.uint8))
-def match_64_bytes(builder: Any, address: Any, value: Any) -> Any:
-    """A word whose bit i says whether the byte at `address + i` equals `value`."""
-    vector = ir.VectorType(_I8, 64)
-    loaded = builder.load(builder.inttoptr(address, vector.as_pointer()), align=1)
-    first = builder.insert_element(vector(None), value, _I32(0))
-    repeated = builder.shuffle_vector(first, first, ir.VectorType(_I32, 64)(None))
-    return builder.bitcast(builder.icmp_unsigned("==", loaded, repeated), _I64)
 
 
 @_instruction(types.int64(types.int32))

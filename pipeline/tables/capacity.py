@@ -39,7 +39,7 @@ def needs_of(pattern: Pattern) -> Needs:
     index = index_of(pattern)
     disk = math.prod(index.bits_shape)
     seconds = _SECONDS_AN_ENTRY * index.entries + _SECONDS_A_BLOCK * index.blocks
-    return Needs(index.entries, seconds, math.prod(index.distances_shape) + disk, disk)
+    return Needs(index.entries, seconds, 5 * disk, disk)
 
 
 def patterns_of(puzzle: Puzzle, partition: Partition) -> list[Pattern]:

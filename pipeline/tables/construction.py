@@ -13,15 +13,18 @@ import numpy as np
 from pipeline.search.arrays import Array
 from pipeline.search.control import StopFlag
 from pipeline.search.patterns.build import Builder
-from pipeline.search.patterns.index import GROUP
+from pipeline.search.patterns.index import GROUP, index_of
 from pipeline.search.patterns.pattern import Pattern
+from pipeline.search.patterns.planes import Planes, pack, planes_for
 from pipeline.search.patterns.verify import Verifier
 from pipeline.tables import file
 
 T = TypeVar("T")
 
 _ENTRIES_PER_CALL = 1 << 23
-_SEARCH_SHARE = 0.7
+_BLOCKS_A_CACHE_LINE = 8 * GROUP
+_SEARCHED, _PROVED = 0.5, 0.9
+"""The share of the work that is done by then."""
 
 SECONDS_BETWEEN_CHECKPOINTS = 2.0
 _WORK_PER_CHECKPOINT = 5
@@ -29,64 +32,81 @@ _WORK_PER_CHECKPOINT = 5
 _FIRST_GUESS_BYTES_PER_SECOND = 1e9
 
 
-def construct(
-    pattern: Pattern,
-    checkpoint: Path,
-    threads: int,
-    stop: StopFlag,
-    report: Callable[[float], None],
-) -> Array:
-    """The table's verified bits. `report` hears what share of the work is done."""
-    builder, depth, reached = _resume(pattern, checkpoint)
-    index = builder.index
-    step = GROUP * max(1, _ENTRIES_PER_CALL // (GROUP * index.orders))
-    chunks = [range(n, min(n + step, index.blocks)) for n in range(0, index.blocks, step)]
+class Construction:
+    """`report` hears what share of the work is done."""
 
-    with ThreadPoolExecutor(threads) as pool:
+    def __init__(
+        self,
+        pattern: Pattern,
+        checkpoint: Path,
+        pool: ThreadPoolExecutor,
+        stop: StopFlag,
+        report: Callable[[float], None],
+    ) -> None:
+        self._pattern, self._checkpoint, self._pool = pattern, checkpoint, pool
+        self._stop, self._report = stop, report
+        self._index = index = index_of(pattern)
+        step = _BLOCKS_A_CACHE_LINE * max(
+            1, _ENTRIES_PER_CALL // _BLOCKS_A_CACHE_LINE // index.orders
+        )
+        self._chunks = [range(n, min(n + step, index.blocks)) for n in range(0, index.blocks, step)]
 
-        def on_every_chunk(work: Callable[[range], T]) -> Iterator[T]:
-            def unless_stopped(chunk: range) -> T:
-                stop.raise_if_set()
-                return work(chunk)
+    def verified_bits(self) -> Array:
+        verifier = Verifier(self._pattern)
+        lowest = self._lowest_plane(verifier)  # the others have made room by now
+        bits = np.zeros(self._index.bits_shape, np.uint8)
 
-            return pool.map(unless_stopped, chunks)
+        def pack_and_check(chunk: range) -> None:
+            pack(self._index, lowest, bits, chunk)
+            verifier.check_bits(lowest, bits, chunk)
 
-        writing_seconds = builder.distances.nbytes / _FIRST_GUESS_BYTES_PER_SECOND
+        self._sweep(pack_and_check, _PROVED, 1)
+        return bits
+
+    def _lowest_plane(self, verifier: Verifier) -> Array:
+        planes, deepest = self._search()
+        try:
+            check = partial(verifier.check_distances, planes, planes_for(deepest))
+            self._sweep(check, _SEARCHED, _PROVED)
+        except RuntimeError:
+            self._checkpoint.unlink(missing_ok=True)  # the fault may be in it
+            raise
+        return planes[0]
+
+    def _search(self) -> tuple[Planes, int]:
+        builder, depth, reached = self._resume()
+        seconds_a_plane = builder.planes[0].nbytes / _FIRST_GUESS_BYTES_PER_SECOND
         saved_at = time.monotonic()
-        while level := sum(on_every_chunk(partial(builder.expand, depth))):
+        while level := sum(self._on_every_chunk(partial(builder.reach, depth + 1))):
             depth, reached = depth + 1, reached + level
-            report(_SEARCH_SHARE * reached / index.entries)
-            started = time.monotonic()
-            due = max(SECONDS_BETWEEN_CHECKPOINTS, _WORK_PER_CHECKPOINT * writing_seconds)
-            if started - saved_at >= due:
+            self._report(_SEARCHED * reached / self._index.entries)
+            started, used = time.monotonic(), builder.planes[: planes_for(depth)]
+            due = _WORK_PER_CHECKPOINT * seconds_a_plane * len(used)
+            if started - saved_at >= max(SECONDS_BETWEEN_CHECKPOINTS, due):
                 # A disk with room for the table but not for this must not stop the build.
                 with suppress(OSError):
-                    file.write(checkpoint, pattern, builder.distances, depth=depth, reached=reached)
+                    file.write(self._checkpoint, self._pattern, used, depth=depth, reached=reached)
                 saved_at = time.monotonic()
-                writing_seconds = saved_at - started
+                seconds_a_plane = (saved_at - started) / len(used)
+        return builder.planes, depth
 
-        bits = np.zeros(index.bits_shape, np.uint8)
-        verifier = Verifier(pattern, builder.distances, bits)
+    def _resume(self) -> tuple[Builder, int, int]:
+        """A builder, its depth, and how many entries it has reached."""
+        if self._checkpoint.exists():
+            builder = Builder(self._pattern)
+            with suppress(file.DamagedFileError):
+                header, _ = file.read(self._checkpoint, self._pattern, builder.planes)
+                return builder, header["depth"], header["reached"]
+            del builder
+        return Builder(self._pattern), 0, 1
 
-        def pack_and_verify(chunk: range) -> None:
-            builder.pack(bits, chunk)
-            verifier.check(chunk)
+    def _sweep(self, work: Callable[[range], None], first_share: float, last_share: float) -> None:
+        for done, _ in enumerate(self._on_every_chunk(work), 1):
+            self._report(first_share + (last_share - first_share) * done / len(self._chunks))
 
-        try:
-            for done, _ in enumerate(on_every_chunk(pack_and_verify), 1):
-                report(_SEARCH_SHARE + (1 - _SEARCH_SHARE) * done / len(chunks))
-        except RuntimeError:
-            checkpoint.unlink(missing_ok=True)  # the fault may be in it
-            raise
-    return bits
+    def _on_every_chunk(self, work: Callable[[range], T]) -> Iterator[T]:
+        def unless_stopped(chunk: range) -> T:
+            self._stop.raise_if_set()
+            return work(chunk)
 
-
-def _resume(pattern: Pattern, checkpoint: Path) -> tuple[Builder, int, int]:
-    """A builder, its depth, and how many entries it has expanded."""
-    if checkpoint.exists():
-        builder = Builder(pattern)
-        with suppress(file.DamagedFileError):
-            header, _ = file.read(checkpoint, pattern, builder.distances)
-            return builder, header["depth"], header["reached"]
-        del builder
-    return Builder(pattern), 0, 0
+        return self._pool.map(unless_stopped, self._chunks)

@@ -1,13 +1,14 @@
 """The table file: a line of JSON, the bytes of an array, then the SHA-256 of both.
 
-Checkpoints have the same form. A file is written under a temporary name and renamed, and read
-into private memory before it is checked, so no later change to it can reach a search.
+A checkpoint has the same form, with several arrays. A file is written under a temporary name and
+renamed, and read into private memory before it is checked, so no later change to it can reach a
+search.
 """
 
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -25,30 +26,30 @@ class DamagedFileError(Exception):
     """Its message completes the sentence "The file ..."."""
 
 
-def write(path: Path, pattern: Pattern, array: Array, **extra: Any) -> str:
+def write(path: Path, pattern: Pattern, arrays: Sequence[Array], **extra: Any) -> str:
     """Returns the SHA-256 of the whole file."""
     header = json.dumps(_header(pattern) | extra).encode() + b"\n"
-    digest = hashlib.sha256(header)
-    digest.update(array.data)
+    digest = _digest(header, arrays)
     trailer = digest.digest()
-    write_atomically(path, [header, array.data, trailer])
+    write_atomically(path, [header, *(array.data for array in arrays), trailer])
     digest.update(trailer)
     return digest.hexdigest()
 
 
-def read(path: Path, pattern: Pattern, array: Array) -> tuple[dict[str, Any], str]:
-    """Fill `array`. Returns the header, and the SHA-256 of the whole file."""
+def read(path: Path, pattern: Pattern, arrays: Sequence[Array]) -> tuple[dict[str, Any], str]:
+    """Fill as many of `arrays` as the file holds. Returns its header and its SHA-256."""
     try:
         with path.open("rb") as file:
             line = file.readline(_LONGEST_HEADER)
-            size = file.readinto(array.data)
+            room = os.fstat(file.fileno()).st_size - len(line) - _DIGEST_BYTES
+            arrays = arrays[: max(1, room // arrays[0].nbytes)]
+            are_full = all(file.readinto(array.data) == array.nbytes for array in arrays)
             trailer = file.read(_DIGEST_BYTES + 1)
     except OSError as error:
         raise DamagedFileError(f"cannot be read: {error.strerror}") from None
-    if size != array.nbytes or len(trailer) != _DIGEST_BYTES:
+    if not are_full or len(trailer) != _DIGEST_BYTES:
         raise DamagedFileError("has the wrong size")
-    digest = hashlib.sha256(line)
-    digest.update(array.data)
+    digest = _digest(line, arrays)
     if digest.digest() != trailer:
         raise DamagedFileError("does not match its checksum")
     header = json.loads(line)
@@ -73,6 +74,13 @@ def write_atomically(path: Path, pieces: Iterable[bytes | memoryview]) -> None:
 def read_in_parts(path: Path, size: int) -> Iterator[bytes]:
     with path.open("rb") as file:
         yield from iter(lambda: file.read(size), b"")
+
+
+def _digest(header: bytes, arrays: Sequence[Array]) -> "hashlib._Hash":
+    digest = hashlib.sha256(header)
+    for array in arrays:
+        digest.update(array.data)
+    return digest
 
 
 def _header(pattern: Pattern) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -60,7 +61,7 @@ class TableFolder:
 
     def load(self, pattern: Pattern, sha256: str | None = None) -> Table:
         bits = np.empty(index_of(pattern).bits_shape, np.uint8)
-        _, found = file.read(self.file_of(pattern), pattern, bits)
+        _, found = file.read(self.file_of(pattern), pattern, [bits])
         if sha256 not in (None, found):
             raise file.DamagedFileError("is not the file that the database lists")
         return Table(bits, found)
@@ -118,14 +119,14 @@ class TableFolder:
             ) from None
 
     def _build(self, pattern: Pattern, stop: StopFlag, report: Callable[[float], None]) -> Table:
-        from pipeline.tables.construction import construct
+        from pipeline.tables.construction import Construction
 
         checkpoint = self._checkpoint(pattern)
-        with self._admission(pattern, stop):
+        with self._admission(pattern, stop), ThreadPoolExecutor(self.threads) as pool:
             capacity.require_room_to_build([pattern], self.path)
-            bits = construct(pattern, checkpoint, self.threads, stop, report)
+            bits = Construction(pattern, checkpoint, pool, stop, report).verified_bits()
         try:
-            return Table(bits, file.write(self.file_of(pattern), pattern, bits))
+            return Table(bits, file.write(self.file_of(pattern), pattern, [bits]))
         finally:
             # Also on a full disk, where the checkpoint may be what is in the way.
             checkpoint.unlink(missing_ok=True)

@@ -8,10 +8,9 @@ An entry is a block and an order:
 A horizontal move keeps the order and a vertical one permutes it in a fixed way, so a move maps
 a whole block of k! entries onto another block.
 
-The builder keeps a byte an entry, as distances[block, order]. A finished table keeps only bit 1
-of each distance, as bits[order, block]: a move changes a distance by exactly 1, so that bit says
-which way. Blocks that horizontal moves connect are numbered together, which puts the entries on
-both sides of such a move within a few cache lines.
+A finished table keeps only bit 1 of each distance, as bits[order, block]: a move changes a distance
+by exactly 1, so that bit says which way. Blocks that horizontal moves connect are numbered
+together, which puts the entries on both sides of such a move within a few cache lines.
 """
 
 import itertools
@@ -24,9 +23,8 @@ import numpy as np
 from pipeline.search.arrays import Array
 from pipeline.search.patterns.pattern import MOST_CELLS, MOST_TILES, Pattern
 
-UNREACHED = 255
 GROUP = 64
-"""Rows of either layout are padded to a multiple of this many entries."""
+"""A finished table's rows are padded to a multiple of this many blocks."""
 
 LOW_CELLS = 13
 """A set of cells is ranked by two lookups: its cells below this one, and the rest."""
@@ -61,13 +59,9 @@ class Index(NamedTuple):
         return self.blocks * self.orders
 
     @property
-    def distances_shape(self) -> tuple[int, int]:
-        return self.blocks, _padded(self.orders)
-
-    @property
     def bits_shape(self) -> tuple[int, int]:
         """In bytes."""
-        return self.orders, _padded(self.blocks) // 8
+        return self.orders, -(-self.blocks // GROUP) * GROUP // 8
 
     def goal_block(self, pattern: Pattern) -> int:
         """The goal is order 0 of this block."""
@@ -161,7 +155,3 @@ def half_order_ranks() -> Array:
             ranks[0, packed] += earlier * math.factorial(place)
             ranks[1, packed] += (MOST_TILES - 1 - tile - later) * math.factorial(half + place)
     return ranks
-
-
-def _padded(count: int) -> int:
-    return -(-count // GROUP) * GROUP

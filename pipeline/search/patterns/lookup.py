@@ -14,7 +14,6 @@ from pipeline.search.intrinsics import load_byte, load_uint32, signed, trailing_
 from pipeline.search.patterns.index import (
     HIGH_SETS,
     LOW_CELLS,
-    UNREACHED,
     half_order_ranks,
     index_of,
     low_set_ranks,
@@ -30,6 +29,7 @@ from pipeline.search.patterns.placement import (
     with_tile,
 )
 
+_FARTHEST = 255
 _LOW = (1 << LOW_CELLS) - 1
 _SLOT = np.dtype(
     [
@@ -172,7 +172,7 @@ def _walk_downhill(tables: Tables, slot: int, placement: int, blank: int) -> int
     address = bit_address(tables, slot, placement, blank)
     odd = _colour(tables, cells_of(placement)) ^ _colour(tables, tables.slots[slot].members)
     modulo_4 = 2 * (load_byte(address >> 3) >> (address & 7) & 1) + odd
-    for steps in range(UNREACHED):
+    for steps in range(_FARTHEST):
         if address == tables.slots[slot].goal:
             return steps
         placement, blank, address = _step_down(tables, slot, placement, blank, modulo_4 - steps)

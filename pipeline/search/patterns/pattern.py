@@ -7,13 +7,14 @@ cell is as early as it can be. Blank-first and blank-last then share their table
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from pipeline.search.arrays import Array
-from pipeline.search.domains.tiles.puzzle import Puzzle
+from pipeline.search.domains.tiles.puzzle import NO_CELL, Puzzle, neighbours
 
 MOST_CELLS = 25
 MOST_TILES = 8
@@ -27,7 +28,21 @@ class Pattern:
     rows: int
     columns: int
     blank: int
+    """The first cell of its region. The table is the same wherever in there it belongs."""
     homes: tuple[int, ...]
+
+    @classmethod
+    def around(cls, rows: int, columns: int, blank: int, homes: Iterable[int]) -> "Pattern":
+        pattern = cls(rows, columns, blank, tuple(sorted(homes)))
+        return replace(pattern, blank=min(pattern.region))
+
+    @cached_property
+    def region(self) -> set[int]:
+        """The cells that the blank can reach while the tiles are at home."""
+        reached, adjacent = [self.blank], neighbours(self.rows, self.columns).tolist()
+        for cell in reached:
+            reached += set(adjacent[cell]).difference(reached, self.homes, [NO_CELL])
+        return set(reached)
 
     @property
     def name(self) -> str:
@@ -64,7 +79,7 @@ def frame_of(puzzle: Puzzle) -> Frame:
 def pattern_of(puzzle: Puzzle, tiles: Iterable[int]) -> Pattern:
     frame = frame_of(puzzle)
     homes = frame.views[0, puzzle.homes[list(tiles)]]
-    return Pattern(frame.rows, frame.columns, frame.blank, tuple(sorted(homes.tolist())))
+    return Pattern.around(frame.rows, frame.columns, frame.blank, homes.tolist())
 
 
 def covers(patterns: Sequence[Pattern]) -> list[tuple[Pattern, ...]]:

@@ -4,18 +4,15 @@ import csv
 import functools
 from pathlib import Path
 
-import numpy as np
 from hypothesis import Phase, settings
 
 from pipeline.search.control import Limits, StopFlag
 from pipeline.search.domains.graph.world import GraphWorld
 from pipeline.search.methods import Method
-from pipeline.search.patterns.build import Builder
-from pipeline.search.patterns.lookup import PatternHeuristic
 from pipeline.search.patterns.partitions import default_partitions
-from pipeline.search.patterns.pattern import pattern_of
 from pipeline.search.solver import Searcher
 from tests.reference import REFERENCE
+from tests.search.patterns.support import heuristic
 
 PANCAKES = Path(__file__).parents[3] / "docs" / "examples" / "pancakes.py"
 quick = settings(
@@ -66,12 +63,4 @@ def tile_distances(goal, columns):
 
 @functools.cache
 def pattern_heuristic(puzzle):
-    tables = {}
-    for group in next(default_partitions(puzzle)):
-        builder = Builder(pattern := pattern_of(puzzle, group))
-        blocks, depth = range(builder.index.blocks), 0
-        while builder.expand(depth, blocks):
-            depth += 1
-        tables[pattern] = np.zeros(builder.index.bits_shape, np.uint8)
-        builder.pack(tables[pattern], blocks)
-    return PatternHeuristic(puzzle, tables)
+    return heuristic(puzzle, next(default_partitions(puzzle)))

@@ -5,22 +5,23 @@ import numpy as np
 from pipeline.search.patterns.build import Builder
 from pipeline.search.patterns.lookup import PatternHeuristic
 from pipeline.search.patterns.pattern import pattern_of
+from pipeline.search.patterns.planes import pack, planes_for
 
 
 def build(pattern):
-    """The distances, the bits and the blocks."""
+    """The planes, how many of them are used, the bits and the blocks."""
     builder, depth = Builder(pattern), 0
     blocks = range(builder.index.blocks)
-    while builder.expand(depth, blocks):
+    while builder.reach(depth + 1, blocks):
         depth += 1
     bits = np.zeros(builder.index.bits_shape, np.uint8)
-    builder.pack(bits, blocks)
-    return builder.distances, bits, blocks
+    pack(builder.index, builder.planes[0], bits, blocks)
+    return builder.planes, planes_for(depth), bits, blocks
 
 
 @cache
 def bits_of(pattern):
-    return build(pattern)[1]
+    return build(pattern)[2]
 
 
 def heuristic(puzzle, partition):

@@ -1,3 +1,4 @@
+import itertools
 import random
 
 import numpy as np
@@ -6,10 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline.errors import InputError
+from pipeline.search.compiled import kernel
 from pipeline.search.domains.tiles.notation import parse_puzzle
 from pipeline.search.domains.tiles.puzzle import Puzzle
-from pipeline.search.patterns import partitions
-from pipeline.search.patterns.index import UNREACHED, index_of
+from pipeline.search.patterns import partitions, planes
+from pipeline.search.patterns.build import Builder
+from pipeline.search.patterns.index import index_of
 from pipeline.search.patterns.pattern import Pattern, covers, frame_of, pattern_of
 from pipeline.search.patterns.verify import Verifier
 from tests import oracle
@@ -55,27 +58,62 @@ def test_blank_first_and_blank_last_share_their_tables():
     assert tables("3x4", "blank-first") == tables("4x3", "blank-last")
 
 
+@pytest.mark.parametrize("tiles", [1, 3, 5, 7])
+def test_a_row_is_shuffled_as_its_orders_are(tiles):
+    orders = [tuple(order) for order in planes.ranked_orders(tiles).tolist()]
+    ranks = {order: rank for rank, order in enumerate(orders)}
+    moved = np.zeros((tiles, tiles, len(orders)), int)
+    for (old, new), order in itertools.product(np.ndindex(tiles, tiles), orders):
+        rest = order[:old] + order[old + 1 :]
+        moved[old, new, ranks[order]] = ranks[(*rest[:new], order[old], *rest[new:])]
+    marks, layout = (
+        np.random.default_rng(0).integers(2, size=len(orders)),
+        planes.ranks_in_row(tiles),
+    )
+
+    def row_of(marks):
+        return np.packbits(np.pad(marks[layout], (0, -len(orders) % 64)), bitorder="little").view(
+            int
+        )
+
+    shuffles, row = planes.shuffles_for(moved), row_of(marks)
+    for old, new in np.ndindex(tiles, tiles):
+        found = kernel(planes.lined_up)(shuffles, old, new, row, np.zeros(len(row) + 1, int))
+        assert found[: len(row)].tolist() == row_of(marks[moved[old, new]]).tolist()
+
+
 @pytest.mark.parametrize(
-    "pattern", [Pattern(3, 3, 0, (1, 2, 4, 8)), Pattern(2, 3, 0, (1, 2, 3, 4, 5))]
+    "pattern", [Pattern(3, 3, 0, (1, 2, 4, 5, 8)), Pattern(2, 3, 0, (1, 2, 3, 4, 5))]
 )
 def test_the_verifier_finds_any_wrong_entry(pattern):
-    distances, bits, blocks = build(pattern)
-    verifier, rng = Verifier(pattern, distances, bits), random.Random(0)
-    verifier.check(blocks)
-    for _ in range(300):
-        entry = rng.choice(blocks), rng.randrange(len(bits))
-        right = int(distances[entry])
-        # Changes by 4 leave the stored bit alone, so only the local rules can find them.
-        distances[entry] = rng.choice(
-            [v for v in (right - 4, right + 4, UNREACHED, 3) if 0 <= v < 256 and v != right]
-        )
+    codes, used, bits, blocks = build(pattern)
+    verifier, rng = Verifier(pattern), random.Random(0)
+    goal = index_of(pattern).goal_block(pattern), 0
+    for block, bit in [goal] * 20 + [(rng.choice(blocks), rng.randrange(120)) for _ in range(300)]:
+        wrong = tuple(map(np.copy, codes))
+        for plane in rng.sample(wrong[:used], rng.randint(1, used)):
+            plane.view(np.uint8)[block, bit // 8] ^= 1 << bit % 8
+        verifier.check_distances(codes, used, blocks)
         with pytest.raises(RuntimeError, match="fails verification"):
-            verifier.check(blocks)
-        distances[entry] = right
-        bits[entry[1], entry[0] // 8] ^= 1 << entry[0] % 8
+            verifier.check_distances(wrong, used, blocks)
+
+        flipped = bits.copy()
+        flipped[bit, block // 8] ^= 1 << block % 8
+        verifier.check_bits(codes[0], bits, blocks)
         with pytest.raises(RuntimeError, match="fails verification"):
-            verifier.check(blocks)
-        bits[entry[1], entry[0] // 8] ^= 1 << entry[0] % 8
+            verifier.check_bits(codes[0], flipped, blocks)
+
+
+def test_the_verifier_refuses_the_distances_to_another_goal_and_an_unfinished_search():
+    pattern = Pattern(3, 3, 0, (1, 2, 4))
+    codes, used, _, blocks = build(Pattern(3, 3, 0, (2, 4, 5)))
+    with pytest.raises(RuntimeError, match="fails verification"):
+        Verifier(pattern).check_distances(codes, used, blocks)
+    builder = Builder(pattern)
+    for depth in range(1, 11):
+        with pytest.raises(RuntimeError, match="fails verification"):
+            Verifier(pattern).check_distances(builder.planes, used, blocks)
+        assert builder.reach(depth, blocks)
 
 
 @given(oracle.goals([(r, c) for r in range(2, 13) for c in range(2, 13) if r * c <= 25]))
