@@ -6,7 +6,7 @@ A row here sums up the pieces that are done, in the transaction that marks each 
 
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, Double, cast, delete, func, insert, select, update
+from sqlalchemy import Connection, Double, cast, delete, insert, select, update
 
 from db import ledger
 from db.catalog import Record
@@ -25,9 +25,9 @@ def forget(connection: Connection, job: Job) -> None:
 
 
 def split(
-    connection: Connection, job: Job, number: int, pieces: Sequence[range], **known: float | None
+    connection: Connection, job: Job, number: int, pieces: Sequence[range], **known: float | str
 ) -> None:
-    """Queue the pieces of one iteration. `known` is its bound, and the effort before it."""
+    """Queue the pieces of one iteration. `known` is its bound and plan, and the effort so far."""
     forget(connection, job)
     connection.execute(insert(hard_boards).values(job_id=job.id, **known))
     shared = {"kind": "solve", "protocol": ledger.PROTOCOL, "experiment_id": job.experiment_id}
@@ -37,16 +37,18 @@ def split(
 
 
 def finish_piece(connection: Connection, piece: Job, solution: str | None, **effort: float) -> None:
+    """Keep the shortest solution. One that meets the bound makes the other pieces needless."""
     # This row is locked before any job, so that two pieces cannot deadlock.
     added = effort | {"shares_done": piece.last_share - piece.first_share + 1}
-    connection.execute(
-        update(hard_boards)
-        .where(hard_boards.c.job_id == piece.parent_id)
-        .values({name: hard_boards.c[name] + amount for name, amount in added.items()})
-        .values(solution=func.coalesce(hard_boards.c.solution, solution))
-    )
+    own_row = update(hard_boards).where(hard_boards.c.job_id == piece.parent_id)
+    sums = {name: hard_boards.c[name] + amount for name, amount in added.items()}
+    connection.execute(own_row.values(sums))
     ledger.finish(connection, piece)
-    if solution is not None:
+    if solution is None or not (board := find(connection, piece.parent_id)):
+        return
+    if board.solution is None or len(solution) < len(board.solution):
+        connection.execute(own_row.values(solution=solution))
+    if len(solution) == board.bound:
         connection.execute(delete(jobs).where(jobs.c.parent_id == piece.parent_id, _UNFINISHED))
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from pipeline.search.control import Limits, StopFlag
 from pipeline.search.outcome import Outcome
-from pipeline.search.patterns.lookup import PatternHeuristic
+from pipeline.search.patterns.heuristic import PatternHeuristic
 from pipeline.search.patterns.partitions import Partition, describe
 from pipeline.search.patterns.solver import PatternSolver
 

@@ -211,7 +211,9 @@ def _chosen(
 
     puzzle = parse_puzzle(shape, goal or "blank-last")
     require_patterns(puzzle)
-    groups = partitions.parse_groups(puzzle, tiles)
-    groups = groups or capacity.best_partition(puzzle, workers, host.free_memory())
+    groups, free = partitions.parse_groups(puzzle, tiles), host.free_memory()
+    groups = groups or capacity.best_partition(puzzle, workers, free)
     described = partitions.describe(groups).split()
-    return dict(zip(capacity.patterns_of(puzzle, groups), described, strict=True))
+    chosen = dict(zip(capacity.patterns_of(puzzle, groups), described, strict=True))
+    alternatives = [] if tiles else capacity.best_alternatives(puzzle, groups, workers, free)
+    return chosen | dict.fromkeys(alternatives, "(alternative)")

@@ -22,7 +22,7 @@ from pipeline.search.arrays import Array
 from pipeline.search.control import StopFlag
 from pipeline.search.domains.tiles.user import UserEstimate
 from pipeline.search.domains.tiles.world import TileWorld
-from pipeline.search.patterns.lookup import PatternHeuristic
+from pipeline.search.patterns.heuristic import PatternHeuristic
 from pipeline.search.plugins import pin
 from pipeline.search.survey.boards import BoardPatch
 from pipeline.search.survey.patch import Patch

@@ -67,6 +67,13 @@ def partition_for(
     return capacity.best_partition(world.tiles, processes, host.free_memory())
 
 
+def alternatives_for(world: World, partition: Partition, processes: int) -> list[Pattern]:
+    """Further tables for the tuned solver, beside a default `partition`."""
+    if not (partition and isinstance(world, TileWorld)):
+        return []
+    return capacity.best_alternatives(world.tiles, partition, processes, host.free_memory())
+
+
 def register(
     connection: Connection,
     dataset: Record,
@@ -74,10 +81,12 @@ def register(
     partition: Partition,
     name: str | None = None,
     finds_optimal_moves: bool = False,
+    alternatives: Sequence[Pattern] = (),
 ) -> Record:
     patterns = partitions.describe(partition) if "pdb" in parts_of(method.heuristic) else None
     name = name or _name(method, patterns)
     settings = {"patterns": patterns, "finds_optimal_moves": finds_optimal_moves}
+    settings["alternatives"] = " ".join(pattern.name for pattern in alternatives) or None
     return catalog.ensure_experiment(connection, dataset.id, name, **settings, **asdict(method))
 
 
@@ -90,6 +99,14 @@ def patterns_of(dataset: Record, experiment: Record) -> list[Pattern]:
         return []
     puzzle = parse_puzzle(dataset.puzzle, dataset.goal)
     return capacity.patterns_of(puzzle, partitions.described(experiment.patterns))
+
+
+def alternatives_of(experiment: Record) -> list[Pattern]:
+    return list(filter(None, map(Pattern.named, (experiment.alternatives or "").split())))
+
+
+def tables_of(dataset: Record, experiment: Record) -> list[Pattern]:
+    return patterns_of(dataset, experiment) + alternatives_of(experiment)
 
 
 def _name(method: Method, patterns: str | None) -> str:

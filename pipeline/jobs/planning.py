@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from db import catalog, hard_boards, ledger, manifest, results
 from db.catalog import Record
 from db.ledger import Span
-from pipeline.jobs.experiments import patterns_of
+from pipeline.jobs.experiments import tables_of
 from pipeline.search.control import Limits
 from pipeline.search.patterns.pattern import Pattern
 from pipeline.tables import capacity
@@ -31,7 +31,7 @@ def set_limits(connection: Connection, experiment: Record, limits: Limits) -> No
 
 def plan_experiment(connection: Connection, dataset: Record, experiment: Record) -> None:
     if numbers := catalog.take_unplanned(connection, experiment.id, dataset.size):
-        for table_id in request_tables(connection, patterns_of(dataset, experiment)):
+        for table_id in request_tables(connection, tables_of(dataset, experiment)):
             manifest.link(connection, experiment.id, table_id)
         fitting = _MOST_CHARACTERS // catalog.longest_of_first_states(connection, dataset.id)
         size = max(1, min(_LARGEST_JOB, fitting, len(numbers) // _FEWEST_JOBS))

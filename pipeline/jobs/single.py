@@ -1,7 +1,9 @@
 """Solve one instance at once, with no database."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from pipeline.jobs import experiments
 from pipeline.search.control import Limits, StopFlag
@@ -10,7 +12,7 @@ from pipeline.search.engines import Step
 from pipeline.search.methods import Method
 from pipeline.search.outcome import Outcome
 from pipeline.search.patterns import partitions
-from pipeline.search.patterns.lookup import PatternHeuristic
+from pipeline.search.patterns.heuristic import PatternHeuristic
 from pipeline.search.patterns.partitions import Partition
 from pipeline.search.patterns.pattern import Pattern
 from pipeline.search.patterns.threads import solve_on_threads
@@ -21,6 +23,14 @@ from pipeline.tables import capacity
 from pipeline.tables.folder import TableFolder
 
 _NODES_BEFORE_BUILDING = 100_000_000
+_NODES_BEFORE_LOADING = 10_000_000
+
+
+class _Stage(NamedTuple):
+    partition: Partition
+    patience: int | None = None
+    """In nodes."""
+    alternatives: Sequence[Pattern] = ()
 
 
 @dataclass(frozen=True)
@@ -44,30 +54,36 @@ class Single:
         return searcher.solve(state, limits, stop), searcher.trace(state, limits, stop, most_steps)
 
     def _tuned(self, state: str, partition: Partition, limits: Limits) -> Outcome:
+        outcome = Outcome("limit", None, 0, None, 0, 0, 0.0)
+        for stage in self._stages(partition):
+            nodes = limits.max_nodes and limits.max_nodes - outcome.generated
+            allowed = replace(
+                limits,
+                max_nodes=min(filter(None, (nodes, stage.patience)), default=None),
+                max_seconds=limits.max_seconds and limits.max_seconds - outcome.seconds,
+            )
+            tables = self._patterns(stage.partition, stage.alternatives)
+            bound, threads = outcome.lower_bound or 0, self.folder.threads
+            outcome = solve_on_threads(tables, state, bound, allowed, threads).after(outcome)
+            if outcome.limit != "nodes" or outcome.generated >= (limits.max_nodes or math.inf):
+                break
+        return outcome
+
+    def _stages(self, partition: Partition) -> Iterator[_Stage]:
+        """Most boards fall to few small tables in less time than the others take to get."""
         assert isinstance(self.world, TileWorld)
-        puzzle = self.world.tiles
-        if self.tiles or not self.folder.missing(capacity.patterns_of(puzzle, partition)):
-            return self._attempt(state, partition, 0, limits)
+        if self.tiles:
+            yield _Stage(partition)
+            return
+        if self.folder.missing(capacity.patterns_of(self.world.tiles, partition)):
+            yield _Stage(partitions.complete(self.world.tiles, ()), _NODES_BEFORE_BUILDING)
+        if alternatives := experiments.alternatives_for(self.world, partition, 1):
+            must_build = self.folder.missing(alternatives)
+            yield _Stage(partition, _NODES_BEFORE_BUILDING if must_build else _NODES_BEFORE_LOADING)
+        yield _Stage(partition, None, alternatives)
 
-        # Most boards fall to small tables in less time than the large ones take to build.
-        nodes = min(limits.max_nodes or _NODES_BEFORE_BUILDING, _NODES_BEFORE_BUILDING)
-        small = partitions.complete(puzzle, ())
-        first = self._attempt(state, small, 0, replace(limits, max_nodes=nodes))
-        if first.limit != "nodes" or nodes == limits.max_nodes:
-            return first
-        left = replace(
-            limits,
-            max_nodes=limits.max_nodes and limits.max_nodes - first.generated,
-            max_seconds=limits.max_seconds and limits.max_seconds - first.seconds,
-        )
-        second = self._attempt(state, partition, first.lower_bound or 0, left)
-        return second.after(first.expanded, first.generated, first.seconds)
-
-    def _attempt(self, state: str, partition: Partition, bound: float, limits: Limits) -> Outcome:
-        return solve_on_threads(
-            self._patterns(partition), state, bound, limits, self.folder.threads
-        )
-
-    def _patterns(self, partition: Partition) -> PatternHeuristic:
+    def _patterns(
+        self, partition: Partition, alternatives: Sequence[Pattern] = ()
+    ) -> PatternHeuristic:
         assert isinstance(self.world, TileWorld)
-        return self.folder.heuristic(self.world.tiles, partition, self.report)
+        return self.folder.heuristic(self.world.tiles, partition, self.report, alternatives)

@@ -12,7 +12,7 @@ from pipeline.search.domains.tiles.notation import parse_puzzle
 from pipeline.search.domains.tiles.optimal_moves import OptimalMoves
 from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.search.outcome import Solver
-from pipeline.search.patterns.lookup import PatternHeuristic
+from pipeline.search.patterns.heuristic import PatternHeuristic
 from pipeline.search.patterns.solver import PatternSolver
 from pipeline.search.solver import Searcher
 
@@ -20,7 +20,8 @@ _latest: dict[Hashable, Solver] = {}
 
 
 def solver_for(context: Context, dataset: Record, experiment: Record, stop: StopFlag) -> Solver:
-    key = dataset.world_sha256, experiment.name, experiment.patterns, experiment.finds_optimal_moves
+    tables = experiment.patterns, experiment.alternatives
+    key = dataset.world_sha256, experiment.name, tables, experiment.finds_optimal_moves
     if key not in _latest:
         _latest.clear()
         _latest[key] = _make(context, dataset, experiment, stop)
@@ -37,8 +38,11 @@ def _make(context: Context, dataset: Record, experiment: Record, stop: StopFlag)
         if method == experiments.BACKWARD_SEARCH:
             return DistanceSolver(world.tiles)
         if patterns := experiments.patterns_of(dataset, experiment):
-            bits = {p: context.table(p, stop, lambda _: None).bits for p in patterns}
-            heuristic = PatternHeuristic(world.tiles, bits)
+            bits, alternatives = (
+                {p: context.table(p, stop, lambda _: None).bits for p in each}
+                for each in (patterns, experiments.alternatives_of(experiment))
+            )
+            heuristic = PatternHeuristic(world.tiles, bits, alternatives)
             # Other experiments use the generic IDA*, so that their counts can be compared.
             if experiment.name == LABELS:
                 return PatternSolver(heuristic, hands_over=not experiment.finds_optimal_moves)

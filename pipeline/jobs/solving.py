@@ -19,7 +19,8 @@ from pipeline.jobs.context import Context
 from pipeline.jobs.planning import spans
 from pipeline.jobs.solvers import solver_for
 from pipeline.search.control import Limits, StopFlag, default_max_bytes
-from pipeline.search.outcome import Batch, Outcome
+from pipeline.search.outcome import Batch, Outcome, Solver
+from pipeline.search.patterns.solver import PatternSolver
 
 SLICE_SECONDS = 5.0
 _GRACE_SECONDS = 0.5
@@ -34,6 +35,7 @@ class Solving:
         self._numbers: list[int] = []
         self._continued: dict[int, Record] = {}
         self._from_pieces: Outcome | None = None
+        self._solver: Solver | None = None
         self._batch: Batch | None = None
         self._stop: StopFlag | None = None
         self._started = time.monotonic()
@@ -52,20 +54,13 @@ class Solving:
         memory = min(job.max_bytes or default_max_bytes(), self._context.memory_share)
         limits = Limits(job.max_nodes, job.max_seconds, job.max_cost, memory)
         if board:
-            self._from_pieces = splitting.gathered(board, limits)
+            self._from_pieces = splitting.gathered(board)
             if self._from_pieces.status != "pending":
                 return
             bounds = [self._from_pieces.lower_bound or 0]
         if not states:
             raise RuntimeError("every instance of this job has a result already")
-        solver = solver_for(self._context, dataset, experiment, stop)
-        if not board and (hard := splitting.known_hard(solver, continued.get(numbers[0]), limits)):
-            self._from_pieces = hard
-            return
-        # A later board that is known to be hard is left to a job that begins with it.
-        later = (splitting.known_hard(solver, continued.get(n), limits) for n in numbers[1:])
-        count = next((n for n, hard in enumerate(later, 1) if hard), len(numbers))
-        states, bounds = states[:count], bounds[:count]
+        self._solver = solver = solver_for(self._context, dataset, experiment, stop)
         batch = solver.batch(states, bounds, limits)
         self._stop, self._started, self._batch = stop, time.monotonic(), batch
         batch.run(stop)
@@ -87,7 +82,7 @@ class Solving:
         done, rest = numbers[: len(outcomes)], numbers[len(outcomes) :]
         kept, rest = (rest[:1], rest[1:]) if still_running or hard else ([], rest)
         rows = [
-            new.after(old.expanded, old.generated, old.seconds) if old else new
+            new.after(old) if old else new
             for old, new in zip(map(self._continued.get, done), outcomes, strict=True)
         ]
         in_half_a_slice = len(done) * SLICE_SECONDS / 2 / (time.monotonic() - self._started)
@@ -105,8 +100,8 @@ class Solving:
                 job_id = ledger.finish_part(connection, job, _span(done)) if done else job_id
             if hard:
                 ledger.release(connection, job)
-                old = self._continued.get(kept[0])
-                splitting.split(connection, job, kept[0], hard, old.generated if old else 0)
+                assert isinstance(self._solver, PatternSolver)
+                splitting.split(connection, job, kept[0], hard, self._solver.plan)
             if done:
                 results.store_runs(connection, job.experiment_id, job_id, done, rows)
             ledger.add_solves(connection, job.experiment_id, spans(rest, size))
@@ -119,7 +114,7 @@ class Solving:
             return found
         if earlier.status != "pending":
             return [earlier]
-        return [each.after(earlier.expanded, earlier.generated, earlier.seconds) for each in found]
+        return [each.after(earlier) for each in found]
 
 
 def _span(numbers: Sequence[int]) -> Span:

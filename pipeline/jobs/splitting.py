@@ -10,10 +10,11 @@ from db.ledger import Job
 from pipeline.errors import StoppedError
 from pipeline.jobs.context import Context
 from pipeline.jobs.solvers import solver_for
-from pipeline.search.control import Limits, StopFlag
-from pipeline.search.outcome import Outcome, Solver
-from pipeline.search.patterns.iteration import SHARES
-from pipeline.search.patterns.solver import HARD_NODES, PatternSolver, after_iteration, pieces
+from pipeline.search.control import StopFlag
+from pipeline.search.outcome import Outcome
+from pipeline.search.patterns.deepening import NO_REFUND, SHARES
+from pipeline.search.patterns.pieces import Plan, conclusion
+from pipeline.search.patterns.solver import PatternSolver
 
 
 class Piece:
@@ -34,7 +35,10 @@ class Piece:
         solver = solver_for(self._context, dataset, experiment, stop)
         assert isinstance(solver, PatternSolver)
         shares = range(job.first_share, job.last_share + 1)
-        self._outcome = solver.search_piece(states[0], board.bound, shares, stop)
+        plan = Plan.loads(board.plan)
+        if board.solution is not None:
+            plan = plan._replace(refund_at=NO_REFUND)  # only a shorter path is of any use now
+        self._outcome = solver.search_piece(states[0], plan, shares, stop)
 
     def wants_interim_save(self) -> bool:
         return False
@@ -48,32 +52,16 @@ class Piece:
         )
 
 
-def split(connection: Connection, job: Job, number: int, hard: Outcome, earlier_nodes: int) -> None:
-    known = {"bound": hard.lower_bound, **_effort(hard)}
-    hard_boards.split(connection, job, number, pieces(earlier_nodes + hard.generated), **known)
-
-
-def known_hard(solver: Solver, earlier: Record | None, limits: Limits) -> Outcome | None:
-    """A board whose `limit` row shows it to be hard is split before its next iteration."""
-    if not (earlier and earlier.generated >= HARD_NODES and isinstance(solver, PatternSolver)):
-        return None
-    is_within = limits.max_cost is None or earlier.lower_bound <= limits.max_cost
-    if solver.hands_over and is_within and not limits.caps_effort:
-        return Outcome("hard", None, int(earlier.lower_bound), None, 0, 0, 0.0)
-    return None
-
-
-def gathered(board: Record, limits: Limits) -> Outcome:
-    """What the pieces proved. It is `pending` if the board's own job is to search on."""
-    so_far = Outcome(
-        "pending", None, board.bound, None, board.expanded, board.generated, board.seconds
+def split(connection: Connection, job: Job, number: int, hard: Outcome, plan: Plan) -> None:
+    hard_boards.split(
+        connection, job, number, plan.pieces(), bound=plan.bound, plan=plan.dumps(), **_effort(hard)
     )
-    if board.solution is not None:
-        return so_far._replace(status="optimal", cost=board.bound, solution=board.solution)
-    if board.shares_done < SHARES:
-        return so_far
-    outcome = after_iteration(so_far, [], limits)
-    return outcome._replace(status="pending") if limits.caps_effort else outcome
+
+
+def gathered(board: Record) -> Outcome:
+    """What the pieces proved. It is `pending` if the board's own job is to search on."""
+    solutions = [] if board.solution is None else [board.solution]
+    return conclusion(board.bound, solutions, is_whole=board.shares_done == SHARES).after(board)
 
 
 def _effort(outcome: Outcome) -> dict[str, float]:

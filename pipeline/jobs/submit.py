@@ -61,16 +61,19 @@ def submit_labels(
         raise InputError("--optimal-moves is for tiles")
     method = experiments.labelling_method(world, request.tiles, request.limits)
     partition = experiments.partition_for(world, [method.heuristic], request.tiles, request.workers)
+    others = (
+        [] if request.tiles else experiments.alternatives_for(world, partition, request.workers)
+    )
     require_broker(settings)
     if partition and not _exists(settings, name):
-        require_room(settings, world, partition)
+        require_room(settings, world, partition, others)
 
     database = open_database(settings.db, create=True)
     smaller = producer.to_extend(database, name, source) if request.extends else None
     with database.write() as connection:
         dataset = producer.register(connection, name, source, smaller)
         experiment = experiments.register(
-            connection, dataset, method, partition, catalog.LABELS, request.optimal_moves
+            connection, dataset, method, partition, catalog.LABELS, request.optimal_moves, others
         )
         if request.optimal_moves:
             moves = "on" if experiment.finds_optimal_moves else "off"
@@ -100,7 +103,7 @@ def submit_runs(
     methods = experiments.combine(world, request.limits, **choices)
     heuristics = [method.heuristic for method in methods]
     uses_tables = any("pdb" in parts_of(heuristic) for heuristic in heuristics)
-    tiles = request.tiles or (partitions.as_options(labelled_with) if uses_tables else ())
+    tiles = request.tiles or ((labelled_with or "").split() if uses_tables else ())
     partition = experiments.partition_for(world, heuristics, tiles, request.workers)
     require_room(settings, world, partition)
     for reference in filter(None, (pin(heuristic or "") for heuristic in heuristics)):
@@ -179,7 +182,7 @@ def _carry_on(
     with database.write() as connection:
         upkeep.revive(connection, scope, states)
         unfinished = [
-            experiments.patterns_of(dataset, experiment)
+            experiments.tables_of(dataset, experiment)
             for dataset, experiment in pairs
             if progress.backlog(connection, Scope((experiment.id,))).instances
         ]
@@ -210,11 +213,13 @@ def _exists(settings: Settings, name: str) -> bool:
         return catalog.find_dataset(connection, name) is not None
 
 
-def require_room(settings: Settings, world: World, partition: Partition) -> None:
+def require_room(
+    settings: Settings, world: World, partition: Partition, alternatives: Sequence[Pattern] = ()
+) -> None:
     """With a broker, the hosts that matter are not this one, and each answers for itself."""
     if settings.broker or not isinstance(world, TileWorld):
         return
-    patterns = capacity.patterns_of(world.tiles, partition)
+    patterns = [*capacity.patterns_of(world.tiles, partition), *alternatives]
     capacity.require_room_to_build(TableFolder(settings.tables).missing(patterns), settings.tables)
     capacity.require_memory(capacity.solving_memory(patterns), "solving with these tables")
 

@@ -99,7 +99,7 @@ def check_dataset(settings: Settings, name: str, request: CheckRequest) -> Submi
         exhaustive = not unsettled and _covers_space(connection, dataset, world)
     width = depth_width(world, greatest)
     subject = _Subject(dataset.id, dataset.size, unsettled, exhaustive, width, unsettled and runs)
-    return _submit(settings, request, world, subject, partitions.as_options(labelled_with))
+    return _submit(settings, request, world, subject, (labelled_with or "").split())
 
 
 def check_space(settings: Settings, world: TileWorld, request: CheckRequest) -> Submitted:

@@ -6,6 +6,15 @@ from typing import NamedTuple, Protocol
 from pipeline.search.control import Limits, StopFlag
 
 
+class Effort(Protocol):
+    @property
+    def expanded(self) -> int: ...
+    @property
+    def generated(self) -> int: ...
+    @property
+    def seconds(self) -> float: ...
+
+
 class Outcome(NamedTuple):
     status: str
     """`optimal`, `solved` (not proven optimal), `unsolvable`, `limit` or, in passing, `hard`."""
@@ -28,12 +37,12 @@ class Outcome(NamedTuple):
     optimal_moves: str | None = None
     """Every first move of a shortest path, where they were asked for."""
 
-    def after(self, expanded: int, generated: int, seconds: float) -> "Outcome":
-        """With the effort of the search that this one continued."""
+    def after(self, *earlier: Effort) -> "Outcome":
+        """With the effort of the searches that this one continued."""
         return self._replace(
-            expanded=expanded + self.expanded,
-            generated=generated + self.generated,
-            seconds=seconds + self.seconds,
+            expanded=self.expanded + sum(each.expanded for each in earlier),
+            generated=self.generated + sum(each.generated for each in earlier),
+            seconds=self.seconds + sum(each.seconds for each in earlier),
         )
 
 

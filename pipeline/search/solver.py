@@ -16,7 +16,7 @@ from pipeline.search.draws import below
 from pipeline.search.engines import ENGINES, BestFirst, Engine, Setup, Step
 from pipeline.search.methods import Method, is_admissible, is_exact, parts_of, resolve
 from pipeline.search.outcome import Outcome
-from pipeline.search.patterns.lookup import PatternHeuristic
+from pipeline.search.patterns.heuristic import PatternHeuristic
 from pipeline.search.plugins import Plugins, pin
 from pipeline.search.problem import Greater, Heuristic
 from pipeline.search.world import Instance, World

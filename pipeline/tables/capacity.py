@@ -10,17 +10,21 @@ from rich.filesize import decimal
 
 from pipeline import host
 from pipeline.errors import UnfitHostError
-from pipeline.search.domains.tiles.puzzle import Puzzle
+from pipeline.search.domains.tiles.puzzle import Puzzle, cell_distances
 from pipeline.search.patterns.index import index_of
-from pipeline.search.patterns.partitions import Partition, default_partitions
+from pipeline.search.patterns.partitions import Partition, default_alternatives, default_partitions
 from pipeline.search.patterns.pattern import Pattern, pattern_of
+from pipeline.search.patterns.planes import plane_shape, planes_for
 
 PROCESS_BYTES = 250_000_000
 """Python, the compiler and one job's rows."""
 
 # Fitted to the builds on the performance page.
-_SECONDS_AN_ENTRY = 21e-9
-_SECONDS_A_BLOCK = 12e-6
+_SECONDS_AN_ENTRY = 11e-9
+_SECONDS_A_BLOCK = 2e-6
+_BUILDER_BYTES = 190_000_000
+_BYTES_A_BLOCK = 150
+
 _SHARE_OF_FREE_MEMORY = 0.8
 
 
@@ -28,6 +32,7 @@ class Needs(NamedTuple):
     entries: int
     core_seconds: float
     build_memory: int
+    """With the process that builds it."""
     disk: int
     """Also what the table takes in the memory of each process that solves with it."""
 
@@ -37,9 +42,12 @@ class Needs(NamedTuple):
 
 def needs_of(pattern: Pattern) -> Needs:
     index = index_of(pattern)
-    disk = math.prod(index.bits_shape)
+    # About the greatest distance: every tile as far from its home as it can be.
+    depth = cell_distances(pattern.rows, pattern.columns)[list(pattern.homes)].max(axis=1).sum()
+    planes = planes_for(int(depth)) * 8 * math.prod(plane_shape(index))
+    memory = _BUILDER_BYTES + _BYTES_A_BLOCK * index.blocks + planes
     seconds = _SECONDS_AN_ENTRY * index.entries + _SECONDS_A_BLOCK * index.blocks
-    return Needs(index.entries, seconds, 5 * disk, disk)
+    return Needs(index.entries, seconds, memory, math.prod(index.bits_shape))
 
 
 def patterns_of(puzzle: Puzzle, partition: Partition) -> list[Pattern]:
@@ -52,13 +60,27 @@ def solving_memory(patterns: Sequence[Pattern]) -> int:
 
 def best_partition(puzzle: Puzzle, processes: int, free_memory: int) -> Partition:
     """The strongest default that can be built, and then used by all of `processes`."""
-    budget = _SHARE_OF_FREE_MEMORY * free_memory
     for partition in default_partitions(puzzle):
-        patterns = patterns_of(puzzle, partition)
-        building = max(needs_of(p).build_memory for p in patterns) + processes * PROCESS_BYTES
-        if max(building, processes * solving_memory(patterns)) <= budget:
+        if _fit(patterns_of(puzzle, partition), processes, free_memory):
             break
     return partition
+
+
+def best_alternatives(
+    puzzle: Puzzle, partition: Partition, processes: int, free_memory: int
+) -> list[Pattern]:
+    """As many as fit beside `partition`."""
+    for alternatives in default_alternatives(puzzle, partition):
+        if _fit(patterns_of(puzzle, partition) + alternatives, processes, free_memory):
+            break
+    return alternatives
+
+
+def _fit(patterns: Sequence[Pattern], processes: int, free_memory: int) -> bool:
+    building = max(needs_of(p).build_memory for p in patterns) + (processes - 1) * PROCESS_BYTES
+    return (
+        max(building, processes * solving_memory(patterns)) <= _SHARE_OF_FREE_MEMORY * free_memory
+    )
 
 
 def require_memory(size: int, purpose: str) -> None:

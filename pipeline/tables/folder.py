@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
@@ -25,10 +25,10 @@ from pipeline.tables import capacity, file
 from pipeline.tables.locks import exclusive
 
 if TYPE_CHECKING:
-    from pipeline.search.patterns.lookup import PatternHeuristic
+    from pipeline.search.patterns.heuristic import PatternHeuristic
 
 _SUFFIX = ".pdb"
-_LARGE_BUILD_BYTES = 100_000_000
+_LARGE_BUILD_ENTRIES = 100_000_000
 
 
 class Table(NamedTuple):
@@ -95,14 +95,20 @@ class TableFolder:
         return table
 
     def heuristic(
-        self, puzzle: Puzzle, partition: Partition, report: Callable[[Pattern, float], None]
+        self,
+        puzzle: Puzzle,
+        partition: Partition,
+        report: Callable[[Pattern, float], None],
+        alternatives: Sequence[Pattern] = (),
     ) -> "PatternHeuristic":
         """For a command that has no database."""
-        from pipeline.search.patterns.lookup import PatternHeuristic
+        from pipeline.search.patterns.heuristic import PatternHeuristic
 
-        patterns, stop = capacity.patterns_of(puzzle, partition), StopFlag()
-        bits = {p: self.obtain(p, stop, partial(report, p)).bits for p in patterns}
-        return PatternHeuristic(puzzle, bits)
+        def load(patterns: Sequence[Pattern]) -> dict[Pattern, Array]:
+            return {p: self.obtain(p, StopFlag(), partial(report, p)).bits for p in patterns}
+
+        own = load(capacity.patterns_of(puzzle, partition))
+        return PatternHeuristic(puzzle, own, load(alternatives))
 
     @contextmanager
     def _turn_to_write(self, pattern: Pattern, stop: StopFlag) -> Iterator[None]:
@@ -133,7 +139,7 @@ class TableFolder:
 
     def _admission(self, pattern: Pattern, stop: StopFlag) -> AbstractContextManager[None]:
         """Large builds take turns on a host: each uses every core, so two would gain nothing."""
-        if capacity.needs_of(pattern).build_memory < _LARGE_BUILD_BYTES:
+        if capacity.needs_of(pattern).entries < _LARGE_BUILD_ENTRIES:
             return nullcontext()
         lock = Path(tempfile.gettempdir(), f"hstar-build-{os.getuid()}.lock")
         return exclusive(lock, self.patience, stop)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pipeline.search.control import Limits, StopFlag
 from pipeline.search.domains.tiles.world import TileWorld
-from pipeline.search.patterns.lookup import PatternHeuristic
+from pipeline.search.patterns.heuristic import PatternHeuristic
 from pipeline.search.patterns.partitions import default_partitions
 from pipeline.search.patterns.solver import PatternSolver
 from pipeline.settings import default_tables

@@ -15,7 +15,7 @@ from pipeline.search.domains.tiles.distances import DistanceSolver
 from pipeline.search.domains.tiles.puzzle import Puzzle
 from pipeline.search.domains.tiles.space import enumerate_boards
 from pipeline.search.domains.tiles.world import TileWorld
-from pipeline.search.patterns.lookup import PatternHeuristic
+from pipeline.search.patterns.heuristic import PatternHeuristic
 from pipeline.search.patterns.pattern import pattern_of
 from pipeline.search.survey.boards import block
 from pipeline.search.survey.remembered import Remembered

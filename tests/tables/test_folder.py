@@ -86,7 +86,7 @@ def test_a_stopped_build_resumes_to_the_same_bytes_on_other_threads(tmp_path, mo
 
 
 def test_large_builds_take_turns_even_in_separate_folders(tmp_path, monkeypatch):
-    monkeypatch.setattr(folder, "_LARGE_BUILD_BYTES", 0)
+    monkeypatch.setattr(folder, "_LARGE_BUILD_ENTRIES", 0)
     order = []
 
     def build(name):
@@ -129,16 +129,17 @@ def test_a_frozen_holder_loses_the_lock_and_a_live_one_keeps_it(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("shape", "processes", "gigabytes", "sizes"),
+    ("shape", "gigabytes", "sizes", "alternatives"),
     [
-        ("4x4", 2, 16, [7, 8]),
-        ("4x4", 2, 1, [5, 5, 5]),
-        ("5x5", 2, 16, [6] * 20),
-        ("5x5", 2, 1.5, [6] * 4),
+        ("4x4", 16, [7, 8], 0),
+        ("4x4", 1, [5, 5, 5], 0),
+        ("5x5", 16, [6] * 4, 39),
+        ("5x5", 2, [6] * 4, 20),
+        ("5x5", 1, [6] * 4, 0),
     ],
 )
-def test_the_default_partition_fits_the_memory(shape, processes, gigabytes, sizes):
-    partition = capacity.best_partition(
-        parse_puzzle(shape, "blank-last"), processes, gigabytes * 10**9
-    )
+def test_the_default_tables_fit_the_memory_of_two_workers(shape, gigabytes, sizes, alternatives):
+    puzzle, free = parse_puzzle(shape, "blank-last"), gigabytes * 10**9
+    partition = capacity.best_partition(puzzle, 2, free)
     assert sorted(map(len, partition)) == sizes
+    assert len(capacity.best_alternatives(puzzle, partition, 2, free)) == alternatives

@@ -9,7 +9,7 @@ from pipeline.search.arrays import Array
 from pipeline.search.domains.tiles.space import sample_boards
 from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.search.patterns import partitions
-from pipeline.search.patterns.lookup import PatternHeuristic
+from pipeline.search.patterns.heuristic import PatternHeuristic
 from pipeline.search.patterns.pattern import pattern_of
 from pipeline.tables.file import DamagedFileError
 from pipeline.tables.folder import TableFolder
@@ -31,7 +31,7 @@ def table_histograms(report: Report, folder: TableFolder) -> list[Histogram]:
         return []
     puzzle, found = report.world.tiles, []
     boards = sample_boards(puzzle, 0, 0, min(BOARDS, puzzle.states))
-    for group in partitions.leading(partitions.described(groups)):
+    for group in partitions.described(groups):
         pattern = pattern_of(puzzle, group)
         try:
             table = PatternHeuristic(puzzle, {pattern: folder.load(pattern).bits})

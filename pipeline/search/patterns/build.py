@@ -19,7 +19,7 @@ from pipeline.search.patterns.placement import (
     SORTED_ORDER,
     order_rank,
     place_of,
-    reorder,
+    rotate,
     with_tile,
 )
 from pipeline.search.patterns.planes import (
@@ -83,7 +83,8 @@ def _tabulate_reorderings(half_ranks: Array, orders: Array, reordered: Array) ->
         rank = order_rank(half_ranks, placement)
         for old in range(len(order)):
             for new in range(len(order)):
-                reordered[old, new, rank] = order_rank(half_ranks, reorder(placement, old, new))
+                moved = rotate(placement, min(old, new), abs(new - old), old < new)
+                reordered[old, new, rank] = order_rank(half_ranks, moved)
 
 
 @kernel

@@ -1,4 +1,10 @@
-"""The outer loop of the tuned solver: iterations, limits, statistics and the path."""
+"""The outer loop of the tuned solver: iterations, limits, statistics and the path.
+
+Most of plain IDA*'s work is in its last iteration, which is usually spared here. Few nodes lie deep
+in an iteration, and an estimate is seldom exact far from the goal. So the nodes that reach a
+certain depth get a refund of two moves. That costs little, and tends to find a path two moves over
+the bound, which is optimal once the iteration has ended without a shorter one.
+"""
 
 import math
 from typing import NamedTuple
@@ -6,34 +12,34 @@ from typing import NamedTuple
 from pipeline.search.arrays import Array, Boards
 from pipeline.search.compiled import inlined, kernel
 from pipeline.search.control import WINDING_DOWN
-from pipeline.search.domains.tiles.solutions import (
-    HARD,
-    LIMIT,
-    OPTIMAL,
-    PENDING,
-    Solutions,
-    blank_of,
-)
+from pipeline.search.domains.tiles.solutions import LIMIT, OPTIMAL, PENDING, Solutions, blank_of
 from pipeline.search.intrinsics import cpu_seconds, load_shared_byte, publish_writes
 from pipeline.search.patterns.iteration import (
+    BATCH,
     HEADER,
     PATH,
     PLACEMENTS,
     RECORDED_MOVES,
-    SHARES,
     SLACK_BITS,
-    STATE_SHIFT,
     Workspace,
     depth_of,
     expand_batch,
+    locate_root,
+    push_root,
+    total,
     width_of,
 )
-from pipeline.search.patterns.lookup import Tables, locate
-from pipeline.search.patterns.placement import distance_of
+from pipeline.search.patterns.lookup import Tables
 
 NO_LIMIT = 1 << 62
+NO_REFUND = 2.0
 
-_EXHAUSTED = -1
+SHARES = 1 << 12
+"""An iteration can be split into this many shares, by a hash of each node's first moves."""
+_MIXER = 0x2545F4914F6CDD1D
+
+_EXHAUSTED, _ONE_OVER = -1, -2
+"""How an iteration ends without a path: with none at all, or with one of two moves more."""
 _NODES_BETWEEN_POLLS = 1 << 14
 
 
@@ -42,38 +48,48 @@ class Budget(NamedTuple):
     seconds: float
     cost: int
     stop_address: int
-    hard_nodes: int = NO_LIMIT
-    """After an iteration of this size the board is HARD, and the batch ends."""
+    pause_nodes: int = NO_LIMIT
+    """The batch ends at a board that has had an iteration of this size, and leaves it pending."""
+
+
+class Course(NamedTuple):
+    """What an iteration does beyond plain IDA*."""
+
+    refund_at: float = NO_REFUND
+    """The depth, as a share of the bound."""
     shares: tuple[int, int] = (0, SHARES)
-    """The range of subtrees to search."""
+    """The range of subtrees to search, of those that begin at `shared_depth`."""
+    shared_depth: int = -1
 
 
 @kernel
 def solve_all(
     tables: Tables,
     work: Workspace,
-    adjacent: Array,
     budget: Budget,
+    course: Course,
     boards: Boards,
     solutions: Solutions,
-) -> None:
+) -> int:
+    """Returns how many rows are finished."""
     for row, board in enumerate(boards):
         if solutions.status[row] == PENDING:
-            status = _solve(tables, work, adjacent, budget, board, solutions, row)
+            status = _solve(tables, work, budget, course, board, solutions, row)
             if status == PENDING:
-                return
+                return row
             publish_writes()
             solutions.status[row] = status
-            if status == HARD or load_shared_byte(budget.stop_address + WINDING_DOWN):
-                return
+            if load_shared_byte(budget.stop_address + WINDING_DOWN):
+                return row + 1
+    return len(boards)
 
 
 @inlined
 def _solve(
     tables: Tables,
     work: Workspace,
-    adjacent: Array,
     budget: Budget,
+    course: Course,
     board: Array,
     solutions: Solutions,
     row: int,
@@ -84,93 +100,112 @@ def _solve(
     searching again with the exact bound, which revisits a sliver of the last iteration.
     """
     started = cpu_seconds()
-    blank = blank_of(board)
-    estimate = _set_root(tables, board, work.root)
+    blank, estimate = blank_of(board), locate_root(tables, work, board)
     # Every move changes the parity of both the estimate and the cost, so bounds rise by 2.
     bound = estimate + max(0, solutions.bound[row] - estimate + 1) // 2 * 2
-    nodes, deadline, shares, played = budget.nodes, started + budget.seconds, budget.shares, 0
-    status = LIMIT
-    while bound <= budget.cost:
+    nodes, deadline, played = budget.nodes, started + budget.seconds, 0
+    status, generated = LIMIT, -1
+    while played or bound <= budget.cost:
+        if not played and generated >= budget.pause_nodes:
+            status = PENDING
+            break
+        push_root(tables, work, blank, bound - played)
+        if bound + 2 > budget.cost:
+            course = Course(NO_REFUND, course.shares, course.shared_depth)
         status, path, expanded, generated = _iterate(
-            tables, work, blank, bound - played, shares, nodes, deadline, budget.stop_address
+            tables, work, bound - played, course, nodes, deadline, budget.stop_address
         )
-        if played == 0:
+        if not played:
             solutions.expanded[row] += expanded
             solutions.generated[row] += generated
             nodes -= generated
-        if status == _EXHAUSTED:
-            bound, status = bound + 2, LIMIT
-            if generated >= budget.hard_nodes and bound <= budget.cost:
-                status = HARD
-                break
-            continue
+        if status in (_EXHAUSTED, _ONE_OVER):
+            bound += 2
+            status = OPTIMAL if status == _ONE_OVER else LIMIT
+            if status == LIMIT:
+                continue
         if status != OPTIMAL:
             break
         for step in range(min(bound - played, RECORDED_MOVES)):
             move = path >> 2 * step & 3
-            cell = adjacent[blank, move]
+            cell = work.neighbours[blank, move]
             board[blank], board[cell], blank = board[cell], 0, cell
             solutions.moves[row, played] = move
             played += 1
         if played == bound:
             break
-        _set_root(tables, board, work.root)
-        nodes, deadline, shares = NO_LIMIT, math.inf, (0, SHARES)
+        locate_root(tables, work, board)
+        nodes, deadline, course = NO_LIMIT, math.inf, Course(NO_REFUND, (0, SHARES), -1)
     solutions.bound[row] = bound
     solutions.seconds[row] += cpu_seconds() - started
     return status
 
 
 @inlined
-def _set_root(tables: Tables, board: Array, root: Array) -> int:
-    """Fill in the placements of `board`. Returns its estimate."""
-    parts = len(tables.shape[0])
-    for slot in range(len(root)):
-        root[slot] = locate(tables, slot // parts, slot, board)
-    return max(_sum(tables, root, 0), _sum(tables, root, len(tables.views) - 1))
-
-
-@inlined
-def _sum(tables: Tables, root: Array, view: int) -> int:
-    total = 0
-    for slot in tables.shape[view]:
-        total += distance_of(root[slot])
-    return total
-
-
-@inlined
 def _iterate(
     tables: Tables,
     work: Workspace,
-    blank: int,
     bound: int,
-    shares: tuple[int, int],
+    course: Course,
     nodes: int,
     deadline: float,
     stop_address: int,
 ) -> tuple[int, int, int, int]:
-    """Search for a path of exactly `bound` moves. Returns status, path, expanded and generated."""
-    header = blank << STATE_SHIFT
-    for view in range(len(tables.views)):
-        header |= (bound - _sum(tables, work.root, view)) // 2 << SLACK_BITS * view
-    work.stack[PATH], work.stack[HEADER] = 0, header
-    for slot, placement in enumerate(work.root):
-        work.stack[PLACEMENTS + slot] = placement
-
-    height, expanded, generated = 1, 0, 0
+    """Search from the root for a path of `bound` moves. Returns status, path and the effort."""
+    status, path, height, expanded, generated = _EXHAUSTED, 0, 1, 0, 0
+    refund_depth = int(course.refund_at * (bound + 1))
     next_poll = min(nodes, _NODES_BETWEEN_POLLS)
     while height:
-        # The deepest node is on top, and only the goal survives at the depth of the bound.
-        top = (height - 1) * width_of(tables)
-        if depth_of(work.stack[top + HEADER]) == bound:
-            return OPTIMAL, work.stack[top + PATH], expanded, generated
+        # The stack is sorted by depth, and only the few deepest nodes can be the goal.
+        for node in range(height - 1, -1, -1):
+            words = work.stack[node * width_of(tables) :]
+            if depth_of(words[HEADER]) < bound:
+                break
+            if total(tables, words[PLACEMENTS:], 0) == 0:
+                if depth_of(words[HEADER]) == bound:
+                    return OPTIMAL, words[PATH], expanded, generated
+                status, path, refund_depth = _ONE_OVER, words[PATH], NO_LIMIT
         if load_shared_byte(stop_address):
             return PENDING, 0, expanded, generated
         if generated >= next_poll:
             if generated >= nodes or cpu_seconds() >= deadline:
                 return LIMIT, 0, expanded, generated
             next_poll = min(nodes, generated + _NODES_BETWEEN_POLLS)
-        height, parents, children = expand_batch(tables, work, height, shares)
-        expanded += parents
-        generated += children
-    return _EXHAUSTED, 0, expanded, generated
+        parents = min(height, BATCH)
+        height -= parents
+        children, alive = expand_batch(tables, work, height, parents)
+        if _spans(tables, work, height, alive, refund_depth):
+            _refund(tables, work, height, alive, refund_depth)
+        if _spans(tables, work, height, alive, course.shared_depth):
+            alive = _keep_shares(tables, work, height, alive, course)
+        height, expanded, generated = height + alive, expanded + parents, generated + children
+    return status, path, expanded, generated
+
+
+@inlined
+def _spans(tables: Tables, work: Workspace, first: int, count: int, depth: int) -> bool:
+    """Whether these nodes of the stack may include one at `depth`."""
+    header, width = first * width_of(tables) + HEADER, width_of(tables)
+    last = header + (count - 1) * width
+    return count > 0 and depth_of(work.stack[header]) <= depth <= depth_of(work.stack[last])
+
+
+@inlined
+def _refund(tables: Tables, work: Workspace, first: int, count: int, depth: int) -> None:
+    width = width_of(tables)
+    for header in range(first * width + HEADER, (first + count) * width, width):
+        work.stack[header] += (depth_of(work.stack[header]) == depth) * (1 | 1 << SLACK_BITS)
+
+
+@inlined
+def _keep_shares(tables: Tables, work: Workspace, first: int, count: int, course: Course) -> int:
+    """Drop the new nodes that head another share's subtree. Returns how many remain."""
+    width, kept = width_of(tables), 0
+    for node in range(first * width, (first + count) * width, width):
+        share = work.stack[node + PATH] * _MIXER >> 51 & SHARES - 1
+        is_head = depth_of(work.stack[node + HEADER]) == course.shared_depth
+        if not is_head or course.shares[0] <= share < course.shares[1]:
+            for word in range(width):
+                work.stack[(first + kept) * width + word] = work.stack[node + word]
+            kept += 1
+    return kept

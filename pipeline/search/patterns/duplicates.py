@@ -8,59 +8,86 @@ A state is the longest recent walk that could still grow into a forbidden one. I
 blank's cell, so the automaton is also the move generator.
 """
 
+import itertools
 from functools import cache
+from typing import NamedTuple
 
+import numpy as np
+
+from pipeline.search.arrays import Array
 from pipeline.search.domains.tiles.puzzle import NO_CELL, neighbours
 
-Walk = bytes
-"""The cells that the blank visits."""
+LONGEST_WALK = 12
+"""At 14, cache misses cost more than the nodes that it saves."""
 
-LONGEST_WALK = 10
+FORBIDDEN = -1
+
+
+class Automaton(NamedTuple):
+    """State c is the start in cell c."""
+
+    blanks: Array
+    following: Array
+    """following[state, move] is the next state, or FORBIDDEN."""
+
+
+class _Walks(NamedTuple):
+    """The kept walks of one length. They are numbered on from the shorter ones."""
+
+    blanks: Array
+    stems: Array
+    """Each without its last move."""
+    tails: Array
+    """Each without its first move."""
+    is_needed: Array
+    """Whether a move can make it redundant, though not its tail."""
 
 
 @cache
-def automaton(rows: int, columns: int) -> list[list[tuple[int, int]]]:
-    """For each state, its allowed moves as (next cell, next state). State c starts in cell c."""
-    adjacent = [[c for c in row if c != NO_CELL] for row in neighbours(rows, columns).tolist()]
-    forbidden = _redundant_walks(adjacent)
-    prefixes = {walk[:length] for walk in forbidden for length in range(1, len(walk))}
-    states = {walk: n for n, walk in enumerate(sorted(prefixes, key=lambda w: (len(w), w)))}
-
-    def follow(walk: Walk) -> int | None:
-        endings = [walk[start:] for start in range(len(walk))]
-        if forbidden.isdisjoint(endings):
-            return next(states[ending] for ending in endings if ending in states)
-        return None
-
-    return [
-        [
-            (cell, state)
-            for cell in adjacent[walk[-1]]
-            if (state := follow(walk + bytes([cell]))) is not None
-        ]
-        for walk in states
-    ]
+def automaton(rows: int, columns: int) -> Automaton:
+    levels, longer = _kept_walks(neighbours(rows, columns))
+    blanks, stems, tails, is_state = map(np.concatenate, zip(*levels, strict=True))
+    ends = np.cumsum([len(level.blanks) for level in levels])
+    is_state[: ends[0]] = True
+    for start, end in reversed(list(itertools.pairwise(ends))):
+        is_state[stems[start:end][is_state[start:end]]] = True
+    # Each walk stands for its longest ending that is a state.
+    state = np.cumsum(is_state) - 1
+    for start, end in itertools.pairwise(ends):
+        state[start:end] = np.where(is_state[start:end], state[start:end], state[tails[start:end]])
+    longer = longer[is_state[: len(longer)]]
+    return Automaton(blanks[is_state], np.where(longer == FORBIDDEN, FORBIDDEN, state[longer]))
 
 
-def _redundant_walks(adjacent: list[list[int]]) -> set[Walk]:
-    """The redundant walks that contain no shorter redundant walk."""
-    cells = range(len(adjacent))
-    # A board here says which cell each piece came from, the blank too, so starts never mix.
-    kept = {bytes([start]): bytes(cells) for start in cells}
-    effects = {(start, bytes(cells)) for start in cells}
-    redundant = set()
-    for _ in range(LONGEST_WALK):
-        shorter, kept = kept, {}
-        for walk, board in shorter.items():
-            for cell in adjacent[walk[-1]]:
-                longer = walk + bytes([cell])
-                if longer[1:] not in shorter:
-                    continue
-                moved = bytearray(board)
-                moved[walk[-1]], moved[cell] = moved[cell], moved[walk[-1]]
-                if (effect := (walk[0], bytes(moved))) in effects:
-                    redundant.add(longer)
-                else:
-                    effects.add(effect)
-                    kept[longer] = effect[1]
-    return redundant
+def _kept_walks(adjacent: Array) -> tuple[list[_Walks], Array]:
+    """The walks by length, and for all but the longest, the walk that each move makes of it."""
+    cells = np.arange(len(adjacent))
+    levels, longer, first = [_Walks(cells, cells, cells, cells < 0)], np.empty((0, 4), int), 0
+    # A board here says which cell each piece came from. It ends with the blank's, so that walks
+    # from different cells never meet.
+    boards = np.column_stack([np.tile(cells, (len(cells), 1)), cells]).astype(np.uint8)
+    seen = [_spelled(boards)]
+    for length in range(LONGEST_WALK):
+        last = levels[-1]
+        targets = adjacent[last.blanks]
+        tails = longer[last.tails] if length else np.where(targets == NO_CELL, FORBIDDEN, targets)
+        stems, moves = np.nonzero(tails != FORBIDDEN)
+        boards, each = boards[stems], np.arange(len(stems))
+        swapped = np.array([last.blanks[stems], targets[stems, moves]])
+        boards[each, swapped] = boards[each, swapped[::-1]]
+        # Parity rules out the walks that are one move shorter, or three.
+        earlier = np.concatenate([seen[0][:0], *seen[-2::-2]])
+        _, kept = np.unique(np.concatenate([earlier, _spelled(boards)]), return_index=True)
+        kept = np.sort(kept[kept >= len(earlier)]) - len(earlier)
+        last.is_needed[np.delete(stems, kept)] = True
+        stems, moves, boards, after = stems[kept], moves[kept], boards[kept], first + len(targets)
+        grown = np.full(targets.shape, FORBIDDEN)
+        grown[stems, moves] = after + np.arange(len(kept))
+        levels.append(_Walks(targets[stems, moves], first + stems, tails[stems, moves], stems < 0))
+        longer, first = np.concatenate([longer, grown]), after
+        seen.append(_spelled(boards))
+    return levels, longer
+
+
+def _spelled(boards: Array) -> Array:
+    return boards.view(f"S{boards.shape[1]}").ravel()

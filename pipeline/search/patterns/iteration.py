@@ -1,106 +1,132 @@
-"""One iteration of IDA*, batched so that many table reads are in flight at once.
+"""The inner loop of IDA*, batched so that many table reads are in flight at once.
 
-Each round pops a batch of nodes and lists their moves. Then, for each view in turn, it computes
+Each round pops a batch of nodes and lists their moves. Then, for each lens in turn, it computes
 and prefetches every child's entry, reads them all, and keeps the survivors without branching.
-Where the reflection is a transposition, a move is horizontal in one of the views,
-and there its entry is close to the parent's and usually cached. That view goes first, so a pruned
-child seldom touches memory at all.
+Where the lenses are crossed, a move is horizontal through one of them, and there its entry is close
+to the parent's and usually cached. That lens goes first, so a pruned child seldom touches memory.
 
 A node is a row of words: its first moves, a header, then a placement for each slot.
 
-    header  bits 0-7, 8-15  slack in each view: half of what the bound leaves after g + h
+    header  bits 0-7, 8-15  slack through each lens: half of what the bound leaves after g + h
             bits 16-31      g
             bits 32-        the state of the duplicate automaton
+
+A child is one word until it has survived.
+
+    bits 0-6    its move: four times the blank's cell, plus the direction
+    bits 7-11   its parent's number in the batch
+    bits 12-31  its state
+    bits 32-39, 40-47  for each turn: twice its number in that turn, plus 1 if its estimate rose
 """
 
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pipeline.search.arrays import Array
 from pipeline.search.compiled import inlined
-from pipeline.search.domains.tiles.puzzle import MOVES, Puzzle, neighbours
+from pipeline.search.domains.tiles.puzzle import MOVES, NO_CELL, Puzzle, neighbours
 from pipeline.search.domains.tiles.solutions import LONGEST_PATH
 from pipeline.search.intrinsics import copy_bytes, load_uint32, prefetch, signed, unsigned
 from pipeline.search.patterns.duplicates import automaton
-from pipeline.search.patterns.lookup import Tables, block_address, rises, row_address
-from pipeline.search.patterns.placement import DISTANCE_SHIFT, distance_of, slide
+from pipeline.search.patterns.lookup import Tables, block_address, locate, rises, row_address
+from pipeline.search.patterns.pattern import View
+from pipeline.search.patterns.placement import (
+    DISTANCE_SHIFT,
+    SLOT_SHIFT,
+    distance_of,
+    jump,
+)
 
-BATCH = 24
+BATCH = 32
 RECORDED_MOVES = 32
 """A node remembers this many moves from the root, two bits each."""
 
-SHARES = 1 << 12
-"""An iteration can be split into this many shares, by a hash of each node's first moves."""
-_SHARED_DEPTH = 20
-_MIXER = 0x2545F4914F6CDD1D
-
 PATH, HEADER, PLACEMENTS = range(3)
 SLACK_BITS, DEPTH_SHIFT, STATE_SHIFT = 8, 16, 32
+_PARENT_SHIFT, _CHILD_STATE_SHIFT, _TURNS_SHIFT, _TURN_BITS = 7, 12, 32, 8
+_STATES = (1 << _TURNS_SHIFT - _CHILD_STATE_SHIFT) - 1
 
-_STEP = np.dtype(
+_SIGHT = np.dtype(
     [
-        ("state", np.uint16),
-        ("move", np.uint8),
-        ("first_view", np.uint8),
-        ("source", np.uint8, (2,)),  # the tile's cell and the blank's, for each pass
-        ("target", np.uint8, (2,)),
+        ("source", np.uint32),  # the tile's cell, as a bit
+        ("both", np.uint32),  # that and the blank's
+        ("before", np.uint32),  # the cells before both
+        ("between", np.uint32),
+        ("slack", np.uint32),  # 1 in the lens's field of the header
+        ("slack_field", np.uint32),
+        ("first_word", np.uint32),  # of the lens's placements in a node
+        ("blank", np.uint32),  # its cell afterwards
     ]
 )
-_CHILD = np.dtype(
-    [
-        ("parent", np.uint32),
-        ("step", np.uint32),
-        ("slot", np.uint32, (2,)),
-        ("placement", np.int64, (2,)),
-        ("header", np.int64),
-    ]
-)
+"""A move as one lens sees it."""
 
 
 class Workspace(NamedTuple):
+    sights: Array
+    """sights[2 * move + turn]"""
     steps: Array
-    """The allowed moves of automaton state s are steps[4 * s : 4 * s + degree[s]]."""
+    """steps[4 * state + n], for n below degree[state], are its children but for their parent."""
     degree: Array
+    neighbours: Array
     stack: Array
     parents: Array
     children: Array
-    alive: Array
+    placements: Array
+    """placements[turn, n] is the one that changes for the turn's nth child."""
     addresses: Array
     blocks: Array
+    slacks: Array
     root: Array
 
 
 def workspace_for(puzzle: Puzzle, tables: Tables) -> Workspace:
-    states = automaton(puzzle.rows, puzzle.columns)
-    adjacent = neighbours(puzzle.rows, puzzle.columns).tolist()
-    views = tables.views.tolist()
-    steps = np.zeros((len(states), len(MOVES)), _STEP)
-    blanks = dict(enumerate(range(puzzle.cells)))
-    for state, allowed in enumerate(states):
-        blank = blanks[state]
-        # Last pushed is first searched. The automaton keeps the earliest of equal walks, so
-        # following its order meets a solution soonest.
-        for n, (cell, following) in enumerate(reversed(allowed)):
-            blanks[following] = cell
-            first = int(abs(views[0][cell] - views[0][blank]) != 1) % len(views)
-            passes = views[first], views[first - 1]
-            sources, targets = ([view[c] for view in passes] for c in (cell, blank))
-            steps[state, n] = following, adjacent[blank].index(cell), first, sources, targets
-    width = PLACEMENTS + len(tables.slots)
-    most_children = len(MOVES) * BATCH
+    """With other `sights`, it serves any tables of the same shape."""
+    width, most_children = PLACEMENTS + len(tables.slots), len(MOVES) * BATCH
+    views = tuple(map(tuple, tables.views.tolist()))
     return Workspace(
-        steps=steps.ravel(),
-        degree=np.array([len(allowed) for allowed in states], np.uint8),
+        sights_for(puzzle.rows, puzzle.columns, views, len(tables.shape[0])),
+        *_steps(puzzle.rows, puzzle.columns),
+        neighbours=neighbours(puzzle.rows, puzzle.columns),
         # The stack is sorted by depth, and no depth holds more than one batch's children.
-        stack=np.zeros((LONGEST_PATH + 1) * most_children * width, np.int64),
+        stack=np.zeros((LONGEST_PATH + 3) * most_children * width, np.int64),
         parents=np.zeros(BATCH * width, np.int64),
-        children=np.zeros(most_children, _CHILD),
-        alive=np.zeros(most_children, np.uint32),
+        children=np.zeros(most_children, np.int64),
+        placements=np.zeros((2, most_children), np.int64),
         addresses=np.zeros(most_children, np.int64),
         blocks=np.zeros(most_children, np.int64),
+        slacks=np.zeros(most_children, np.int64),
         root=np.zeros(width - PLACEMENTS, np.int64),
     )
+
+
+@cache
+def sights_for(rows: int, columns: int, views: tuple[View, ...], parts: int) -> Array:
+    sights = np.zeros((rows * columns, len(MOVES), 2), _SIGHT)
+    for (blank, direction), cell in np.ndenumerate(neighbours(rows, columns)):
+        if cell != NO_CELL:
+            turns = sorted(range(len(views)), key=lambda n: abs(views[n][cell] - views[n][blank]))
+            for turn, lens in enumerate(turns):
+                source, target = 1 << views[lens][cell], 1 << views[lens][blank]
+                low, high, slack = min(source, target), max(source, target), 1 << SLACK_BITS * lens
+                sights[blank, direction, turn] = (
+                    *(source, source | target, low - 1, high - 2 * low),
+                    *(slack, (slack << SLACK_BITS) - slack),
+                    *(PLACEMENTS + lens * parts, views[lens][cell]),
+                )
+    return sights.ravel()
+
+
+@cache
+def _steps(rows: int, columns: int) -> tuple[Array, Array]:
+    blanks, following = automaton(rows, columns)
+    moves = len(MOVES) * blanks[:, None] + np.arange(len(MOVES))
+    # Last pushed is first searched. The automaton keeps the earliest of equal walks, so following
+    # its order meets a solution soonest.
+    steps = np.where(following < 0, 0, following << _CHILD_STATE_SHIFT | moves)[:, ::-1]
+    steps = np.take_along_axis(steps, np.argsort(steps == 0, axis=1, kind="stable"), axis=1)
+    return steps.astype(np.uint32).ravel(), np.count_nonzero(steps, axis=1).astype(np.uint8)
 
 
 @inlined
@@ -114,111 +140,137 @@ def depth_of(header: int) -> int:
 
 
 @inlined
-def expand_batch(
-    tables: Tables, work: Workspace, height: int, shares: tuple[int, int]
-) -> tuple[int, int, int]:
-    """Replace the top of the stack by its children. Returns height, expanded and generated."""
-    expanded = min(height, BATCH)
-    height -= expanded
-    generated = _list_children(tables, work, height, expanded)
-    alive = _look_up(tables, work, 0, generated)
-    if len(tables.shape) == 2:
-        alive = _look_up(tables, work, 1, alive)
-    _push(tables, work, height, alive)
-    if shares[1] - shares[0] < SHARES:
-        alive = _keep_shares(tables, work, height, alive, shares)
-    return height + alive, expanded, generated
+def slack_of(header: int, lens: int) -> int:
+    return header >> SLACK_BITS * lens & (1 << SLACK_BITS) - 1
 
 
 @inlined
-def _keep_shares(
-    tables: Tables, work: Workspace, first: int, count: int, shares: tuple[int, int]
-) -> int:
-    """Drop the new nodes that head another share's subtree. Returns how many remain."""
-    width, kept = width_of(tables), 0
-    if count == 0 or depth_of(work.stack[first * width + HEADER]) > _SHARED_DEPTH:
-        return count  # the first is the shallowest
-    for node in range(first * width, (first + count) * width, width):
-        share = work.stack[node + PATH] * _MIXER >> 51 & SHARES - 1
-        if depth_of(work.stack[node + HEADER]) != _SHARED_DEPTH or shares[0] <= share < shares[1]:
-            for word in range(width):
-                work.stack[(first + kept) * width + word] = work.stack[node + word]
-            kept += 1
-    return kept
+def total(tables: Tables, placements: Array, lens: int) -> int:
+    distance = 0
+    for slot in tables.shape[lens]:
+        distance += distance_of(placements[slot])
+    return distance
 
 
 @inlined
-def _list_children(tables: Tables, work: Workspace, first: int, count: int) -> int:
-    width, listed = width_of(tables), 0
-    _copy_words(work.parents, 0, work.stack, first * width, count * width)
-    for parent in range(0, count * width, width):
-        state = unsigned(work.parents[unsigned(parent + HEADER)] >> STATE_SHIFT)
-        # Writing all four and counting only the allowed ones avoids a branch.
-        for n in range(4):
-            child = work.children[unsigned(listed + n)]
-            child.parent, child.step = parent, 4 * state + n
-        listed += work.degree[state]
-    return listed
-
-
-@inlined
-def _look_up(tables: Tables, work: Workspace, turn: int, count: int) -> int:
-    """Read one more view for the children that are still alive. Returns how many remain."""
+def locate_root(tables: Tables, work: Workspace, board: Array) -> int:
+    """Fill in the placements of `board`. Returns its estimate."""
     parts = len(tables.shape[0])
-    for n in range(count):
-        child = work.children[work.alive[n] if turn else unsigned(n)]
-        step = work.steps[child.step]
-        source, target = signed(step.source[turn]), signed(step.target[turn])
-        slot = signed(step.first_view ^ turn) * parts
-        view = child.parent + PLACEMENTS + slot
-        for part in range(1, parts):
-            slot += part * (work.parents[unsigned(view + part)] >> source & 1)
-        before = work.parents[unsigned(child.parent + PLACEMENTS + slot)]
-        if turn == 0 and tables.transposed:
-            placement = before ^ (1 << source | 1 << target)  # horizontal: the order stays
-        else:
-            placement = slide(before, source, target)
-        child.slot[turn], child.placement[turn] = slot, placement
-        work.addresses[n] = row_address(tables, slot, placement)
-        # On 5x5 even the block's number is a cache miss.
-        work.blocks[n] = block = block_address(tables, slot, placement, source)
-        prefetch(block)
-
-    for n in range(count):
-        work.addresses[n] = address = work.addresses[n] + load_uint32(work.blocks[n])
-        prefetch(address >> 3)
-
-    alive = 0
-    for n in range(count):
-        number = work.alive[n] if turn else unsigned(n)
-        child = work.children[number]
-        header = child.header if turn else work.parents[unsigned(child.parent + HEADER)]
-        shift = SLACK_BITS * (work.steps[child.step].first_view ^ turn)
-        rise = rises(distance_of(child.placement[turn]), work.addresses[n])
-        child.placement[turn] += 2 * rise - 1 << DISTANCE_SHIFT
-        child.header = header - (rise << shift)
-        work.alive[unsigned(alive)] = number
-        alive += (header >> shift & (1 << SLACK_BITS) - 1) >= rise
-    return alive
+    for slot in range(len(work.root)):
+        work.root[slot] = locate(tables, slot // parts, slot, board) | slot << SLOT_SHIFT
+    return max(total(tables, work.root, 0), total(tables, work.root, len(tables.shape) - 1))
 
 
 @inlined
-def _copy_words(target: Array, to: int, source: Array, start: int, count: int) -> None:
+def push_root(tables: Tables, work: Workspace, blank: int, bound: int) -> None:
+    header = blank << STATE_SHIFT
+    for lens in range(len(tables.shape)):
+        header |= (bound - total(tables, work.root, lens)) // 2 << SLACK_BITS * lens
+    work.stack[PATH], work.stack[HEADER] = 0, header
+    for slot, placement in enumerate(work.root):
+        work.stack[PLACEMENTS + slot] = placement
+
+
+@inlined
+def expand_batch(tables: Tables, work: Workspace, first: int, count: int) -> tuple[int, int]:
+    """Replace the stack's top nodes by their children. Returns how many were made and are kept."""
+    generated = _list_children(tables, work, first, count)
+    if tables.crossed:  # two calls, so that the loop is compiled for each
+        _aim(tables, work, 0, generated, False)
+    else:
+        _aim(tables, work, 0, generated, True)
+    alive = _sift(work, 0, generated)
+    if len(tables.shape) == 2:
+        _aim(tables, work, 1, alive, True)
+        alive = _sift(work, 1, alive)
+    _push(tables, work, first, alive)
+    return generated, alive
+
+
+@inlined
+def copy_words(target: Array, to: int, source: Array, start: int, count: int) -> None:
     copy_bytes(
         signed(target.ctypes.data) + 8 * to, signed(source.ctypes.data) + 8 * start, 8 * count
     )
 
 
 @inlined
+def _list_children(tables: Tables, work: Workspace, first: int, count: int) -> int:
+    width, listed = width_of(tables), 0
+    copy_words(work.parents, 0, work.stack, first * width, count * width)
+    for parent in range(count):
+        state = work.parents[unsigned(parent * width + HEADER)] >> STATE_SHIFT
+        # Writing all four and counting only the allowed ones avoids a branch.
+        for n in range(4):
+            step = work.steps[unsigned(4 * state + n)]
+            work.children[unsigned(listed + n)] = step | parent << _PARENT_SHIFT
+        listed += work.degree[unsigned(state)]
+    return listed
+
+
+@inlined
+def _parent_of(tables: Tables, child: int) -> int:
+    """Its first word in the batch."""
+    return (child >> _PARENT_SHIFT) % BATCH * width_of(tables)
+
+
+@inlined
+def _sight_of(work: Workspace, child: int, turn: int) -> Any:
+    return work.sights[unsigned(2 * (child & (1 << _PARENT_SHIFT) - 1) + turn)]
+
+
+@inlined
+def _aim(tables: Tables, work: Workspace, turn: int, count: int, may_be_vertical: bool) -> None:
+    """Work out each child's entry through the turn's lens, and start to fetch it."""
+    for n in range(count):
+        child = work.children[n]
+        parent, sight = _parent_of(tables, child), _sight_of(work, child, turn)
+        placement = work.parents[unsigned(parent + sight.first_word)]
+        for part in range(1, len(tables.shape[0])):
+            other = work.parents[unsigned(parent + sight.first_word + part)]
+            placement = other if other & sight.source else placement
+        placement ^= sight.both
+        if may_be_vertical:
+            placement = jump(placement, sight.before, sight.between, sight.source < sight.between)
+        work.placements[turn, n], slot = placement, placement >> SLOT_SHIFT
+        work.slacks[n] = work.parents[unsigned(parent + HEADER)] & sight.slack_field
+        work.addresses[n] = row_address(tables, slot, placement)
+        # On 5x5 even the block's number is a cache miss.
+        work.blocks[n] = block = block_address(tables, slot, placement, sight.blank)
+        prefetch(block)
+    for n in range(count):
+        work.addresses[n] = address = work.addresses[n] + load_uint32(work.blocks[n])
+        prefetch(address >> 3)
+
+
+@inlined
+def _sift(work: Workspace, turn: int, count: int) -> int:
+    """Read the entries, and keep the children that are within the bound. Returns how many."""
+    alive = 0
+    for n in range(count):
+        rise = rises(distance_of(work.placements[turn, n]), work.addresses[n])
+        verdict = 2 * n + rise << _TURNS_SHIFT + _TURN_BITS * turn
+        work.children[unsigned(alive)] = work.children[n] | verdict
+        alive += work.slacks[n] >= rise
+    return alive
+
+
+@inlined
 def _push(tables: Tables, work: Workspace, height: int, count: int) -> None:
     width = width_of(tables)
     for n in range(count):
-        child, node = work.children[work.alive[n]], (height + n) * width
-        step, depth = work.steps[child.step], depth_of(child.header)
-        _copy_words(work.stack, node, work.parents, child.parent, width)
+        child, node = work.children[n], (height + n) * width
+        state, parent = child >> _CHILD_STATE_SHIFT & _STATES, _parent_of(tables, child)
+        prefetch(signed(work.steps.ctypes.data) + 16 * state)
+        header = work.parents[unsigned(parent + HEADER)] & (1 << STATE_SHIFT) - 1
+        depth = depth_of(header)
+        copy_words(work.stack, node, work.parents, parent, width)
         for turn in range(len(tables.shape)):
-            work.stack[unsigned(node + PLACEMENTS + child.slot[turn])] = child.placement[turn]
-        move = signed(step.move) << 2 * depth if depth < RECORDED_MOVES else 0
-        work.stack[unsigned(node + PATH)] |= move
-        deeper = (child.header & (1 << STATE_SHIFT) - 1) + (1 << DEPTH_SHIFT)
-        work.stack[unsigned(node + HEADER)] = deeper | signed(step.state) << STATE_SHIFT
+            verdict = child >> _TURNS_SHIFT + _TURN_BITS * turn & (1 << _TURN_BITS) - 1
+            placement, rise = work.placements[turn, verdict >> 1], verdict & 1
+            word = node + PLACEMENTS + (placement >> SLOT_SHIFT)
+            work.stack[unsigned(word)] = placement + (2 * rise - 1 << DISTANCE_SHIFT)
+            header -= rise * _sight_of(work, child, turn).slack
+        move = (child & 3) * (depth < RECORDED_MOVES) << (2 * depth & 63)
+        work.stack[unsigned(node + PATH)] = work.parents[unsigned(parent + PATH)] | move
+        work.stack[unsigned(node + HEADER)] = header + (1 << DEPTH_SHIFT) | state << STATE_SHIFT

@@ -1,24 +1,16 @@
 """Read a partition's tables: the address of an entry, and a board's whole estimate."""
 
-import itertools
-from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from pipeline.search.arrays import Array, Boards
 from pipeline.search.compiled import inlined, kernel
-from pipeline.search.domains.tiles.puzzle import NO_CELL, Puzzle, neighbours
+from pipeline.search.domains.tiles.puzzle import NO_CELL
 from pipeline.search.intrinsics import load_byte, load_uint32, signed, trailing_zeros, unsigned
 from pipeline.search.patterns.index import (
-    HIGH_SETS,
     LOW_CELLS,
-    half_order_ranks,
-    index_of,
-    low_set_ranks,
 )
-from pipeline.search.patterns.pattern import Pattern, covers, frame_of
 from pipeline.search.patterns.placement import (
     DISTANCE_SHIFT,
     SORTED_ORDER,
@@ -31,17 +23,13 @@ from pipeline.search.patterns.placement import (
 
 _FARTHEST = 255
 _LOW = (1 << LOW_CELLS) - 1
-_SLOT = np.dtype(
+SLOT = np.dtype(
     [
         ("first_bit", np.int64),  # the table's address in memory, counted in bits
         ("row_bits", np.int64),
+        ("high_set_ranks", np.int64),  # their address; they count columns of Tables.block_of
         ("goal", np.int64),  # the address of the goal's bit
         ("members", np.int64),  # the goal cells of its tiles, a bit a cell
-        (
-            "high_set_ranks",
-            np.uint32,
-            (HIGH_SETS,),
-        ),  # as columns of Tables.block_of
     ]
 )
 
@@ -53,8 +41,8 @@ class Tables(NamedTuple):
     """shape[view][part] is the slot. As a tuple, its lengths are constants to the compiler."""
     slots: Array
     views: Array
-    transposed: bool
-    """Whether each move is horizontal in one of the views."""
+    crossed: bool
+    """Whether each move is horizontal in just one of the views."""
     homes: Array
     """homes[view, tile] is the tile's goal cell in the frame."""
     neighbours: Array
@@ -62,65 +50,6 @@ class Tables(NamedTuple):
     low_set_ranks: Array
     block_of: Array
     """block_of[cell of the blank, set], for each size of pattern in turn."""
-
-
-class PatternHeuristic:
-    """The sum over a partition's tables, or over the reflected board's if that is greater.
-
-    The tables may overlap, and so make several partitions. The first is the heuristic, and the
-    solver may choose among them all.
-    """
-
-    def __init__(self, puzzle: Puzzle, bits: Mapping[Pattern, Array]) -> None:
-        self.puzzle, self.partitions = puzzle, covers(list(bits))
-        self._bits = dict(bits)  # `Tables` holds only their addresses
-        self._frame = frame_of(puzzle)
-        self._indexes = {
-            len(p.homes): index_of(p) for p in sorted(bits, key=lambda p: len(p.homes))
-        }
-        self._block_of = np.concatenate(
-            [index.block_of for index in self._indexes.values()]
-        ).T.copy()
-        self._slots = {pattern: self._slot(pattern) for pattern in bits}
-        self.tables = self._tables_for([self.partitions[0]] * len(self._frame.views))
-
-    def __call__(self, boards: Boards) -> Array:
-        """Estimates for `boards`, which must be solvable."""
-        estimates = np.zeros(len(boards), np.int64)
-        _estimate(self.tables, boards, estimates)
-        return estimates
-
-    @cached_property
-    def choices(self) -> list[Tables]:
-        """Every way to give each view a partition. The first is `tables`."""
-        ways = itertools.product(self.partitions, repeat=len(self._frame.views))
-        return [self._tables_for(way) for way in ways]
-
-    def _tables_for(self, partitions: Sequence[Sequence[Pattern]]) -> Tables:
-        frame = self._frame
-        slots = np.array([self._slots[pattern] for each in partitions for pattern in each], _SLOT)
-        return Tables(
-            shape=tuple(map(tuple, np.arange(len(slots)).reshape(len(partitions), -1).tolist())),
-            slots=slots,
-            views=frame.views,
-            transposed=bool(np.ptp(abs(frame.views[:, 1] - frame.views[:, 0]))),
-            homes=np.ascontiguousarray(frame.views[:, self.puzzle.homes]),
-            neighbours=neighbours(frame.rows, frame.columns),
-            half_order_ranks=half_order_ranks(),
-            low_set_ranks=low_set_ranks(),
-            block_of=self._block_of,
-        )
-
-    def _slot(self, pattern: Pattern) -> tuple[int, int, int, int, Array]:
-        index, first_bit = index_of(pattern), 8 * self._bits[pattern].ctypes.data
-        earlier_sets = sum(len(i.sets) for size, i in self._indexes.items() if size < index.tiles)
-        return (
-            first_bit,
-            8 * index.bits_shape[1],
-            first_bit + index.goal_block(pattern),
-            sum(1 << cell for cell in pattern.homes),
-            earlier_sets + index.high_set_ranks,
-        )
 
 
 @inlined
@@ -139,7 +68,7 @@ def row_address(tables: Tables, slot: int, placement: int) -> int:
 def block_address(tables: Tables, slot: int, placement: int, blank: int) -> int:
     """Where in memory the number of the entry's block is."""
     cells = cells_of(placement)
-    high = tables.slots[unsigned(slot)].high_set_ranks[cells >> LOW_CELLS]
+    high = load_uint32(tables.slots[unsigned(slot)].high_set_ranks + 4 * (cells >> LOW_CELLS))
     position = blank * tables.block_of.shape[1] + high + tables.low_set_ranks[cells & _LOW]
     return signed(tables.block_of.ctypes.data) + 4 * signed(position)
 
@@ -222,6 +151,6 @@ def pattern_estimate(tables: Tables, board: Array) -> int:
 
 
 @kernel
-def _estimate(tables: Tables, boards: Boards, estimates: Array) -> None:
+def estimate_all(tables: Tables, boards: Boards, estimates: Array) -> None:
     for row, board in enumerate(boards):
         estimates[row] = pattern_estimate(tables, board)

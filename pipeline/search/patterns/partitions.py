@@ -9,37 +9,35 @@ import numpy as np
 from pipeline.errors import InputError
 from pipeline.search.arrays import Array
 from pipeline.search.domains.tiles.puzzle import Puzzle
-from pipeline.search.patterns.pattern import MOST_TILES, frame_of
+from pipeline.search.patterns.layouts import layouts
+from pipeline.search.patterns.pattern import MOST_TILES, Pattern, frame_of, pattern_of
 
 Group = tuple[int, ...]
 Partition = tuple[Group, ...]
-"""Only the default for 5x5 has groups that overlap: it is several partitions in one."""
 
 _LEFTOVER_TILES = 5
 
-_LAYOUTS_5X5 = """
-    AAABB  AAABB  AAABB  AAABB  AAABB  AAAAB  AAAAB  AAAAB  AAAAB
-    AAABB  AAABB  AAABB  AAABB  AAABB  AAABB  AAABB  AAABB  AABBB
-    CCABB  CCABB  ACCBB  ACDBB  ACDBB  CCBBB  CCDBB  CCCBB  ACCBB
-    CCDDD  CCCDD  CCDDD  CCDDD  CCCDD  CCDDD  CCDDB  CCDDB  CCDDD
-    CCDDD  CDDDD  CCDDD  CCCDD  CCDDD  CCDDD  CCDDD  CDDDD  CCDDD
-"""
-"""6-6-6-6 partitions, in the frame, with the blank among the As. The first is Korf and Felner's.
-
-The others are about as strong on average, but on different boards, and they share many tables.
-"""
-
 
 def default_partitions(puzzle: Puzzle) -> Iterator[Partition]:
-    """Good sets of tables, from the strongest to the smallest."""
-    if puzzle.shape == "5x5":
-        groups = [group for partition in _drawn_partitions(puzzle) for group in partition]
-        yield tuple(dict.fromkeys(groups))
+    """Good partitions, from the strongest to the smallest."""
+    if drawn := _drawn(puzzle):
+        yield tuple(sorted(tuple(sorted(group)) for group in drawn))
     tiles = _tour(puzzle)
-    # Larger patterns than these take over 2 GB to build.
-    largest = MOST_TILES if puzzle.cells <= 16 else 7 if puzzle.cells <= 20 else 6
+    # Larger tables than these take over 250 MB.
+    largest = MOST_TILES if puzzle.cells <= 16 else 7 if puzzle.cells <= 21 else 6
     for parts in range(max(2, -(-len(tiles) // largest)), max(2, len(tiles) // 3) + 1):
         yield _split(tiles, parts)
+
+
+def default_alternatives(puzzle: Puzzle, partition: Partition) -> Iterator[list[Pattern]]:
+    """Further tables that go with a default partition, from the most to none."""
+    frame, own = frame_of(puzzle), [pattern_of(puzzle, group) for group in partition]
+    drawn = [list(layout.values()) for layout in layouts(frame.rows, frame.columns)]
+    if len(drawn) > 1 and len(own) == len(drawn[0][0]):
+        for count in range(len(drawn), 0, -1):
+            tables = dict.fromkeys(itertools.chain(*itertools.chain(*drawn[:count])))
+            yield [pattern for pattern in tables if pattern not in own]
+    yield []
 
 
 def parse_groups(puzzle: Puzzle, texts: Sequence[str]) -> Partition:
@@ -72,20 +70,6 @@ def described(text: str) -> Partition:
     return tuple(tuple(map(int, group.split(","))) for group in text.split())
 
 
-def leading(partition: Partition) -> Partition:
-    """The first partition among groups that may overlap."""
-    groups: Partition = ()
-    for group in partition:
-        if set(group).isdisjoint(itertools.chain(*groups)):
-            groups += (group,)
-    return groups
-
-
-def as_options(text: str | None) -> list[str]:
-    """The --tiles that give the same estimates as the tables that `describe` listed."""
-    return describe(leading(described(text or ""))).split()
-
-
 def _parse_group(puzzle: Puzzle, text: str) -> Group:
     tiles: list[int] = []
     for item in text.replace(",", " ").split():
@@ -101,23 +85,20 @@ def _parse_group(puzzle: Puzzle, text: str) -> Group:
     return tuple(sorted(tiles))
 
 
-def _drawn_partitions(puzzle: Puzzle) -> Iterator[list[Group]]:
-    """Those of the 5x5 layouts that suit the puzzle's goal. The first always does."""
-    tiles = _tiles_in_frame(puzzle)
-    for rows in zip(*map(str.split, _LAYOUTS_5X5.strip().splitlines()), strict=True):
-        letters = np.array(list("".join(rows)))
-        if letters[tiles == 0] == "A":
-            yield [tuple(sorted(filter(None, tiles[letters == part].tolist()))) for part in "ABDC"]
+def _drawn(puzzle: Puzzle) -> list[list[int]]:
+    """The groups of the first layout that suits the puzzle's goal, if any does."""
+    frame, tiles = frame_of(puzzle), _tiles_in_frame(puzzle)
+    for layout in layouts(frame.rows, frame.columns):
+        if frame.blank in layout:
+            return [tiles[list(pattern.homes)].tolist() for pattern in layout[frame.blank]]
+    return []
 
 
 def _tour(puzzle: Puzzle) -> list[int]:
     """The tiles, from the blank's side, in an order whose runs are compact on the board."""
-    tiles = _tiles_in_frame(puzzle).tolist()
     if puzzle.shape == "5x5":
-        return [
-            t for group in next(_drawn_partitions(puzzle)) for t in sorted(group, key=tiles.index)
-        ]
-    grid = np.reshape(tiles, sorted((puzzle.rows, puzzle.columns)))
+        return list(itertools.chain(*(_drawn(puzzle)[part] for part in (0, 1, 3, 2))))
+    grid = _tiles_in_frame(puzzle).reshape(sorted((puzzle.rows, puzzle.columns)))
     return list(filter(None, (grid if puzzle.rows == puzzle.columns else grid.T).ravel().tolist()))
 
 

@@ -13,12 +13,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.search.arrays import Array
 from pipeline.search.domains.tiles.puzzle import NO_CELL, Puzzle, neighbours
 
 MOST_CELLS = 25
 MOST_TILES = 8
 """In one pattern. Nine would take 5.8 GB to build on 4x4, and 2 TB on 5x5."""
+
+View = tuple[int, ...]
+"""A way to lay the board in the frame: for each of its cells, where that cell goes."""
 
 
 @dataclass(frozen=True)
@@ -61,44 +63,44 @@ class Frame(NamedTuple):
     rows: int
     columns: int
     blank: int
-    views: Array
-    """views[v, c] is where the puzzle's cell c lies in the frame. View 1 is the reflection."""
+    views: tuple[View, ...]
+    """The second is the reflection, where the goal has one."""
 
 
 def frame_of(puzzle: Puzzle) -> Frame:
     blank = puzzle.goal.index(0)
-    views = list(_symmetries(puzzle.rows, puzzle.columns))
-    earliest = min(view[blank] for view in views)
-    views = [view for view in views if view[blank] == earliest]
-    # The last is a transposition where one exists: it differs most from the first.
-    chosen = views if len(views) == 1 else [views[0], views[-1]]
+    earliest = min(view[blank] for view in views_of(puzzle))
+    views = [view for view in views_of(puzzle) if view[blank] == earliest]
     rows, columns = sorted((puzzle.rows, puzzle.columns))
-    return Frame(rows, columns, int(earliest), np.array(chosen))
+    # The last is a transposition where one exists: it differs most from the first.
+    return Frame(rows, columns, earliest, tuple(dict.fromkeys([views[0], views[-1]])))
+
+
+def views_of(puzzle: Puzzle) -> list[View]:
+    grid = np.arange(puzzle.cells).reshape(puzzle.rows, puzzle.columns)
+    return [
+        tuple(np.argsort(flipped, axis=None).tolist())
+        for turned in (grid, grid.T)
+        if turned.shape[0] <= turned.shape[1]
+        for flipped in (turned, turned[::-1], turned[:, ::-1], turned[::-1, ::-1])
+    ]
 
 
 def pattern_of(puzzle: Puzzle, tiles: Iterable[int]) -> Pattern:
     frame = frame_of(puzzle)
-    homes = frame.views[0, puzzle.homes[list(tiles)]]
-    return Pattern.around(frame.rows, frame.columns, frame.blank, homes.tolist())
+    homes = (frame.views[0][puzzle.goal.index(tile)] for tile in tiles)
+    return Pattern.around(frame.rows, frame.columns, frame.blank, homes)
 
 
-def covers(patterns: Sequence[Pattern]) -> list[tuple[Pattern, ...]]:
-    """The ways to hold each of the patterns' tiles exactly once, in as many parts as the first."""
+def covers(patterns: Sequence[Pattern], blank: int) -> Iterator[tuple[Pattern, ...]]:
+    """The partitions that `patterns` make for a goal whose blank is in that cell of the frame."""
+    fitting = [pattern for pattern in patterns if blank in pattern.region]
 
     def extend(chosen: tuple[Pattern, ...], left: set[int]) -> Iterator[tuple[Pattern, ...]]:
         if not left:
             yield chosen
-        for pattern in patterns:
+        for pattern in fitting:
             if left.issuperset(pattern.homes) and min(left) in pattern.homes:
                 yield from extend((*chosen, pattern), left.difference(pattern.homes))
 
-    found = list(extend((), {cell for pattern in patterns for cell in pattern.homes}))
-    return [cover for cover in found if len(cover) == len(found[0])]
-
-
-def _symmetries(rows: int, columns: int) -> Iterator[Array]:
-    grid = np.arange(rows * columns).reshape(rows, columns)
-    for turned in (grid, grid.T):
-        if turned.shape[0] <= turned.shape[1]:
-            for flipped in (turned, turned[::-1], turned[:, ::-1], turned[::-1, ::-1]):
-                yield np.argsort(flipped, axis=None)
+    return extend((), set(range(patterns[0].rows * patterns[0].columns)) - {blank})

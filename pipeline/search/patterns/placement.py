@@ -2,7 +2,8 @@
 
 bits 0-24   the occupied cells
 bits 25-48  the order of the tiles, three bits a place (see `index`)
-bits 49-    the pattern's distance from its goal
+bits 49-56  the pattern's distance from its goal
+bits 57-    in the solver, its slot
 """
 
 from pipeline.search.arrays import Array
@@ -13,6 +14,7 @@ from pipeline.search.patterns.pattern import MOST_CELLS, MOST_TILES
 
 ORDER_SHIFT = MOST_CELLS
 DISTANCE_SHIFT = ORDER_SHIFT + TILE_BITS * MOST_TILES
+SLOT_SHIFT = DISTANCE_SHIFT + 8
 SORTED_ORDER = sum(place << TILE_BITS * place for place in range(MOST_TILES)) << ORDER_SHIFT
 
 _CELLS = (1 << ORDER_SHIFT) - 1
@@ -27,7 +29,7 @@ def cells_of(placement: int) -> int:
 
 @inlined
 def distance_of(placement: int) -> int:
-    return placement >> DISTANCE_SHIFT
+    return placement >> DISTANCE_SHIFT & (1 << SLOT_SHIFT - DISTANCE_SHIFT) - 1
 
 
 @inlined
@@ -50,17 +52,25 @@ def with_tile(placement: int, place: int, tile: int) -> int:
 
 
 @inlined
-def reorder(placement: int, old_place: int, new_place: int) -> int:
-    """Move a tile to another place in the order. Those in between close the gap."""
-    far = TILE_BITS * abs(new_place - old_place)
-    span = (1 << far + TILE_BITS) - 1 << ORDER_SHIFT + TILE_BITS * min(old_place, new_place)
-    up, down = (far, TILE_BITS) if old_place < new_place else (TILE_BITS, far)
+def rotate(placement: int, first: int, passed: int, forwards: bool) -> int:
+    """Move a tile past `passed` others in the order, from the place `first` or else to it."""
+    far = TILE_BITS * passed
+    span = (1 << TILE_BITS << far) - 1 << ORDER_SHIFT + TILE_BITS * first
+    up, down = (far, TILE_BITS) if forwards else (TILE_BITS, far)
     field = placement & span
     return placement ^ field | (field << up | field >> down) & span
 
 
 @inlined
+def jump(placement: int, before: int, between: int, forwards: bool) -> int:
+    """Reorder for a move that has the cells `before` both its ends, and passes those `between`."""
+    return rotate(
+        placement, count_ones(placement & before), count_ones(placement & between), forwards
+    )
+
+
+@inlined
 def slide(placement: int, source: int, target: int) -> int:
     """Move the tile in cell `source` to the free cell `target`."""
-    moved = placement ^ (1 << source | 1 << target)
-    return reorder(moved, place_of(placement, source), place_of(moved, target))
+    low, high = 1 << min(source, target), 1 << max(source, target)
+    return jump(placement ^ (low | high), low - 1, high - 2 * low, source < target)

@@ -3,35 +3,42 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
 
 from pipeline.errors import StoppedError
 from pipeline.search.control import Limits, StopFlag
 from pipeline.search.outcome import Outcome
-from pipeline.search.patterns.lookup import PatternHeuristic
-from pipeline.search.patterns.solver import PatternSolver, after_iteration, pieces
+from pipeline.search.patterns.heuristic import PatternHeuristic
+from pipeline.search.patterns.pieces import Plan, conclusion
+from pipeline.search.patterns.solver import PatternSolver
 
 
 def solve_on_threads(
     heuristic: PatternHeuristic, state: str, bound: float, limits: Limits, threads: int
 ) -> Outcome:
-    batch = PatternSolver(heuristic, hands_over=threads > 1).batch([state], [bound], limits)
-    batch.run(found := StopFlag())
-    [outcome], own = batch.finished(), threading.local()
+    solver = PatternSolver(heuristic, hands_over=threads > 1)
+    outcome = Outcome("pending", None, bound, None, 0, 0, 0.0)
+    while outcome.status == "pending":
+        batch = solver.batch([state], [outcome.lower_bound or 0], limits)
+        batch.run(StopFlag())
+        outcome = batch.finished()[0].after(outcome)
+        if outcome.status == "hard":
+            outcome = _iterate(heuristic, state, solver.plan, threads).after(outcome)
+    return outcome
 
-    def search(bound: int, piece: range) -> Outcome | None:
+
+def _iterate(heuristic: PatternHeuristic, state: str, plan: Plan, threads: int) -> Outcome:
+    found, own = StopFlag(), threading.local()
+    results: list[Outcome] = []
+
+    def search(piece: range) -> None:
         own.solver = getattr(own, "solver", None) or PatternSolver(heuristic)
         with suppress(StoppedError):
-            result: Outcome = own.solver.search_piece(state, bound, piece, found)
-            if result.status == "optimal":
+            found.raise_if_set()
+            results.append(result := own.solver.search_piece(state, plan, piece, found))
+            if result.cost == plan.bound:
                 found.set()
-            return result
-        return None
 
     with ThreadPoolExecutor(threads) as pool:
-        while outcome.status == "hard":
-            results = pool.map(
-                partial(search, int(outcome.lower_bound or 0)), pieces(outcome.generated)
-            )
-            outcome = after_iteration(outcome, list(filter(None, results)), limits)
-    return outcome
+        list(pool.map(search, plan.pieces()))
+    solutions = [each.solution for each in results if each.solution is not None]
+    return conclusion(plan.bound, solutions, is_whole=not found.is_set()).after(*results)

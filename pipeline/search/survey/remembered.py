@@ -9,7 +9,8 @@ import numpy as np
 from pipeline.search.arrays import Array, Boards
 from pipeline.search.compiled import kernel
 from pipeline.search.intrinsics import unsigned
-from pipeline.search.patterns.lookup import PatternHeuristic, Tables, locate
+from pipeline.search.patterns.heuristic import PatternHeuristic
+from pipeline.search.patterns.lookup import Tables, locate
 from pipeline.search.patterns.placement import distance_of
 
 _MOST_BYTES = 200_000_000

@@ -2,8 +2,9 @@ from functools import cache
 
 import numpy as np
 
+from pipeline.search.control import Limits, StopFlag
 from pipeline.search.patterns.build import Builder
-from pipeline.search.patterns.lookup import PatternHeuristic
+from pipeline.search.patterns.heuristic import PatternHeuristic
 from pipeline.search.patterns.pattern import pattern_of
 from pipeline.search.patterns.planes import pack, planes_for
 
@@ -24,6 +25,14 @@ def bits_of(pattern):
     return build(pattern)[2]
 
 
-def heuristic(puzzle, partition):
+def heuristic(puzzle, partition, alternatives=()):
     patterns = [pattern_of(puzzle, group) for group in partition]
-    return PatternHeuristic(puzzle, {pattern: bits_of(pattern) for pattern in patterns})
+    return PatternHeuristic(
+        puzzle, *({p: bits_of(p) for p in each} for each in (patterns, alternatives))
+    )
+
+
+def solve(solver, states, limits=Limits(), bounds=None):  # noqa: B008
+    batch = solver.batch(states, bounds or [0] * len(states), limits)
+    batch.run(StopFlag())
+    return batch.finished()

@@ -4,26 +4,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.search.control import Limits, StopFlag
+from pipeline.search.control import Limits
 from pipeline.search.domains.tiles import notation, space
 from pipeline.search.domains.tiles.distances import DistanceSolver
 from pipeline.search.domains.tiles.puzzle import Puzzle
-from pipeline.search.domains.tiles.world import TileWorld
-from pipeline.search.methods import Method
 from pipeline.search.patterns import partitions
-from pipeline.search.patterns import solver as solver_module
-from pipeline.search.patterns.duplicates import automaton
-from pipeline.search.patterns.iteration import SHARES
-from pipeline.search.patterns.solver import PatternSolver, pieces
-from pipeline.search.solver import Searcher
+from pipeline.search.patterns.duplicates import FORBIDDEN, LONGEST_WALK, automaton
+from pipeline.search.patterns.solver import PatternSolver
 from tests import oracle
-from tests.search.patterns.support import heuristic
-
-
-def solve(solver, states, limits=Limits(), bounds=None):  # noqa: B008
-    batch = solver.batch(states, bounds or [0] * len(states), limits)
-    batch.run(StopFlag())
-    return batch.finished()
+from tests.search.patterns.support import heuristic, solve
 
 
 def check_against(truth, puzzle, partition):
@@ -66,56 +55,20 @@ def test_agrees_with_backward_search_on_many_boards_and_long_paths(shape, size):
     assert costs[0] == costs[1]
 
 
-@settings(max_examples=12)
-@given(oracle.goals([(3, 3), (2, 4), (3, 4)]), st.randoms())
-def test_choices_and_pieces_change_no_cost(drawn, rng):
-    puzzle = Puzzle(*drawn)
-    orders = [rng.sample(range(1, puzzle.cells), puzzle.cells - 1) for _ in range(3)]
-    overlapping = heuristic(puzzle, [order[n::2] for order in orders for n in range(2)])
-    states = notation.to_states(space.sample_boards(puzzle, 0, 0, 6))
-    plain = Searcher(
-        TileWorld(puzzle.shape, notation.to_state(puzzle.goal)), Method("idastar", "manhattan")
-    )
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(solver_module, "_NODES_BEFORE_CHOOSING", 100)
-        patch.setattr(solver_module, "HARD_NODES", 50)
-        tuned = PatternSolver(overlapping, hands_over=True)
-        for state, truth in zip(states, solve(plain, states), strict=True):
-            [outcome] = solve(tuned, [state])
-            bound = outcome.lower_bound
-            while outcome.status != "optimal":
-                found = [tuned.search_piece(state, bound, piece, StopFlag()) for piece in pieces(0)]
-                outcome, bound = max(found, key=lambda each: each.status == "optimal"), bound + 2
-            assert outcome.cost == truth.cost
-
-
-def test_pieces_divide_an_iteration_between_them():
-    puzzle = notation.parse_puzzle("4x4", "blank-last")
-    solver = PatternSolver(heuristic(puzzle, [range(n, n + 5) for n in (1, 6, 11)]))
-    state, bound = "1 5 9 13 2 6 10 14 3 7 11 15 4 8 12 0", 62
-    whole = solver.search_piece(state, bound, range(SHARES), StopFlag()).generated
-    top = solver.search_piece(state, bound, range(0), StopFlag()).generated
-    below = [
-        solver.search_piece(state, bound, each, StopFlag()).generated - top for each in pieces(0)
-    ]
-    assert sum(below) == whole - top
-    assert max(below) < (whole - top) / 8
-
-
-def test_the_automaton_keeps_exactly_one_walk_to_each_nearby_board():
-    states = automaton(4, 4)
-    walks = [(5, (1, 2, 3, 4, 5, 0, *range(6, 16)))]
-    truth = oracle.distances(walks[0][1], 4, deepest=10)
-    for depth in range(1, 11):
+@pytest.mark.parametrize(("rows", "columns", "blank"), [(4, 4, 5), (2, 5, 0), (5, 3, 13)])
+def test_the_automaton_keeps_exactly_one_walk_to_each_nearby_board(rows, columns, blank):
+    blanks, following = (each.tolist() for each in automaton(rows, columns))
+    walks = [(blank, (*range(1, blank + 1), 0, *range(blank + 1, rows * columns)))]
+    truth = oracle.distances(walks[0][1], columns, deepest=LONGEST_WALK)
+    for depth in range(1, LONGEST_WALK + 1):
         walks = [
             (
-                following,
-                tuple(
-                    0 if n == cell else board[cell] if t == 0 else t for n, t in enumerate(board)
-                ),
+                state,
+                tuple({0: board[blanks[state]], board[blanks[state]]: 0}.get(t, t) for t in board),
             )
-            for state, board in walks
-            for cell, following in states[state]
+            for earlier, board in walks
+            for state in following[earlier]
+            if state != FORBIDDEN
         ]
         assert sorted(board for _, board in walks) == sorted(b for b in truth if truth[b] == depth)
 
@@ -134,6 +87,15 @@ def test_a_limit_gives_a_true_bound_that_a_later_search_continues_from(limits):
     assert (limited.status, limited.cost, limited.solution) == ("limit", None, None)
     assert (limits.max_cost or 0) < limited.lower_bound <= whole.cost == 42
     [continued] = solve(solver, states, bounds=[limited.lower_bound])
-    assert continued.solution == whole.solution
-    assert continued.generated <= whole.generated
-    assert solve(solver, states, Limits(max_cost=42), [42])[0].generated < whole.generated
+    assert continued.cost == solve(solver, states, Limits(max_cost=42), [42])[0].cost == 42
+    assert solve(solver, states, Limits(max_cost=40), [42])[0].generated == 0
+
+
+def test_fresh_and_continued_boards_mix_in_one_batch_whatever_the_parity_of_their_bounds():
+    puzzle = notation.parse_puzzle("2x5", "blank-last")
+    states = notation.to_states(space.sample_boards(puzzle, 0, 0, 60))
+    costs = [outcome.cost for outcome in solve(DistanceSolver(puzzle), states)]
+    rng = random.Random(0)
+    bounds = [rng.choice([0, cost, cost - 1, cost - 7]) for cost in costs]
+    tuned = PatternSolver(heuristic(puzzle, [(1, 2, 6, 7), (3, 4, 5, 8, 9)]))
+    assert [outcome.cost for outcome in solve(tuned, states, bounds=bounds)] == costs

@@ -13,7 +13,7 @@ from pipeline.search.domains.tiles.puzzle import Puzzle
 from pipeline.search.patterns import partitions, planes
 from pipeline.search.patterns.build import Builder
 from pipeline.search.patterns.index import index_of
-from pipeline.search.patterns.pattern import Pattern, covers, frame_of, pattern_of
+from pipeline.search.patterns.pattern import Pattern, covers, frame_of, pattern_of, views_of
 from pipeline.search.patterns.verify import Verifier
 from tests import oracle
 from tests.search.patterns.support import build, heuristic
@@ -35,7 +35,7 @@ def test_estimates_equal_a_plain_search_of_the_pattern(drawn, data):
     for board in boards.tolist():
         seen = []
         for view in views:
-            turn = np.argsort(views[0])[view]
+            turn = np.argsort(views[0])[list(view)]
             turned = [0] * puzzle.cells
             for cell, tile in enumerate(board):
                 turned[turn[cell]] = puzzle.goal[turn[puzzle.goal.index(tile)]]
@@ -123,10 +123,24 @@ def test_every_default_partition_holds_each_tile_once(drawn):
         *partitions.default_partitions(puzzle),
         partitions.complete(puzzle, ((1, 3),)),
     ]:
-        assert set(sum(partition, ())) == set(range(1, puzzle.cells))
-        for cover in covers([pattern_of(puzzle, group) for group in partition]):
-            assert sum(len(pattern.homes) for pattern in cover) == puzzle.cells - 1
+        assert sorted(sum(partition, ())) == list(range(1, puzzle.cells))
         assert all(1 <= len(group) <= 8 for group in partition)
+
+
+@pytest.mark.parametrize("shape", ["2x9", "2x10", "2x11", "3x6", "3x7", "3x8", "4x5", "4x6", "5x5"])
+def test_the_alternatives_offer_a_choice_forwards_and_serve_most_boards_backwards(shape):
+    puzzle = parse_puzzle(shape, "blank-last")
+    partition = next(partitions.default_partitions(puzzle))
+    tables = [pattern_of(puzzle, group) for group in partition]
+    tables += next(partitions.default_alternatives(puzzle, partition))
+    lenses = [
+        [(view[blank], cover) for view in views_of(puzzle) for cover in covers(tables, view[blank])]
+        for blank in range(puzzle.cells)
+    ]
+    assert len(lenses[-1]) >= 2
+    assert sum(map(bool, lenses)) >= 0.9 * puzzle.cells
+    for blank, cover in itertools.chain(*lenses):
+        assert sorted(sum((part.homes for part in cover), (blank,))) == list(range(puzzle.cells))
 
 
 @pytest.mark.parametrize(

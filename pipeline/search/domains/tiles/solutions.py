@@ -30,6 +30,9 @@ class Solutions(NamedTuple):
     generated: Array
     seconds: Array
 
+    def rows(self, start: int, stop: int) -> "Solutions":
+        return Solutions(*(column[start:stop] for column in self))
+
 
 class TileSolver:
     def __init__(self, puzzle: Puzzle) -> None:
@@ -69,7 +72,7 @@ class TileBatch:
     def finished(self) -> list[Outcome]:
         statuses = self._solutions.status.tolist()
         count = min([*statuses, PENDING].index(PENDING), [*statuses, HARD].index(HARD) + 1)
-        done = Solutions(*(column[:count] for column in self._solutions))
+        done = self._solutions.rows(0, count)
         confirm(self._puzzle, self._boards[:count], done)
         width = int(done.bound.max(initial=0))
         letters = done.moves[:, :width].tobytes().translate(MOVES.encode().ljust(256)).decode()

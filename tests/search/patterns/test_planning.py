@@ -1,0 +1,149 @@
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pipeline.search.control import Limits, StopFlag
+from pipeline.search.domains.tiles import notation, space
+from pipeline.search.domains.tiles.puzzle import Puzzle
+from pipeline.search.domains.tiles.world import TileWorld
+from pipeline.search.methods import Method
+from pipeline.search.patterns import planner, solver
+from pipeline.search.patterns.deepening import NO_REFUND, SHARES
+from pipeline.search.patterns.pattern import Pattern
+from pipeline.search.patterns.pieces import Plan, conclusion
+from pipeline.search.patterns.routes import Route, best_route
+from pipeline.search.patterns.runner import Runner
+from pipeline.search.patterns.solver import PatternSolver
+from pipeline.search.patterns.threads import solve_on_threads
+from pipeline.search.solver import Searcher
+from tests import oracle
+from tests.search.patterns.support import heuristic, solve
+
+FIFTEEN = notation.parse_puzzle("4x4", "blank-last")
+TRANSPOSED = "1 5 9 13 2 6 10 14 3 7 11 15 4 8 12 0"
+
+
+def with_alternatives(puzzle, rng):
+    """Three parts at random, and as many again for a blank in each cell."""
+    tiles = rng.sample(range(1, puzzle.cells), puzzle.cells - 1)
+    alternatives = []
+    for blank in range(puzzle.cells):
+        cells = [cell for cell in rng.sample(range(puzzle.cells), puzzle.cells) if cell != blank]
+        frame = sorted((puzzle.rows, puzzle.columns))
+        alternatives += [Pattern.around(*frame, blank, cells[n::3]) for n in range(3)]
+    return heuristic(puzzle, [tiles[n::3] for n in range(3)], alternatives)
+
+
+def generic_costs(puzzle, states):
+    world = TileWorld(puzzle.shape, notation.to_state(puzzle.goal))
+    return [each.cost for each in solve(Searcher(world, Method("idastar", "manhattan")), states)]
+
+
+@settings(max_examples=12)
+@given(oracle.goals([(3, 3), (2, 4), (4, 3), (2, 5)]), st.randoms(use_true_random=True))
+def test_with_every_speed_up_the_cost_is_the_generic_solvers(drawn, rng):
+    puzzle = Puzzle(*drawn)
+    tables = with_alternatives(puzzle, rng)
+    states = notation.to_states(space.sample_boards(puzzle, rng.randrange(99), 0, 4))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(solver, "EASY_NODES", 20)
+        patch.setattr(planner, "NODES_WORTH_CHOOSING", 100)
+        patch.setattr(solver, "HARD_NODES", 200)
+        outcomes = [solve_on_threads(tables, state, 0, Limits(), 2) for state in states]
+    assert [outcome.cost for outcome in outcomes] == generic_costs(puzzle, states)
+
+
+@settings(max_examples=30)
+@given(oracle.goals([(3, 3), (2, 4), (4, 2)]), st.randoms(use_true_random=True))
+def test_any_route_refund_and_split_proves_the_true_cost(drawn, rng):
+    puzzle = Puzzle(*drawn)
+    tables = with_alternatives(puzzle, rng)
+    boards = space.sample_boards(puzzle, rng.randrange(99), 0, 4)
+    states, tuned = notation.to_states(boards), PatternSolver(tables)
+    for board, state, cost in zip(boards, states, generic_costs(puzzle, states), strict=True):
+        backwards = rng.random() < 0.5
+        lenses = tables.lenses(int(board.argmin()) if backwards else puzzle.goal.index(0))
+        route = Route(backwards, tuple(rng.choices(lenses, k=2)))
+        for bound in range(max(cost - 4, cost % 2), cost + 1, 2):
+            plan = Plan(route, bound, 0, rng.random(), rng.randrange(1, 20))
+            plan = Plan.loads(plan.dumps())
+            found = [tuned.search_piece(state, plan, each, StopFlag()) for each in plan.pieces()]
+            paths = [each.solution for each in found if each.solution is not None]
+            assert conclusion(bound, paths, is_whole=False).cost == (
+                cost if bound == cost else None
+            )
+            whole = conclusion(bound, paths, is_whole=True)
+            assert (whole.cost, whole.lower_bound) in [(cost, cost), (None, bound + 2)]
+            for path in paths:
+                assert oracle.replay(tuple(board.tolist()), puzzle.columns, path) == puzzle.goal
+
+
+@pytest.fixture(scope="module")
+def fifteen():
+    return heuristic(FIFTEEN, [range(n, n + 5) for n in (1, 6, 11)])
+
+
+def piece_of(tables, state, bound, piece, refund_at=NO_REFUND):
+    plan = Plan(Runner(tables).usual, bound, 0, refund_at, shared_depth=16)
+    return PatternSolver(tables).search_piece(state, plan, piece, StopFlag())
+
+
+def test_pieces_divide_an_iteration_between_them(fifteen):
+    pieces = [range(SHARES), range(0), *Plan(None, 0, 0, 0, 0).pieces()]
+    whole, top, *parts = (piece_of(fifteen, TRANSPOSED, 62, each).generated for each in pieces)
+    assert sum(part - top for part in parts) == whole - top
+    assert max(parts) - top < (whole - top) / 8
+
+
+def test_a_refund_often_finds_the_solution_an_iteration_early(fifteen):
+    states = notation.to_states(space.sample_boards(FIFTEEN, 0, 0, 20))
+    costs = [outcome.cost for outcome in solve(PatternSolver(fifteen), states)]
+    for refund_at, expected in [(NO_REFUND, [0]), (0.45, range(10, 21))]:
+        early = [
+            piece_of(fifteen, state, cost - 2, range(SHARES), refund_at).cost == cost
+            for state, cost in zip(states, costs, strict=True)
+        ]
+        assert sum(early) in expected
+
+
+def test_a_forecast_is_exact_with_a_whole_sample_and_close_with_a_small_one(fifteen):
+    runner, [board] = Runner(fifteen), notation.from_states([TRANSPOSED], 16)
+    for bound, sample, error in [(54, 100_000, 0), (62, 1024, 0.2)]:
+        nodes = piece_of(fifteen, TRANSPOSED, bound, range(SHARES)).generated
+        forecast = runner.forecast(board, runner.usual, bound, sample)
+        assert forecast.nodes == pytest.approx(nodes, rel=error)
+        assert nodes > 100
+    assert forecast.generated < nodes / 10
+
+
+def test_the_chosen_route_is_among_the_best_and_may_run_backwards():
+    regions = [(0, 1, 2, 4, 5, 6), (0, 1, 4, 5, 8, 9)]
+    others = [(3, 7, 10, 11, 15), (8, 9, 12, 13, 14), (2, 3, 6, 7, 11), (10, 12, 13, 14, 15)]
+    alternatives = [Pattern.around(4, 4, c, set(cells) - {c}) for cells in regions for c in cells]
+    alternatives += [Pattern.around(4, 4, 0, cells) for cells in others]
+    puzzle = notation.parse_puzzle("4x4", "blank-first")
+    runner = Runner(heuristic(puzzle, [range(n, n + 5) for n in (1, 6, 11)], alternatives))
+    ratios, directions = [], set()
+    for board in space.sample_boards(puzzle, 0, 0, 12):
+        bound, blank = int(runner.heuristic(board[None])[0]) + 8, int(board.argmin())
+
+        def nodes(route, sample=256, board=board, bound=bound):
+            return runner.forecast(board, route, bound, sample).nodes + 1
+
+        routes = [
+            Route(backwards, pair)
+            for backwards in (False, True)
+            for pair in itertools.combinations(runner.heuristic.lenses(blank * backwards), 2)
+        ]
+        chosen = best_route(runner.heuristic, blank, nodes, 64)
+        ratios.append(
+            [nodes(chosen) / min(map(nodes, routes)), nodes(chosen) / nodes(runner.usual)]
+        )
+        directions.add(chosen.backwards)
+    to_best, to_usual = np.median(ratios, axis=0)
+    assert to_best < 1.2
+    assert to_usual < 0.8
+    assert directions == {False, True}
