@@ -7,13 +7,17 @@ from pathlib import Path
 
 import click
 
-PARTS = ("fifteen", "twentyfour", "scaling", "algorithms", "checks", "datasets")
+PARTS = (
+    *("fifteen", "twentyfour", "sharing", "tables", "rectangles"),
+    *("scaling", "algorithms", "checks", "datasets"),
+)
+LONG_PARTS = ("published", "large")
 
 
 @click.command()
-@click.argument("parts", nargs=-1, type=click.Choice([*PARTS, "large"]))
+@click.argument("parts", nargs=-1, type=click.Choice([*PARTS, *LONG_PARTS]))
 def main(parts: tuple[str, ...]) -> None:
-    """Run the PARTS of the benchmark that are named, or all but `large`."""
+    """Run the PARTS of the benchmark that are named, or all but `published` and `large`."""
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     for part in parts or PARTS:
         module = importlib.import_module(f"scripts.benchmarks.{part}")

@@ -1,27 +1,23 @@
-"""The 15-puzzle on one core: building its tables, and labelling beside the baseline."""
+"""The 15-puzzle on one core: labelling beside the baseline."""
 
 from pathlib import Path
 
-from scripts.benchmarks import baseline
+from pipeline.search.domains.tiles.notation import parse_puzzle
+from pipeline.search.patterns.partitions import default_partitions
+from pipeline.tables.capacity import needs_of, patterns_of
+from scripts.benchmarks import baseline, reads
 from scripts.benchmarks.measuring import ONE_CORE, measure, show
+from scripts.benchmarks.solving import FOLDER, default_heuristic
 from scripts.lab.site import Site
 
 BOARDS = 40_000
-PUZZLE = "--puzzle 4x4 --goal blank-first --tiles 1-7 --tiles 8-15 --workers 1"
+PUZZLE = "--puzzle 4x4 --goal blank-first --workers 1"
 
 
 def run(folder: Path) -> None:
-    with Site(folder) as site:
-        site.run("label warm --puzzle 3x4 --sample 10 --db warm.db")
-        build = measure(site, f"pdb build {PUZZLE}", ONE_CORE, tables=folder / "fresh")
-        show(
-            "7-8 tables built, verified and written",
-            f"{build.seconds:.1f} s, {build.megabytes:,.0f} MB",
-        )
-        site.run(f"label warm {PUZZLE} --sample 10", tables=folder / "fresh")
-        ours = measure(
-            site, f"label d {PUZZLE} --sample {BOARDS}", ONE_CORE, tables=folder / "fresh"
-        )
+    with Site(folder, tables=FOLDER.path) as site:
+        site.run(f"label warm {PUZZLE} --sample 300")
+        ours = measure(site, f"label d {PUZZLE} --sample {BOARDS}", ONE_CORE)
         rows = site.rows("SELECT state, optimal_cost, generated FROM labels WHERE dataset = 'd'")
     theirs = baseline.search(4, [state for state, _, _ in rows], folder)
     assert [line.cost for line in theirs] == [cost for _, cost, _ in rows]
@@ -35,3 +31,7 @@ def run(folder: Path) -> None:
     show(
         "ratio, and the worker's memory", f"{seconds / ours.seconds:.2f}x, {ours.megabytes:.0f} MB"
     )
+    puzzle = parse_puzzle("4x4", "blank-first")
+    patterns = patterns_of(puzzle, next(default_partitions(puzzle)))
+    size = sum(needs_of(pattern).disk for pattern in patterns)
+    reads.compare(default_heuristic(puzzle), [state for state, _, _ in rows[:10_000]], size)

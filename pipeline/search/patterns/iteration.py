@@ -79,6 +79,8 @@ class Workspace(NamedTuple):
     blocks: Array
     slacks: Array
     root: Array
+    second_reads: Array
+    """A running count of the reads in second turns, which are the scattered ones."""
 
 
 def workspace_for(puzzle: Puzzle, tables: Tables) -> Workspace:
@@ -98,6 +100,7 @@ def workspace_for(puzzle: Puzzle, tables: Tables) -> Workspace:
         blocks=np.zeros(most_children, np.int64),
         slacks=np.zeros(most_children, np.int64),
         root=np.zeros(width - PLACEMENTS, np.int64),
+        second_reads=np.zeros(1, np.int64),
     )
 
 
@@ -181,6 +184,7 @@ def expand_batch(tables: Tables, work: Workspace, first: int, count: int) -> tup
         _aim(tables, work, 0, generated, True)
     alive = _sift(work, 0, generated)
     if len(tables.shape) == 2:
+        work.second_reads[0] += alive
         _aim(tables, work, 1, alive, True)
         alive = _sift(work, 1, alive)
     _push(tables, work, first, alive)

@@ -37,9 +37,9 @@ _DRAWINGS = {
         aaBCCC  aaCCCB  aaBBCC  aaBBCC  aBBBCC
     """,
     (3, 7): """
-        aaaBBCC  aaaBBCC  aaBBBCC  BBaaACC
-        aaaBBCC  aaaBBCC  aaBBBCC  BBaaACC
-        AABBBCC  AABBCCC  aaaBCCC  BBAACCC
+        aAABBCC  aaaBBCC  aAABBCC  BBBaaCC
+        AAABBCC  aaBBBCC  AAABBCC  BBaaaCC
+        aABBBCC  aaBBCCC  aABBCCC  BBaaCCC
     """,
     (3, 8): """
         aaBBCCDD  BBaaCCDD  aaaBBCDD  aaBBBCCD  aBBBCCDD

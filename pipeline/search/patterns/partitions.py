@@ -22,6 +22,11 @@ def default_partitions(puzzle: Puzzle) -> Iterator[Partition]:
     """Good partitions, from the strongest to the smallest."""
     if drawn := _drawn(puzzle):
         yield tuple(sorted(tuple(sorted(group)) for group in drawn))
+    yield from even_partitions(puzzle)
+
+
+def even_partitions(puzzle: Puzzle) -> Iterator[Partition]:
+    """Runs of tiles of equal length, from the longest."""
     tiles = _tour(puzzle)
     # Larger tables than these take over 250 MB.
     largest = MOST_TILES if puzzle.cells <= 16 else 7 if puzzle.cells <= 21 else 6

@@ -31,6 +31,7 @@ class Planner:
         self, runner: Runner, board: Array, own: Solutions, budget: Budget, stop: StopFlag
     ) -> None:
         self._runner, self._board, self._own, self._budget = runner, board, own, budget
+        runner.forecast(board, runner.usual, 0, 1)  # the compiler's time is not the board's
         self._stop, self._started = stop, time.thread_time() - own.seconds[0]
         self._route, self._chosen_with = runner.usual, 0
         self._puzzle = puzzle = runner.heuristic.puzzle

@@ -25,6 +25,10 @@ class Runner:
         self._workspace = workspace_for(heuristic.puzzle, self._tables)
         self._forecaster = Forecaster()
 
+    @property
+    def second_reads(self) -> int:
+        return int(self._workspace.second_reads[0])
+
     def search_all(self, boards: Boards, solutions: Solutions, budget: Budget) -> int:
         """Along the usual route. Returns how many are finished."""
         return solve_all(self._tables, self._workspace, budget, UNPLANNED, boards, solutions)

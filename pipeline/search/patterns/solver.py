@@ -42,15 +42,17 @@ class PatternSolver(TileSolver):
 
     def __init__(self, heuristic: PatternHeuristic, *, hands_over: bool = False) -> None:
         super().__init__(heuristic.puzzle)
-        self._runner, self._hands_over = Runner(heuristic), hands_over
+        self.runner, self._hands_over = Runner(heuristic), hands_over
 
     def fill(self, boards: Boards, solutions: Solutions, limits: Limits, stop: StopFlag) -> None:
         budget, row = _budget(limits, stop), 0
         hard_nodes = HARD_NODES if self._hands_over and not limits.caps_effort else math.inf
         while row < len(boards):
-            # A board that an earlier search has left with a bound may be far from easy.
-            fresh = row + int(np.append(solutions.bound[row:], 1).nonzero()[0][0])
-            row += self._runner.search_all(boards[row:fresh], solutions.rows(row, fresh), budget)
+            fresh = len(boards)
+            if hard_nodes < math.inf or self.runner.heuristic.has_alternatives:
+                # A board that an earlier search has left with a bound may be far from easy.
+                fresh = row + int(np.append(solutions.bound[row:], 1).nonzero()[0][0])
+            row += self.runner.search_all(boards[row:fresh], solutions.rows(row, fresh), budget)
             if row == len(boards) or (
                 row and stop.is_winding_down() and not solutions.generated[row]
             ):
@@ -68,7 +70,7 @@ class PatternSolver(TileSolver):
         def fill(boards: Boards, own: Solutions, limits: Limits, stop: StopFlag) -> None:
             course = Course(plan.refund_at, (piece.start, piece.stop), plan.shared_depth)
             one_iteration = _budget(limits, stop)._replace(pause_nodes=0)
-            self._runner.search(boards[0], own, one_iteration, plan.route, course)
+            self.runner.search(boards[0], own, one_iteration, plan.route, course)
             if own.status[0] == PENDING and not stop.is_set():
                 own.status[0] = LIMIT
 
@@ -83,7 +85,7 @@ class PatternSolver(TileSolver):
         self, board: Array, shared: Solutions, budget: Budget, stop: StopFlag, hard_nodes: float
     ) -> None:
         own = Solutions(*map(np.copy, shared))
-        if plan := Planner(self._runner, board, own, budget, stop).run(hard_nodes):
+        if plan := Planner(self.runner, board, own, budget, stop).run(hard_nodes):
             self.plan, own.status[0] = plan, HARD
         for column, value in zip(shared[::-1], own[::-1], strict=True):  # the status last
             column[:] = value

@@ -1,0 +1,20 @@
+"""Whole iterations of one hard 24-puzzle, with one worker and with two."""
+
+from pathlib import Path
+
+from scripts.benchmarks.measuring import measure, show
+from scripts.benchmarks.solving import FOLDER
+from scripts.lab.site import Site
+
+BOARD = "--puzzle 5x5 --sample 1 --seed SEED"
+BOUND = 0
+
+
+def run(folder: Path) -> None:
+    with Site(folder, tables=FOLDER.path) as site:
+        measure(site, f"label warm {BOARD} --max-cost {BOUND - 4} --db warm.db")
+        one, two = (
+            measure(site, f"label d {BOARD} --max-cost {BOUND} --workers {n} --db {n}.db").seconds
+            for n in (1, 2)
+        )
+    show("from start to exit", f"{one:.1f} s, {two:.1f} s: {one / two:.2f}x")
