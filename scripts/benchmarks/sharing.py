@@ -6,8 +6,8 @@ from scripts.benchmarks.measuring import measure, show
 from scripts.benchmarks.solving import FOLDER
 from scripts.lab.site import Site
 
-BOARD = "--puzzle 5x5 --sample 1 --seed SEED"
-BOUND = 0
+BOARD = "--puzzle 5x5 --sample 1 --seed 2"
+BOUND = 104
 
 
 def run(folder: Path) -> None:

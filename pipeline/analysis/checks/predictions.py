@@ -3,11 +3,7 @@
 import csv
 import itertools
 import math
-import shutil
 import sqlite3
-import tempfile
-import zipfile
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -16,13 +12,20 @@ from typing import Any
 import numpy as np
 
 from db.checks import state_key
-from pipeline.datasets.formats.text import LONGEST_LINE, Row, fault, is_number, to_number
+from pipeline.datasets.formats.arrays import opened_npz, opened_parquet
+from pipeline.datasets.formats.delimited import Header, rows_under
+from pipeline.datasets.formats.text import (
+    LONGEST_LINE,
+    fault,
+    is_number,
+    located,
+    numbered_lines,
+    to_number,
+)
 from pipeline.errors import InputError
-from pipeline.search.arrays import Array
 from pipeline.search.domains.tiles.notation import to_states
 from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.search.world import World, number, tidy
-from pipeline.spreadsheet import as_text
 
 Predictions = Iterator[tuple[str, float]]
 """Canonical states. NaN is a prediction that is missing."""
@@ -56,10 +59,7 @@ def spooled(path: Path, world: World) -> Iterator[Iterator[list[tuple[bytes, flo
 
 def read(path: Path, world: World) -> Predictions:
     reader = {".parquet": _parquet, ".npz": _npz}.get(path.suffix.lower(), _csv)
-    try:
-        yield from reader(path, world)
-    except InputError as error:
-        raise fault(path, None, str(error)) from None
+    return reader(path, world)
 
 
 def _choose(names: Sequence[str], numeric: Iterable[int], world: World) -> tuple[int, int]:
@@ -79,114 +79,59 @@ def _choose(names: Sequence[str], numeric: Iterable[int], world: World) -> tuple
 
 
 def _csv(path: Path, world: World) -> Predictions:
-    csv.field_size_limit(LONGEST_LINE)
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            skipped, headings, mark = _headings(file)
-            reader = csv.reader(file, delimiter=mark, skipinitialspace=True, strict=True)
-            rows = (
-                Row(
-                    skipped + reader.line_num, [cell.strip() for cell in row + [""] * len(headings)]
-                )
-                for row in reader
-                if "".join(row).strip() and not (row[0].startswith("#") and len(row) == 1)
-            )
-            yield from _rows(world, headings, rows)
-    except UnicodeDecodeError:
-        raise InputError("not UTF-8 text; save it as UTF-8") from None
-    except csv.Error as error:
-        raise InputError(f"not a sound CSV file: {error}") from None
-
-
-def _headings(lines: Iterator[str]) -> tuple[int, list[str], str]:
-    """Read up to the headings. Returns their line, themselves and their separator."""
-    for line, text in enumerate(itertools.islice(lines, _ROWS_TO_INSPECT), 1):
-        if "\0" in text:
-            raise InputError("not UTF-8 text; save it as UTF-8")
-        for mark in ",;\t|":
-            cells = next(csv.reader([text], delimiter=mark, skipinitialspace=True), [])
-            if len(cells) > 1 and any(tidy(cell).lower() in STATE_NAMES for cell in cells):
-                return line, cells, mark
-    raise InputError("no line has the headings; begin with one such as state,prediction")
-
-
-def _rows(world: World, headings: list[str], rows: Iterator[Row]) -> Predictions:
-    first, width = list(itertools.islice(rows, _ROWS_TO_INSPECT)), len(headings)
-    numeric = (n for n in range(width) if any(is_number(row.cells[n]) for row in first))
-    states, values = _choose(headings, numeric, world)
+    header, headings = _header(path)
+    rows = rows_under(path, header)
+    first = list(itertools.islice(rows, _ROWS_TO_INSPECT))
+    numeric = (n for n in range(header.width) if any(is_number(row.cells[n]) for row in first))
+    with located(path):
+        states, values = _choose(headings, numeric, world)
     has_decimal_commas = any("," in row.cells[values] for row in first)
     for line, cells in itertools.chain(first, rows):
         state, value = cells[states], cells[values]
         try:
-            if any(cells[width:]):
-                raise InputError(f"there are more cells than the {width} headings")
             if has_decimal_commas and "." in value:
                 raise InputError(f"{value[:40]!r} has a point, but others have decimal commas")
-            # An export guards a state that a spreadsheet would take for a formula.
-            state = world.parse_state(state[1:] if state == as_text(state[1:]) else state)
-            yield state, math.nan if value.lower() in _NO_VALUE else to_number(value)
+            estimate = math.nan if value.lower() in _NO_VALUE else to_number(value)
+            yield world.parse_state(state), estimate
         except InputError as error:
-            raise InputError(f"line {line}: {error}") from None
+            raise fault(path, line, str(error)) from None
+
+
+def _header(path: Path) -> tuple[Header, list[str]]:
+    csv.field_size_limit(LONGEST_LINE)
+    for line, text in itertools.islice(numbered_lines(path), _ROWS_TO_INSPECT):
+        for mark in ",;\t|":
+            cells = next(csv.reader([text], delimiter=mark, skipinitialspace=True), [])
+            if len(cells) > 1 and any(tidy(cell).lower() in STATE_NAMES for cell in cells):
+                return Header(line, mark, len(cells)), cells
+    raise fault(path, None, "no line has the headings; begin with one such as state,prediction")
 
 
 def _parquet(path: Path, world: World) -> Predictions:
-    import pyarrow as pa
-    import pyarrow.parquet
+    from pyarrow.types import is_floating, is_integer
 
-    def is_numeric(kind: Any) -> bool:
-        return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
-
-    try:
-        file = pyarrow.parquet.ParquetFile(path)
+    with opened_parquet(path) as file:
         names, kinds = file.schema_arrow.names, file.schema_arrow.types
-        chosen = _choose(names, (n for n, kind in enumerate(kinds) if is_numeric(kind)), world)
-        state, value = (names[n] for n in chosen)
+        numeric = (n for n, kind in enumerate(kinds) if is_integer(kind) or is_floating(kind))
+        state, value = (names[n] for n in _choose(names, numeric, world))
         for batch in file.iter_batches(_BATCH, columns=[state, value]):
             states = [
                 list(each) if isinstance(each, bytes) else each for each in batch[state].to_pylist()
             ]
             yield from _pairs(world, states, batch[value].to_pylist())
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"not a sound Parquet file: {str(error).splitlines()[0]}") from None
 
 
 def _npz(path: Path, world: World) -> Predictions:
-    with tempfile.TemporaryDirectory() as folder:
-        arrays = _mapped_arrays(path, Path(folder))
-        found = list(arrays.values())
-        numeric = (
-            n for n, a in enumerate(found) if a.dtype.kind in "iuf" and a.shape[1:] in ((), (1,))
-        )
-        states, values = (found[n] for n in _choose(list(arrays), numeric, world))
-        if len(states) != len(values):
-            raise InputError(f"there are {len(states):,} states but {len(values):,} predictions")
-        for start in range(0, len(states), _BATCH):
-            batch = slice(start, start + _BATCH)
-            yield from _pairs(world, states[batch], values[batch])
-
-
-def _mapped_arrays(path: Path, folder: Path) -> dict[str, Array]:
-    """Unpacked to disk, so that they need not fit in memory. Pickled ones are never read."""
-    arrays: dict[str, Array] = {}
-    try:
-        with zipfile.ZipFile(path) as archive:
-            for index, member in enumerate(archive.namelist()):
-                name, unpacked = member.removesuffix(".npy"), folder / str(index)
-                with archive.open(member) as source, unpacked.open("wb") as target:
-                    shutil.copyfileobj(source, target)
-                try:
-                    array = np.lib.format.open_memmap(unpacked, "r")
-                except ValueError:
-                    if name.lower() in (*STATE_NAMES, *VALUE_NAMES):
-                        raise InputError(
-                            f"{name} is pickled or damaged; save it as a plain array"
-                        ) from None
-                else:
-                    if array.ndim:
-                        arrays[name] = array
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise InputError(f"not a sound NPZ file: {error}") from None
-    return arrays
+    with opened_npz(path) as (names, array):
+        found = {name: each for n, name in enumerate(names) if (each := array(n)).shape}
+        arrays = list(found.values())
+        numeric = (n for n, a in enumerate(arrays) if a.is_numbers and a.shape[1:] in ((), (1,)))
+        states, values = (arrays[n] for n in _choose(list(found), numeric, world))
+        if (counts := (states.shape[0], values.shape[0]))[0] != counts[1]:
+            raise InputError(f"there are {counts[0]:,} states but {counts[1]:,} predictions")
+        rows = zip(states.rows(), values.rows(), strict=True)
+        while batch := list(itertools.islice(rows, _BATCH)):
+            yield from _pairs(world, *zip(*batch, strict=True))
 
 
 def _pairs(world: World, states: Any, values: Any) -> Predictions:

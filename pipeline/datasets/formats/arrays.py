@@ -4,7 +4,7 @@ import itertools
 import math
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tokenize import TokenError
@@ -24,22 +24,15 @@ _USUAL_NAMES = {"x": "board", "arr_0": "board", "y": "cost"}
 
 def read_npy(path: Path, state_headings: Sequence[str]) -> Iterator[Record]:
     with _reading(path, "NumPy"), path.open("rb") as file:
-        for number, state in enumerate(_Array(file).instances(), 1):
+        for number, state in enumerate(StreamedArray(file).instances(), 1):
             yield Record(f"row {number}", state)
 
 
 def read_npz(path: Path, state_headings: Sequence[str]) -> Iterator[Record]:
     """An array with one value, such as a goal, applies to every row."""
-    with _reading(path, "NPZ"), zipfile.ZipFile(path) as archive, ExitStack() as stack:
-        members = [name for name in archive.namelist() if name.endswith(".npy")]
-        if not members:
-            raise InputError("this archive holds no NumPy arrays; save a spreadsheet as CSV")
-        names = [name.removesuffix(".npy") for name in members]
+    with opened_npz(path) as (names, array):
         headings = [_USUAL_NAMES.get(name.lower(), name) for name in names]
         layout = _layout(headings if len(names) > 1 else state_headings[:1], state_headings)
-
-        def array(column: int) -> _Array:
-            return _Array(stack.enter_context(archive.open(members[column])))
 
         states = array(layout.state[0])
         columns = {layout.state[0]: states.instances()}
@@ -59,15 +52,8 @@ def read_npz(path: Path, state_headings: Sequence[str]) -> Iterator[Record]:
 
 
 def read_parquet(path: Path, state_headings: Sequence[str]) -> Iterator[Record]:
-    import pyarrow
-    from pyarrow.parquet import ParquetFile
-
-    with (
-        _reading(path, "Parquet", pyarrow.ArrowException),
-        ParquetFile(path, pre_buffer=False, buffer_size=_CHUNK_BYTES) as file,
-    ):
+    with opened_parquet(path) as file:
         names, number = file.schema_arrow.names, 0
-        _require_few_enough(file.metadata.num_rows)
         layout = _layout(names, state_headings)
         used = [*layout.state, *(column for column in layout.details if column is not None)]
         for batch in file.iter_batches(2000, columns=[names[n] for n in used], use_threads=False):
@@ -76,7 +62,31 @@ def read_parquet(path: Path, state_headings: Sequence[str]) -> Iterator[Record]:
                 yield layout.record(f"row {number}", dict(zip(used, values, strict=True)))
 
 
-class _Array:
+@contextmanager
+def opened_npz(path: Path) -> Iterator[tuple[list[str], Callable[[int], "StreamedArray"]]]:
+    """The names of its arrays, and a function that opens one by its number."""
+    with _reading(path, "NPZ"), zipfile.ZipFile(path) as archive, ExitStack() as stack:
+        members = [name for name in archive.namelist() if name.endswith(".npy")]
+        if not members:
+            raise InputError("this archive holds no NumPy arrays; save a spreadsheet as CSV")
+        names = [name.removesuffix(".npy") for name in members]
+        yield names, lambda n: StreamedArray(stack.enter_context(archive.open(members[n])))
+
+
+@contextmanager
+def opened_parquet(path: Path) -> Iterator[Any]:
+    import pyarrow
+    from pyarrow.parquet import ParquetFile
+
+    with (
+        _reading(path, "Parquet", pyarrow.ArrowException),
+        ParquetFile(path, pre_buffer=False, buffer_size=_CHUNK_BYTES) as file,
+    ):
+        _require_few_enough(file.metadata.num_rows)
+        yield file
+
+
+class StreamedArray:
     """An array in NumPy's format, from a stream."""
 
     def __init__(self, file: IO[bytes]) -> None:
@@ -85,11 +95,7 @@ class _Array:
         read_header = form.read_array_header_1_0 if is_first else form.read_array_header_2_0
         self.shape, self._is_column_major, self._type = read_header(file)
         self._file = file
-        if self._type.kind not in "iufUS":
-            raise InputError(
-                f"an array of {self._type} is not read, and none is unpickled; "
-                "save numbers or text, as with array.astype('uint8')"
-            )
+        self.is_numbers = self._type.kind in "iuf"
         _require_few_enough(self.shape[0] if self.shape else 1)
 
     def whole(self) -> Any:
@@ -109,16 +115,20 @@ class _Array:
 
     def instances(self) -> Iterator[Any]:
         """The rows, unless the whole array is one board: its tiles, or a grid with none twice."""
-        is_numbers = self._type.kind in "iuf"
-        if not self.shape or (is_numbers and len(self.shape) == 1):
+        if not self.shape or (self.is_numbers and len(self.shape) == 1):
             return iter([self.whole()])
-        if is_numbers and len(self.shape) == 2 and math.prod(self.shape) <= 100:
+        if self.is_numbers and len(self.shape) == 2 and math.prod(self.shape) <= 100:
             rows = self.whole()
             is_grid = len(rows) > 1 and set(rows[0]).isdisjoint(rows[1])
             return iter([rows] if is_grid else rows)
         return self.rows()
 
     def _read(self, shape: Sequence[int], most_bytes: int) -> Any:
+        if self._type.kind not in "iufUS":
+            raise InputError(
+                f"an array of {self._type} is not read, and none is unpickled; "
+                "save numbers or text, as with array.astype('uint8')"
+            )
         size = math.prod(shape) * self._type.itemsize
         if size > most_bytes:
             raise InputError(

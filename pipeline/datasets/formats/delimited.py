@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from pipeline.datasets.formats.text import (
     CONTENT,
     LONGEST_LINE,
     MOST_TITLE_ROWS,
+    Row,
     fault,
     located,
     numbered_lines,
@@ -28,13 +29,12 @@ class Header(NamedTuple):
     line: int
     delimiter: str
     width: int
-    layout: Layout
 
 
-def find_header(path: Path, state_headings: Sequence[str]) -> Header | None:
+def find_header(path: Path, state_headings: Sequence[str]) -> tuple[Header, Layout] | None:
     """The last row that could be one, since a title above it may use the same words."""
     csv.field_size_limit(LONGEST_LINE)
-    header = None
+    header, found = None, None
     filled = ((n, line) for n, line in numbered_lines(path) if CONTENT.search(line))
     for number, line in islice(filled, MOST_TITLE_ROWS + 1):
         delimiter = max(" ,;\t|", key=lambda mark: line.count(mark) if mark != " " else 0)
@@ -50,30 +50,45 @@ def find_header(path: Path, state_headings: Sequence[str]) -> Header | None:
         # Words with only spaces between them may be a title, so they must all mean something.
         known = len(layout.state) + sum(n is not None for n in layout.details) if layout else 0
         if layout and len(cells) > 1 and (delimiter != " " or known == len(cells)):
-            header = Header(number, delimiter, len(cells), layout)
+            header, found = Header(number, delimiter, len(cells)), layout
         elif header and len(cells) == header.width and delimiter == header.delimiter:
             break
     # With spaces, a board that is spelled out spills over its column. That is a board to a line.
-    return None if header and header.delimiter == " " and _spills(path, header) else header
+    if not (header and found) or (header.delimiter == " " and _spills(path, header)):
+        return None
+    return header, found
 
 
-def read_table(path: Path, header: Header) -> Iterator[Record]:
-    stated, number = Statements(), 0
+def read_table(path: Path, header: Header, layout: Layout) -> Iterator[Record]:
+    stated = Statements()
+    for number, cells in rows_under(path, header, stated.read):
+        if len(layout.state) > 1 and not all(cells[n] for n in layout.state):
+            raise fault(path, number, "a cell is empty; write the blank as 0")
+        record = layout.record(f"line {number}", cells)
+        yield record._replace(
+            puzzle=record.puzzle or stated.puzzle, goal=record.goal or stated.goal
+        )
+
+
+def rows_under(
+    path: Path, header: Header, hear_remark: Callable[[str], object] = str
+) -> Iterator[Row]:
+    """Each has a cell for every heading. Remarks are the titles and comments."""
+    csv.field_size_limit(LONGEST_LINE)
+    number = 0
 
     def body() -> Iterator[str]:
         nonlocal number
         for number, line in numbered_lines(path):
             if number < header.line or _is_comment(line, header):
                 with located(path, number):
-                    stated.read(line)
+                    hear_remark(line)
             elif number > header.line and line.strip(",; \t\n"):
                 yield line.strip(" \n") + "\n"
 
     rows = csv.reader(body(), delimiter=header.delimiter, skipinitialspace=True, strict=True)
     try:
-        for row in rows:
-            if not (cells := _trimmed(row)):
-                continue
+        for cells in filter(None, map(_trimmed, rows)):
             if len(cells) > header.width:
                 raise fault(
                     path,
@@ -81,13 +96,7 @@ def read_table(path: Path, header: Header) -> Iterator[Record]:
                     f"found {len(cells)} cells under {header.width} headings; "
                     f"quote any cell that holds {header.delimiter!r}",
                 )
-            cells = [_as_typed(cell) for cell in cells] + [""] * (header.width - len(cells))
-            if len(header.layout.state) > 1 and not all(cells[n] for n in header.layout.state):
-                raise fault(path, number, "a cell is empty; write the blank as 0")
-            record = header.layout.record(f"line {number}", cells)
-            yield record._replace(
-                puzzle=record.puzzle or stated.puzzle, goal=record.goal or stated.goal
-            )
+            yield Row(number, [*map(_as_typed, cells), *[""] * (header.width - len(cells))])
     except csv.Error as error:
         raise fault(path, number, f"a quotation mark is misplaced or open ({error})") from None
 

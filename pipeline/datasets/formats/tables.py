@@ -25,5 +25,5 @@ def records_of(path: Path, state_headings: Sequence[str]) -> Iterator[Record] | 
         return _SIGNATURES[signature](path, state_headings)
     if json_records.is_json(path):
         return json_records.read_json(path, state_headings)
-    header = delimited.find_header(path, state_headings)
-    return delimited.read_table(path, header) if header else None
+    found = delimited.find_header(path, state_headings)
+    return delimited.read_table(path, *found) if found else None
