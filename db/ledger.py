@@ -27,7 +27,8 @@ from db.schema.checks import check_tables
 from db.schema.work import experiment_tables, experiments, jobs
 
 PROTOCOL = 1
-"""Raised when a job would mean something else to an older worker."""
+"""Raised when a job would mean something else to an older worker, as a piece would if the
+duplicate automaton or the hash of the shares changed."""
 
 KINDS = ("build", "solve", "check")
 MOST_FAILURES = 3

@@ -93,7 +93,8 @@ def require_memory(size: int, purpose: str) -> None:
 def require_room_to_build(patterns: Sequence[Pattern], folder: Path) -> None:
     """They are built one at a time, so their memory does not add up, but their files do."""
     for pattern in patterns:
-        require_memory(needs_of(pattern).build_memory, f"building table {pattern.name}")
+        more = needs_of(pattern).build_memory - _BUILDER_BYTES  # this process has that much already
+        require_memory(more, f"building table {pattern.name}")
     size = sum(needs_of(pattern).disk for pattern in patterns)
     existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if size > (free := shutil.disk_usage(existing).free):

@@ -14,7 +14,9 @@ from pipeline.search.compiled import inlined, kernel
 from pipeline.search.control import WINDING_DOWN
 from pipeline.search.domains.tiles.solutions import LIMIT, OPTIMAL, PENDING, Solutions, blank_of
 from pipeline.search.intrinsics import cpu_seconds, load_shared_byte, publish_writes
-from pipeline.search.patterns.iteration import (
+from pipeline.search.patterns.iteration import expand_batch, locate_root, push_root
+from pipeline.search.patterns.lookup import Tables
+from pipeline.search.patterns.workspace import (
     BATCH,
     HEADER,
     PATH,
@@ -23,13 +25,9 @@ from pipeline.search.patterns.iteration import (
     SLACK_BITS,
     Workspace,
     depth_of,
-    expand_batch,
-    locate_root,
-    push_root,
     total,
     width_of,
 )
-from pipeline.search.patterns.lookup import Tables
 
 NO_LIMIT = 1 << 62
 NO_REFUND = 2.0

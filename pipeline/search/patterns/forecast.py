@@ -13,7 +13,9 @@ from pipeline.search.arrays import Array
 from pipeline.search.compiled import inlined, specialise
 from pipeline.search.domains.tiles.puzzle import MOVES
 from pipeline.search.domains.tiles.solutions import blank_of
-from pipeline.search.patterns.iteration import (
+from pipeline.search.patterns.iteration import expand_batch, locate_root, push_root
+from pipeline.search.patterns.lookup import Tables
+from pipeline.search.patterns.workspace import (
     BATCH,
     DEPTH_SHIFT,
     HEADER,
@@ -23,13 +25,9 @@ from pipeline.search.patterns.iteration import (
     STATE_SHIFT,
     Workspace,
     copy_words,
-    expand_batch,
-    locate_root,
-    push_root,
     slack_of,
     width_of,
 )
-from pipeline.search.patterns.lookup import Tables
 
 _GOLDEN = 0.6180339887
 """Its multiples stand in for random numbers, so that a forecast repeats."""

@@ -35,16 +35,16 @@ SLOT = np.dtype(
 
 
 class Tables(NamedTuple):
-    """Tables as kernels see them: a partition for each view. A slot is one part of one view."""
+    """Tables as kernels see them: one or two lenses. A slot is one part of one lens."""
 
     shape: tuple[tuple[int, ...], ...]
-    """shape[view][part] is the slot. As a tuple, its lengths are constants to the compiler."""
+    """shape[lens][part] is the slot. As a tuple, its lengths are constants to the compiler."""
     slots: Array
     views: Array
     crossed: bool
-    """Whether each move is horizontal in just one of the views."""
+    """Whether each move is horizontal in just one of the lenses."""
     homes: Array
-    """homes[view, tile] is the tile's goal cell in the frame."""
+    """homes[lens, tile] is the tile's goal cell in the frame."""
     neighbours: Array
     half_order_ranks: Array
     low_set_ranks: Array
@@ -80,17 +80,17 @@ def rises(distance: int, address: int) -> int:
 
 
 @inlined
-def locate(tables: Tables, view: int, slot: int, board: Array) -> int:
+def locate(tables: Tables, lens: int, slot: int, board: Array) -> int:
     """The placement of one slot's tiles on `board`, with its distance."""
     members, placement, blank = tables.slots[slot].members, SORTED_ORDER, 0
     for cell, tile in enumerate(board):
-        placement |= (members >> tables.homes[view, tile] & 1) << tables.views[view, cell]
+        placement |= (members >> tables.homes[lens, tile] & 1) << tables.views[lens, cell]
         if tile == 0:
-            blank = tables.views[view, cell]
+            blank = tables.views[lens, cell]
     for cell, tile in enumerate(board):
-        home = tables.homes[view, tile]
+        home = tables.homes[lens, tile]
         if members >> home & 1:
-            place = place_of(placement, tables.views[view, cell])
+            place = place_of(placement, tables.views[lens, cell])
             placement = with_tile(placement, place, place_of(members, home))
     return placement | _walk_downhill(tables, slot, placement, blank) << DISTANCE_SHIFT
 
@@ -142,10 +142,10 @@ def _colour(tables: Tables, cells: int) -> int:
 @inlined
 def pattern_estimate(tables: Tables, board: Array) -> int:
     greatest = 0
-    for view, slots in enumerate(tables.shape):
+    for lens, slots in enumerate(tables.shape):
         total = 0
         for slot in slots:
-            total += locate(tables, view, slot, board) >> DISTANCE_SHIFT
+            total += locate(tables, lens, slot, board) >> DISTANCE_SHIFT
         greatest = max(greatest, total)
     return greatest
 

@@ -11,9 +11,9 @@ from pipeline.search.outcome import Outcome
 from pipeline.search.patterns.deepening import SHARES
 from pipeline.search.patterns.duplicates import FORBIDDEN, automaton
 from pipeline.search.patterns.heuristic import Lens
-from pipeline.search.patterns.iteration import RECORDED_MOVES
 from pipeline.search.patterns.pattern import Pattern
 from pipeline.search.patterns.routes import Route
+from pipeline.search.patterns.workspace import RECORDED_MOVES
 
 _NODES_PER_PIECE = 50_000_000
 _FEWEST_PIECES = 16

@@ -8,9 +8,9 @@ from pipeline.search.domains.tiles.solutions import OPTIMAL, Solutions
 from pipeline.search.patterns.deepening import Budget, Course, solve_all
 from pipeline.search.patterns.forecast import Forecast, Forecaster
 from pipeline.search.patterns.heuristic import PatternHeuristic
-from pipeline.search.patterns.iteration import Workspace, sights_for, workspace_for
 from pipeline.search.patterns.lookup import Tables
 from pipeline.search.patterns.routes import Route, usual_route
+from pipeline.search.patterns.workspace import Workspace, sights_for, workspace_for
 
 UNPLANNED = Course(refund_at=0.45)
 """The depth is that which suits the 15-puzzle best."""

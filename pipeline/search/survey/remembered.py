@@ -23,9 +23,9 @@ class Remembered:
         self._heuristic, tables, cells = heuristic, heuristic.tables, heuristic.puzzle.cells
         self._worths = np.zeros((len(tables.slots), cells), np.int64)
         self._starts, size = np.zeros(len(tables.slots), np.int64), 0
-        for view, slots in enumerate(tables.shape):
+        for lens, slots in enumerate(tables.shape):
             for slot in slots:
-                members = np.flatnonzero(tables.slots[slot]["members"] >> tables.homes[view] & 1)
+                members = np.flatnonzero(tables.slots[slot]["members"] >> tables.homes[lens] & 1)
                 self._worths[slot, [0, *members]] = cells ** np.arange(len(members) + 1)
                 self._starts[slot], size = size, size + cells ** (len(members) + 1)
         self._memory = np.zeros(size, np.uint8) if size <= _MOST_BYTES else None
@@ -44,13 +44,13 @@ def _recall(
     tables: Tables, worths: Array, starts: Array, memory: Array, boards: Boards, estimates: Array
 ) -> None:
     for row, board in enumerate(boards):
-        for view, slots in enumerate(tables.shape):
+        for lens, slots in enumerate(tables.shape):
             total = 0
             for slot in slots:
                 place = starts[slot]
                 for cell in range(len(board)):
                     place += cell * worths[slot, board[cell]]
                 if not memory[unsigned(place)]:
-                    memory[place] = 1 + distance_of(locate(tables, view, slot, board))
+                    memory[place] = 1 + distance_of(locate(tables, lens, slot, board))
                 total += memory[unsigned(place)] - 1
             estimates[row] = max(estimates[row], total)
