@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Double, cast, delete, insert, select, update
 from db import ledger
 from db.catalog import Record
 from db.ledger import Job
-from db.schema.work import hard_boards, jobs
+from db.schema.work import experiments, hard_boards, jobs
 
 _UNFINISHED = jobs.c.state != "done"
 
@@ -34,6 +34,7 @@ def split(
     shared |= {"parent_id": job.id, "first_number": number, "last_number": number}
     rows = [shared | {"first_share": piece[0], "last_share": piece[-1]} for piece in pieces]
     connection.execute(insert(jobs), rows)
+    drop_pieces(connection, job.experiment_id)  # its limits may have changed since it was claimed
 
 
 def finish_piece(connection: Connection, piece: Job, solution: str | None, **effort: float) -> None:
@@ -52,8 +53,17 @@ def finish_piece(connection: Connection, piece: Job, solution: str | None, **eff
         connection.execute(delete(jobs).where(jobs.c.parent_id == piece.parent_id, _UNFINISHED))
 
 
-def drop_pieces(connection: Connection, experiment_id: int, above: float) -> None:
-    """Leave the open iterations whose bound is `above` that to the boards' own jobs."""
-    boards = select(hard_boards.c.job_id).where(cast(hard_boards.c.bound, Double) > above)
+def drop_pieces(connection: Connection, experiment_id: int) -> None:
+    """Leave to the boards' own jobs the open iterations that the experiment's limits rule out."""
+    limits = experiments.c
+    boards = (
+        select(hard_boards.c.job_id)
+        .join(experiments, limits.id == experiment_id)
+        .where(
+            limits.max_nodes.is_not(None)
+            | limits.max_seconds.is_not(None)
+            | (cast(hard_boards.c.bound, Double) > limits.max_cost),
+        )
+    )
     pieces = jobs.c.experiment_id == experiment_id, jobs.c.parent_id.in_(boards)
     connection.execute(delete(jobs).where(*pieces, _UNFINISHED))

@@ -26,7 +26,7 @@ from db.clock import now
 from db.schema.checks import check_tables
 from db.schema.work import experiment_tables, experiments, jobs
 
-PROTOCOL = 1
+PROTOCOL = 2
 """Raised when a job would mean something else to an older worker, as a piece would if the
 duplicate automaton or the hash of the shares changed."""
 

@@ -16,7 +16,7 @@ from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.search.methods import Method, parts_of, resolve, settings_of
 from pipeline.search.patterns import partitions
 from pipeline.search.patterns.partitions import Partition
-from pipeline.search.patterns.pattern import Pattern
+from pipeline.search.patterns.pattern import Pattern, patterns_named
 from pipeline.search.world import World, number
 from pipeline.tables import capacity
 
@@ -102,7 +102,7 @@ def patterns_of(dataset: Record, experiment: Record) -> list[Pattern]:
 
 
 def alternatives_of(experiment: Record) -> list[Pattern]:
-    return list(filter(None, map(Pattern.named, (experiment.alternatives or "").split())))
+    return list(patterns_named((experiment.alternatives or "").split()))
 
 
 def tables_of(dataset: Record, experiment: Record) -> list[Pattern]:

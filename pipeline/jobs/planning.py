@@ -23,10 +23,7 @@ _FEWEST_JOBS = 32
 def set_limits(connection: Connection, experiment: Record, limits: Limits) -> None:
     catalog.set_limits(connection, experiment.id, **asdict(limits))
     results.continue_limited(connection, experiment.id)
-    if limits.caps_effort:
-        hard_boards.drop_pieces(connection, experiment.id, above=0)
-    elif limits.max_cost is not None:
-        hard_boards.drop_pieces(connection, experiment.id, above=limits.max_cost)
+    hard_boards.drop_pieces(connection, experiment.id)
 
 
 def plan_experiment(connection: Connection, dataset: Record, experiment: Record) -> None:

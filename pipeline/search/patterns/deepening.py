@@ -47,7 +47,7 @@ class Budget(NamedTuple):
     cost: int
     stop_address: int
     pause_nodes: int = NO_LIMIT
-    """The batch ends at a board that has had an iteration of this size, and leaves it pending."""
+    """The batch ends after an iteration of this size, so 0 means one. The board stays pending."""
 
 
 class Course(NamedTuple):

@@ -59,6 +59,14 @@ class Pattern:
         return cls(rows, columns, blank, tuple(homes)) if fits else None
 
 
+def patterns_named(names: Iterable[str]) -> tuple[Pattern, ...]:
+    """For names that hstar itself has stored."""
+    found = {name: Pattern.named(name) for name in names}
+    if not all(found.values()):
+        raise ValueError(f"not all of these are tables: {' '.join(found)}")
+    return tuple(filter(None, found.values()))
+
+
 class Frame(NamedTuple):
     rows: int
     columns: int

@@ -11,7 +11,7 @@ from pipeline.search.outcome import Outcome
 from pipeline.search.patterns.deepening import SHARES
 from pipeline.search.patterns.duplicates import FORBIDDEN, automaton
 from pipeline.search.patterns.heuristic import Lens
-from pipeline.search.patterns.pattern import Pattern
+from pipeline.search.patterns.pattern import patterns_named
 from pipeline.search.patterns.routes import Route
 from pipeline.search.patterns.workspace import RECORDED_MOVES
 
@@ -42,10 +42,7 @@ class Plan(NamedTuple):
     @classmethod
     def loads(cls, text: str) -> "Plan":
         backwards, lenses = (fields := json.loads(text)).pop("route")
-        parsed = (
-            Lens(tuple(view), tuple(filter(None, map(Pattern.named, names))))
-            for view, names in lenses
-        )
+        parsed = (Lens(tuple(view), patterns_named(names)) for view, names in lenses)
         return cls(Route(backwards, tuple(parsed)), **fields)
 
 

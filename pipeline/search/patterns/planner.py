@@ -1,12 +1,13 @@
 """Take a board that is not easy an iteration at a time, and plan each from forecasts."""
 
+import math
 import time
 
 import numpy as np
 
 from pipeline.search.arrays import Array
 from pipeline.search.control import StopFlag
-from pipeline.search.domains.tiles.puzzle import cell_distances
+from pipeline.search.domains.tiles.puzzle import MOVES, cell_distances
 from pipeline.search.domains.tiles.solutions import PENDING, Solutions
 from pipeline.search.patterns.deepening import NO_REFUND, Budget, Course
 from pipeline.search.patterns.forecast import Forecast
@@ -72,7 +73,9 @@ class Planner:
 
     def _choose(self, sample: int) -> None:
         def nodes(route: Route, sample: int) -> float:
-            return self._forecast(route, sample).nodes
+            # Twice the most that it can take, which leaves room for the forecast after the choice.
+            dearest = 2 * len(MOVES) * (max(sample, _USUAL_SAMPLE) + 1) * self._own.bound[0]
+            return self._forecast(route, sample).nodes if dearest < self._left().nodes else math.inf
 
         self._route = best_route(self._runner.heuristic, int(self._board.argmin()), nodes, sample)
         self._chosen_with = sample

@@ -47,15 +47,14 @@ class PatternSolver(TileSolver):
     def fill(self, boards: Boards, solutions: Solutions, limits: Limits, stop: StopFlag) -> None:
         budget, row = _budget(limits, stop), 0
         hard_nodes = HARD_NODES if self._hands_over and not limits.caps_effort else math.inf
+        plans_matter = hard_nodes < math.inf or self.runner.heuristic.has_alternatives
+        # A board that an earlier search has left with a bound may be far from easy.
+        continued = np.flatnonzero(solutions.bound if plans_matter else [])
         while row < len(boards):
-            fresh = len(boards)
-            if hard_nodes < math.inf or self.runner.heuristic.has_alternatives:
-                # A board that an earlier search has left with a bound may be far from easy.
-                fresh = row + int(np.append(solutions.bound[row:], 1).nonzero()[0][0])
-            row += self.runner.search_all(boards[row:fresh], solutions.rows(row, fresh), budget)
-            if row == len(boards) or (
-                row and stop.is_winding_down() and not solutions.generated[row]
-            ):
+            end = int(continued[continued >= row].min(initial=len(boards)))
+            row += self.runner.search_all(boards[row:end], solutions.rows(row, end), budget)
+            is_begun = row < len(boards) and (row == 0 or solutions.generated[row] > 0)
+            if row == len(boards) or (stop.is_winding_down() and not is_begun):
                 return
             if solutions.status[row] == PENDING:
                 with suppress(StoppedError):
@@ -65,7 +64,7 @@ class PatternSolver(TileSolver):
             row += 1
 
     def search_piece(self, state: str, plan: Plan, piece: range, stop: StopFlag) -> Outcome:
-        """Only `pieces.conclusion` can tell whether a solution from here is optimal."""
+        """Only its solution and effort count. `pieces.conclusion` tells what they prove."""
 
         def fill(boards: Boards, own: Solutions, limits: Limits, stop: StopFlag) -> None:
             course = Course(plan.refund_at, (piece.start, piece.stop), plan.shared_depth)

@@ -1,4 +1,4 @@
-"""Prove a table right by local rules, using none of the builder's moves.
+"""Prove a table right by local rules, with moves that are listed apart from the builder's.
 
 Distances are exact if the goal is 0, neighbours differ by exactly 1, and every other entry has a
 lower neighbour. An entry may be unreached only if all its neighbours are.

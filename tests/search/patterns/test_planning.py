@@ -1,10 +1,12 @@
 import itertools
+import random
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from db.ledger import PROTOCOL
 from pipeline.search.control import Limits, StopFlag
 from pipeline.search.domains.tiles import notation, space
 from pipeline.search.domains.tiles.puzzle import Puzzle
@@ -96,6 +98,20 @@ def test_pieces_divide_an_iteration_between_them(fifteen):
     whole, top, *parts = (piece_of(fifteen, TRANSPOSED, 62, each).generated for each in pieces)
     assert sum(part - top for part in parts) == whole - top
     assert max(parts) - top < (whole - top) / 8
+
+
+def test_the_shares_change_only_with_the_job_protocol(fifteen):
+    """Workers that divide an iteration differently would leave part of it unsearched."""
+    assert (PROTOCOL, piece_of(fifteen, TRANSPOSED, 62, range(100)).generated) == (2, 0)
+
+
+def test_choosing_a_route_keeps_to_a_limit_on_nodes(monkeypatch):
+    puzzle = notation.parse_puzzle("3x4", "blank-last")
+    tuned = PatternSolver(with_alternatives(puzzle, random.Random(0)))
+    monkeypatch.setattr(solver, "EASY_NODES", 20)
+    monkeypatch.setattr(planner, "NODES_WORTH_CHOOSING", 20_000)
+    outcomes = solve(tuned, ["0 8 6 9 11 7 10 1 4 3 2 5"], Limits(max_nodes=90_000))
+    assert [(each.limit, each.generated - 90_000 <= 128) for each in outcomes] == [("nodes", True)]
 
 
 def test_a_refund_often_finds_the_solution_an_iteration_early(fifteen):
