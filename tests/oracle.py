@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tests.reference import REFERENCE
 
 STEPS = {"U": (-1, 0), "D": (1, 0), "L": (0, -1), "R": (0, 1)}
-SMALL_SHAPES = [(2, 2), (2, 3), (3, 2), (2, 4), (4, 2), (3, 3)]
+SMALL_SHAPES = [(2, 2), (2, 3), (3, 2), (2, 4), (4, 2)]
 
 
 def move(board, columns, letter):

@@ -5,11 +5,11 @@ searched to one bound with every candidate.
 """
 
 import statistics
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from pipeline.search.control import Limits, StopFlag
-from pipeline.search.outcome import Outcome
+from pipeline.search.control import Limits
+from pipeline.search.outcome import Outcome, solve_each
 from pipeline.search.patterns.heuristic import PatternHeuristic
 from pipeline.search.patterns.partitions import Partition, describe
 from pipeline.search.patterns.solver import PatternSolver
@@ -29,16 +29,16 @@ class Score(NamedTuple):
 
 
 def rank(
-    candidates: Sequence[Partition],
-    load: Callable[[Partition], PatternHeuristic],
+    candidates: Iterable[tuple[Partition, PatternHeuristic]],
     states: Sequence[str],
     nodes: int,
 ) -> list[Score]:
     """Each board's bound is the last that the first candidate exhausts within `nodes`."""
     bounds: list[float] = []
-    results = []
-    for candidate in candidates:
-        solver = PatternSolver(load(candidate))
+    names, results = [], []
+    for partition, heuristic in candidates:
+        names.append(describe(partition))
+        solver = PatternSolver(heuristic)
         bounds = bounds or [
             (_search(solver, state, Limits(max_nodes=nodes)).lower_bound or 0) - 2
             for state in states
@@ -49,17 +49,15 @@ def rank(
     fewest = [min(column) for column in zip(*sizes, strict=True)]
     scores = (
         Score(
-            describe(candidate),
+            name,
             statistics.geometric_mean(own) / statistics.geometric_mean(sizes[0]),
             sum(outcome.seconds for outcome in outcomes),
             sum(size == least for size, least in zip(own, fewest, strict=True)),
         )
-        for candidate, outcomes, own in zip(candidates, results, sizes, strict=True)
+        for name, outcomes, own in zip(names, results, sizes, strict=True)
     )
     return sorted(scores, key=lambda score: score.nodes)
 
 
 def _search(solver: PatternSolver, state: str, limits: Limits) -> Outcome:
-    batch = solver.batch([state], [0], limits)
-    batch.run(StopFlag())
-    return batch.finished()[0]
+    return solve_each(solver, [state], limits)[0]

@@ -76,7 +76,7 @@ def check(
         if name is not None:
             submitted = check_dataset(settings, name, request)
         else:
-            submitted = check_space(settings, TileWorld(str(puzzle), goal or "blank-last"), request)
+            submitted = check_space(settings, TileWorld(str(puzzle), goal), request)
     if submitted.was_stored:
         say("This answer was stored by an earlier check; --fresh computes it again.")
     elif not running.see_through(

@@ -133,25 +133,25 @@ def score(
 
     Nodes are relative to the first candidate. Missing tables are built here.
     """
-    from functools import partial
-
     from pipeline.analysis.scoring import Score, rank
     from pipeline.cli.bars import Bars
     from pipeline.interrupts import in_background
     from pipeline.search.domains.tiles.notation import require_patterns
     from pipeline.search.domains.tiles.world import TileWorld
     from pipeline.search.patterns.partitions import complete, parse_groups
+    from pipeline.tables.choice import TableSet
     from pipeline.tables.folder import TableFolder
 
-    world = TileWorld(puzzle, goal or "blank-last")
+    world = TileWorld(puzzle, goal)
     require_patterns(tiles := world.tiles)
     parsed = [complete(tiles, parse_groups(tiles, each.split("/"))) for each in candidates]
     states = world.sample(seed, 0, min(sample, tiles.states))
     with Bars() as bars:
-        load = partial(
-            TableFolder(settings.tables, workers).heuristic, tiles, report=bars.show_build
+        folder = TableFolder(settings.tables, workers)
+        loaded = (
+            (each, folder.heuristic(tiles, TableSet(each), bars.show_build)) for each in parsed
         )
-        scores = in_background(lambda: rank(parsed, load, states, nodes)).result()
+        scores = in_background(lambda: rank(loaded, states, nodes)).result()
     if as_json:
         print_json([each._asdict() for each in scores])
     else:
@@ -204,16 +204,13 @@ def remove(settings: Settings, names: Sequence[str]) -> None:
 def _chosen(
     shape: str, goal: str | None, tiles: Sequence[str], workers: int
 ) -> "dict[Pattern, str]":
-    from pipeline import host
     from pipeline.search.domains.tiles.notation import parse_puzzle, require_patterns
     from pipeline.search.patterns import partitions
-    from pipeline.tables import capacity
+    from pipeline.tables.choice import TableSet, best_tables
 
-    puzzle = parse_puzzle(shape, goal or "blank-last")
-    require_patterns(puzzle)
-    groups, free = partitions.parse_groups(puzzle, tiles), host.free_memory()
-    groups = groups or capacity.best_partition(puzzle, workers, free)
-    described = partitions.describe(groups).split()
-    chosen = dict(zip(capacity.patterns_of(puzzle, groups), described, strict=True))
-    alternatives = [] if tiles else capacity.best_alternatives(puzzle, groups, workers, free)
-    return chosen | dict.fromkeys(alternatives, "(alternative)")
+    require_patterns(puzzle := parse_puzzle(shape, goal))
+    groups = partitions.parse_groups(puzzle, tiles)
+    tables = TableSet(groups) if groups else best_tables(puzzle, workers)
+    described = partitions.describe(tables.partition).split()
+    described += ["(alternative)"] * len(tables.alternatives)
+    return dict(zip(tables.patterns(puzzle), described, strict=True))

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from pipeline.datasets.entry import Entry
 from pipeline.datasets.formats import boards, graphs, grids, knapsacks, states, tsplib
+from pipeline.datasets.formats.detection import records_of
 from pipeline.datasets.formats.records import STATE_HEADINGS
 from pipeline.datasets.formats.streams import as_files
-from pipeline.datasets.formats.tables import records_of
 from pipeline.datasets.formats.text import located
 from pipeline.errors import InputError
 from pipeline.search.domains.graph.world import GraphWorld
@@ -70,7 +70,7 @@ def make_world(options: ProblemOptions, seed: int, plugins: Plugins) -> World:
     """`seed` is that of a generated map or graph."""
     match options.kind:
         case "tiles" if options.puzzle:
-            return TileWorld(options.puzzle, options.goal or "blank-last")
+            return TileWorld(options.puzzle, options.goal)
         case "tiles":
             raise InputError("give --puzzle RxC, or another kind of problem with --domain")
         case "grid" if options.map:

@@ -16,7 +16,7 @@ from pipeline.analysis.checks.formulas import FUNCTION, PREDICTIONS, Formula, le
 from pipeline.analysis.checks.tally import Tally
 from pipeline.errors import InputError, StoppedError
 from pipeline.jobs.context import Context
-from pipeline.jobs.experiments import patterns_of
+from pipeline.jobs.experiments import partition_of
 from pipeline.jobs.regions import Regions
 from pipeline.search.arrays import Array
 from pipeline.search.control import StopFlag
@@ -44,7 +44,7 @@ class Estimator:
             reference = pin(leaf.name)
             assert reference
             self._on_boards[leaf.name] = UserEstimate(reference, context.plugins)
-        if isinstance(self.world, TileWorld) and (patterns := patterns_of(check, check)):
+        if isinstance(self.world, TileWorld) and (patterns := partition_of(check, check)):
             bits = {each: context.table(each, stop, lambda _: None).bits for each in patterns}
             self._on_boards["pdb"] = Remembered(PatternHeuristic(self.world.tiles, bits))
 

@@ -8,17 +8,14 @@ from sqlalchemy import Connection
 
 from db import catalog
 from db.catalog import Record
-from pipeline import host
-from pipeline.errors import InputError
 from pipeline.search.control import Limits
-from pipeline.search.domains.tiles.notation import parse_puzzle, require_patterns
+from pipeline.search.domains.tiles.notation import parse_puzzle
 from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.search.methods import Method, parts_of, resolve, settings_of
 from pipeline.search.patterns import partitions
-from pipeline.search.patterns.partitions import Partition
-from pipeline.search.patterns.pattern import Pattern, patterns_named
+from pipeline.search.patterns.pattern import Pattern, patterns_named, patterns_of
 from pipeline.search.world import World, number
-from pipeline.tables import capacity
+from pipeline.tables.choice import TableSet
 
 BACKWARD_SEARCH = Method("backward-bfs")
 TUNED = Method("idastar", "pdb")
@@ -52,41 +49,20 @@ def combine(world: World, limits: Limits, **choices: Sequence[str | float]) -> l
     return list(dict.fromkeys(methods))
 
 
-def partition_for(
-    world: World, heuristics: Sequence[str | None], tiles: Sequence[str], processes: int
-) -> Partition:
-    """The tables that `pdb` means among `heuristics`: the user's `tiles`, or the best that fit."""
-    if not (isinstance(world, TileWorld) and any("pdb" in parts_of(h) for h in heuristics)):
-        if tiles:
-            if isinstance(world, TileWorld):
-                require_patterns(world.tiles)
-            raise InputError("--tiles goes with the heuristic pdb, on tiles")
-        return ()
-    if tiles:
-        return partitions.complete(world.tiles, partitions.parse_groups(world.tiles, tiles))
-    return capacity.best_partition(world.tiles, processes, host.free_memory())
-
-
-def alternatives_for(world: World, partition: Partition, processes: int) -> list[Pattern]:
-    """Further tables for the tuned solver, beside a default `partition`."""
-    if not (partition and isinstance(world, TileWorld)):
-        return []
-    return capacity.best_alternatives(world.tiles, partition, processes, host.free_memory())
-
-
 def register(
     connection: Connection,
     dataset: Record,
     method: Method,
-    partition: Partition,
+    tables: TableSet,
     name: str | None = None,
     finds_optimal_moves: bool = False,
-    alternatives: Sequence[Pattern] = (),
 ) -> Record:
-    patterns = partitions.describe(partition) if "pdb" in parts_of(method.heuristic) else None
+    patterns = (
+        partitions.describe(tables.partition) if "pdb" in parts_of(method.heuristic) else None
+    )
     name = name or _name(method, patterns)
     settings = {"patterns": patterns, "finds_optimal_moves": finds_optimal_moves}
-    settings["alternatives"] = " ".join(pattern.name for pattern in alternatives) or None
+    settings["alternatives"] = " ".join(pattern.name for pattern in tables.alternatives) or None
     return catalog.ensure_experiment(connection, dataset.id, name, **settings, **asdict(method))
 
 
@@ -94,11 +70,11 @@ def method_of(experiment: Record) -> Method:
     return Method(**{field.name: getattr(experiment, field.name) for field in fields(Method)})
 
 
-def patterns_of(dataset: Record, experiment: Record) -> list[Pattern]:
+def partition_of(dataset: Record, experiment: Record) -> list[Pattern]:
     if not experiment.patterns:
         return []
     puzzle = parse_puzzle(dataset.puzzle, dataset.goal)
-    return capacity.patterns_of(puzzle, partitions.described(experiment.patterns))
+    return patterns_of(puzzle, partitions.described(experiment.patterns))
 
 
 def alternatives_of(experiment: Record) -> list[Pattern]:
@@ -106,7 +82,7 @@ def alternatives_of(experiment: Record) -> list[Pattern]:
 
 
 def tables_of(dataset: Record, experiment: Record) -> list[Pattern]:
-    return patterns_of(dataset, experiment) + alternatives_of(experiment)
+    return partition_of(dataset, experiment) + alternatives_of(experiment)
 
 
 def _name(method: Method, patterns: str | None) -> str:

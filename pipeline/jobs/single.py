@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from pipeline.jobs import experiments
 from pipeline.search.control import Limits, StopFlag
@@ -13,24 +12,16 @@ from pipeline.search.methods import Method
 from pipeline.search.outcome import Outcome
 from pipeline.search.patterns import partitions
 from pipeline.search.patterns.heuristic import PatternHeuristic
-from pipeline.search.patterns.partitions import Partition
 from pipeline.search.patterns.pattern import Pattern
 from pipeline.search.patterns.threads import solve_on_threads
 from pipeline.search.plugins import Plugins
 from pipeline.search.solver import Searcher
 from pipeline.search.world import World
-from pipeline.tables import capacity
+from pipeline.tables.choice import TableSet, tables_for
 from pipeline.tables.folder import TableFolder
 
 _NODES_BEFORE_BUILDING = 100_000_000
 _NODES_BEFORE_LOADING = 10_000_000
-
-
-class _Stage(NamedTuple):
-    partition: Partition
-    patience: int | None = None
-    """In nodes."""
-    alternatives: Sequence[Pattern] = ()
 
 
 @dataclass(frozen=True)
@@ -44,46 +35,43 @@ class Single:
 
     def solve(self, state: str, limits: Limits, most_steps: int = 0) -> tuple[Outcome, list[Step]]:
         """The outcome, and a trace of up to `most_steps`."""
-        partition = experiments.partition_for(self.world, [self.method.heuristic], self.tiles, 1)
+        tables = tables_for(self.world, [self.method.heuristic], self.tiles, 1)
         if not self.world.instance(state).solvable:
             return Outcome("unsolvable", None, None, None, 0, 0, 0.0), []
         if self.method == experiments.TUNED and not most_steps:
-            return self._tuned(state, partition, limits), []
-        patterns = self._patterns(partition) if partition else None
+            return self._tuned(state, tables, limits), []
+        patterns = self._load(TableSet(tables.partition)) if tables.partition else None
         searcher, stop = Searcher(self.world, self.method, patterns, self.plugins), StopFlag()
         return searcher.solve(state, limits, stop), searcher.trace(state, limits, stop, most_steps)
 
-    def _tuned(self, state: str, partition: Partition, limits: Limits) -> Outcome:
+    def _tuned(self, state: str, tables: TableSet, limits: Limits) -> Outcome:
         outcome = Outcome("limit", None, 0, None, 0, 0, 0.0)
-        for stage in self._stages(partition):
+        for stage, patience in self._stages(tables):
             nodes = limits.max_nodes and limits.max_nodes - outcome.generated
             allowed = replace(
                 limits,
-                max_nodes=min(filter(None, (nodes, stage.patience)), default=None),
+                max_nodes=min(filter(None, (nodes, patience)), default=None),
                 max_seconds=limits.max_seconds and limits.max_seconds - outcome.seconds,
             )
-            tables = self._patterns(stage.partition, stage.alternatives)
             bound, threads = outcome.lower_bound or 0, self.folder.threads
-            outcome = solve_on_threads(tables, state, bound, allowed, threads).after(outcome)
+            outcome = solve_on_threads(self._load(stage), state, bound, allowed, threads).after(
+                outcome
+            )
             if outcome.limit != "nodes" or outcome.generated >= (limits.max_nodes or math.inf):
                 break
         return outcome
 
-    def _stages(self, partition: Partition) -> Iterator[_Stage]:
-        """Most boards fall to few small tables in less time than the others take to get."""
+    def _stages(self, tables: TableSet) -> Iterator[tuple[TableSet, int | None]]:
+        """Each with the nodes that it gets. Most boards fall before large tables could be had."""
         assert isinstance(self.world, TileWorld)
-        if self.tiles:
-            yield _Stage(partition)
-            return
-        if self.folder.missing(capacity.patterns_of(self.world.tiles, partition)):
-            yield _Stage(partitions.complete(self.world.tiles, ()), _NODES_BEFORE_BUILDING)
-        if alternatives := experiments.alternatives_for(self.world, partition, 1):
-            must_build = self.folder.missing(alternatives)
-            yield _Stage(partition, _NODES_BEFORE_BUILDING if must_build else _NODES_BEFORE_LOADING)
-        yield _Stage(partition, None, alternatives)
+        puzzle, plain = self.world.tiles, TableSet(tables.partition)
+        if not self.tiles and self.folder.missing(plain.patterns(puzzle)):
+            yield TableSet(partitions.complete(puzzle, ())), _NODES_BEFORE_BUILDING
+        if tables.alternatives:
+            must_build = self.folder.missing(tables.alternatives)
+            yield plain, _NODES_BEFORE_BUILDING if must_build else _NODES_BEFORE_LOADING
+        yield tables, None
 
-    def _patterns(
-        self, partition: Partition, alternatives: Sequence[Pattern] = ()
-    ) -> PatternHeuristic:
+    def _load(self, tables: TableSet) -> PatternHeuristic:
         assert isinstance(self.world, TileWorld)
-        return self.folder.heuristic(self.world.tiles, partition, self.report, alternatives)
+        return self.folder.heuristic(self.world.tiles, tables, self.report)

@@ -37,7 +37,7 @@ def _make(context: Context, dataset: Record, experiment: Record, stop: StopFlag)
     if isinstance(world, TileWorld):
         if method == experiments.BACKWARD_SEARCH:
             return DistanceSolver(world.tiles)
-        if patterns := experiments.patterns_of(dataset, experiment):
+        if patterns := experiments.partition_of(dataset, experiment):
             bits, alternatives = (
                 {p: context.table(p, stop, lambda _: None).bits for p in each}
                 for each in (patterns, experiments.alternatives_of(experiment))

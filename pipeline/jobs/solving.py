@@ -16,7 +16,7 @@ from db.catalog import Record
 from db.ledger import Job, Span
 from pipeline.jobs import splitting
 from pipeline.jobs.context import Context
-from pipeline.jobs.planning import spans
+from pipeline.jobs.queueing import spans
 from pipeline.jobs.solvers import solver_for
 from pipeline.search.control import Limits, StopFlag, default_max_bytes
 from pipeline.search.outcome import Batch, Outcome, Solver

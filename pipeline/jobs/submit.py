@@ -12,17 +12,17 @@ from db.migrate import open_database
 from pipeline.datasets import producer
 from pipeline.datasets.sources import Source
 from pipeline.errors import InputError, UnfitHostError
-from pipeline.jobs import experiments, planning
+from pipeline.jobs import experiments, queueing
 from pipeline.search.control import Limits
 from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.search.methods import parts_of
 from pipeline.search.patterns import partitions
-from pipeline.search.patterns.partitions import Partition
 from pipeline.search.patterns.pattern import Pattern
 from pipeline.search.plugins import allow, load, pin
 from pipeline.search.world import World
 from pipeline.settings import Settings
 from pipeline.tables import capacity
+from pipeline.tables.choice import TableSet, tables_for
 from pipeline.tables.file import DamagedFileError
 from pipeline.tables.folder import TableFolder
 
@@ -60,31 +60,28 @@ def submit_labels(
     if request.optimal_moves and not isinstance(world, TileWorld):
         raise InputError("--optimal-moves is for tiles")
     method = experiments.labelling_method(world, request.tiles, request.limits)
-    partition = experiments.partition_for(world, [method.heuristic], request.tiles, request.workers)
-    others = (
-        [] if request.tiles else experiments.alternatives_for(world, partition, request.workers)
-    )
+    tables = tables_for(world, [method.heuristic], request.tiles, request.workers)
     require_broker(settings)
-    if partition and not _exists(settings, name):
-        require_room(settings, world, partition, others)
+    if tables.partition and not _exists(settings, name):
+        require_room(settings, world, tables)
 
     database = open_database(settings.db, create=True)
     smaller = producer.to_extend(database, name, source) if request.extends else None
     with database.write() as connection:
         dataset = producer.register(connection, name, source, smaller)
         experiment = experiments.register(
-            connection, dataset, method, partition, catalog.LABELS, request.optimal_moves, others
+            connection, dataset, method, tables, catalog.LABELS, request.optimal_moves
         )
         if request.optimal_moves:
             moves = "on" if experiment.finds_optimal_moves else "off"
             producer.require_same(name, {"--optimal-moves": moves}, {"--optimal-moves": "on"})
         if request.tiles:
-            wanted = {"tiles": partitions.describe(partition)}
+            wanted = {"tiles": partitions.describe(tables.partition)}
             producer.require_same(name, {"tiles": experiment.patterns or "none"}, wanted)
-        planning.set_limits(connection, experiment, request.limits)
+        queueing.set_limits(connection, experiment, request.limits)
     producer.store(database, dataset, source, report)
     with database.write() as connection:
-        planning.plan_experiment(connection, dataset, experiment)
+        queueing.queue_experiment(connection, dataset, experiment)
     return _carry_on(settings, database, [(dataset, experiment)], (), STOPPED_STATES)
 
 
@@ -104,15 +101,15 @@ def submit_runs(
     heuristics = [method.heuristic for method in methods]
     uses_tables = any("pdb" in parts_of(heuristic) for heuristic in heuristics)
     tiles = request.tiles or ((labelled_with or "").split() if uses_tables else ())
-    partition = experiments.partition_for(world, heuristics, tiles, request.workers)
-    require_room(settings, world, partition)
+    tables = TableSet(tables_for(world, heuristics, tiles, request.workers).partition)
+    require_room(settings, world, tables)
     for reference in filter(None, (pin(heuristic or "") for heuristic in heuristics)):
         load(reference, allow(settings.plugins))
     with database.write() as connection:
-        made = [experiments.register(connection, dataset, each, partition) for each in methods]
+        made = [experiments.register(connection, dataset, each, tables) for each in methods]
         for experiment in made:
-            planning.set_limits(connection, experiment, request.limits)
-            planning.plan_experiment(connection, dataset, experiment)
+            queueing.set_limits(connection, experiment, request.limits)
+            queueing.queue_experiment(connection, dataset, experiment)
     return _carry_on(settings, database, [(dataset, each) for each in made], (), STOPPED_STATES)
 
 
@@ -123,7 +120,7 @@ def submit_tables(settings: Settings, patterns: Sequence[Pattern]) -> Submission
         capacity.require_room_to_build(folder.missing(patterns), folder.path)
     database = open_database(settings.db, create=True)
     with database.write() as connection:
-        table_ids = planning.request_tables(connection, patterns)
+        table_ids = queueing.request_tables(connection, patterns)
     if not settings.broker:
         _request_unsound(database, folder, patterns)
     return _carry_on(settings, database, [], table_ids, STOPPED_STATES)
@@ -147,7 +144,7 @@ def resubmit(settings: Settings, name: str | None, states: Sequence[str]) -> Sub
                 pairs.append((dataset, experiment))
                 # Only `run` extends another experiment to the rows of an extended dataset.
                 if is_whole and (experiment.name == catalog.LABELS or not experiment.planned):
-                    planning.plan_experiment(connection, dataset, experiment)
+                    queueing.queue_experiment(connection, dataset, experiment)
     submission = _carry_on(settings, database, pairs, table_ids, states)
     return submission._replace(obstacles=obstacles)
 
@@ -213,13 +210,11 @@ def _exists(settings: Settings, name: str) -> bool:
         return catalog.find_dataset(connection, name) is not None
 
 
-def require_room(
-    settings: Settings, world: World, partition: Partition, alternatives: Sequence[Pattern] = ()
-) -> None:
+def require_room(settings: Settings, world: World, tables: TableSet) -> None:
     """With a broker, the hosts that matter are not this one, and each answers for itself."""
     if settings.broker or not isinstance(world, TileWorld):
         return
-    patterns = [*capacity.patterns_of(world.tiles, partition), *alternatives]
+    patterns = tables.patterns(world.tiles)
     capacity.require_room_to_build(TableFolder(settings.tables).missing(patterns), settings.tables)
     capacity.require_memory(capacity.solving_memory(patterns), "solving with these tables")
 

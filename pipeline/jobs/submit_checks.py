@@ -29,8 +29,8 @@ from pipeline.analysis.checks.formulas import (
 from pipeline.analysis.depths import depth_width
 from pipeline.datasets.producer import world_of
 from pipeline.errors import InputError
-from pipeline.jobs import planning
-from pipeline.jobs.experiments import partition_for, patterns_of
+from pipeline.jobs import queueing
+from pipeline.jobs.experiments import partition_of
 from pipeline.jobs.submit import STOPPED_STATES, Submission, require_broker, require_room
 from pipeline.search.domains.graph.world import GraphWorld
 from pipeline.search.domains.tiles import distances
@@ -43,6 +43,7 @@ from pipeline.search.survey.boards import ORDERS_PER_BLOCK
 from pipeline.search.world import World
 from pipeline.settings import Settings
 from pipeline.tables import capacity
+from pipeline.tables.choice import TableSet, tables_for
 
 MOST_HEURISTICS = 32
 
@@ -141,11 +142,10 @@ def _submit(
         settings, plugins=(*settings.plugins, *map(parser.files.__getitem__, functions))
     )
     pdb = ["pdb"] * (Formula(BUILT_IN, "pdb") in leaves_of(formulas, BUILT_IN))
-    partition = partition_for(
-        world, pdb, request.tiles or (own_tiles if pdb else ()), request.workers
-    )
+    tiles = request.tiles or (own_tiles if pdb else ())
+    partition = tables_for(world, pdb, tiles, request.workers).partition
     require_broker(settings)
-    require_room(settings, world, partition)
+    require_room(settings, world, TableSet(partition))
 
     paths = _PATHS_OF_BOARDS if isinstance(world, TileWorld) else _PATHS_OF_INSTANCES
     paths = paths if request.paths is None else request.paths
@@ -175,7 +175,7 @@ def _submit(
                 for file, batches in enumerate(files):
                     for rows in batches:
                         checks.store_predictions(connection, check.id, file, rows)
-                tables = planning.request_tables(connection, patterns_of(check, check))
+                tables = queueing.request_tables(connection, partition_of(check, check))
                 checks.link(connection, check.id, tables)
                 ledger.add_checks(connection, check.id, _spans(world, check))
             checks.make_current(connection, check)
@@ -225,16 +225,16 @@ def _spans(world: World, check: Record) -> Iterator[Span]:
     elif check.dataset_id is None:
         block = ORDERS_PER_BLOCK * world.tiles.cells
         blocks = min(_BLOCKS_PER_JOB, math.ceil(check.size / block / _FEWEST_JOBS))
-        yield from planning.spans(range(1, check.size + 1), blocks * block)
+        yield from queueing.spans(range(1, check.size + 1), blocks * block)
         return
     else:
         largest = _LARGEST_JOB_OF_BOARDS
     size = min(largest, max(_SMALLEST_JOB, check.size // _FEWEST_JOBS))
     # An instance whose path is followed brings some dozens of states with it.
-    yield from planning.spans(range(1, check.paths + 1), min(size, largest // _FEWEST_JOBS))
-    yield from planning.spans(range(check.paths + 1, check.size + 1), size)
+    yield from queueing.spans(range(1, check.paths + 1), min(size, largest // _FEWEST_JOBS))
+    yield from queueing.spans(range(check.paths + 1, check.size + 1), size)
 
 
 def _memory(check: Record) -> int:
     distance_table = check.size if check.dataset_id is None else 0
-    return int(capacity.solving_memory(patterns_of(check, check)) + distance_table)
+    return int(capacity.solving_memory(partition_of(check, check)) + distance_table)

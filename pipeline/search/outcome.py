@@ -17,7 +17,10 @@ class Effort(Protocol):
 
 class Outcome(NamedTuple):
     status: str
-    """`optimal`, `solved` (not proven optimal), `unsolvable`, `limit` or, in passing, `hard`."""
+    """`optimal`, `solved` (not proven optimal), `unsolvable` or `limit`.
+
+    Only on the way to one of those, it may be `hard` or `pending`.
+    """
     cost: float | None
     """The profit, where the domain maximises."""
     lower_bound: float | None
@@ -57,3 +60,15 @@ class Batch(Protocol):
 class Solver(Protocol):
     def batch(self, states: Sequence[str], bounds: Sequence[float], limits: Limits) -> Batch:
         """`bounds` are lower bounds that earlier searches proved, or zero."""
+
+
+def solve_each(
+    solver: Solver,
+    states: Sequence[str],
+    limits: Limits | None = None,
+    bounds: Sequence[float] | None = None,
+) -> list[Outcome]:
+    """For a caller that never stops a search."""
+    batch = solver.batch(states, bounds or [0] * len(states), limits or Limits())
+    batch.run(StopFlag())
+    return batch.finished()

@@ -1,4 +1,4 @@
-"""What a table costs, and which tables this host can afford."""
+"""What a table costs, and whether this host has the room."""
 
 import math
 import shutil
@@ -10,10 +10,9 @@ from rich.filesize import decimal
 
 from pipeline import host
 from pipeline.errors import UnfitHostError
-from pipeline.search.domains.tiles.puzzle import Puzzle, cell_distances
+from pipeline.search.domains.tiles.puzzle import cell_distances
 from pipeline.search.patterns.index import index_of
-from pipeline.search.patterns.partitions import Partition, default_alternatives, default_partitions
-from pipeline.search.patterns.pattern import Pattern, pattern_of
+from pipeline.search.patterns.pattern import Pattern
 from pipeline.search.patterns.planes import plane_shape, planes_for
 
 PROCESS_BYTES = 250_000_000
@@ -24,8 +23,6 @@ _SECONDS_AN_ENTRY = 11e-9
 _SECONDS_A_BLOCK = 2e-6
 _BUILDER_BYTES = 190_000_000
 _BYTES_A_BLOCK = 150
-
-_SHARE_OF_FREE_MEMORY = 0.8
 
 
 class Needs(NamedTuple):
@@ -50,37 +47,8 @@ def needs_of(pattern: Pattern) -> Needs:
     return Needs(index.entries, seconds, memory, math.prod(index.bits_shape))
 
 
-def patterns_of(puzzle: Puzzle, partition: Partition) -> list[Pattern]:
-    return [pattern_of(puzzle, group) for group in partition]
-
-
 def solving_memory(patterns: Sequence[Pattern]) -> int:
     return PROCESS_BYTES + sum(needs_of(pattern).disk for pattern in patterns)
-
-
-def best_partition(puzzle: Puzzle, processes: int, free_memory: int) -> Partition:
-    """The strongest default that can be built, and then used by all of `processes`."""
-    for partition in default_partitions(puzzle):
-        if _fit(patterns_of(puzzle, partition), processes, free_memory):
-            break
-    return partition
-
-
-def best_alternatives(
-    puzzle: Puzzle, partition: Partition, processes: int, free_memory: int
-) -> list[Pattern]:
-    """As many as fit beside `partition`."""
-    for alternatives in default_alternatives(puzzle, partition):
-        if _fit(patterns_of(puzzle, partition) + alternatives, processes, free_memory):
-            break
-    return alternatives
-
-
-def _fit(patterns: Sequence[Pattern], processes: int, free_memory: int) -> bool:
-    building = max(needs_of(p).build_memory for p in patterns) + (processes - 1) * PROCESS_BYTES
-    return (
-        max(building, processes * solving_memory(patterns)) <= _SHARE_OF_FREE_MEMORY * free_memory
-    )
 
 
 def require_memory(size: int, purpose: str) -> None:

@@ -18,10 +18,10 @@ from pipeline.search.arrays import Array
 from pipeline.search.control import StopFlag
 from pipeline.search.domains.tiles.puzzle import Puzzle
 from pipeline.search.patterns.index import index_of
-from pipeline.search.patterns.partitions import Partition
-from pipeline.search.patterns.pattern import Pattern
+from pipeline.search.patterns.pattern import Pattern, patterns_of
 from pipeline.settings import DEFAULT_LEASE
 from pipeline.tables import capacity, file
+from pipeline.tables.choice import TableSet
 from pipeline.tables.locks import exclusive
 
 if TYPE_CHECKING:
@@ -97,9 +97,8 @@ class TableFolder:
     def heuristic(
         self,
         puzzle: Puzzle,
-        partition: Partition,
+        tables: TableSet,
         report: Callable[[Pattern, float], None],
-        alternatives: Sequence[Pattern] = (),
     ) -> "PatternHeuristic":
         """For a command that has no database."""
         from pipeline.search.patterns.heuristic import PatternHeuristic
@@ -107,8 +106,8 @@ class TableFolder:
         def load(patterns: Sequence[Pattern]) -> dict[Pattern, Array]:
             return {p: self.obtain(p, StopFlag(), partial(report, p)).bits for p in patterns}
 
-        own = load(capacity.patterns_of(puzzle, partition))
-        return PatternHeuristic(puzzle, own, load(alternatives))
+        own = load(patterns_of(puzzle, tables.partition))
+        return PatternHeuristic(puzzle, own, load(tables.alternatives))
 
     @contextmanager
     def _turn_to_write(self, pattern: Pattern, stop: StopFlag) -> Iterator[None]:

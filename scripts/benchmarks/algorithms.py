@@ -28,7 +28,7 @@ def run(folder: Path) -> None:
 def _idastar() -> None:
     outcomes, seconds = _timed(FIFTEEN, IDASTAR, FIFTEEN.sample(0, 0, 10), Limits(50_000_000))
     rate = sum(outcome.generated for outcome in outcomes) / seconds
-    print(f"IDA*, Manhattan, ten 15-puzzles: {rate / 1e6:.0f} M nodes/s (target 60)")
+    print(f"IDA*, Manhattan, ten 15-puzzles: {rate / 1e6:.0f} M nodes/s")
 
 
 def _astar() -> None:
@@ -43,8 +43,8 @@ def _astar() -> None:
     each = (process.memory_info().rss - before) / states
     print(
         f"A*, Manhattan, a hard 15-puzzle, to {states / 1e6:.1f} M states: "
-        f"{outcome.expanded / outcome.seconds / 1e6:.2f} M expansions/s (target 1), "
-        f"{each:.0f} bytes a state (target 100)"
+        f"{outcome.expanded / outcome.seconds / 1e6:.2f} M expansions/s, "
+        f"{each:.0f} bytes a state"
     )
 
 
@@ -63,7 +63,7 @@ def _against_slidingpuzzle() -> None:
     agree = sum(len(r.solution) == o.cost for r, o in zip(results, outcomes, strict=True))
     print(
         f"  slidingpuzzle: {len(states) / theirs:.1f} boards/s, the same cost on {agree}; "
-        f"{theirs / ours:.0f} times as fast (target 100)"
+        f"{theirs / ours:.0f} times as fast"
     )
 
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from pipeline.search.domains.tiles.notation import parse_puzzle
-from pipeline.search.patterns.partitions import default_partitions
-from pipeline.tables.capacity import needs_of, patterns_of
+from pipeline.tables.capacity import needs_of
+from pipeline.tables.choice import best_tables
 from scripts.benchmarks import baseline, reads
 from scripts.benchmarks.measuring import ONE_CORE, measure, show
 from scripts.benchmarks.solving import FOLDER, default_heuristic
@@ -32,6 +32,6 @@ def run(folder: Path) -> None:
         "ratio, and the worker's memory", f"{seconds / ours.seconds:.2f}x, {ours.megabytes:.0f} MB"
     )
     puzzle = parse_puzzle("4x4", "blank-first")
-    patterns = patterns_of(puzzle, next(default_partitions(puzzle)))
+    patterns = best_tables(puzzle, 1).patterns(puzzle)
     size = sum(needs_of(pattern).disk for pattern in patterns)
     reads.compare(default_heuristic(puzzle), [state for state, _, _ in rows[:10_000]], size)

@@ -8,17 +8,17 @@ import numpy as np
 from pipeline.search.arrays import Array
 from pipeline.search.compiled import kernel
 from pipeline.search.intrinsics import load_byte, prefetch, signed
+from pipeline.search.outcome import solve_each
 from pipeline.search.patterns.heuristic import PatternHeuristic
 from pipeline.search.patterns.solver import PatternSolver
 from scripts.benchmarks.measuring import show
-from scripts.benchmarks.solving import solve
 
 READS, IN_FLIGHT = 20_000_000, 64
 
 
 def compare(heuristic: PatternHeuristic, states: Sequence[str], table_bytes: int) -> None:
     solver = PatternSolver(heuristic)
-    seconds = sum(each.seconds for each in solve(solver, states))
+    seconds = sum(each.seconds for each in solve_each(solver, states))
     ours = solver.runner.second_reads / seconds
 
     table = np.ones(table_bytes, np.uint8)

@@ -1,18 +1,13 @@
 """The tuned solver in this process, with the tables that a command would choose."""
 
-from collections.abc import Sequence
-
 from pipeline import host
 from pipeline.search.arrays import Array
-from pipeline.search.control import Limits, StopFlag
 from pipeline.search.domains.tiles.puzzle import Puzzle
-from pipeline.search.outcome import Outcome
 from pipeline.search.patterns.heuristic import PatternHeuristic
 from pipeline.search.patterns.routes import Route, best_route
 from pipeline.search.patterns.runner import Runner
-from pipeline.search.patterns.solver import PatternSolver
 from pipeline.settings import default_tables
-from pipeline.tables import capacity
+from pipeline.tables.choice import best_tables
 from pipeline.tables.folder import TableFolder
 
 FOLDER = TableFolder(default_tables(), host.cores())
@@ -20,16 +15,7 @@ FOLDER = TableFolder(default_tables(), host.cores())
 
 
 def default_heuristic(puzzle: Puzzle) -> PatternHeuristic:
-    free = host.free_memory()
-    partition = capacity.best_partition(puzzle, 1, free)
-    alternatives = capacity.best_alternatives(puzzle, partition, 1, free)
-    return FOLDER.heuristic(puzzle, partition, lambda *_: None, alternatives)
-
-
-def solve(solver: PatternSolver, states: Sequence[str], cost: int | None = None) -> list[Outcome]:
-    batch = solver.batch(states, [0] * len(states), Limits(max_cost=cost))
-    batch.run(StopFlag())
-    return batch.finished()
+    return FOLDER.heuristic(puzzle, best_tables(puzzle, 1), lambda *_: None)
 
 
 def forecast_nodes(runner: Runner, board: Array, bound: int) -> float:

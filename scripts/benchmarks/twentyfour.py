@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
+from pipeline.search.control import Limits
 from pipeline.search.domains.tiles.world import TileWorld
+from pipeline.search.outcome import solve_each
 from pipeline.search.patterns.solver import PatternSolver
 from scripts.benchmarks import baseline
 from scripts.benchmarks.measuring import show
 from scripts.benchmarks.reference import rows_of
-from scripts.benchmarks.solving import default_heuristic, solve
+from scripts.benchmarks.solving import default_heuristic
 
 BOARDS = 24
 TUNING_SEED, OTHER_SEED = 77, 24
@@ -24,12 +26,13 @@ def run(folder: Path) -> None:
     }
     solver = PatternSolver(default_heuristic(world.tiles))
     for state in world.sample(0, 0, 3):
-        solve(solver, [state], 90)  # compiles
+        solve_each(solver, [state], Limits(max_cost=90))  # compiles
     for name, states in sets.items():
         if states:
             theirs = baseline.search(5, states, folder, NODES)
             ours = [
-                solve(solver, [s], line.cost)[0] for s, line in zip(states, theirs, strict=True)
+                solve_each(solver, [s], Limits(max_cost=line.cost))[0]
+                for s, line in zip(states, theirs, strict=True)
             ]
             assert [line.is_solved for line in theirs] == [
                 each.status == "optimal" for each in ours

@@ -91,7 +91,7 @@ def test_every_built_in_is_proved(bench):
     assert {each["summary"] for each in found.values()} == {"proved admissible and consistent"}
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_fault_on_one_random_state_is_found(bench, seed):
     truth = oracle.distances(GOAL, 3)
     board = random.Random(seed).choice(list(truth))

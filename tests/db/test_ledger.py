@@ -1,17 +1,20 @@
 import time
+from dataclasses import asdict
 
 import pytest
 
-from db import catalog, ledger, manifest, results, upkeep
+from db import catalog, hard_boards, ledger, manifest, results, upkeep
 from db.errors import StoreError, UnavailableError
 from db.ledger import Claimant, LeaseLostError, Scope, Span
 from db.migrate import open_database
 from pipeline.datasets import producer
 from pipeline.datasets.sources import every_state
-from pipeline.jobs import experiments, planning
+from pipeline.jobs import experiments, queueing
 from pipeline.jobs.reaper import Reaper
+from pipeline.search.control import Limits
 from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.search.outcome import Outcome
+from pipeline.tables.choice import TableSet
 from scripts.lab.servers import wait_until
 
 WORLD = TileWorld("2x2")
@@ -22,8 +25,8 @@ def plan(database, name="d", partition=None):
     with database.write() as connection:
         dataset = producer.register(connection, name, every_state(WORLD))
         method = experiments.TUNED if partition else experiments.BACKWARD_SEARCH
-        experiment = experiments.register(connection, dataset, method, partition)
-        planning.plan_experiment(connection, dataset, experiment)
+        experiment = experiments.register(connection, dataset, method, TableSet(partition or ()))
+        queueing.queue_experiment(connection, dataset, experiment)
     return Scope((experiment.id,))
 
 
@@ -35,6 +38,37 @@ def claim(database, which, worker="w", lease=60):
 def do(database, change, *arguments):
     with database.write() as connection:
         return change(connection, *arguments)
+
+
+@pytest.mark.parametrize(
+    ("limits", "pieces"),
+    [(Limits(), 2), (Limits(max_cost=80), 2), (Limits(max_cost=79), 0), (Limits(max_seconds=9), 0)],
+)
+def test_a_board_is_split_by_the_limits_of_now_and_not_those_of_its_claim(database, limits, pieces):
+    job = claim(database, plan(database))
+    with database.write() as connection:
+        catalog.set_limits(connection, job.experiment_id, **asdict(limits))
+        effort = {"expanded": 0, "generated": 0, "seconds": 0}
+        hard_boards.split(connection, job, 1, [range(9), range(9, 99)], bound=80, plan="", **effort)
+        found = connection.exec_driver_sql("SELECT id FROM jobs WHERE parent_id IS NOT NULL").all()
+    assert len(found) == pieces
+
+
+def test_a_longer_path_waits_for_the_other_pieces_and_one_within_the_bound_ends_them(database):
+    scope, effort = plan(database), {"expanded": 0, "generated": 0, "seconds": 0}
+    with database.write() as connection:
+        connection.exec_driver_sql("DELETE FROM jobs WHERE first_number > 1")
+    job, ranges = claim(database, scope), [range(n, n + 1) for n in range(5)]
+    with database.write() as connection:
+        ledger.release(connection, job)
+        hard_boards.split(connection, job, 1, ranges, bound=2, plan="", **effort)
+    for solution, kept in [("ULDR", "ULDR"), (None, "ULDR"), ("RD", "RD")]:
+        piece = claim(database, scope)
+        assert piece.parent_id == job.id
+        with database.write() as connection:
+            hard_boards.finish_piece(connection, piece, solution, **effort)
+            assert hard_boards.find(connection, job.id).solution == kept
+    assert claim(database, scope).id == job.id
 
 
 def test_a_duplicate_message_claims_nothing(database):

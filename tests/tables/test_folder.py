@@ -9,9 +9,8 @@ import pytest
 from pipeline import host
 from pipeline.errors import StoppedError, UnfitHostError
 from pipeline.search.control import StopFlag
-from pipeline.search.domains.tiles.notation import parse_puzzle
 from pipeline.search.patterns.pattern import Pattern
-from pipeline.tables import capacity, construction, folder
+from pipeline.tables import construction, folder
 from pipeline.tables.file import DamagedFileError
 from pipeline.tables.folder import Published, TableFolder
 from pipeline.tables.locks import exclusive
@@ -126,20 +125,3 @@ def test_a_frozen_holder_loses_the_lock_and_a_live_one_keeps_it(tmp_path):
         finally:
             holder.kill()
             holder.communicate()
-
-
-@pytest.mark.parametrize(
-    ("shape", "gigabytes", "sizes", "alternatives"),
-    [
-        ("4x4", 16, [7, 8], 0),
-        ("4x4", 1, [5, 5, 5], 0),
-        ("5x5", 16, [6] * 4, 39),
-        ("5x5", 2, [6] * 4, 20),
-        ("5x5", 1, [6] * 4, 0),
-    ],
-)
-def test_the_default_tables_fit_the_memory_of_two_workers(shape, gigabytes, sizes, alternatives):
-    puzzle, free = parse_puzzle(shape, "blank-last"), gigabytes * 10**9
-    partition = capacity.best_partition(puzzle, 2, free)
-    assert sorted(map(len, partition)) == sizes
-    assert len(capacity.best_alternatives(puzzle, partition, 2, free)) == alternatives

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pipeline.datasets.entry import Entry
 from pipeline.datasets.formats.board_lines import read_board_lines
+from pipeline.datasets.formats.detection import records_of
 from pipeline.datasets.formats.records import BOARD_HEADINGS, Record, text_of
-from pipeline.datasets.formats.tables import records_of
 from pipeline.errors import InputError
 from pipeline.search.domains.tiles.notation import goal_name, parse_puzzle, parse_shape
 from pipeline.search.domains.tiles.world import TileWorld

@@ -33,7 +33,10 @@ NO_LIMIT = 1 << 62
 NO_REFUND = 2.0
 
 SHARES = 1 << 12
-"""An iteration can be split into this many shares, by a hash of each node's first moves."""
+"""An iteration can be split into this many shares, by a hash of each node's first moves.
+
+A change to either needs a new job protocol.
+"""
 _MIXER = 0x2545F4914F6CDD1D
 
 _EXHAUSTED, _ONE_OVER = -1, -2

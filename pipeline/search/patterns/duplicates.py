@@ -18,7 +18,7 @@ from pipeline.search.arrays import Array
 from pipeline.search.domains.tiles.puzzle import NO_CELL, neighbours
 
 LONGEST_WALK = 12
-"""At 14, cache misses cost more than the nodes that it saves."""
+"""At 14, cache misses cost more than the nodes that it saves. A change needs a new job protocol."""
 
 FORBIDDEN = -1
 

@@ -20,7 +20,6 @@ from pipeline.search.patterns.workspace import (
     DEPTH_SHIFT,
     HEADER,
     PATH,
-    PLACEMENTS,
     RECORDED_MOVES,
     STATE_SHIFT,
     Workspace,
@@ -54,7 +53,7 @@ class Forecaster:
         self, tables: Tables, work: Workspace, board: Array, bound: int, sample: int
     ) -> Forecast:
         """Follow about `sample` nodes of each level."""
-        room, width = len(MOVES) * (sample + 1), PLACEMENTS + len(tables.slots)
+        room, width = len(MOVES) * (sample + 1), width_of(tables)
         nodes, by_depth = np.empty((2, room * width), np.int64), np.zeros(bound)
         arguments = tables, work, board, sample, nodes, np.empty((3, room)), by_depth
         self._compiled = self._compiled or specialise(_follow, *arguments)

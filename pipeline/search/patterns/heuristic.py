@@ -82,7 +82,7 @@ class PatternHeuristic:
             8 * index.bits_shape[1],
             self._high_set_ranks[index.tiles].ctypes.data,
             first_bit + index.goal_block(pattern),
-            sum(1 << cell for cell in pattern.homes),
+            pattern.occupied,
         )
 
 

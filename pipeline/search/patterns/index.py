@@ -65,8 +65,7 @@ class Index(NamedTuple):
 
     def goal_block(self, pattern: Pattern) -> int:
         """The goal is order 0 of this block."""
-        occupied = sum(1 << cell for cell in pattern.homes)
-        return int(self.block_of[np.searchsorted(self.sets, occupied), pattern.blank])
+        return int(self.block_of[np.searchsorted(self.sets, pattern.occupied), pattern.blank])
 
 
 def index_of(pattern: Pattern) -> Index:

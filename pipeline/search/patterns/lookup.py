@@ -8,9 +8,7 @@ from pipeline.search.arrays import Array, Boards
 from pipeline.search.compiled import inlined, kernel
 from pipeline.search.domains.tiles.puzzle import NO_CELL
 from pipeline.search.intrinsics import load_byte, load_uint32, signed, trailing_zeros, unsigned
-from pipeline.search.patterns.index import (
-    LOW_CELLS,
-)
+from pipeline.search.patterns.index import LOW_CELLS
 from pipeline.search.patterns.placement import (
     DISTANCE_SHIFT,
     SORTED_ORDER,

@@ -10,7 +10,7 @@ from pipeline.errors import InputError
 from pipeline.search.arrays import Array
 from pipeline.search.domains.tiles.puzzle import Puzzle
 from pipeline.search.patterns.layouts import layouts
-from pipeline.search.patterns.pattern import MOST_TILES, Pattern, frame_of, pattern_of
+from pipeline.search.patterns.pattern import MOST_TILES, Pattern, frame_of, patterns_of
 
 Group = tuple[int, ...]
 Partition = tuple[Group, ...]
@@ -36,7 +36,7 @@ def even_partitions(puzzle: Puzzle) -> Iterator[Partition]:
 
 def default_alternatives(puzzle: Puzzle, partition: Partition) -> Iterator[list[Pattern]]:
     """Further tables that go with a default partition, from the most to none."""
-    frame, own = frame_of(puzzle), [pattern_of(puzzle, group) for group in partition]
+    frame, own = frame_of(puzzle), patterns_of(puzzle, partition)
     drawn = [list(layout.values()) for layout in layouts(frame.rows, frame.columns)]
     if len(drawn) > 1 and len(own) == len(drawn[0][0]):
         for count in range(len(drawn), 0, -1):

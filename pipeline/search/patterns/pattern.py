@@ -17,7 +17,7 @@ from pipeline.search.domains.tiles.puzzle import NO_CELL, Puzzle, neighbours
 
 MOST_CELLS = 25
 MOST_TILES = 8
-"""In one pattern. Nine would take 5.8 GB to build on 4x4, and 2 TB on 5x5."""
+"""In one pattern. With nine, an order would no longer fit in a placement's word."""
 
 View = tuple[int, ...]
 """A way to lay the board in the frame: for each of its cells, where that cell goes."""
@@ -37,6 +37,11 @@ class Pattern:
     def around(cls, rows: int, columns: int, blank: int, homes: Iterable[int]) -> "Pattern":
         pattern = cls(rows, columns, blank, tuple(sorted(homes)))
         return replace(pattern, blank=min(pattern.region))
+
+    @property
+    def occupied(self) -> int:
+        """The homes, a bit a cell."""
+        return sum(1 << cell for cell in self.homes)
 
     @cached_property
     def region(self) -> set[int]:
@@ -85,19 +90,18 @@ def frame_of(puzzle: Puzzle) -> Frame:
 
 
 def views_of(puzzle: Puzzle) -> list[View]:
-    grid = np.arange(puzzle.cells).reshape(puzzle.rows, puzzle.columns)
-    return [
-        tuple(np.argsort(flipped, axis=None).tolist())
-        for turned in (grid, grid.T)
-        if turned.shape[0] <= turned.shape[1]
-        for flipped in (turned, turned[::-1], turned[:, ::-1], turned[::-1, ::-1])
-    ]
+    images = (image for image in puzzle.symmetries() if image.shape[0] <= image.shape[1])
+    return [tuple(np.argsort(image, axis=None).tolist()) for image in images]
 
 
 def pattern_of(puzzle: Puzzle, tiles: Iterable[int]) -> Pattern:
     frame = frame_of(puzzle)
     homes = (frame.views[0][puzzle.goal.index(tile)] for tile in tiles)
     return Pattern.around(frame.rows, frame.columns, frame.blank, homes)
+
+
+def patterns_of(puzzle: Puzzle, groups: Iterable[Iterable[int]]) -> list[Pattern]:
+    return [pattern_of(puzzle, tiles) for tiles in groups]
 
 
 def covers(patterns: Sequence[Pattern], blank: int) -> Iterator[tuple[Pattern, ...]]:

@@ -51,8 +51,7 @@ def odd_blocks(pattern: Pattern, index: Index) -> Array:
     """Each move takes one tile to a square of the other colour."""
     cells = range(pattern.rows * pattern.columns)
     dark = sum(1 << cell for cell in cells if sum(divmod(cell, pattern.columns)) % 2)
-    goal = sum(1 << cell for cell in pattern.homes)
-    return np.asarray(np.bitwise_count((index.occupied ^ goal) & dark) & 1)
+    return np.asarray(np.bitwise_count((index.occupied ^ pattern.occupied) & dark) & 1)
 
 
 @cache

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from pipeline.errors import StoppedError
 from pipeline.search.control import Limits, StopFlag
-from pipeline.search.outcome import Outcome
+from pipeline.search.outcome import Outcome, solve_each
 from pipeline.search.patterns.heuristic import PatternHeuristic
 from pipeline.search.patterns.pieces import Plan, conclusion
 from pipeline.search.patterns.solver import PatternSolver
@@ -18,9 +18,7 @@ def solve_on_threads(
     solver = PatternSolver(heuristic, hands_over=threads > 1)
     outcome = Outcome("pending", None, bound, None, 0, 0, 0.0)
     while outcome.status == "pending":
-        batch = solver.batch([state], [outcome.lower_bound or 0], limits)
-        batch.run(StopFlag())
-        outcome = batch.finished()[0].after(outcome)
+        outcome = solve_each(solver, [state], limits, [outcome.lower_bound or 0])[0].after(outcome)
         if outcome.status == "hard":
             outcome = _iterate(heuristic, state, solver.plan, threads).after(outcome)
     return outcome

@@ -75,7 +75,7 @@ class Workspace(NamedTuple):
 
 def workspace_for(puzzle: Puzzle, tables: Tables) -> Workspace:
     """With other `sights`, it serves any tables of the same shape."""
-    width, most_children = PLACEMENTS + len(tables.slots), len(MOVES) * BATCH
+    width, most_children = width_of(tables), len(MOVES) * BATCH
     views = tuple(map(tuple, tables.views.tolist()))
     return Workspace(
         sights_for(puzzle.rows, puzzle.columns, views, len(tables.shape[0])),

@@ -194,7 +194,9 @@ def test_each_file_must_state_what_the_user_does_not(read, tmp_path):
 @st.composite
 def files(draw):
     """A shape, some boards, and their text in one of many styles."""
-    rows, columns = draw(st.sampled_from([*oracle.SMALL_SHAPES, (2, 5), (4, 4), (3, 5), (10, 10)]))
+    rows, columns = draw(
+        st.sampled_from([*oracle.SMALL_SHAPES, (3, 3), (2, 5), (4, 4), (3, 5), (10, 10)])
+    )
     boards = draw(st.lists(st.permutations(range(rows * columns)), min_size=1, max_size=4))
     blank = draw(st.sampled_from("0x_b"))
     gap = draw(st.sampled_from([" ", ",", ", ", "\t", ";"] + [""] * (rows * columns <= 10)))

@@ -6,16 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.search.control import Limits, StopFlag
 from pipeline.search.domains.tiles.world import TileWorld
-from pipeline.search.patterns.solver import PatternSolver
+from tests import oracle
 from tests.reference import REFERENCE, needs_reference
 from tests.search.algorithms.helpers import (
     pattern_heuristic,
     quick,
-    reference_rows,
     solve,
-    tile_distances,
 )
 
 EIGHT = TileWorld("3x3")
@@ -44,7 +41,7 @@ def test_boards_that_solvers_get_wrong(shape, goal, board, cost, algorithm):
 @needs_reference
 def test_idastar_generates_exactly_korfs_nodes():
     world = TileWorld("4x4", "blank-first")
-    rows = [r for r in reference_rows("korf100.csv") if int(r["ida_manhattan_generated"]) < 10**7]
+    rows = [r for r in oracle.published("korf100.csv") if int(r["ida_manhattan_generated"]) < 10**7]
     assert len(rows) > 20
     for row in rows:
         found = solve(world, row["board"], "idastar", "manhattan")
@@ -66,7 +63,7 @@ def test_the_princeton_files():
 def test_exact_algorithms_find_the_true_distance(shape, goal, data):
     world = TileWorld(shape, goal)
     board = tuple(data.draw(st.permutations(range(world.tiles.cells))))
-    true = tile_distances(world.tiles.goal, world.tiles.columns).get(board)
+    true = oracle.distances(world.tiles.goal, world.tiles.columns).get(board)
     blind = [(name,) for name in ("bfs", "iterative-deepening", "uniform-cost", "bidirectional")]
     sums = [(a, h) for a in ("astar", "idastar") for h in ("misplaced", "euclidean", "manhattan")]
     for method in [*blind, *sums, ("idastar", "linear-conflict")]:
@@ -74,18 +71,8 @@ def test_exact_algorithms_find_the_true_distance(shape, goal, data):
         assert (found.status, found.cost) == ("unsolvable" if true is None else "optimal", true)
 
 
-@quick
-@given(st.integers(0, 10**6))
-def test_the_tuned_solver_agrees_with_generic_idastar(seed):
-    patterns, states = pattern_heuristic(EIGHT.tiles), EIGHT.sample(seed, 0, 5)
-    tuned = PatternSolver(patterns).batch(states, [0] * len(states), Limits())
-    tuned.run(StopFlag())
-    costs = [outcome.cost for outcome in tuned.finished()]
-    assert costs == [solve(EIGHT, state, "idastar", "manhattan").cost for state in states]
-
-
 def test_astar_takes_the_greater_of_patterns_and_another_heuristic():
-    patterns, distances = pattern_heuristic(EIGHT.tiles), tile_distances(EIGHT.tiles.goal, 3)
+    patterns, distances = pattern_heuristic(EIGHT.tiles), oracle.distances(EIGHT.tiles.goal, 3)
     for state in EIGHT.sample(1, 0, 20):
         found = solve(EIGHT, state, "astar", "max(pdb, gaschnig)", patterns=patterns)
         assert (found.status, found.cost) == ("optimal", distances[tuple(map(int, state.split()))])

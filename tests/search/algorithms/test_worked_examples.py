@@ -4,7 +4,8 @@ import networkx as nx
 import pytest
 
 from pipeline.search.domains.tiles.world import TileWorld
-from tests.search.algorithms.helpers import graph, solve, tile_distances, trace
+from tests import oracle
+from tests.search.algorithms.helpers import graph, solve, trace
 from tests.search.surveying import survey
 
 EIGHT = TileWorld("3x3")
@@ -35,7 +36,7 @@ def test_astar_on_the_eight_puzzle(board, cost, heuristic, h, below, up_to, expa
     assert high.below_optimal == low.below_optimal == below < high.expanded <= up_to
     assert trace(EIGHT, board, "astar", heuristic, steps=1)[0].chosen.h == h
 
-    g = tile_distances(tuple(map(int, board)), 3)
+    g = oracle.distances(tuple(map(int, board)), 3)
     estimates = survey(EIGHT, heuristic, [" ".join(map(str, each)) for each in g]).estimates
     assert (estimates + list(g.values()) <= cost).sum() == up_to
 
@@ -54,7 +55,7 @@ def test_weighted_astar(board, figures):
     ("board", "count"), [("724506831", 1), ("647850321", 40), ("867254301", 40)]
 )
 def test_the_solution_is_among_the_optimal_paths(board, count):
-    distances = tile_distances(EIGHT.tiles.goal, 3)
+    distances = oracle.distances(EIGHT.tiles.goal, 3)
 
     def paths(board):
         instance = EIGHT.instance(" ".join(map(str, board)))
@@ -76,7 +77,7 @@ def test_the_spiral_goal():
     world, state = TileWorld("3x3", "spiral"), "2 8 3 1 0 4 7 6 5"
     assert solve(world, state, "astar", "manhattan").cost == 4
     assert [survey(world, h, [state]).estimates[0] for h in ("manhattan", "misplaced")] == [4, 3]
-    distances = tile_distances(world.tiles.goal, 3)
+    distances = oracle.distances(world.tiles.goal, 3)
     farthest = [board for board in distances if distances[board] >= 30]
     assert len(farthest) == 148
     assert {solve(world, str(board), "idastar", "manhattan").cost for board in farthest} == {30}

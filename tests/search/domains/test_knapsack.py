@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from pipeline.datasets.formats.knapsacks import read_knapsack
 from pipeline.search.control import Limits
 from pipeline.search.domains.knapsack.world import KnapsackWorld, to_state
+from tests import oracle
 from tests.reference import REFERENCE, needs_reference
-from tests.search.algorithms.helpers import quick, reference_rows, solve
+from tests.search.algorithms.helpers import quick, solve
 from tests.search.surveying import survey
 
 WORLD = KnapsackWorld(12)
@@ -66,7 +67,7 @@ def test_annealing_packs_nearly_as_well_as_possible():
 
 @needs_reference
 def test_the_published_optima():
-    for row in reference_rows("knapsack/optima.csv"):
+    for row in oracle.published("knapsack/optima.csv"):
         world, (state, expected) = read_knapsack(REFERENCE / "knapsack" / row["file"])
         assert solve(world, state).cost == int(row["optimum"])
         assert expected == (int(row["optimum"]) if row["file"].startswith("knapPI") else None)

@@ -11,8 +11,9 @@ from pipeline.search.domains.plugin.world import PluginWorld
 from pipeline.search.domains.registry import load_world
 from pipeline.search.methods import algorithms_for
 from pipeline.search.plugins import allow
+from tests import oracle
 from tests.reference import needs_reference
-from tests.search.algorithms.helpers import PANCAKES, reference_rows, solve, trace
+from tests.search.algorithms.helpers import PANCAKES, solve, trace
 from tests.search.surveying import survey
 
 WORLD = PluginWorld(f"{PANCAKES}:Pancakes", allow([PANCAKES]))
@@ -31,7 +32,7 @@ def edited(tmp_path):
 
 @needs_reference
 def test_pancake_counts(edited):
-    rows = reference_rows("pancake_depth_counts.csv")
+    rows = oracle.published("pancake_depth_counts.csv")
 
     def published(size):
         return {int(r["depth"]): int(r["states"]) for r in rows if int(r["pancakes"]) == size}

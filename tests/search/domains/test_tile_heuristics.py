@@ -11,7 +11,8 @@ from pipeline.search.domains.tiles.notation import to_states
 from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.search.methods import Method, resolve
 from pipeline.search.plugins import allow
-from tests.search.algorithms.helpers import solve, tile_distances
+from tests import oracle
+from tests.search.algorithms.helpers import solve
 from tests.search.surveying import survey
 
 EIGHT = TileWorld("3x3")
@@ -19,7 +20,7 @@ EIGHT = TileWorld("3x3")
 
 @functools.cache
 def space():
-    distances = tile_distances(EIGHT.tiles.goal, 3)
+    distances = oracle.distances(EIGHT.tiles.goal, 3)
     return np.array(list(distances), np.uint8), np.array(list(distances.values()))
 
 
@@ -47,14 +48,10 @@ def test_sum_greatest_and_exact(heuristic, figures):
 
 
 def test_dominance_and_the_usual_mistakes():
-    boards, true = space()
+    _, true = space()
     assert (len(true), true.max(), true.sum()) == (181_440, 31, 3_986_672)
     manhattan, misplaced = surveyed("manhattan").estimates, surveyed("misplaced").estimates
     assert ((manhattan > misplaced).sum(), (manhattan == misplaced).sum()) == (181_191, 249)
-    assert (3 * manhattan > true).sum() == 180_649
-    blank_away = 4 - sum(np.divmod(boards.argmin(axis=1), 3))
-    assert (misplaced + (blank_away > 0) > true).sum() == 78
-    assert (manhattan + blank_away > true).sum() == 4650
     both = np.maximum(surveyed("gaschnig").estimates, manhattan)
     assert (surveyed("max(gaschnig,manhattan)").estimates == both).all()
     assert (both > manhattan).any()

@@ -15,7 +15,7 @@ from tests import oracle
 
 
 @settings(max_examples=15)
-@given(oracle.goals(oracle.SMALL_SHAPES[:-1]))
+@given(oracle.goals(oracle.SMALL_SHAPES))
 def test_solvability_enumeration_and_backward_search_match_plain_python(drawn):
     puzzle, truth = Puzzle(*drawn), oracle.distances(drawn[2], drawn[1])
     everything = list(itertools.permutations(range(puzzle.cells)))

@@ -2,7 +2,6 @@ from functools import cache
 
 import numpy as np
 
-from pipeline.search.control import Limits, StopFlag
 from pipeline.search.patterns.build import Builder
 from pipeline.search.patterns.heuristic import PatternHeuristic
 from pipeline.search.patterns.pattern import pattern_of
@@ -30,9 +29,3 @@ def heuristic(puzzle, partition, alternatives=()):
     return PatternHeuristic(
         puzzle, *({p: bits_of(p) for p in each} for each in (patterns, alternatives))
     )
-
-
-def solve(solver, states, limits=Limits(), bounds=None):  # noqa: B008
-    batch = solver.batch(states, bounds or [0] * len(states), limits)
-    batch.run(StopFlag())
-    return batch.finished()

@@ -8,16 +8,17 @@ from pipeline.search.control import Limits
 from pipeline.search.domains.tiles import notation, space
 from pipeline.search.domains.tiles.distances import DistanceSolver
 from pipeline.search.domains.tiles.puzzle import Puzzle
+from pipeline.search.outcome import solve_each
 from pipeline.search.patterns import partitions
 from pipeline.search.patterns.duplicates import FORBIDDEN, LONGEST_WALK, automaton
 from pipeline.search.patterns.solver import PatternSolver
 from tests import oracle
-from tests.search.patterns.support import heuristic, solve
+from tests.search.patterns.support import heuristic
 
 
 def check_against(truth, puzzle, partition):
     boards = random.Random(0).sample(sorted(truth), min(300, len(truth)))
-    outcomes = solve(
+    outcomes = solve_each(
         PatternSolver(heuristic(puzzle, partition)), list(map(notation.to_state, boards))
     )
     for board, outcome in zip(boards, outcomes, strict=True):
@@ -50,7 +51,7 @@ def test_agrees_with_backward_search_on_many_boards_and_long_paths(shape, size):
     states = notation.to_states(space.sample_boards(puzzle, 0, 0, size))
     tuned = PatternSolver(heuristic(puzzle, next(partitions.default_partitions(puzzle))))
     costs = [
-        [outcome.cost for outcome in solve(s, states)] for s in (tuned, DistanceSolver(puzzle))
+        [outcome.cost for outcome in solve_each(s, states)] for s in (tuned, DistanceSolver(puzzle))
     ]
     assert costs[0] == costs[1]
 
@@ -83,19 +84,19 @@ def test_a_limit_gives_a_true_bound_that_a_later_search_continues_from(limits):
         heuristic(puzzle, [(1, 2, 5, 6), (3, 4, 7), range(8, 12), range(12, 16)])
     )
     states = ["2 8 7 11 5 0 4 15 13 9 14 3 1 10 6 12"]
-    [limited], [whole] = solve(solver, states, limits), solve(solver, states)
+    [limited], [whole] = solve_each(solver, states, limits), solve_each(solver, states)
     assert (limited.status, limited.cost, limited.solution) == ("limit", None, None)
     assert (limits.max_cost or 0) < limited.lower_bound <= whole.cost == 42
-    [continued] = solve(solver, states, bounds=[limited.lower_bound])
-    assert continued.cost == solve(solver, states, Limits(max_cost=42), [42])[0].cost == 42
-    assert solve(solver, states, Limits(max_cost=40), [42])[0].generated == 0
+    [continued] = solve_each(solver, states, bounds=[limited.lower_bound])
+    assert continued.cost == solve_each(solver, states, Limits(max_cost=42), [42])[0].cost == 42
+    assert solve_each(solver, states, Limits(max_cost=40), [42])[0].generated == 0
 
 
 def test_fresh_and_continued_boards_mix_in_one_batch_whatever_the_parity_of_their_bounds():
     puzzle = notation.parse_puzzle("2x5", "blank-last")
     states = notation.to_states(space.sample_boards(puzzle, 0, 0, 60))
-    costs = [outcome.cost for outcome in solve(DistanceSolver(puzzle), states)]
+    costs = [outcome.cost for outcome in solve_each(DistanceSolver(puzzle), states)]
     rng = random.Random(0)
     bounds = [rng.choice([0, cost, cost - 1, cost - 7]) for cost in costs]
     tuned = PatternSolver(heuristic(puzzle, [(1, 2, 6, 7), (3, 4, 5, 8, 9)]))
-    assert [outcome.cost for outcome in solve(tuned, states, bounds=bounds)] == costs
+    assert [outcome.cost for outcome in solve_each(tuned, states, bounds=bounds)] == costs

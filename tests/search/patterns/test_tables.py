@@ -6,14 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.errors import InputError
 from pipeline.search.compiled import kernel
-from pipeline.search.domains.tiles.notation import parse_puzzle
 from pipeline.search.domains.tiles.puzzle import Puzzle
-from pipeline.search.patterns import partitions, planes
+from pipeline.search.patterns import planes
 from pipeline.search.patterns.build import Builder
 from pipeline.search.patterns.index import index_of
-from pipeline.search.patterns.pattern import Pattern, covers, frame_of, pattern_of, views_of
+from pipeline.search.patterns.pattern import Pattern, frame_of
 from pipeline.search.patterns.verify import Verifier
 from tests import oracle
 from tests.search.patterns.support import build, heuristic
@@ -49,15 +47,6 @@ def test_published_table_sizes():
     assert index_of(Pattern(5, 5, 0, tuple(range(1, 8)))).entries == 4_066_655_040
 
 
-def test_blank_first_and_blank_last_share_their_tables():
-    def tables(shape, goal):
-        puzzle = parse_puzzle(shape, goal)
-        return {pattern_of(puzzle, group) for group in next(partitions.default_partitions(puzzle))}
-
-    assert tables("4x4", "blank-first") == tables("4x4", "blank-last")
-    assert tables("3x4", "blank-first") == tables("4x3", "blank-last")
-
-
 @pytest.mark.parametrize("tiles", [1, 3, 5, 7])
 def test_a_row_is_shuffled_as_its_orders_are(tiles):
     orders = [tuple(order) for order in planes.ranked_orders(tiles).tolist()]
@@ -88,18 +77,18 @@ def test_a_row_is_shuffled_as_its_orders_are(tiles):
 def test_the_verifier_finds_any_wrong_entry(pattern):
     codes, used, bits, blocks = build(pattern)
     verifier, rng = Verifier(pattern), random.Random(0)
+    verifier.check_distances(codes, used, blocks)
+    verifier.check_bits(codes[0], bits, blocks)
     goal = index_of(pattern).goal_block(pattern), 0
     for block, bit in [goal] * 20 + [(rng.choice(blocks), rng.randrange(120)) for _ in range(300)]:
         wrong = tuple(map(np.copy, codes))
         for plane in rng.sample(wrong[:used], rng.randint(1, used)):
             plane.view(np.uint8)[block, bit // 8] ^= 1 << bit % 8
-        verifier.check_distances(codes, used, blocks)
         with pytest.raises(RuntimeError, match="fails verification"):
             verifier.check_distances(wrong, used, blocks)
 
         flipped = bits.copy()
         flipped[bit, block // 8] ^= 1 << block % 8
-        verifier.check_bits(codes[0], bits, blocks)
         with pytest.raises(RuntimeError, match="fails verification"):
             verifier.check_bits(codes[0], flipped, blocks)
 
@@ -114,46 +103,3 @@ def test_the_verifier_refuses_the_distances_to_another_goal_and_an_unfinished_se
         with pytest.raises(RuntimeError, match="fails verification"):
             Verifier(pattern).check_distances(builder.planes, used, blocks)
         assert builder.reach(depth, blocks)
-
-
-@given(oracle.goals([(r, c) for r in range(2, 13) for c in range(2, 13) if r * c <= 25]))
-def test_every_default_partition_holds_each_tile_once(drawn):
-    puzzle = Puzzle(*drawn)
-    for partition in [
-        *partitions.default_partitions(puzzle),
-        partitions.complete(puzzle, ((1, 3),)),
-    ]:
-        assert sorted(sum(partition, ())) == list(range(1, puzzle.cells))
-        assert all(1 <= len(group) <= 8 for group in partition)
-
-
-@pytest.mark.parametrize("shape", ["2x9", "2x10", "2x11", "3x6", "3x7", "3x8", "4x5", "4x6", "5x5"])
-def test_the_alternatives_offer_a_choice_forwards_and_serve_most_boards_backwards(shape):
-    puzzle = parse_puzzle(shape, "blank-last")
-    partition = next(partitions.default_partitions(puzzle))
-    tables = [pattern_of(puzzle, group) for group in partition]
-    tables += next(partitions.default_alternatives(puzzle, partition))
-    lenses = [
-        [(view[blank], cover) for view in views_of(puzzle) for cover in covers(tables, view[blank])]
-        for blank in range(puzzle.cells)
-    ]
-    assert len(lenses[-1]) >= 2
-    assert sum(map(bool, lenses)) >= 0.9 * puzzle.cells
-    for blank, cover in itertools.chain(*lenses):
-        assert sorted(sum((part.homes for part in cover), (blank,))) == list(range(puzzle.cells))
-
-
-@pytest.mark.parametrize(
-    ("texts", "message"),
-    [
-        (["1,2,3", "3-5"], "overlap in tile 3"),
-        (["0,1"], "'0' is not among tiles 1 to 15"),
-        (["16"], "'16' is not among"),
-        (["1,1"], "tile 1 is repeated"),
-        (["1-9"], "1 to 8 tiles, not 9"),
-        ([""], "not 0"),
-    ],
-)
-def test_bad_groups_are_refused(texts, message):
-    with pytest.raises(InputError, match=message):
-        partitions.parse_groups(parse_puzzle("4x4", "blank-last"), texts)

@@ -44,8 +44,8 @@ def require_patterns(puzzle: Puzzle) -> None:
         )
 
 
-def parse_puzzle(shape: str, goal: str) -> Puzzle:
-    rows, columns = parse_shape(shape)
+def parse_puzzle(shape: str, goal: str | None) -> Puzzle:
+    (rows, columns), goal = parse_shape(shape), goal or "blank-last"
     if goal in GOAL_NAMES:
         return Puzzle(rows, columns, _named_goal(goal, rows, columns))
     if not any(character.isdigit() for character in goal):

@@ -74,19 +74,24 @@ class Puzzle:
         boards[each, blanks], boards[each, targets] = tiles, 0
         return tiles
 
+    def symmetries(self) -> Iterator[Array]:
+        """The grid of cells in each of its eight turns and reflections."""
+        grid = np.arange(self.cells).reshape(self.rows, self.columns)
+        for turned in (grid, grid.T):
+            yield from (turned, turned[::-1], turned[:, ::-1], turned[::-1, ::-1])
+
     def mirror_images(self, boards: Boards) -> Iterator[Boards]:
         """`boards` under each turn or reflection that leaves the blank's home in place.
 
         The tiles are renamed so that the goal is its own image, and so distances are kept.
         `boards` themselves are among the images.
         """
-        grid, goal = np.arange(self.cells).reshape(self.rows, -1), np.array(self.goal, np.uint8)
-        for turned in (grid, grid.T) if self.rows == self.columns else (grid,):
-            for image in (turned, turned[::-1], turned[:, ::-1], turned[::-1, ::-1]):
-                sources = image.ravel()
-                renamed = goal[np.argsort(goal[sources])]
-                if renamed[0] == 0:
-                    yield renamed[boards[:, sources]]
+        goal = np.array(self.goal, np.uint8)
+        for image in self.symmetries():
+            sources = image.ravel()
+            renamed = goal[np.argsort(goal[sources])]
+            if len(image) == self.rows and renamed[0] == 0:
+                yield renamed[boards[:, sources]]
 
 
 @cache

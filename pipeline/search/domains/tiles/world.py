@@ -19,7 +19,7 @@ class TileWorld(World):
     domain = "tiles"
     reversible = True
 
-    def __init__(self, shape: str, goal: str = "blank-last") -> None:
+    def __init__(self, shape: str, goal: str | None = None) -> None:
         self.tiles = tiles = notation.parse_puzzle(shape, goal)
         adjacent = neighbours(tiles.rows, tiles.columns)
         self.problem = Tiles(adjacent, np.array([*tiles.goal, tiles.goal.index(0)], np.uint8))

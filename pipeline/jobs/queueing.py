@@ -26,7 +26,7 @@ def set_limits(connection: Connection, experiment: Record, limits: Limits) -> No
     hard_boards.drop_pieces(connection, experiment.id)
 
 
-def plan_experiment(connection: Connection, dataset: Record, experiment: Record) -> None:
+def queue_experiment(connection: Connection, dataset: Record, experiment: Record) -> None:
     if numbers := catalog.take_unplanned(connection, experiment.id, dataset.size):
         for table_id in request_tables(connection, tables_of(dataset, experiment)):
             manifest.link(connection, experiment.id, table_id)
