@@ -34,9 +34,12 @@ def test_a_killed_build_resumes_and_gives_the_same_bytes(site, shared_tables):
     wait_until(lambda: list(site.tables.glob("*.checkpoint")), 240)
     killed.signal_group(9)
     killed.wait()
+    with next(site.tables.glob("*.checkpoint")).open("rb") as checkpoint:
+        reached = json.loads(checkpoint.readline())["reached"]
     site.start(line)
-    # The first progress that the second attempt reports is already well along.
-    assert site.wait_for("SELECT progress FROM jobs WHERE epoch = 2", 240) > 0.001
+    # The search is half of the work, and the second attempt's first report is past the checkpoint.
+    progress = site.wait_for("SELECT progress FROM jobs WHERE epoch = 2", 240)
+    assert 2 * progress > reached / site.value("SELECT entries FROM pattern_databases")
     assert site.started[-1].wait().status == 0
     site.run(f"{line} --db other.db", tables=shared_tables)
     [resumed] = site.tables.glob("4x4*")
