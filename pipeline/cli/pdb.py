@@ -62,7 +62,9 @@ def plan(
         ],
     )
     if missing:
-        seconds = sum(needs[pattern].seconds(workers) for pattern in missing)
+        seconds = capacity.START_SECONDS + sum(
+            needs[pattern].seconds(workers) for pattern in missing
+        )
         click.echo(
             f"\nAbout {duration(seconds)} on {plural(workers, 'core')}, one table at a time."
         )

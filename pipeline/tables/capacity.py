@@ -19,8 +19,10 @@ PROCESS_BYTES = 250_000_000
 """Python, the compiler and one job's rows."""
 
 # Fitted to the builds on the performance page.
-_SECONDS_AN_ENTRY = 11e-9
+START_SECONDS = 2.0
+_SECONDS_AN_ENTRY_AND_LEVEL = 0.275e-9
 _SECONDS_A_BLOCK = 2e-6
+_SERIAL_SHARE = 0.2  # mostly checkpoints
 _BUILDER_BYTES = 190_000_000
 _BYTES_A_BLOCK = 150
 
@@ -34,16 +36,17 @@ class Needs(NamedTuple):
     """Also what the table takes in the memory of each process that solves with it."""
 
     def seconds(self, cores: int) -> float:
-        return self.core_seconds / cores
+        return self.core_seconds * (_SERIAL_SHARE + (1 - _SERIAL_SHARE) / cores)
 
 
 def needs_of(pattern: Pattern) -> Needs:
     index = index_of(pattern)
     # About the greatest distance: every tile as far from its home as it can be.
-    depth = cell_distances(pattern.rows, pattern.columns)[list(pattern.homes)].max(axis=1).sum()
-    planes = planes_for(int(depth)) * 8 * math.prod(plane_shape(index))
+    apart = cell_distances(pattern.rows, pattern.columns)
+    depth = int(apart[list(pattern.homes)].max(axis=1).sum())
+    planes = planes_for(depth) * 8 * math.prod(plane_shape(index))
     memory = _BUILDER_BYTES + _BYTES_A_BLOCK * index.blocks + planes
-    seconds = _SECONDS_AN_ENTRY * index.entries + _SECONDS_A_BLOCK * index.blocks
+    seconds = _SECONDS_AN_ENTRY_AND_LEVEL * depth * index.entries + _SECONDS_A_BLOCK * index.blocks
     return Needs(index.entries, seconds, memory, math.prod(index.bits_shape))
 
 

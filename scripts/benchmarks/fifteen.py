@@ -16,7 +16,7 @@ PUZZLE = "--puzzle 4x4 --goal blank-first --workers 1"
 
 def run(folder: Path) -> None:
     with Site(folder, tables=FOLDER.path) as site:
-        site.run(f"label warm {PUZZLE} --sample 300")
+        site.run(f"label warm {PUZZLE} --sample 3000")  # enough to compile the planner too
         ours = measure(site, f"label d {PUZZLE} --sample {BOARDS}", ONE_CORE)
         rows = site.rows("SELECT state, optimal_cost, generated FROM labels WHERE dataset = 'd'")
     theirs = baseline.search(4, [state for state, _, _ in rows], folder)

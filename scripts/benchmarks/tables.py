@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pipeline.search.control import StopFlag
 from pipeline.search.patterns.pattern import Pattern
+from pipeline.tables.capacity import START_SECONDS
 from pipeline.tables.folder import TableFolder
 from scripts.benchmarks.measuring import ONE_CORE, measure, show
 from scripts.lab.site import Site
@@ -17,6 +18,9 @@ PLANNED = [
     ("4x4", "8-15", 1),
     ("3x6", "1,2,6,7,8,12,13", 1),
     ("2x10", "1-3,10-13", 1),
+    ("2x8", "4-7,12-15", 2),
+    ("4x5", "1,5,6,10,11,15,16", 2),
+    ("4x6", "4,5,10,11,16,17,23", 1),
     ("5x5", "12,17-19,22-24", 1),
     ("5x5", "1,2,5-7,10,11", 2),
 ]
@@ -36,7 +40,9 @@ def run(folder: Path) -> None:
             table = f"--puzzle {shape} --goal blank-first --tiles {tiles} --workers {cores}"
             [plan] = json.loads(site.run(f"pdb plan --json {table}").out)
             real = measure(site, f"pdb build {table}")
-            planned = f"{plan['seconds']:.0f} s, {plan['build_memory'] / 1e6:,.0f} MB"
+            planned = (
+                f"{START_SECONDS + plan['seconds']:.0f} s, {plan['build_memory'] / 1e6:,.0f} MB"
+            )
             show(
                 f"{shape} {tiles}: {plan['entries'] / 1e9:.2f} G entries, cores: {cores}",
                 f"{real.seconds:.0f} s, {real.megabytes:,.0f} MB; planned {planned}",
