@@ -94,9 +94,15 @@ def publish_writes(builder: Any) -> Any:
 @_instruction(types.int64(types.int64))
 def prefetch(builder: Any, address: Any) -> Any:
     pointer = builder.inttoptr(address, _I8.as_pointer())
-    for_reading, keep_in_every_cache, data = _I32(0), _I32(3), _I32(1)
+    for_reading, spare_the_first_level, data = _I32(0), _I32(2), _I32(1)
     _call(
-        builder, "llvm.prefetch.p0", ir.VoidType(), pointer, for_reading, keep_in_every_cache, data
+        builder,
+        "llvm.prefetch.p0",
+        ir.VoidType(),
+        pointer,
+        for_reading,
+        spare_the_first_level,
+        data,
     )
     return address
 

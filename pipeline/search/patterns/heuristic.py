@@ -7,7 +7,7 @@ import numpy as np
 
 from pipeline.search.arrays import Array, Boards
 from pipeline.search.domains.tiles.puzzle import Puzzle, neighbours
-from pipeline.search.patterns.index import half_order_ranks, index_of, low_set_ranks
+from pipeline.search.patterns.index import directory_of, half_order_ranks, index_of, low_set_ranks
 from pipeline.search.patterns.lookup import SLOT, Tables, estimate_all
 from pipeline.search.patterns.pattern import Pattern, View, covers, frame_of, views_of
 
@@ -31,7 +31,7 @@ class PatternHeuristic:
         self.puzzle, self.has_alternatives = puzzle, bool(alternatives)
         self._bits = {**bits, **(alternatives or {})}  # `Tables` holds only their addresses
         indexes = {len(pattern.homes): index_of(pattern) for pattern in self._bits}
-        self._block_of = np.concatenate([index.block_of for index in indexes.values()]).T.copy()
+        self._directory = directory_of(list(indexes.values()))
         self._high_set_ranks, earlier_sets = {}, 0
         for size, index in indexes.items():
             self._high_set_ranks[size] = earlier_sets + index.high_set_ranks
@@ -72,7 +72,7 @@ class PatternHeuristic:
             neighbours=neighbours(*sorted((self.puzzle.rows, self.puzzle.columns))),
             half_order_ranks=half_order_ranks(),
             low_set_ranks=low_set_ranks(),
-            block_of=self._block_of,
+            directory=self._directory,
         )
 
     def _slot(self, pattern: Pattern) -> tuple[int, ...]:

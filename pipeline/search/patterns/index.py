@@ -15,6 +15,7 @@ together, which puts the entries on both sides of such a move within a few cache
 
 import itertools
 import math
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -30,6 +31,9 @@ LOW_CELLS = 13
 """A set of cells is ranked by two lookups: its cells below this one, and the rest."""
 
 HIGH_SETS = 1 << MOST_CELLS - LOW_CELLS
+
+DIRECTORY_ROW = 32
+"""In bytes: half a cache line."""
 
 TILE_BITS = 3
 HALF_ORDER_BITS = TILE_BITS * MOST_TILES // 2
@@ -97,6 +101,24 @@ def _index(rows: int, columns: int, tiles: int) -> Index:
         high_ranks,
         block_of,
     )
+
+
+def directory_of(indexes: Sequence[Index]) -> Array:
+    """The solver's `block_of`, in a third of the cache, for each of `indexes` in turn.
+
+    A set's blocks are numbered together. So its row needs only a byte for each cell, to say which
+    of them has the blank there, and in its last four bytes the number of the first.
+    """
+    size = DIRECTORY_ROW * sum(len(index.sets) for index in indexes)
+    room = np.zeros(size + DIRECTORY_ROW, np.uint8)
+    directory = room[-room.ctypes.data % DIRECTORY_ROW :][:size].reshape(-1, DIRECTORY_ROW)
+    start = 0
+    for index in indexes:
+        rows, start = directory[start : start + len(index.sets)], start + len(index.sets)
+        firsts = np.unique(index.occupied, return_index=True)[1].astype(np.uint32)
+        rows[:, : index.block_of.shape[1]] = index.block_of - firsts[:, None]
+        rows.view(np.uint32)[:, -1] = firsts
+    return directory
 
 
 def _cell_sets(cells: int, size: int) -> Array:

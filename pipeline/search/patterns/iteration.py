@@ -8,8 +8,15 @@ to the parent's and usually cached. That lens goes first, so a pruned child seld
 
 from pipeline.search.arrays import Array
 from pipeline.search.compiled import inlined
-from pipeline.search.intrinsics import load_uint32, prefetch, signed, unsigned
-from pipeline.search.patterns.lookup import Tables, block_address, locate, rises, row_address
+from pipeline.search.intrinsics import prefetch, signed, unsigned
+from pipeline.search.patterns.lookup import (
+    Tables,
+    block_address,
+    block_at,
+    locate,
+    rises,
+    row_address,
+)
 from pipeline.search.patterns.placement import DISTANCE_SHIFT, SLOT_SHIFT, distance_of, jump
 from pipeline.search.patterns.workspace import (
     DEPTH_SHIFT,
@@ -56,14 +63,16 @@ def push_root(tables: Tables, work: Workspace, blank: int, bound: int) -> None:
 def expand_batch(tables: Tables, work: Workspace, first: int, count: int) -> tuple[int, int]:
     """Replace the stack's top nodes by their children. Returns how many were made and are kept."""
     generated = _list_children(tables, work, first, count)
+    _aim(tables, work, 0, generated)
     if tables.crossed:  # two calls, so that the loop is compiled for each
-        _aim(tables, work, 0, generated, False)
+        _fetch(tables, work, 0, generated, False)
     else:
-        _aim(tables, work, 0, generated, True)
+        _fetch(tables, work, 0, generated, True)
     alive = _sift(work, 0, generated)
     if len(tables.shape) == 2:
         work.second_reads[0] += alive
-        _aim(tables, work, 1, alive, True)
+        _aim(tables, work, 1, alive)
+        _fetch(tables, work, 1, alive, True)
         alive = _sift(work, 1, alive)
     _push(tables, work, first, alive)
     return generated, alive
@@ -84,8 +93,8 @@ def _list_children(tables: Tables, work: Workspace, first: int, count: int) -> i
 
 
 @inlined
-def _aim(tables: Tables, work: Workspace, turn: int, count: int, may_be_vertical: bool) -> None:
-    """Work out each child's entry through the turn's lens, and start to fetch it."""
+def _aim(tables: Tables, work: Workspace, turn: int, count: int) -> None:
+    """Move each child's tile in the turn's lens, and start to fetch the number of its block."""
     for n in range(count):
         child = work.children[n]
         parent, sight = parent_of(tables, child), sight_of(work, child, turn)
@@ -93,18 +102,24 @@ def _aim(tables: Tables, work: Workspace, turn: int, count: int, may_be_vertical
         for part in range(1, len(tables.shape[0])):
             other = work.parents[unsigned(parent + sight.first_word + part)]
             placement = other if other & sight.source else placement
-        placement ^= sight.both
-        if may_be_vertical:
-            forwards = sight.source < sight.between
-            placement = jump(placement, sight.before, sight.between, forwards)
-        work.placements[turn, n], slot = placement, placement >> SLOT_SHIFT
+        work.placements[turn, n] = placement = placement ^ sight.both
         work.slacks[n] = work.parents[unsigned(parent + HEADER)] & sight.slack_field
-        work.addresses[n] = row_address(tables, slot, placement)
-        # On 5x5 even the block's number is a cache miss.
-        work.blocks[n] = block = block_address(tables, slot, placement, sight.blank)
+        block = block_address(tables, placement >> SLOT_SHIFT, placement, sight.blank)
+        work.blocks[n] = block
         prefetch(block)
+
+
+@inlined
+def _fetch(tables: Tables, work: Workspace, turn: int, count: int, may_be_vertical: bool) -> None:
+    """Start to fetch each child's entry. Reordering here keeps the core busy between the misses."""
     for n in range(count):
-        work.addresses[n] = address = work.addresses[n] + load_uint32(work.blocks[n])
+        placement = work.placements[turn, n]
+        if may_be_vertical:
+            sight = sight_of(work, work.children[n], turn)
+            placement = jump(placement, sight.before, sight.between, sight.source < sight.between)
+            work.placements[turn, n] = placement
+        row = row_address(tables, placement >> SLOT_SHIFT, placement)
+        work.addresses[n] = address = row + block_at(work.blocks[n])
         prefetch(address >> 3)
 
 

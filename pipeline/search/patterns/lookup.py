@@ -8,7 +8,7 @@ from pipeline.search.arrays import Array, Boards
 from pipeline.search.compiled import inlined, kernel
 from pipeline.search.domains.tiles.puzzle import NO_CELL
 from pipeline.search.intrinsics import load_byte, load_uint32, signed, trailing_zeros, unsigned
-from pipeline.search.patterns.index import LOW_CELLS
+from pipeline.search.patterns.index import DIRECTORY_ROW, LOW_CELLS
 from pipeline.search.patterns.placement import (
     DISTANCE_SHIFT,
     SORTED_ORDER,
@@ -25,7 +25,7 @@ SLOT = np.dtype(
     [
         ("first_bit", np.int64),  # the table's address in memory, counted in bits
         ("row_bits", np.int64),
-        ("high_set_ranks", np.int64),  # their address; they count columns of Tables.block_of
+        ("high_set_ranks", np.int64),  # their address; they count rows of Tables.directory
         ("goal", np.int64),  # the address of the goal's bit
         ("members", np.int64),  # the goal cells of its tiles, a bit a cell
     ]
@@ -46,13 +46,13 @@ class Tables(NamedTuple):
     neighbours: Array
     half_order_ranks: Array
     low_set_ranks: Array
-    block_of: Array
-    """block_of[cell of the blank, set], for each size of pattern in turn."""
+    directory: Array
+    """See `index.directory_of`."""
 
 
 @inlined
 def bit_address(tables: Tables, slot: int, placement: int, blank: int) -> int:
-    block = load_uint32(block_address(tables, slot, placement, blank))
+    block = block_at(block_address(tables, slot, placement, blank))
     return row_address(tables, slot, placement) + block
 
 
@@ -64,11 +64,17 @@ def row_address(tables: Tables, slot: int, placement: int) -> int:
 
 @inlined
 def block_address(tables: Tables, slot: int, placement: int, blank: int) -> int:
-    """Where in memory the number of the entry's block is."""
+    """Where in the directory `block_at` finds the entry's block."""
     cells = cells_of(placement)
     high = load_uint32(tables.slots[unsigned(slot)].high_set_ranks + 4 * (cells >> LOW_CELLS))
-    position = blank * tables.block_of.shape[1] + high + tables.low_set_ranks[cells & _LOW]
-    return signed(tables.block_of.ctypes.data) + 4 * signed(position)
+    row = high + signed(tables.low_set_ranks[cells & _LOW])
+    return signed(tables.directory.ctypes.data) + DIRECTORY_ROW * row + blank
+
+
+@inlined
+def block_at(address: int) -> int:
+    first_block = load_uint32((address & -DIRECTORY_ROW) + DIRECTORY_ROW - 4)
+    return first_block + load_byte(address)
 
 
 @inlined
