@@ -15,7 +15,7 @@ from scripts.benchmarks.solving import FOLDER, default_heuristic, forecast_nodes
 
 SHAPES = ("2x7", "2x8", "3x5", "2x9", "3x6", "2x10", "4x5", "3x7", "2x11", "3x8", "4x6")
 BOARDS, SEED = 20, 24
-MOST_CELLS_TO_SOLVE = 20
+QUICK_TO_SOLVE = ("2x7", "2x8", "3x5", "2x9", "3x6", "4x5")
 
 
 def run(_: Path) -> None:
@@ -31,7 +31,7 @@ def run(_: Path) -> None:
                 bound += 2
             ratios.append(nodes / (1 + forecast_nodes(ours, board, bound)))
         figure = f"{statistics.median(ratios):.1f}x fewer nodes"
-        if puzzle.cells <= MOST_CELLS_TO_SOLVE:
+        if shape in QUICK_TO_SOLVE:
             solver, states = PatternSolver(ours.heuristic), to_states(boards)
             solve_each(solver, states[:1])  # compiles
             seconds = statistics.median(each.seconds for each in solve_each(solver, states))

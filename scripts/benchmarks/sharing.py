@@ -6,8 +6,9 @@ from scripts.benchmarks.measuring import measure, show
 from scripts.benchmarks.solving import FOLDER
 from scripts.lab.site import Site
 
-BOARD = "--puzzle 5x5 --sample 1 --seed 2"
-BOUND = 104
+BOARD = "--puzzle 5x5 --sample 1 --seed 1"
+BOUND = 90
+"""Minutes of work, so that the seconds of starting up count for little."""
 
 
 def run(folder: Path) -> None:
