@@ -35,5 +35,5 @@ def run(_: Path) -> None:
             solver, states = PatternSolver(ours.heuristic), to_states(boards)
             solve_each(solver, states[:1])  # compiles
             seconds = statistics.median(each.seconds for each in solve_each(solver, states))
-            figure += f", {1000 * seconds:,.1f} ms a board"
+            figure += f", {1000 * seconds:.2g} ms a board"
         show(f"{shape}, medians of {BOARDS} boards", figure)
