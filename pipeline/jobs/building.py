@@ -8,7 +8,7 @@ from db import ledger, manifest
 from db.ledger import Job
 from pipeline.jobs.context import Context
 from pipeline.search.control import StopFlag
-from pipeline.search.patterns.pattern import Pattern
+from pipeline.search.patterns.pattern import patterns_named
 from pipeline.tables.file import read_in_parts
 
 
@@ -21,8 +21,7 @@ class Building:
     def run(self, stop: StopFlag) -> None:
         database, table_id = self._context.database, self._job.table_id
         with database.read() as connection:
-            pattern = Pattern.named(manifest.table_by_id(connection, table_id).name)
-        assert pattern
+            [pattern] = patterns_named([manifest.table_by_id(connection, table_id).name])
         sha256 = self._context.table(
             pattern, stop, lambda share: setattr(self, "progress", share)
         ).sha256

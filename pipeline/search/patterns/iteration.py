@@ -116,7 +116,8 @@ def _fetch(tables: Tables, work: Workspace, turn: int, count: int, may_be_vertic
         placement = work.placements[turn, n]
         if may_be_vertical:
             sight = sight_of(work, work.children[n], turn)
-            placement = jump(placement, sight.before, sight.between, sight.source < sight.between)
+            forwards = sight.source < sight.between
+            placement = jump(placement, sight.before, sight.between, forwards)
             work.placements[turn, n] = placement
         row = row_address(tables, placement >> SLOT_SHIFT, placement)
         work.addresses[n] = address = row + block_at(work.blocks[n])

@@ -58,7 +58,9 @@ class PatternSolver(TileSolver):
                 return
             if solutions.status[row] == PENDING:
                 with suppress(StoppedError):
-                    self._plan(boards[row], solutions.rows(row, row + 1), budget, stop, hard_nodes)
+                    self._deepen(
+                        boards[row], solutions.rows(row, row + 1), budget, stop, hard_nodes
+                    )
             if solutions.status[row] in (PENDING, HARD) or stop.is_winding_down():
                 return
             row += 1
@@ -80,9 +82,10 @@ class PatternSolver(TileSolver):
             return outcome
         raise StoppedError
 
-    def _plan(
+    def _deepen(
         self, board: Array, shared: Solutions, budget: Budget, stop: StopFlag, hard_nodes: float
     ) -> None:
+        """Search one board in a copy of its row, since another thread may read the row itself."""
         own = Solutions(*map(np.copy, shared))
         if plan := Planner(self.runner, board, own, budget, stop).run(hard_nodes):
             self.plan, own.status[0] = plan, HARD
