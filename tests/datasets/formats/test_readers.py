@@ -7,16 +7,11 @@ from pipeline.datasets.formats.graphs import read_graph, read_routes
 from pipeline.datasets.formats.grids import read_map, read_scenarios
 from pipeline.datasets.formats.knapsacks import read_knapsack
 from pipeline.datasets.formats.states import read_states, state_lines
-from pipeline.datasets.formats.tsplib import read_tsplib
 from pipeline.errors import InputError
 from pipeline.search.domains.grid.world import GridWorld
 from pipeline.search.domains.knapsack.world import KnapsackWorld
 
 ROADS = "from,to,cost\nŁódź,New York,2.5\nNew York,Opole,4\n"
-TOUR = (
-    "NAME : t\nTYPE : TSP\nDIMENSION : 3\nEDGE_WEIGHT_TYPE : EUC_2D\n"
-    "NODE_COORD_SECTION\n1 0 0\n2 3.5 0\n3 0 4e1\nEOF\n"
-)
 MAP = "type octile\nheight 2\nwidth 3\nmap\n..T\n@..\n"
 SAVED = {
     "clean": lambda text: text,
@@ -76,7 +71,6 @@ ROAD_ARCS |= {(b, a): cost for (a, b), cost in ROAD_ARCS.items()}
         (lambda path: read_map(path).rows, "..#\n#..\n", ["..#", "#.."]),
         (lambda path: read_knapsack(path)[1], "2 11\n7 8\n8 2\n0 1\n", ("11: 7/8 8/2", 8)),
         (lambda path: read_knapsack(path)[1], "1,9\nweight,value\n7,8\n", ("9: 8/7", None)),
-        (lambda path: read_tsplib(path)[1], TOUR, ("0,0 3.5,0 0,40", None)),
     ],
 )
 def test_files_as_people_save_them(write, saved, read, text, expected):
@@ -138,8 +132,6 @@ def test_scenarios_give_x_before_y(write):
         (read_knapsack, "3 11\n7 8\n", "line 1: expected 3 items"),
         (read_knapsack, "1 11\n7 8\n8 2\n", "line 3: found more than"),
         (read_knapsack, "1 11\n7.5 8\n", "line 2: the profit '7.5' is not a whole number"),
-        (read_tsplib, TOUR.replace("EUC_2D", "GEO"), "line 4: EDGE_WEIGHT_TYPE GEO is not"),
-        (read_tsplib, TOUR.replace("3 0 4e1\n", ""), "numbered 1 to 3, but found 2"),
         (typed_knapsacks, "3: 1/1\n3: 1/0", "line 2: the we"),
     ],
 )

@@ -1,22 +1,70 @@
-"""Tours against enumeration."""
+"""Tours against enumeration, a dynamic programme and published optima."""
 
+import functools
 import itertools
 import math
+import random
 import statistics
+from fractions import Fraction
 
 import networkx as nx
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pipeline.datasets.formats.tsplib import read_tsplib
+from pipeline.errors import InputError
 from pipeline.search.control import Limits, StopFlag
-from pipeline.search.domains.tsp.world import TspWorld, to_state
+from pipeline.search.domains.tsp.world import TspWorld
 from pipeline.search.methods import Method
+from pipeline.search.problem import ILLEGAL
 from pipeline.search.solver import Searcher
+from pipeline.search.survey.patch import Place
+from pipeline.search.survey.states import StatePatch
+from scripts.benchmarks.reference import REFERENCE, rows_of
+from tests.reference import needs_reference
 from tests.search.algorithms.helpers import quick, solve
 from tests.search.surveying import survey
 
 LOCAL = ["hill-climbing", "annealing", "local-beam", "tabu"]
+BOUNDS = ["spanning-tree", "held-karp"]
+
+
+def to_state(rows):
+    return " ".join(",".join(map(str, row)) for row in rows)
+
+
+def random_matrix(seed, cities):
+    """By turns symmetric or not, and with many ties, with forbidden arcs, huge or in decimals."""
+    draw = random.Random(seed)
+    weight = [
+        lambda: draw.randrange(100),
+        lambda: draw.randrange(3),
+        lambda: draw.choice([draw.randrange(100), 10**8]),
+        lambda: 10**12 - draw.randrange(5),
+        lambda: draw.randrange(100) / 10,
+    ][seed // 2 % 5]
+    matrix = np.array([[weight() for _ in range(cities)] for _ in range(cities)])
+    return matrix if seed % 2 else np.triu(matrix, 1) + np.triu(matrix, 1).T
+
+
+def rest_of_tour(matrix):
+    """The least cost home from a city through a set of others, in exact arithmetic."""
+
+    @functools.cache
+    def rest(city, others):
+        return min(
+            (matrix[city][other] + rest(other, others - {other}) for other in others),
+            default=matrix[city][0],
+        )
+
+    return rest
+
+
+def optimum(matrix):
+    decimals = [[Fraction(str(weight)) for weight in row] for row in matrix]
+    return float(rest_of_tour(decimals)(0, frozenset(range(1, len(matrix)))))
 
 
 @quick
@@ -30,6 +78,88 @@ def test_exact_algorithms_agree_with_enumeration(points, rounded):
     for algorithm in ("astar", "idastar"):
         found = solve(TspWorld(rounded=rounded), to_state(points), algorithm)
         assert (found.status, found.cost) == ("optimal", pytest.approx(true))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_matrices_agree_with_a_dynamic_programme(seed):
+    for cities in range(3, 9):
+        matrix = random_matrix(seed + 10 * cities, cities)
+        for method in [("astar", "spanning-tree"), ("astar", "held-karp"), ("idastar",)]:
+            found = solve(TspWorld(), f"EXPLICIT: {to_state(matrix)}", *method)
+            assert (found.status, found.cost) == ("optimal", optimum(matrix))
+
+
+@pytest.mark.parametrize("seed", range(14))
+def test_bounds_are_admissible_and_consistent_in_every_state(seed):
+    """Held and Karp's is so with no allowance for rounding, even where distances are irrational."""
+    world = TspWorld(6)
+    text = f"EXPLICIT: {to_state(random_matrix(seed, 6))}"
+    instance = world.instance(text if seed < 10 else world.sample(seed, 0, 1)[0])
+    states = {(0, frozenset(range(1, 6))): instance.start}
+    for length in range(1, 6):
+        for path in itertools.permutations(range(1, 6), length):
+            states[path[-1], frozenset(range(1, 6)) - set(path)] = state = instance.start.copy()
+            for city in path:
+                instance.problem.play(state, city)
+    patch = StatePatch(world, instance, list(states.values()), lambda _: Place(""))
+    rest = rest_of_tour([list(map(Fraction, row)) for row in instance.problem.distances])
+    origins = np.arange(len(states)).repeat(np.diff(patch.edges.first))
+    for name, allowance in zip(BOUNDS, [Fraction(1, 10**9), 0], strict=True):
+        h = list(map(Fraction, patch.estimates(name)))
+        assert all(0 <= h[n] <= rest(*key) + allowance for n, key in enumerate(states))
+        for origin, target, cost in zip(origins, *patch.edges[1:], strict=True):
+            assert h[origin] <= Fraction(cost) + h[target] + allowance
+
+
+@needs_reference
+def test_published_optima():
+    rows = rows_of("tsplib/optima.csv")
+    assert len(rows) >= 10
+    for row in rows:
+        world, (state, _) = read_tsplib(REFERENCE / "tsplib" / row["file"])
+        found = solve(world, state, limits=Limits(max_nodes=1_000_000))
+        assert (found.status, found.cost) == ("optimal", int(row["optimum"])), row
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_local_move_changes_the_tour_by_what_it_says(seed):
+    instance = TspWorld().instance(f"EXPLICIT: {to_state(random_matrix(seed, 7))}")
+    landscape, tour = instance.terrain().landscape, np.array([0, 3, 1, 6, 2, 5, 4, 0])
+
+    def length(point):
+        return instance.replay(instance.write(instance.moves_to(point)))
+
+    moves = [m for m in range(landscape.degree(tour)) if landscape.change(tour, m) != ILLEGAL]
+    assert len(moves) >= 14
+    for move in moves:
+        landscape.shift(after := tour.copy(), move)
+        assert length(after) - length(tour) == landscape.change(tour, move)
+
+
+def test_an_asymmetric_tour_is_found_replayed_and_drawn_in_its_own_direction():
+    world, state = TspWorld(), "EXPLICIT: 0,9,7,1 4,0,8,7 7,3,0,9 8,7,2,0"
+    for algorithm in ("astar", "nearest-neighbour", "tabu"):
+        found = solve(world, state, algorithm)
+        assert (found.cost, found.solution) == (10, "1 4 3 2 1")
+    assert world.instance(state).replay("1 2 3 4 1") == 34
+    assert world.draw(state, found.solution).splitlines()[1].split() == ["1", "4", "1"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("EXPLICIT: 0,1,2 1,0,3", "give a square matrix"),
+        ("EXPLICIT: 0,1,2 1,0,nan 1,1,0", "from city 2 to 3 is nan"),
+        ("EUC_3D: 0,0 1,1 2,2 3,3", "give x,y,z x,y,z"),
+        ("EARTH: 0,0 1,1 2,2", "unknown metric 'EARTH'"),
+        ("EXPLICIT:", "3 to 700 cities, not 0"),
+        pytest.param("MAN_3D:" + " 1e12,1e12,1e12 -1e12,-1e12,-1e12" * 900, "exact", id="far"),
+        pytest.param("EXPLICIT:" + " 1e11" * 300**2, "the limit is 1,000,000", id="long"),
+    ],
+)
+def test_typed_instances_are_refused_with_the_cause(text, message):
+    with pytest.raises(InputError, match=message):
+        TspWorld().parse_state(text)
 
 
 def test_the_bound_is_a_spanning_tree_and_two_ways_from_home():

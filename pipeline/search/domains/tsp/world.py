@@ -1,39 +1,44 @@
-"""Tours of points in the plane as a world. An instance is `x,y x,y ...`."""
+"""Tours as a world. `notation` gives the text of an instance."""
 
-import itertools
+import functools
 import math
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from pipeline.errors import InputError
 from pipeline.search.arrays import Array
-from pipeline.search.domains.tsp.problem import (
-    CITY,
-    ENTERED,
-    WORD_BITS,
-    Salesperson,
-    SpanningTree,
-    TwoOpt,
-    entered,
+from pipeline.search.domains.tsp import drawing
+from pipeline.search.domains.tsp.approximation import short_tour
+from pipeline.search.domains.tsp.held_karp import held_karp
+from pipeline.search.domains.tsp.landscapes import OrOpt, TwoOpt
+from pipeline.search.domains.tsp.metrics import METRICS, straight_lines
+from pipeline.search.domains.tsp.notation import (
+    EXPLICIT,
+    Cities,
+    check_size,
+    decimal_places,
+    parse,
 )
+from pipeline.search.domains.tsp.problem import CITY, ENTERED, WORD_BITS, Salesperson, entered
+from pipeline.search.domains.tsp.spanning_tree import spanning_tree
 from pipeline.search.draws import below
 from pipeline.search.problem import Heuristic, Zero
-from pipeline.search.world import Instance, Terrain, World, number
+from pipeline.search.world import Instance, Terrain, World
 
-MOST_CITIES = 2000
-FARTHEST = 1e12
-_PICTURE = 21, 61
+_HEURISTICS: dict[str, Callable[[Array], Heuristic]] = {
+    "zero": lambda _: Zero(),
+    "spanning-tree": spanning_tree,
+    "held-karp": held_karp,
+}
 
 
 class TspWorld(World):
     domain = "tsp"
 
     def __init__(self, cities: int = 10, rounded: bool = False) -> None:
-        """`cities` is the size of a sampled instance. `rounded` distances are TSPLIB's."""
-        _check_size(cities)
+        """`cities` is the size of a sampled instance. If `rounded`, bare points are EUC_2D."""
+        check_size(cities)
         self._cities, self._rounded = cities, rounded
 
     @property
@@ -42,66 +47,40 @@ class TspWorld(World):
 
     @property
     def heuristics(self) -> dict[str, bool]:
-        return {"zero": True, "spanning-tree": True}
+        return dict.fromkeys(_HEURISTICS, True)
 
     def settings(self) -> dict[str, Any]:
         return {"cities": self._cities, "rounded": self._rounded}
 
     def parse_state(self, text: str) -> str:
-        return to_state(_parse(text).tolist())
+        return parse(text).text()
 
     def sample(self, seed: int, start: int, stop: int) -> list[str]:
         draws = (below(10_000, seed, index, 2 * self._cities) for index in range(start, stop))
-        return [to_state(draw.reshape(-1, 2).tolist()) for draw in draws]
+        return [Cities(None, draw.reshape(-1, 2)).text() for draw in draws]
 
     def draw(self, state: str, solution: str | None = None) -> str:
-        points, (height, width) = _parse(state), _PICTURE
-        spots = (points - points.min(axis=0)) / (np.ptp(points, axis=0).max() or 1)
-        spots = spots * (width - 1, height - 1)
-        picture = np.full((height, width + 3), " ")
-        for source, target in itertools.pairwise(_tour(solution or "")):
-            columns, rows = np.linspace(spots[source], spots[target], width).round().astype(int).T
-            picture[rows, columns] = "·"
-        for city, (column, row) in enumerate(spots.round().astype(int), 1):
-            label = list(str(city) if len(points) < 100 else "o")
-            picture[row, column : column + len(label)] = label
-        return "\n".join("".join(row).rstrip() for row in picture[::-1]).strip("\n")
+        return drawing.draw(parse(state), _tour(solution or ""))
 
     def instance(self, state: str) -> Instance:
-        return _Cities(_parse(state), self._rounded)
-
-
-def to_state(points: Iterable[Sequence[float]]) -> str:
-    return " ".join(f"{number(x)},{number(y)}" for x, y in points)
-
-
-def _check_size(cities: int) -> None:
-    if not 3 <= cities <= MOST_CITIES:
-        raise InputError(f"a tour has 3 to {MOST_CITIES} cities, not {cities}")
-
-
-def _parse(text: str) -> Array:
-    words = re.sub(r"[()\[\],;]", " ", text).split()
-    try:
-        points = np.array(words, np.float64).reshape(-1, 2)
-    except ValueError:
-        raise InputError(f"{text[:40]!r} is not a list of cities; give x,y x,y ...") from None
-    _check_size(len(points))
-    if not (abs(points) <= FARTHEST).all():
-        raise InputError(f"coordinates must be numbers within {FARTHEST:g} of 0")
-    return points
+        metric, rows = parse(state)
+        if metric == EXPLICIT:
+            return _Tours(rows, decimal_places(rows))
+        if metric or self._rounded:
+            return _Tours(METRICS[metric or "EUC_2D"].distances(rows), 0)
+        return _Tours(straight_lines(rows), None)
 
 
 def _tour(solution: str) -> list[int]:
     return [int(city) - 1 for city in solution.split()]
 
 
-class _Cities(Instance):
-    def __init__(self, points: Array, rounded: bool) -> None:
-        x, y = points.T
-        distances = np.sqrt((x[:, None] - x) ** 2 + (y[:, None] - y) ** 2)
-        self._distances = np.floor(distances + 0.5) if rounded else distances
-        self._count = len(points)
+class _Tours(Instance):
+    def __init__(self, distances: Array, decimals: int | None) -> None:
+        """`decimals` is how many decimal places the distances have, unless they are irrational."""
+        self._distances, self._decimals, self._count = distances, decimals, len(distances)
+        # A trace and a check ask many times, and a bound may take long to fit.
+        self._heuristic = functools.cache(lambda name: _HEURISTICS[name](distances))
         self.problem = Salesperson(self._distances)
         self.start = np.zeros(ENTERED + math.ceil(self._count / WORD_BITS), np.uint16)
         self.goal = self.start.copy()
@@ -109,14 +88,16 @@ class _Cities(Instance):
             self.problem.play(self.goal, city)
 
     def heuristic(self, name: str) -> Heuristic:
-        if name == "zero":
-            return Zero()
-        return SpanningTree(np.empty(self._count, np.int64), np.empty(self._count))
+        return self._heuristic(name)
 
     def terrain(self) -> Terrain:
         # A steepest descent takes about n steps, each among n * n / 2 neighbours.
         effort = min(max(100_000, 10 * self._count**3), 10**9)
-        return Terrain(TwoOpt(self._distances), np.zeros(self._count + 1, np.int64), effort)
+        moves = TwoOpt if (self._distances == self._distances.T).all() else OrOpt
+        return Terrain(moves(self._distances), np.zeros(self._count + 1, np.int64), effort)
+
+    def approximate(self) -> list[int]:
+        return self.moves_to(short_tour(self._distances))
 
     def moves_to(self, point: Array) -> list[int]:
         return list(point[1:].tolist())
@@ -135,4 +116,5 @@ class _Cities(Instance):
         tour = _tour(solution)
         if tour[0] != tour[-1] or sorted(tour[1:]) != list(range(self._count)):
             return None
-        return math.fsum(self._distances[tour[:-1], tour[1:]])
+        length = math.fsum(self._distances[tour[:-1], tour[1:]])
+        return length if self._decimals is None else round(length, self._decimals)
