@@ -51,6 +51,12 @@ def has_values(connection: Connection, dataset_id: int, name: str) -> bool:
     return connection.scalar(select(instances.c.number).where(*given).limit(1)) is not None
 
 
+def has_unproven_solutions(connection: Connection, experiment_id: int) -> bool:
+    kept = runs.c.status == "limit", runs.c.solution.is_not(None)
+    query = select(runs.c.number).where(runs.c.experiment_id == experiment_id, *kept)
+    return connection.scalar(query.limit(1)) is not None
+
+
 def states_at(connection: Connection, dataset: str, cost: int) -> Iterator[Sequence[str]]:
     query = select(labels.c.state).where(labels.c.dataset == dataset, labels.c.optimal_cost == cost)
     return connection.execute(query.execution_options(yield_per=10_000)).scalars().partitions()

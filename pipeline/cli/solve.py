@@ -141,7 +141,9 @@ def _print_outcome(world: "World", state: str, outcome: "Outcome") -> None:
         proven = [
             f"at {word} {amount(bound)}" for word, bound in bounds.items() if bound is not None
         ]
-        click.echo(f"limit: {''.join(proven) or 'no solution'} (stopped by {outcome.limit})")
+        click.echo(f"limit: {', '.join(proven) or 'no solution'} (stopped by {outcome.limit})")
+        if outcome.solution is not None:
+            click.echo(f"best found, not proven optimal: {outcome.solution}")
     else:
         caveat = "" if outcome.status == "optimal" else ", not proven optimal"
         click.echo(f"{outcome.status}: {amount(outcome.cost)}{caveat}")

@@ -153,12 +153,15 @@ def _labels(world: World, rows: Sequence[Record], runs: Sequence[Record]) -> lis
         proven, reached, solution = -math.inf if world.maximises else 0.0, math.inf, None
         for run in runs_of[number]:
             bound = run.upper_bound if world.maximises else run.lower_bound
+            # A `limit` row has no cost, but its other bound is what its solution achieves.
+            achieved = run.lower_bound if world.maximises else run.upper_bound
+            cost = achieved if run.cost is None else run.cost
             if run.status == "unsolvable":
                 proven = math.inf
             elif bound is not None:
                 proven = max(proven, sign * bound)
-            if run.cost is not None and sign * run.cost < reached:
-                reached, solution = sign * run.cost, run.solution
+            if cost is not None and sign * cost < reached:
+                reached, solution = sign * cost, run.solution
         return Label(number, state, float(min(proven, reached)), float(reached), solution)
 
     return [

@@ -24,8 +24,9 @@ class Outcome(NamedTuple):
     cost: float | None
     """The profit, where the domain maximises."""
     lower_bound: float | None
-    """Proven: no solution costs less."""
+    """Proven: the optimum is no less."""
     solution: str | None
+    """On a `limit`, the best one known, if any. One of the bounds is then its cost or profit."""
     expanded: int
     generated: int
     seconds: float
@@ -34,7 +35,7 @@ class Outcome(NamedTuple):
     below_optimal: int | None = None
     """States with g + h below the optimal cost, where a best-first search proved that cost."""
     upper_bound: float | None = None
-    """Proven, where the domain maximises: no solution gains more."""
+    """Proven: the optimum is no more."""
     limit: str | None = None
     """Which one was hit: `nodes`, `seconds`, `cost` or `memory`."""
     optimal_moves: str | None = None

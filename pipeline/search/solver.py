@@ -156,15 +156,17 @@ class Searcher:
         if result != FOUND:
             bound = meter.cut if result == EXHAUSTED else meter.bound
             limit = _LIMIT_NAMES[meters.COST if result == EXHAUSTED else meter.halt]
-            return self._bounded(outcome._replace(limit=limit), instance, float(bound))
+            outcome = self._bounded(outcome._replace(limit=limit), instance, float(bound))
+            moves = instance.approximate()
+            return outcome if moves is None else self._keeping(outcome, *_replayed(instance, moves))
 
-        solution = instance.write(engine.moves(instance, meter))
-        cost = instance.replay(solution)
+        solution, cost = _replayed(instance, engine.moves(instance, meter))
         claimed = self._shown(instance, float(meter.cost))
-        if cost is None or (self.exact and not math.isclose(cost, claimed, rel_tol=1e-9)):
+        if self.exact and not math.isclose(cost, claimed, rel_tol=1e-9):
             raise RuntimeError(f"the solution {solution[:200]!r} does not replay at cost {claimed}")
         if cost > meter.max_cost:
-            return self._bounded(outcome._replace(limit="cost"), instance, cost)
+            outcome = self._bounded(outcome._replace(limit="cost"), instance, cost)
+            return self._keeping(outcome, solution, cost) if instance.terrain() else outcome
         if not self.exact:
             return outcome._replace(status="solved", cost=cost, solution=solution)
         return outcome._replace(
@@ -182,6 +184,12 @@ class Searcher:
         if self.world.maximises:
             return outcome._replace(upper_bound=self._shown(instance, _next_whole(bound)))
         return outcome._replace(lower_bound=_next_whole(bound) if self.world.unit_costs else bound)
+
+    def _keeping(self, outcome: Outcome, solution: str, cost: float) -> Outcome:
+        """A solution bounds the optimum from the side that a search does not."""
+        if self.world.maximises:
+            return outcome._replace(solution=solution, lower_bound=cost)
+        return outcome._replace(solution=solution, upper_bound=cost)
 
     def _shown(self, instance: Instance, cost: float) -> float:
         return instance.stake(instance.start) - cost if self.world.maximises else cost
@@ -204,6 +212,13 @@ class Searches:
 
     def finished(self) -> list[Outcome]:
         return self._finished.copy()
+
+
+def _replayed(instance: Instance, moves: list[int]) -> tuple[str, float]:
+    solution = instance.write(moves)
+    if (cost := instance.replay(solution)) is None:
+        raise RuntimeError(f"the solution {solution[:200]!r} does not replay")
+    return solution, cost
 
 
 def _next_whole(bound: float) -> int:

@@ -68,6 +68,10 @@ class Instance(ABC):
         """The moves that build a point of the terrain."""
         raise NotImplementedError
 
+    def approximate(self) -> list[int] | None:
+        """The moves of a good solution, always the same one, if that can be had with no search."""
+        return None
+
     def stake(self, state: Array) -> float:
         """The profit still to be won or given up, where the world `maximises`."""
         raise NotImplementedError

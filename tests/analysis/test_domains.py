@@ -95,6 +95,8 @@ def test_a_bound_on_profit_errs_by_being_too_low(bench):
 
 def test_tours(bench):
     bench.run("label d --domain tsp --size 6 --sample 5 --workers 1")
+    verdicts = {name: each["verdict"] for name, each in bench.check("d")["heuristics"].items()}
+    assert verdicts == dict.fromkeys(["zero", "spanning-tree", "held-karp"], "no violation")
     found = bench.check("d", "spanning-tree", "2*spanning-tree", status=1)
     tree, doubled = found["heuristics"].values()
     assert (tree["verdict"], doubled["overestimates"]) == ("no violation", 5)

@@ -52,7 +52,10 @@ class Rows:
                 for column, kind in _OPTIONAL.items()
                 if dataset.source_sha256 and labels.has_values(connection, dataset.id, column)
             }
-        is_tiles = dataset.domain == "tiles"
+            is_tiles = dataset.domain == "tiles"
+            bounds = ["upper_bound" if dataset.domain == "knapsack" else "lower_bound"]
+            if not is_tiles and labels.has_unproven_solutions(connection, experiment.id):
+                bounds = ["lower_bound", "upper_bound"]
         if not is_tiles and (asked.paths or asked.moves != "blank"):
             raise InputError(f"--paths and --moves are for tiles, not {dataset.domain}")
         self._puzzle = parse_puzzle(dataset.puzzle, dataset.goal) if is_tiles else None
@@ -64,7 +67,7 @@ class Rows:
             "state": pa.string(),
             "status": pa.string(),
             "optimal_cost": cost,
-            "upper_bound" if dataset.domain == "knapsack" else "lower_bound": cost,
+            **dict.fromkeys(bounds, cost),
             "solution": pa.string(),
             **({"optimal_moves": pa.string()} if experiment.finds_optimal_moves else {}),
             **optional,

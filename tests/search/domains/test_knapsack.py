@@ -50,7 +50,7 @@ def test_exact_algorithms_and_bounds_agree_with_enumeration(items, capacity):
         found = solve(WORLD, state, *method)
         assert (found.status, found.cost) == ("optimal", true)
         halted = solve(WORLD, state, *method, limits=Limits(max_nodes=4))
-        assert halted.lower_bound is None
+        assert halted.status == "optimal" or halted.lower_bound <= true
         assert halted.upper_bound >= true
     for heuristic in ("best-ratio", "fractional"):
         seen = survey(WORLD, heuristic, [state])

@@ -9,6 +9,7 @@ import numpy as np
 
 from pipeline.errors import InputError
 from pipeline.search.arrays import Array
+from pipeline.search.domains.knapsack.approximation import greedy_packing
 from pipeline.search.domains.knapsack.problem import (
     ITEM,
     LEAVE,
@@ -121,6 +122,9 @@ class _Choice(Instance):
         point = np.zeros(len(self._items) + 1, np.int32)
         effort = max(100_000, 10 * len(self._items) ** 2)
         return Terrain(Packings(self._knapsack, self._capacity), point, effort)
+
+    def approximate(self) -> list[int]:
+        return greedy_packing(self._knapsack, int(self.start[ROOM]))
 
     def moves_to(self, point: Array) -> list[int]:
         return list(point[:-1].tolist())
