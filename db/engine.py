@@ -2,19 +2,17 @@
 
 import re
 import sqlite3
-import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
-from sqlalchemy import URL, Connection, create_engine, event, exc, make_url
+from sqlalchemy import URL, Connection, create_engine, exc, make_url
 
+from db import sqlite
 from db.errors import LockedError, StoreError, UnavailableError, first_line, redact
 
 APPLICATION_NAME = "hstar"
 
-_LOCK_WAIT_SECONDS = 60
 # Without these a cut cable would hold a call for a quarter of an hour.
 _POSTGRESQL_OPTIONS = {
     "application_name": APPLICATION_NAME,
@@ -29,42 +27,84 @@ _POSTGRESQL_OPTIONS = {
 class Database:
     """Belongs to one process. Call `close` before a fork."""
 
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, *, read_only: bool = False) -> None:
         self.url = _parse(address)
         self.is_server = self.url.get_backend_name() == "postgresql"
+        self.file = None if self.is_server else Path(str(self.url.database))
+        self.is_read_only = read_only or bool(self.file and sqlite.is_read_only(self.file))
+        self._opening_statements: Sequence[str] = ()
         if self.is_server:
             self.name = redact(self.url.set(drivername="postgresql").render_as_string())
             options = {k: v for k, v in _POSTGRESQL_OPTIONS.items() if k not in self.url.query}
+            self._engine = create_engine(
+                self.url, connect_args=options, hide_parameters=True, pool_pre_ping=True
+            )
         else:
-            self.name = str(self.url.database)
-            # SQLite's own wait is deaf to signals, so it is kept short and repeated.
-            options = {"timeout": 0.2}
-        self._engine = create_engine(
-            self.url, connect_args=options, hide_parameters=True, pool_pre_ping=self.is_server
+            self.name = str(self.file)
+            self._engine = create_engine(
+                self.url, creator=self.connect_to_file, hide_parameters=True
+            )
+        # Such a file is read without locks, though its owner may yet write to it.
+        is_unguarded = (
+            self.file and sqlite.is_read_only(self.file) and not sqlite.has_log(self.file)
         )
-        if not self.is_server:
-            event.listen(self._engine, "connect", _configure_sqlite)
+        self._modified = self._modified_now() if is_unguarded else None
 
     @property
     def is_missing_file(self) -> bool:
-        return not self.is_server and not Path(self.name).exists()
+        return bool(self.file and not self.file.exists())
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
         with self._translating_errors(), self._engine.connect() as connection:
             yield connection
+        if self._modified and self._modified != self._modified_now():
+            raise UnavailableError(f"database {self.name}: it changed while being read; try again")
 
     @contextmanager
-    def write(self, patience: float = _LOCK_WAIT_SECONDS) -> Iterator[Connection]:
-        """One transaction, committed if the block ends without an error."""
+    def write(
+        self, patience: float = sqlite.LOCK_WAIT_SECONDS, *, foreign_keys: bool = True
+    ) -> Iterator[Connection]:
+        """One transaction, committed if the block ends without an error.
+
+        A migration turns off `foreign_keys`. With them, SQLite deletes every row that refers to
+        a table when it rebuilds that table.
+        """
+        if self.is_read_only:
+            raise StoreError(
+                f"database {self.name} is read-only; to change it, copy it to a folder of your own"
+            )
         with self._translating_errors(), self._engine.begin() as connection:
             if not self.is_server:
+                cursor = connection.connection.cursor()
+                cursor.execute(f"PRAGMA foreign_keys = {foreign_keys}")  # only before BEGIN
                 # A plain BEGIN fails at once when it later needs a lock that is taken.
-                _execute_when_unlocked(connection.connection.cursor(), "BEGIN IMMEDIATE", patience)
+                sqlite.execute_when_unlocked(cursor, "BEGIN IMMEDIATE", patience)
             yield connection
+
+    def connect_to_file(self, *, read_only: bool = False) -> sqlite3.Connection:
+        assert self.file
+        connection = sqlite.connect(self.file, read_only=read_only or self.is_read_only)
+        for statement in self._opening_statements:
+            connection.execute(statement)
+        return connection
+
+    def begin_connections_with(self, statements: Sequence[str]) -> None:
+        self._opening_statements = statements
+        self.close()
+
+    def use_write_ahead_log(self) -> None:
+        """It lets readers and a writer work at once. The file keeps the setting."""
+        if self.file:
+            with self.read() as connection:
+                cursor = connection.connection.cursor()
+                sqlite.execute_when_unlocked(cursor, "PRAGMA journal_mode = WAL")
 
     def close(self) -> None:
         self._engine.dispose()
+
+    def _modified_now(self) -> int:
+        return Path(self.name).stat().st_mtime_ns
 
     @contextmanager
     def _translating_errors(self) -> Iterator[None]:
@@ -74,7 +114,7 @@ class Database:
         except (exc.DBAPIError, driver.Error) as error:
             cause = getattr(error, "orig", error)
             message = f"database {self.name}: {first_line(cause)}"
-            if _is_locked(cause):
+            if sqlite.is_locked(cause):
                 raise LockedError(message) from None
             if isinstance(cause, driver.OperationalError | driver.InterfaceError):
                 raise UnavailableError(message) from None
@@ -99,25 +139,3 @@ def _parse(address: str) -> URL:
     if url.host or url.database in (None, "", ":memory:"):
         raise StoreError("a SQLite database must be a file, as in sqlite:///hstar.db")
     return URL.create("sqlite", database=str(Path(str(url.database)).expanduser().absolute()))
-
-
-def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
-    connection.isolation_level = None  # `Database.write` begins transactions itself
-    for pragma in ("journal_mode = WAL", "foreign_keys = ON", "cache_size = -16000"):
-        _execute_when_unlocked(connection, f"PRAGMA {pragma}", _LOCK_WAIT_SECONDS)
-
-
-def _is_locked(error: BaseException) -> bool:
-    return getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
-
-
-def _execute_when_unlocked(cursor: Any, statement: str, patience: float) -> None:
-    deadline = time.monotonic() + patience
-    while True:
-        try:
-            cursor.execute(statement)
-            return
-        except sqlite3.OperationalError as error:
-            if not _is_locked(error) or time.monotonic() > deadline:
-                raise
-            time.sleep(0.005)

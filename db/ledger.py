@@ -26,9 +26,11 @@ from db.clock import now
 from db.schema.checks import check_tables
 from db.schema.work import experiment_tables, experiments, jobs
 
-PROTOCOL = 2
+PROTOCOL = 3
 """Raised when a job would mean something else to an older worker, as a piece would if the
 duplicate automaton or the hash of the shares changed."""
+PROTOCOLS = range(2, PROTOCOL + 1)
+"""Those whose jobs a worker can do."""
 
 KINDS = ("build", "solve", "check")
 MOST_FAILURES = 3

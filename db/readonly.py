@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
 from typing import Any
 
 from db.engine import Database
@@ -31,9 +30,7 @@ def select_only(database: Database, query: str) -> Iterator[tuple[list[str], Row
 
 @contextmanager
 def _on_sqlite(database: Database, query: str) -> Iterator[Any]:
-    with closing(
-        sqlite3.connect(f"{Path(database.name).as_uri()}?mode=ro", uri=True)
-    ) as connection:
+    with database.read(), closing(database.connect_to_file(read_only=True)) as connection:
         # A read-only file alone would still allow ATTACH and VACUUM INTO, which create others.
         connection.set_authorizer(
             lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY

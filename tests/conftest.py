@@ -5,6 +5,7 @@ from hypothesis import HealthCheck, settings
 
 from scripts.lab.servers import Postgres, Redis
 from scripts.lab.site import Site
+from tests.bench import Bench
 
 settings.register_profile(
     "seeded",
@@ -47,6 +48,11 @@ def shared_tables(tmp_path_factory):
 def site(tmp_path):
     with Site(tmp_path) as made:
         yield made
+
+
+@pytest.fixture
+def bench(site):
+    return Bench(site)
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

@@ -1,8 +1,8 @@
 """The tables. A test holds them equal to what the migrations build."""
 
-from db.schema import checks, data, work
+from db.schema import checks, data, views, work
 from db.schema.base import metadata
 
-__all__ = ["REVISION", "checks", "data", "metadata", "work"]
+__all__ = ["REVISION", "checks", "data", "metadata", "views", "work"]
 
-REVISION = "0001"
+REVISION = "0002"

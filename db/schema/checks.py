@@ -26,6 +26,7 @@ checks = Table(
     Column("error", Text),
     Column("version", Text, nullable=False),
     Column("created_at", Moment, nullable=False),
+    Column("inputs", Text),  # what users' code read, as JSON
     sqlite_autoincrement=True,
 )
 
@@ -91,6 +92,9 @@ check_counts = Table(
     *(Column(name, Double, nullable=False) for name in SUMS),
     Column("lowest", Double),
     Column("highest", Double),
+    # Both are null in the rows of revision 0001, and a split also where states are no instances.
+    Column("split", Text),
+    Column("absolute_error_sum", Double),
 )
 
 # A violation, or how one heuristic compares with the `other`, and its shallowest example.

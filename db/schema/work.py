@@ -16,6 +16,7 @@ from sqlalchemy import (
     Text,
     UniqueConstraint,
     false,
+    true,
 )
 
 from db.schema.base import Cost, Moment, metadata, owner
@@ -46,6 +47,9 @@ experiments = Table(
     Column("finds_optimal_moves", Boolean, nullable=False, server_default=false()),
     *_limits(),
     Column("planned", BigInteger, nullable=False, server_default="0"),
+    Column("inputs", Text),  # what users' code read, as JSON
+    # False once the same heuristic has been run with other inputs.
+    Column("is_current", Boolean, nullable=False, server_default=true()),
     UniqueConstraint("dataset_id", "name", name="one_experiment_per_name"),
     sqlite_autoincrement=True,
 )

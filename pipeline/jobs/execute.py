@@ -59,7 +59,7 @@ class _Attempt:
     def run(self) -> None:
         job = self._job
         try:
-            if job.protocol != ledger.PROTOCOL:
+            if job.protocol not in ledger.PROTOCOLS:
                 raise UnfitHostError(
                     f"the job was planned for protocol {job.protocol}, but hstar {__version__} on "
                     f"{self._context.claimant.host} speaks {ledger.PROTOCOL}; install one version "

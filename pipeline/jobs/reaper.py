@@ -11,6 +11,7 @@ from db import upkeep
 from db.engine import Database
 from db.errors import UnavailableError
 from db.ledger import KINDS
+from db.presence import LONGEST_SILENCE_SECONDS
 from pipeline import __version__, host
 
 
@@ -34,7 +35,7 @@ class Reaper:
         }
         self._last_round = self._watching_since = -math.inf
         self._frozen_since: dict[int, float] = {}
-        self.interval = min(1.0, lease / 5)
+        self.interval = min(LONGEST_SILENCE_SECONDS, lease / 5)
 
     def make_round(self) -> None:
         self._kill_frozen_children()

@@ -1,4 +1,4 @@
-"""A small real file system that can be filled up. Mounting it needs root on Linux."""
+"""Real file systems that are full or read-only. Mounting them needs root on Linux."""
 
 import os
 import subprocess
@@ -21,6 +21,16 @@ def small_disk(megabytes: int) -> Iterator[Path]:
             yield Path(folder)
         finally:
             subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+@contextmanager
+def read_only(folder: Path) -> Iterator[None]:
+    """Permissions would not hold root back."""
+    subprocess.run(["mount", "--bind", "-o", "ro", folder, folder], check=True)
+    try:
+        yield
+    finally:
+        subprocess.run(["umount", "--lazy", folder], check=True)
 
 
 @contextmanager

@@ -3,12 +3,7 @@ import shutil
 import pytest
 
 from scripts.lab.site import Site
-from tests.analysis.bench import Bench
-
-
-@pytest.fixture
-def bench(site):
-    return Bench(site)
+from tests.bench import Bench
 
 
 @pytest.fixture(scope="session")

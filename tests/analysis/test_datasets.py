@@ -7,7 +7,7 @@ import pytest
 
 from pipeline.errors import InputError
 from tests import oracle
-from tests.analysis.bench import FUNCTIONS
+from tests.bench import FUNCTIONS
 
 GOAL = (1, 2, 3, 4, 5, 6, 7, 8, 0)
 

@@ -5,7 +5,7 @@ import math
 
 import pytest
 
-from tests.analysis.bench import PANCAKES, Bench
+from tests.bench import PANCAKES, Bench
 
 
 def reported(bench, name):

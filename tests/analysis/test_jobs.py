@@ -6,7 +6,7 @@ from db import ledger
 from pipeline.jobs.context import Context
 from pipeline.jobs.execute import execute
 from scripts.lab.servers import wait_until
-from tests.analysis.bench import FUNCTIONS
+from tests.bench import FUNCTIONS
 
 
 def test_a_check_is_cancelled_resumed_retried_and_removed_with_its_dataset(labelled):

@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 
 from pipeline.analysis.reports import runs
 from pipeline.errors import InputError
-from tests.analysis.bench import FUNCTIONS
+from tests.bench import FUNCTIONS
 
 AWKWARD = "=<b>$x^$ & a_b|*c* [d](e) \\f{%}#.csv"
 BROWSERS = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"

@@ -21,7 +21,7 @@ from pipeline.search.survey.boards import block
 from pipeline.search.survey.remembered import Remembered
 from pipeline.tables.folder import TableFolder
 from tests import oracle
-from tests.analysis.bench import FUNCTIONS
+from tests.bench import FUNCTIONS
 from tests.reference import needs_reference
 
 EIGHT, GOAL = TileWorld("3x3"), (1, 2, 3, 4, 5, 6, 7, 8, 0)

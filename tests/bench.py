@@ -3,8 +3,10 @@
 import contextlib
 import io
 import json
+import os
 import shlex
 from pathlib import Path
+from unittest import mock
 
 from pipeline.cli.main import hstar
 from pipeline.jobs import submit_checks
@@ -14,8 +16,8 @@ from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.settings import Settings
 from scripts.lab.site import Site
 
-PANCAKES = Path(__file__).parents[2] / "docs" / "examples" / "pancakes.py"
-FUNCTIONS = Path(__file__).with_name("heuristics.py")
+PANCAKES = Path(__file__).parents[1] / "docs" / "examples" / "pancakes.py"
+FUNCTIONS = Path(__file__).parent / "analysis" / "heuristics.py"
 
 
 class Bench:
@@ -29,11 +31,14 @@ class Bench:
 
     def run(self, line, *more, status=0):
         """A command's standard output."""
-        settings = self.settings
-        words = [*shlex.split(line), *map(str, more), "--db", settings.db]
-        words += ["--tables", str(settings.tables)]
-        words += [f"--plugin={path}" for path in settings.plugins]
-        with contextlib.chdir(self.folder), contextlib.redirect_stdout(io.StringIO()) as out:
+        words, settings = [*shlex.split(line), *map(str, more)], self.settings
+        given = {"HSTAR_DB": settings.db, "HSTAR_TABLES": str(settings.tables)}
+        given["HSTAR_PLUGINS"] = ":".join(map(str, settings.plugins))
+        with (
+            mock.patch.dict(os.environ, given),
+            contextlib.chdir(self.folder),
+            contextlib.redirect_stdout(io.StringIO()) as out,
+        ):
             assert (hstar(words, standalone_mode=False) or 0) == status
         return out.getvalue()
 

@@ -1,0 +1,36 @@
+"""Record what users' code read, and the errors of estimates in each split.
+
+It only adds. Rebuilding a table on SQLite would copy all of its rows, and a read-only store
+could no longer be shown in this shape (see `db.migrate`).
+"""
+
+import sqlalchemy as sa
+from alembic import op
+
+from db.schema import views
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    op.add_column("experiments", sa.Column("inputs", sa.Text()))
+    op.add_column(
+        "experiments",
+        sa.Column("is_current", sa.Boolean(), server_default=sa.true(), nullable=False),
+    )
+    op.add_column("checks", sa.Column("inputs", sa.Text()))
+    op.add_column("check_counts", sa.Column("split", sa.Text()))
+    op.add_column("check_counts", sa.Column("absolute_error_sum", sa.Double()))
+    _replace_view("results")
+
+
+def _replace_view(name: str) -> None:
+    dialect = op.get_bind().dialect.name
+    definition = views.definitions(dialect, revision)[name]
+    if dialect == "sqlite":
+        op.execute(f"DROP VIEW {name}")
+        op.execute(definition)
+    else:
+        # In place, which keeps the users' grants on it and their own views of it.
+        op.execute(definition.replace("CREATE", "CREATE OR REPLACE", 1))

@@ -1,0 +1,45 @@
+"""Who is working on a store. An upgrade asks this first, so it must hold for every revision."""
+
+import socket
+from datetime import datetime
+from typing import NamedTuple
+
+import psutil
+from sqlalchemy import Connection, select, text, union
+
+from db.clock import now
+from db.schema.work import jobs, workers
+
+LONGEST_SILENCE_SECONDS = 1.0
+"""A live worker checks in at least this often."""
+
+
+class Heartbeat(NamedTuple):
+    worker: str
+    """`host:pid:tag`."""
+    version: str
+    good_until: datetime
+
+    @property
+    def is_gone_from_here(self) -> bool:
+        match self.worker.rsplit(":", 2):
+            case [host, pid, _] if host == socket.gethostname() and pid.isdecimal():
+                return not psutil.pid_exists(int(pid))
+        return False
+
+
+def heartbeats(connection: Connection) -> set[Heartbeat]:
+    """The leases, of workers and of their jobs, that have not run out."""
+    of_workers = select(workers.c.name, workers.c.version, workers.c.alive_until)
+    of_jobs = select(jobs.c.worker, jobs.c.version, jobs.c.lease_until)
+    live = union(
+        of_workers.where(workers.c.alive_until > now()),
+        of_jobs.where(jobs.c.state == "running", jobs.c.lease_until > now()),
+    )
+    return {Heartbeat(*row) for row in connection.execute(live)}
+
+
+def hold_still(connection: Connection) -> None:
+    """Let no worker check in until this transaction ends. SQLite's write lock does that itself."""
+    if connection.dialect.name == "postgresql":
+        connection.execute(text("LOCK TABLE workers IN EXCLUSIVE MODE"))
