@@ -31,6 +31,8 @@ _FINEST_STEP = 1e-4
 class HeldKarp(NamedTuple):
     distances: Array
     """Rounded down to multiples of `grain`."""
+    transposed: Array
+    """A copy, since reading a large matrix by columns is several times slower."""
     grain: float
     longest: float
     is_whole: bool
@@ -62,8 +64,10 @@ def held_karp(distances: Array) -> HeldKarp:
     count, longest = len(distances), float(distances.max())
     # No penalty exceeds the longest distance, so no sum reaches 8 of those for each city.
     grain = math.ulp(8 * count * longest)
+    rounded = np.floor(distances / grain) * grain
     return HeldKarp(
-        distances=np.floor(distances / grain) * grain,
+        distances=rounded,
+        transposed=rounded.T.copy(),
         grain=grain,
         longest=longest,
         is_whole=bool((distances % 1 == 0).all()),
@@ -137,10 +141,10 @@ def _price(bound: HeldKarp, penalties: Array) -> None:
     leaving, entering = _halves(penalties)
     arcs, edges = bound.tree.arcs, bound.tree.edges
     for a in range(len(arcs)):
-        for b in range(a):
-            arcs[a, b] = leaving[a] + bound.distances[a, b] + entering[b]
-            arcs[b, a] = leaving[b] + bound.distances[b, a] + entering[a]
-            edges[a, b] = edges[b, a] = min(arcs[a, b], arcs[b, a])
+        for b in range(len(arcs)):
+            there = leaving[a] + bound.distances[a, b] + entering[b]
+            back = leaving[b] + bound.transposed[a, b] + entering[a]
+            arcs[a, b], edges[a, b] = there, min(there, back)
 
 
 @inlined
