@@ -1,23 +1,16 @@
-"""Compile with Numba, and keep the machine code in a cache that cannot go stale or tear.
-
-Numba's own cache misses edits to a callee in another file, and two processes that compile
-different signatures of one function corrupt its index. So each kernel gets a cache entry of its
-own, named by a digest of its argument types and of every source file in the search core.
-"""
+"""Compile with Numba: entry points, the helpers that they inline, and methods of tuples."""
 
 import functools
-import hashlib
-import os
 import types
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
-import platformdirs
 from numba.core.typing.collections import NamedTupleAttribute
 from numba.core.typing.templates import infer_getattr
 from numba.extending import overload, overload_method, register_jitable
+
+from pipeline.search import kernel_cache
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -27,11 +20,6 @@ R = TypeVar("R")
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
 # No Python wrapper is ever called for these, and building one takes most of the compiler's time.
 _INLINE = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-
-if "NUMBA_CACHE_DIR" not in os.environ:
-    # Site-packages may be read-only.
-    os.environ["NUMBA_CACHE_DIR"] = str(platformdirs.user_cache_path("hstar") / "kernels")
-    numba.core.config.reload_config()
 
 
 def inlined(function: Callable[P, R]) -> Callable[P, R]:
@@ -82,20 +70,10 @@ for _kind in (numba.types.NamedTuple, numba.types.NamedUniTuple):
 
 @functools.cache
 def _specialise(function: Any, signature: tuple[Any, ...]) -> Any:
-    digest = hashlib.sha256(_source_digest() + repr(signature).encode()).hexdigest()[:16]
+    # Machine code is linked by name, so code from different processes needs different names.
     twin = types.FunctionType(function.__code__, function.__globals__)
-    twin.__qualname__ = f"{function.__name__}_{digest}"
-    compiled = numba.njit(nogil=True, cache=True, **_OPTIONS)(twin)
-    try:
-        compiled.compile(signature)
-    except OSError:
-        # A full disk loses the cache entry, which is written last, but not the code.
-        if not compiled.signatures:
-            raise
+    twin.__qualname__ = kernel_cache.entry_name(function, signature)
+    compiled = numba.njit(nogil=True, **_OPTIONS)(twin)
+    compiled._cache = kernel_cache.Entry(twin.__qualname__)
+    compiled.compile(signature)
     return compiled
-
-
-@functools.cache
-def _source_digest() -> bytes:
-    files = sorted(Path(__file__).parent.rglob("*.py"))
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()

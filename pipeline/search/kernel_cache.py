@@ -1,0 +1,73 @@
+"""Keep machine code on disk, where it can neither go stale nor be run when damaged.
+
+Numba's own cache misses edits to a callee in another file, trusts whatever it reads, and has an
+index that two processes can corrupt. Here a kernel is one file, named by a digest of all that
+its code depends on. The file is a SHA-256 followed by what that is the checksum of.
+"""
+
+import hashlib
+import os
+import pickle
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import llvmlite
+import numba
+import numpy as np
+import platformdirs
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.registry import cpu_target
+from numba.core.serialize import dumps
+
+_CHECKSUM_BYTES = 32
+# Read on import, since an upgrade may replace the files under a process that still runs the old.
+_CORE = hashlib.sha256(
+    b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.rglob("*.py")))
+).hexdigest()
+
+
+def entry_name(function: Callable[..., Any], signature: tuple[Any, ...]) -> str:
+    # Hosts of different kinds may share a home folder.
+    processor = cpu_target.target_context.codegen().magic_tuple()
+    tools = sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, np.__version__
+    own_source = Path(function.__code__.co_filename).read_bytes()
+    inputs = _CORE, own_source, function.__qualname__, signature, processor, tools
+    return f"{function.__name__}_{hashlib.sha256(repr(inputs).encode()).hexdigest()[:24]}"
+
+
+class Entry(NullCache):  # type: ignore[misc]
+    """A dispatcher's cache. One that cannot be read or written costs only a compilation."""
+
+    def __init__(self, name: str) -> None:
+        default = platformdirs.user_cache_path("hstar") / "kernels"
+        self._file = Path(os.environ.get("NUMBA_CACHE_DIR") or default) / f"{name}.kernel"
+
+    def load_overload(self, signature: tuple[Any, ...], context: Any) -> Any:
+        try:
+            stored = self._file.read_bytes()
+        except OSError:
+            return None
+        checksum, code = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+        if hashlib.sha256(code).digest() != checksum:
+            return None
+        context.refresh()
+        compiled = CompileResult._rebuild(context, *pickle.loads(code))
+        # Two types can be written alike, and then they share a name.
+        return compiled if compiled.signature.args == tuple(signature) else None
+
+    def save_overload(self, signature: tuple[Any, ...], compiled: Any) -> None:
+        if compiled.library.has_dynamic_globals:
+            return  # it holds addresses of this process
+        code = dumps(compiled._reduce())
+        draft = self._file.with_suffix(f".{os.urandom(8).hex()}")
+        with suppress(OSError):
+            self._file.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                draft.write_bytes(hashlib.sha256(code).digest() + code)
+                draft.replace(self._file)
+            finally:
+                draft.unlink(missing_ok=True)
