@@ -1,4 +1,4 @@
-"""What this process may use: cores and memory, within a container's limits if it has any."""
+"""What this process may use: cores and memory, within whatever limits were set for it."""
 
 import math
 import os
@@ -8,29 +8,29 @@ from pathlib import Path
 
 import psutil
 
-_CGROUP = Path("/sys/fs/cgroup")
+from pipeline import cgroups, rlimits
 
 
 def cores() -> int:
     count = (
         len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     )
-    match _words(_CGROUP / "cpu.max"):
-        case [quota, period] if quota != "max":
-            return min(count, math.ceil(int(quota) / int(period)))
-    return count
+    return min([count, *map(math.ceil, cgroups.core_limits())])
 
 
 def free_memory() -> int:
-    free = psutil.virtual_memory().available
-    match _words(_CGROUP / "memory.max"), _words(_CGROUP / "memory.stat"):
-        case [limit], ["anon", used, *_] if limit != "max":
-            return min(free, int(limit) - int(used))
-    return free
+    """What this one process can still take."""
+    return min(free_shared_memory(), rlimits.reservable_memory())
+
+
+def free_shared_memory() -> int:
+    """What this process and those that it starts can still take together."""
+    left = (max(0, memory.limit - memory.used) for memory in cgroups.memory_limits())
+    return min([psutil.virtual_memory().available, *left])
 
 
 def total_memory() -> int:
-    limits = [int(limit) for limit in _words(_CGROUP / "memory.max") if limit != "max"]
+    limits = (memory.limit for memory in cgroups.memory_limits())
     return min([psutil.virtual_memory().total, *limits])
 
 
@@ -41,10 +41,10 @@ def name() -> str:
 @cache
 def pid_space() -> str:
     """Equal for processes that see each other's ids. A host's name is not enough to tell."""
-    boot = _words(Path("/proc/sys/kernel/random/boot_id"))
-    if not boot:
+    boot = Path("/proc/sys/kernel/random/boot_id")
+    if not boot.exists():
         return f"{name()} {psutil.boot_time()}"
-    return f"{boot[0]} {Path('/proc/self/ns/pid').stat().st_ino}"
+    return f"{boot.read_text().strip()} {Path('/proc/self/ns/pid').stat().st_ino}"
 
 
 def is_alive(pid: int) -> bool:
@@ -53,7 +53,3 @@ def is_alive(pid: int) -> bool:
     except psutil.NoSuchProcess:
         # Another user's process may be hidden from /proc, but not from a null signal.
         return psutil.pid_exists(pid)
-
-
-def _words(path: Path) -> list[str]:
-    return path.read_text().split() if path.exists() else []

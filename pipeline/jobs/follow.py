@@ -59,7 +59,7 @@ def follow(
         if settings.broker:
             publish(settings, submission)
         elif snapshot.backlog.is_active:
-            affordable = max(1, host.free_memory() // submission.memory_per_process)
+            affordable = max(1, host.free_shared_memory() // submission.memory_per_process)
             processes = min(workers, affordable) if snapshot.backlog.instances else 1
             pool = LocalPool(settings, submission.database, submission.scope, processes, workers)
             stack.callback(pool.close)

@@ -4,11 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline import host
+from pipeline import host, rlimits
 from pipeline.errors import StoppedError
 
 WINDING_DOWN = 1
 """Its offset from a StopFlag's address."""
+
+_COMPILER_BYTES = 200_000_000
+_LEAST_BYTES = 1_000_000
+_SHARE_OF_MEMORY = 0.7
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,14 @@ class Limits:
 def default_max_bytes() -> int:
     """Little enough that a search on every core leaves half of the memory free."""
     return min(2 << 30, host.total_memory() // (2 * host.cores()))
+
+
+def affordable_bytes(asked: int | None) -> int:
+    """What a search reserves for its states: no more than this process can really have."""
+    # The other half is for the objects behind a plug-in's states, and for reading the results.
+    reservable = max((rlimits.reservable_memory() - _COMPILER_BYTES) // 2, _LEAST_BYTES)
+    present = int(_SHARE_OF_MEMORY * host.total_memory())
+    return min(asked or default_max_bytes(), reservable, present)
 
 
 class StopFlag:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pipeline.errors import StoppedError
 from pipeline.search.algorithms import meter as meters
 from pipeline.search.algorithms.meter import EXHAUSTED, FOUND, HALTED, NEVER, Meter, clock
-from pipeline.search.control import Limits, StopFlag, default_max_bytes
+from pipeline.search.control import Limits, StopFlag, affordable_bytes
 from pipeline.search.domains.tiles.heuristics import PatternEstimate
 from pipeline.search.domains.tiles.user import UserEstimate
 from pipeline.search.domains.tiles.world import TileWorld
@@ -115,7 +115,7 @@ class Searcher:
         trusted = self.exact or (
             algorithm != "iterative-deepening" and is_admissible(self.world, self.method.heuristic)
         )
-        max_bytes = limits.max_bytes or default_max_bytes()
+        max_bytes = affordable_bytes(limits.max_bytes)
         return ENGINES[algorithm](
             Setup(self.method, trusted, self._compiled, max_bytes, instance.start)
         )

@@ -1,0 +1,72 @@
+"""Limits of control groups, on mock trees."""
+
+import os
+
+import pytest
+
+from pipeline import cgroups, host
+
+MB = 1_000_000
+V1_UNLIMITED = 9223372036854771712
+
+HOSTS = {
+    "a container": (
+        "0::/",
+        {"memory.max": 90 * MB, "memory.stat": f"anon {10 * MB}\nfile 5", "cpu.max": "150 100"},
+    ),
+    "systemd, with limits on the slice": (
+        "0::/work.slice/hstar.service",
+        {
+            "work.slice/memory.max": "max",
+            "work.slice/memory.high": 90 * MB,
+            "work.slice/memory.stat": f"anon {10 * MB}",
+            "work.slice/cpu.max": "200000 100000",
+            "work.slice/hstar.service/memory.max": 95 * MB,
+            "work.slice/hstar.service/cpu.max": "max 100000",
+        },
+    ),
+    "Slurm on version 1": (
+        "5:cpu,cpuacct:/slurm/job_7/step_0\n4:memory:/slurm/job_7/step_0\n1:name=systemd:/\n0::/",
+        {
+            "memory/memory.limit_in_bytes": V1_UNLIMITED,
+            "memory/slurm/job_7/memory.limit_in_bytes": 90 * MB,
+            "memory/slurm/job_7/memory.stat": f"rss 0\ntotal_cache 9\ntotal_rss {10 * MB}",
+            "memory/slurm/job_7/step_0/memory.limit_in_bytes": V1_UNLIMITED,
+            "cpu,cpuacct/cpu.cfs_quota_us": -1,
+            "cpu,cpuacct/cpu.cfs_period_us": 100000,
+            "cpu,cpuacct/slurm/job_7/cpu.cfs_quota_us": 200000,
+            "cpu,cpuacct/slurm/job_7/cpu.cfs_period_us": 100000,
+        },
+    ),
+    "a container on version 1, which sees its group as the root": (
+        "5:cpuacct,cpu:/docker/a:b\n4:memory:/docker/a:b",
+        {
+            "memory/memory.limit_in_bytes": 90 * MB,
+            "memory/memory.stat": f"total_rss {10 * MB}",
+            "cpu/cpu.cfs_quota_us": 200000,
+            "cpu/cpu.cfs_period_us": 100000,
+        },
+    ),
+}
+
+
+@pytest.fixture
+def trees(tmp_path, monkeypatch):
+    monkeypatch.setattr(cgroups, "MEMBERSHIP", tmp_path / "membership")
+    monkeypatch.setattr(cgroups, "TREES", tmp_path)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
+    return tmp_path
+
+
+@pytest.mark.parametrize("kind", HOSTS)
+def test_the_tightest_limit_of_any_enclosing_group_holds(trees, kind):
+    membership, files = HOSTS[kind]
+    for name, content in (files | {"membership": membership}).items():
+        (trees / name).parent.mkdir(parents=True, exist_ok=True)
+        (trees / name).write_text(f"{content}\n")
+    assert (host.cores(), host.total_memory(), host.free_memory()) == (2, 90 * MB, 80 * MB)
+
+
+def test_a_host_without_groups_has_no_limit(trees):
+    assert host.cores() == 64
+    assert host.total_memory() >= host.free_memory() > 90 * MB
