@@ -1,49 +1,40 @@
 """Connections to SQLite or PostgreSQL, with the settings that each needs to be safe."""
 
-import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from sqlalchemy import URL, Connection, create_engine, exc, make_url
+from sqlalchemy import URL, Connection, create_engine, exc
 
 from db import sqlite
-from db.errors import LockedError, StoreError, UnavailableError, first_line, redact
+from db.address import name_of, parse_address
+from db.errors import LockedError, StoreError, UnavailableError, first_line
 
 APPLICATION_NAME = "hstar"
 
-# Without these a cut cable would hold a call for a quarter of an hour.
-_POSTGRESQL_OPTIONS = {
-    "application_name": APPLICATION_NAME,
-    "connect_timeout": 5,
-    "keepalives_idle": 5,
-    "keepalives_interval": 2,
-    "keepalives_count": 3,
-    "tcp_user_timeout": 15_000,
-}
+# PostgreSQL is read-only as in a failover, or it has ended a session that took too long.
+_STATES_THAT_PASS = ("25006", "25P03", "25P04")
 
 
 class Database:
     """Belongs to one process. Call `close` before a fork."""
 
     def __init__(self, address: str, *, read_only: bool = False) -> None:
-        self.url = _parse(address)
-        self.is_server = self.url.get_backend_name() == "postgresql"
-        self.file = None if self.is_server else Path(str(self.url.database))
+        place = parse_address(address)
+        self.name = name_of(place)
+        self.file = place if isinstance(place, Path) else None
+        self.is_server = self.file is None
         self.is_read_only = read_only or bool(self.file and sqlite.is_read_only(self.file))
         self._opening_statements: Sequence[str] = ()
-        if self.is_server:
-            self.name = redact(self.url.set(drivername="postgresql").render_as_string())
-            options = {k: v for k, v in _POSTGRESQL_OPTIONS.items() if k not in self.url.query}
-            self._engine = create_engine(
-                self.url, connect_args=options, hide_parameters=True, pool_pre_ping=True
-            )
+        if isinstance(place, Path):
+            sqlite.require_recent_version()
+            url = URL.create("sqlite", database=self.name)
+            self._engine = create_engine(url, creator=self.connect_to_file, hide_parameters=True)
         else:
-            self.name = str(self.file)
-            self._engine = create_engine(
-                self.url, creator=self.connect_to_file, hide_parameters=True
-            )
+            from db import postgresql  # its driver is slow to import
+
+            self._engine = postgresql.engine_for(place, APPLICATION_NAME)
         # Such a file is read without locks, though its owner may yet write to it.
         is_unguarded = (
             self.file and sqlite.is_read_only(self.file) and not sqlite.has_log(self.file)
@@ -116,26 +107,9 @@ class Database:
             message = f"database {self.name}: {first_line(cause)}"
             if sqlite.is_locked(cause):
                 raise LockedError(message) from None
+            if getattr(cause, "sqlstate", None) in _STATES_THAT_PASS:
+                self.close()  # only a new session can reach the server that took over
+                raise UnavailableError(message) from None
             if isinstance(cause, driver.OperationalError | driver.InterfaceError):
                 raise UnavailableError(message) from None
             raise StoreError(message) from None
-
-
-def _parse(address: str) -> URL:
-    """No message here repeats the address: in a malformed one, the password could be anywhere."""
-    try:
-        if re.search("://|:.*@|password=", address):
-            url = make_url(address)
-        else:
-            url = URL.create("sqlite", database=address)
-    except (exc.ArgumentError, ValueError):
-        raise StoreError("the database is neither a file nor a URL like postgresql://...") from None
-    if url.get_backend_name() in ("postgres", "postgresql"):
-        if any("@" in part for part in (url.host or "", url.database or "", *url.query)):
-            raise StoreError("the database URL has a second @; in a password, write it as %40")
-        return url.set(drivername="postgresql+psycopg")
-    if url.get_backend_name() != "sqlite":
-        raise StoreError(f"the database must be SQLite or PostgreSQL, not {url.drivername}")
-    if url.host or url.database in (None, "", ":memory:"):
-        raise StoreError("a SQLite database must be a file, as in sqlite:///hstar.db")
-    return URL.create("sqlite", database=str(Path(str(url.database)).expanduser().absolute()))

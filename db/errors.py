@@ -2,13 +2,24 @@
 
 import re
 
-_CREDENTIALS = re.compile(r"(://[^:/@\s]*:)[^\n]*(?=@)|(password=)[^&\s]+", re.IGNORECASE)
+_ADDRESSES = re.compile(
+    r"""
+      [a-z][\w+]{0,30}://.*@[^\s'"]*                   # any URL with credentials
+    | (postgres|redis)[\w+]{0,30}:/+[^\s/,;][^\s'"]*   # a server's URL without
+    | \b\w{0,30}(password|passwd|pwd)\s*=.*            # the rest of a connection string
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 class StoreError(Exception):
     """The address, the database or a query is wrong."""
 
     exit_status = 2
+
+
+class AddressError(StoreError):
+    """A setting names no file or server. The message never repeats it."""
 
 
 class EmptyStoreError(StoreError):
@@ -26,9 +37,9 @@ class LockedError(UnavailableError):
 
 
 def redact(text: str) -> str:
-    """Hide the password of every URL in `text`."""
-    return _CREDENTIALS.sub(lambda match: f"{match[1] or match[2]}***", text)
+    """Hide the addresses in a text that someone else wrote: a library, a plug-in or the user."""
+    return _ADDRESSES.sub("***", text)
 
 
-def first_line(error: BaseException) -> str:
+def first_line(error: BaseException | str) -> str:
     return redact(str(getattr(error, "orig", error)).strip().partition("\n")[0])

@@ -6,10 +6,20 @@ import time
 from pathlib import Path
 from typing import Any
 
+from db.errors import StoreError
+
 LOCK_WAIT_SECONDS = 60
 
 # SQLite's own wait is deaf to signals, so it is kept short and repeated.
 _SHORT_WAIT_SECONDS = 0.2
+
+
+def require_recent_version() -> None:
+    if sqlite3.sqlite_version_info < (3, 35):  # the first with RETURNING
+        raise StoreError(
+            f"this Python has SQLite {sqlite3.sqlite_version}, but hstar needs 3.35 or newer; "
+            "use a newer Python, or PostgreSQL"
+        )
 
 
 def connect(path: Path, *, read_only: bool) -> sqlite3.Connection:

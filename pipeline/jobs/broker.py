@@ -7,7 +7,6 @@ empty, any job that is still waiting is published again.
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
-from urllib.parse import urlsplit
 
 import kombu.exceptions
 import redis
@@ -15,8 +14,8 @@ from celery import Celery
 
 from db import upkeep
 from db.engine import Database
-from db.errors import first_line, redact
-from pipeline.errors import HstarError, InputError
+from pipeline.errors import HstarError
+from pipeline.jobs.broker_address import BrokerAddress
 
 QUEUES = {"build": "hstar.builds", "solve": "hstar.solves", "check": "hstar.checks"}
 """By kind of job."""
@@ -30,12 +29,14 @@ class BrokerUnavailableError(HstarError):
 
 
 def celery_app(url: str) -> Celery:
-    _check(url)
+    address = BrokerAddress.parse(url)
     app = Celery("hstar", set_as_current=False)
     app.conf.update(
+        hstar_broker=address,
         # Celery lets its own environment variables override `broker_url`, but not these two.
-        broker_read_url=url,
-        broker_write_url=url,
+        broker_read_url=address.for_celery(),
+        broker_write_url=address.for_celery(),
+        broker_use_ssl=address.tls,
         broker_transport_options={
             "socket_timeout": 5,
             "socket_connect_timeout": 5,
@@ -84,21 +85,15 @@ class Publisher:
                     transport_options={"max_retries": 0}
                 )
             yield self._connection.default_channel
-        except (kombu.exceptions.OperationalError, redis.RedisError, OSError) as error:
+        except (
+            kombu.exceptions.OperationalError,
+            redis.RedisError,
+            OSError,
+            UnicodeError,
+        ) as error:
             self.close()
-            address = redact(self._app.conf.broker_write_url)
-            raise BrokerUnavailableError(f"broker {address}: {first_line(error)}") from None
-
-
-def _check(url: str) -> None:
-    """No message here repeats the URL: in a malformed one, the password could be anywhere."""
-    try:
-        parts = urlsplit(url)
-        is_sound = parts.port != 0 and "@" not in parts.path + parts.query + parts.fragment
-    except ValueError:
-        is_sound = False
-    if not is_sound or parts.scheme not in ("redis", "rediss", "redis+socket") or ";" in url:
-        raise InputError(
-            "the broker must be a URL like redis://:PASSWORD@HOST:6379/0, "
-            "with any punctuation in the password percent-encoded"
-        )
+            address: BrokerAddress = self._app.conf.hstar_broker
+            reason = address.url.explain(error)
+            if "CERTIFICATE_VERIFY_FAILED" in reason:
+                reason += " To trust a private authority, add ?ssl_ca_certs=FILE to the URL."
+            raise BrokerUnavailableError(f"broker {address.name}: {reason}") from None

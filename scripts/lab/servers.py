@@ -1,4 +1,4 @@
-"""Private Redis and PostgreSQL servers, each with a password of its own."""
+"""Private Redis, PostgreSQL and PgBouncer servers, each with a password of its own."""
 
 import os
 import secrets
@@ -110,6 +110,31 @@ class Redis(Server):
             return False
 
 
+class TlsRedis(Redis):
+    """Its port speaks only TLS, with a certificate for 127.0.0.1 that is its own authority."""
+
+    @property
+    def certificate(self) -> Path:
+        return self.folder / "certificate.pem"
+
+    def __enter__(self) -> Self:
+        request = (
+            "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2 "
+            "-subj /CN=hstar -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out"
+        )
+        command = [*request.split(), str(self.certificate)]
+        subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
+        return super().__enter__()
+
+    def url(self, host: str = "127.0.0.1") -> str:
+        return super().url(host).replace("redis", "rediss", 1)
+
+    def command(self) -> Sequence[str]:
+        files = ["--tls-cert-file", str(self.certificate), "--tls-key-file", "key.pem"]
+        ports = ["--port", "0", "--tls-port", str(self.port)]
+        return [*super().command(), *ports, *files, "--tls-auth-clients", "no"]
+
+
 class Postgres(Server):
     stop_signal = signal.SIGQUIT
 
@@ -131,10 +156,10 @@ class Postgres(Server):
     def socket_url(self, database: str) -> str:
         return f"postgresql://hstar:{self.password}@/{database}?host={self.folder}&port={self.port}"
 
-    def new_database(self, name: str | None = None) -> str:
+    def new_database(self, name: str | None = None, options: str = "") -> str:
         name = name or f"d{secrets.token_hex(6)}"
         with psycopg.connect(self.socket_url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} {options}")
         return name
 
     def cpu_seconds(self) -> float:
@@ -152,8 +177,39 @@ class Postgres(Server):
         return ["setpriv", f"--reuid={_POSTGRES_USER}", *command] if _POSTGRES_USER else command
 
     def answers(self) -> bool:
-        try:
-            psycopg.connect(self.socket_url("postgres")).close()
-        except psycopg.OperationalError:
-            return False
-        return True
+        return _accepts(self.socket_url("postgres"))
+
+
+class PgBouncer(Server):
+    """In transaction mode, with so few connections to `postgres` that clients must share them."""
+
+    def __init__(self, postgres: Postgres) -> None:
+        super().__init__()
+        self._postgres, self.password = postgres, postgres.password
+        (self.folder / "users").write_text(f'"hstar" "{self.password}"\n')
+        (self.folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={postgres.port}\n"
+            f"[pgbouncer]\nlisten_addr = {self.listen}\nlisten_port = {self.port}\n"
+            "unix_socket_dir =\nauth_type = scram-sha-256\nauth_file = users\n"
+            "pool_mode = transaction\ndefault_pool_size = 2\n"
+        )
+        if _POSTGRES_USER:
+            shutil.chown(self.folder, _POSTGRES_USER)
+
+    def url(self, database: str) -> str:
+        return f"postgresql://hstar:{self.password}@127.0.0.1:{self.port}/{database}"
+
+    def command(self) -> Sequence[str]:
+        program = shutil.which("pgbouncer") or "/usr/sbin/pgbouncer"
+        return self._postgres.as_owner([program, "pgbouncer.ini"])
+
+    def answers(self) -> bool:
+        return _accepts(self.url("postgres"))
+
+
+def _accepts(url: str) -> bool:
+    try:
+        psycopg.connect(url).close()
+    except psycopg.OperationalError:
+        return False
+    return True
