@@ -1,10 +1,13 @@
 import os
+import shlex
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from pipeline.cli.main import invoke
+from pipeline.failures import exit_status_of
 from scripts.lab.servers import Postgres, Redis
-from scripts.lab.site import Site
+from scripts.lab.site import Result, Site
 from tests.bench import Bench
 
 settings.register_profile(
@@ -72,3 +75,20 @@ def cluster(tmp_path, postgres, redis):
         tmp_path, db=postgres.url(postgres.new_database()), broker=redis.url(), lease=3
     ) as made:
         yield made
+
+
+@pytest.fixture
+def hstar(tmp_path, monkeypatch, capsys):
+    """Run a command in this process, which spares its start-up. Settings are as for a Site."""
+
+    def run(line, *more, **settings):
+        with monkeypatch.context() as patch:
+            patch.chdir(tmp_path)
+            for name in [name for name in os.environ if name.startswith("HSTAR_")]:
+                patch.delenv(name)
+            for name, value in ({"tables": tmp_path / "tables"} | settings).items():
+                patch.setenv(f"HSTAR_{name.upper()}", str(value))
+            status = exit_status_of(lambda: invoke([*shlex.split(line), *map(str, more)]))
+        return Result(status, *capsys.readouterr())
+
+    return run

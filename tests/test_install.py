@@ -4,9 +4,12 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.version import Version
 
 ROOT = Path(__file__).parents[1]
 
@@ -53,3 +56,14 @@ def test_an_installed_copy_runs_the_job(tmp_path, origin, shape):
     hstar = tmp_path / "venv" / "bin" / "python", tmp_path / "site" / "bin" / "hstar"
     line = f"label d --puzzle {shape} --sample 50 --tables tables --db here.db"
     assert "50 optimal" in run(*hstar, *line.split(), cwd=home)
+
+
+def test_an_install_without_the_constraints_keeps_to_the_tested_private_names():
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    allowed = {each.name: each.specifier for each in map(Requirement, declared)}
+    pins = (ROOT / "constraints.txt").read_text().lower().splitlines()
+    tested = dict(line.split("==") for line in pins if "==" in line)
+    assert all(tested[name] in versions for name, versions in allowed.items())
+    for name in ("numba", "celery"):
+        version = Version(tested[name])
+        assert f"{version.major}.{version.minor + 1}" not in allowed[name]

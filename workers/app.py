@@ -1,21 +1,32 @@
-"""The Celery app. The ledger recovers from every fault, so Celery is told to recover from none."""
+"""The Celery app. The ledger recovers from every fault, so Celery is told to recover from none.
 
+A pool process may be a fresh interpreter, as on macOS. It is then handed only the app's
+configuration, and imports this module. So all that it needs is in one or the other.
+"""
+
+import signal
 from contextlib import suppress
 from functools import cache
+from typing import Any
 
-from celery import Celery
+from celery import Celery, current_app, shared_task, signals
 
 from db.errors import UnavailableError
 from pipeline.jobs.broker import TASK, BrokerUnavailableError, Publisher, celery_app
 from pipeline.jobs.context import Context
 from pipeline.jobs.execute import execute
 from pipeline.settings import Settings
+from workers.logs import set_up_logging
 
 
 def worker_app(settings: Settings, name: str, concurrency: int) -> Celery:
     assert settings.broker
     app = celery_app(settings.broker)
     app.conf.update(
+        hstar_worker=(settings, name, concurrency),
+        imports=[__name__],
+        # A fresh interpreter on a busy host takes longer to start than Celery would wait.
+        worker_proc_alive_timeout=120,
         # A late acknowledgement would start a second copy of any long job.
         task_acks_late=False,
         # A message must not wait behind a long job while another worker is idle.
@@ -27,18 +38,28 @@ def worker_app(settings: Settings, name: str, concurrency: int) -> Celery:
         worker_hijack_root_logger=False,
         worker_redirect_stdouts=False,
     )
-
-    @cache
-    def connections() -> tuple[Context, Publisher]:
-        """Made in each pool process, after the fork."""
-        return Context.of(settings, name, concurrency), Publisher(app)
-
-    @app.task(name=TASK, shared=False)
-    def execute_job(job_id: int) -> None:
-        context, publisher = connections()
-        if execute(context, int(job_id)):
-            # The reaper would do this too, but up to a second later.
-            with suppress(UnavailableError, BrokerUnavailableError):
-                publisher.top_up(context.database)
-
     return app
+
+
+@shared_task(name=TASK)
+def execute_job(job_id: int) -> None:
+    context, publisher = _connections()
+    if execute(context, int(job_id)):
+        # The reaper would do this too, but up to a second later.
+        with suppress(UnavailableError, BrokerUnavailableError):
+            publisher.top_up(context.database)
+
+
+@cache
+def _connections() -> tuple[Context, Publisher]:
+    """Made in each pool process, since a connection cannot be shared."""
+    return Context.of(*current_app.conf.hstar_worker), Publisher(current_app)
+
+
+def _end_at_once_when_idle(**_: Any) -> None:
+    """Celery's own handler lingers for a second. During a job, `execute` has the signal."""
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+signals.worker_process_init.connect(_end_at_once_when_idle)
+signals.setup_logging.connect(set_up_logging)

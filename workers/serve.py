@@ -1,35 +1,25 @@
 """Run a Celery worker with the reaper on its consumer's timer, until a signal stops it."""
 
-import logging
-import signal
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 import psutil
-from celery import bootsteps, signals
+from celery import bootsteps
 from celery.apps.worker import Worker
 from celery.exceptions import SecurityWarning
 
-from db.errors import UnavailableError, redact
+from db.errors import UnavailableError
 from db.migrate import open_database
+from pipeline.errors import HstarError
 from pipeline.jobs.broker import QUEUES, BrokerUnavailableError, Publisher
 from pipeline.jobs.context import worker_name
 from pipeline.jobs.local import dismiss
 from pipeline.jobs.reaper import Reaper
 from pipeline.settings import Settings
 from workers.app import worker_app
-
-log = logging.getLogger("hstar")
-
-
-class _Formatter(logging.Formatter):
-    """One line and no password. A job's traceback is in the ledger, and Celery's say nothing."""
-
-    def format(self, record: logging.LogRecord) -> str:
-        line = record.getMessage().strip().partition("\n")[0]
-        return redact(f"{self.formatTime(record)} {record.levelname} {line}")
+from workers.logs import log
 
 
 class _Worker(Worker):
@@ -69,8 +59,6 @@ def serve(settings: Settings, concurrency: int, kinds: Sequence[str]) -> None:
                 self.entry.cancel()
 
     app.steps["consumer"].add(Reaping)
-    signals.worker_process_init.connect(_end_at_once_when_idle)
-    signals.setup_logging.connect(_set_up_logging)
     # Its warning about running as root concerns pickle, which we do not accept.
     warnings.simplefilter("ignore", SecurityWarning)
     database.close()
@@ -86,19 +74,8 @@ def serve(settings: Settings, concurrency: int, kinds: Sequence[str]) -> None:
             without_mingle=True,
             without_heartbeat=True,
         ).start()
+        raise HstarError("the worker stopped by itself; its log above says why")
     finally:
         dismiss(child.pid for child in psutil.Process().children())
         with suppress(UnavailableError):
             reaper.check_out()
-
-
-def _end_at_once_when_idle(**_: Any) -> None:
-    """Celery's own handler lingers for a second. During a job, `execute` has the signal."""
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-
-
-def _set_up_logging(**_: Any) -> None:
-    handler = logging.StreamHandler()
-    handler.setFormatter(_Formatter())
-    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
-    log.setLevel(logging.INFO)

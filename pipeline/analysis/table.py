@@ -62,6 +62,10 @@ def visible(text: str) -> str:
     return text if text.isprintable() else repr(text)[1:-1]
 
 
+def visible_lines(text: str) -> str:
+    return "\n".join(map(visible, text.split("\n")))
+
+
 def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"
 

@@ -15,14 +15,21 @@ from rich.progress import (
     TimeRemainingColumn,
 )
 
+from pipeline.analysis.table import visible
 from pipeline.search.patterns.pattern import Pattern
 
 _LOG_SECONDS = 10
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Work need not end with the reader of its progress. Rich would exit with 1."""
+        self.quiet = True
+
+
 class Bars:
     def __init__(self) -> None:
-        self._console = Console(
+        self._console = _Console(
             stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True
         )
         self._progress = Progress(
@@ -49,8 +56,13 @@ class Bars:
         if self._console.is_terminal:
             self._progress.stop()
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._tasks
+
     def show(self, bars: Mapping[str, tuple[float, float]]) -> None:
         """Each bar is how much is done, and of what total. A total of 1 shows only a share."""
+        bars = _without_waiting(bars)
         for gone in self._tasks.keys() - bars.keys():
             self._progress.remove_task(self._tasks.pop(gone))
         for title, (done, total) in bars.items():
@@ -62,9 +74,11 @@ class Bars:
             self._progress.update(self._tasks[title], completed=done, total=total, count=count)
         if not self._console.is_terminal and time.monotonic() - self._logged_at > _LOG_SECONDS:
             self._logged_at = time.monotonic()
-            for task in self._progress.tasks:
-                line = f"{task.description}: {task.percentage:.0f}% {task.fields['count']}"
-                self._console.print(line.strip())
+            if parts := [
+                f"{task.description}: {task.percentage:.0f}% {task.fields['count']}".strip()
+                for task in self._progress.tasks
+            ]:
+                self.note("; ".join(parts))
 
     def show_build(self, table: Pattern, share: float) -> None:
         self.show({f"building {table.name}": (share, 1)} if share < 1 else {})
@@ -72,5 +86,18 @@ class Bars:
     def warn(self, warnings: list[str]) -> None:
         """Print those that were not printed before."""
         for warning in sorted(set(warnings) - self._warnings):
-            self._console.print(f"warning: {warning}")
+            self.note(f"warning: {warning}")
         self._warnings.update(warnings)
+
+    def note(self, message: str) -> None:
+        """Print a line above the bars."""
+        self._console.print(visible(message))
+
+
+def _without_waiting(bars: Mapping[str, tuple[float, float]]) -> Mapping[str, tuple[float, float]]:
+    """Several that have not started become one."""
+    waiting = [title for title, (done, _) in bars.items() if not done]
+    if len(waiting) < 2:
+        return bars
+    started = {title: bar for title, bar in bars.items() if bar[0]}
+    return started | {f"{waiting[0]} and {len(waiting) - 1:,} more": (0, 1)}

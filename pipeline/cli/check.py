@@ -8,7 +8,7 @@ import click
 
 from pipeline.analysis.table import visible
 from pipeline.cli import options
-from pipeline.cli.output import plural, print_json, print_titled, say
+from pipeline.cli.output import plural, print_json, print_titled, say, show
 from pipeline.errors import HstarError, InputError
 from pipeline.settings import Settings
 
@@ -130,7 +130,7 @@ def _print(audit: "Audit") -> None:
     from pipeline.analysis.checks import wording
 
     prefix = f"{audit.check.dataset}: " if audit.check.dataset else ""
-    click.echo(prefix + "\n".join(wording.scope(audit)))
+    show(prefix + "\n".join(wording.scope(audit)))
     for table in (
         wording.verdict_table,
         wording.beyond_table,
@@ -139,6 +139,6 @@ def _print(audit: "Audit") -> None:
     ):
         print_titled(table([audit]))
     for example in wording.counterexamples(audit):
-        click.echo(f"\n{example.heuristic}: {example.headline}. The shallowest:")
+        show(f"\n{example.heuristic}: {example.headline}. The shallowest:")
         for line in (example.state, *(example.picture or "").splitlines(), *example.lines):
-            click.echo(f"  {visible(line)}")
+            show(f"  {visible(line)}")

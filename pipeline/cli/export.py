@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from pipeline.cli import options
-from pipeline.cli.output import plural, say, set_farewell
+from pipeline.cli.output import plural, say, set_farewell, show
 from pipeline.cli.problems import Span
 from pipeline.errors import InputError
 from pipeline.settings import Settings
@@ -79,4 +79,4 @@ def export(settings: Settings, name: str, file: Path, shard_rows: int | None, **
     for warning in exported.warnings:
         say(f"warning: {warning}")
     first, *rest = exported.files
-    click.echo(f"{first}{f' to {rest[-1].name}' if rest else ''}: {plural(exported.rows, 'row')}")
+    show(f"{first}{f' to {rest[-1].name}' if rest else ''}: {plural(exported.rows, 'row')}")

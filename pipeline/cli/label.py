@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pipeline.cli import options
-from pipeline.cli.output import command, duration, plural, say
+from pipeline.cli.output import command, duration, plural, say, show
 from pipeline.cli.problems import INPUT, Span, with_problem
 from pipeline.errors import InputError
 from pipeline.settings import Settings
@@ -99,12 +99,12 @@ def _summarise(database: "Database", name: str, world: "World", seconds: float) 
     size = plural(
         sum(summary.statuses.values()), "board" if world.domain == "tiles" else "instance"
     )
-    click.echo(f"{name}: {size} in {duration(seconds)}: {statuses}")
+    show(f"{name}: {size} in {duration(seconds)}: {statuses}")
     if costs := summary.costs:
         measure = "profit" if world.maximises else "cost"
-        click.echo(f"{measure}: {costs.least:.10g} to {costs.most:.10g}, mean {costs.mean:.2f}")
+        show(f"{measure}: {costs.least:.10g} to {costs.most:.10g}, mean {costs.mean:.2f}")
     if summary.disagreements is not None:
-        click.echo(f"expected costs: {plural(summary.disagreements, 'disagreement')}")
+        show(f"expected costs: {plural(summary.disagreements, 'disagreement')}")
     for row in summary.examples:
         say(f"warning: {_disagreement(row)}")
     if summary.goal_that_fits:

@@ -1,18 +1,22 @@
-"""The `hstar` command, and the one place where errors become messages and exit statuses."""
+"""The `hstar` command."""
 
+import io
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
 
 import click
 
-from db.errors import StoreError, redact
 from pipeline import __version__
 from pipeline.cli import check, export, label, manage, pdb, report, run, solve, sql
-from pipeline.cli.output import farewell, say
-from pipeline.errors import HstarError
+from pipeline.cli.arguments import require_unambiguous
+from pipeline.cli.output import farewell
+from pipeline.errors import InputError
+from pipeline.failures import exit_status_of
 from pipeline.interrupts import Interrupted, raise_on_signals
+from pipeline.rlimits import require_room_to_start
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -44,9 +48,16 @@ for command in (
 def main() -> NoReturn:
     # No kernel uses BLAS, whose idle threads cost start-up time and memory on every core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     raise_on_signals(farewell)
+    sys.exit(exit_status_of(_run))
+
+
+def _run() -> int:
+    require_room_to_start()
     try:
-        sys.exit(_run())
+        return invoke(sys.argv[1:])
     except Interrupted as interrupted:
         farewell()
         with suppress(OSError):
@@ -54,19 +65,18 @@ def main() -> NoReturn:
         os._exit(interrupted.exit_status)  # a thread may still be compiling or searching
 
 
-def _run() -> int:
+def invoke(words: Sequence[str]) -> int:
+    """In place of click's `main`, which exits with 1 on a broken pipe and hides an EOFError."""
     try:
-        return int(hstar(prog_name="hstar", standalone_mode=False) or 0)
+        require_unambiguous(hstar, words)
+        with hstar.make_context("hstar", list(words)) as context:
+            return int(hstar.invoke(context) or 0)
+    except click.exceptions.Exit as finished:
+        return finished.exit_code
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return error.exit_code
     except click.ClickException as error:
-        message, status = error.format_message(), 2
+        raise InputError(error.format_message()) from None
     except click.Abort:
-        message, status = "nothing was changed", 2
-    except (HstarError, StoreError) as error:
-        message, status = str(error), error.exit_status
-    except OSError as error:
-        message, status = f"{error.filename or 'system'}: {error.strerror}", 3
-    say(f"error: {redact(message)}")
-    return status
+        raise InputError("nothing was changed") from None

@@ -16,6 +16,7 @@ from pipeline.cli.output import (
     print_table,
     say,
     set_farewell,
+    show,
 )
 from pipeline.errors import HstarError, InputError
 from pipeline.settings import Settings
@@ -95,7 +96,7 @@ def _continuing(name: str, states: Sequence[str], summary: str) -> click.Command
         if submission.obstacles:
             raise HstarError("; ".join(submission.obstacles))
         if waited:
-            click.echo(f"{name or 'everything'} is done")
+            show(f"{name or 'everything'} is done")
 
     return carry_on
 
@@ -119,9 +120,7 @@ def cancel(settings: Settings, name: str | None) -> None:
     with database.write() as connection:
         count = upkeep.cancel(connection, scope_of(connection, *chosen, everything=name is None))
     again = command("resume", *([name] if name else []))
-    click.echo(
-        f"cancelled {plural(count, 'job')}" + (f"; to continue, run: {again}" if count else "")
-    )
+    show(f"cancelled {plural(count, 'job')}" + (f"; to continue, run: {again}" if count else ""))
 
 
 @click.command(name="list")
@@ -180,17 +179,17 @@ def _print_status(seen: "Overview") -> None:
             for d in seen.work
         ],
     )
-    click.echo()
+    show()
     for table, share in seen.builds.items():
-        click.echo(f"table {table}: {'queued' if share is None else f'{share:.0%} built'}")
-    click.echo(f"{plural(len(seen.workers), 'worker')} alive")
+        show(f"table {table}: {'queued' if share is None else f'{share:.0%} built'}")
+    show(f"{plural(len(seen.workers), 'worker')} alive")
     for each in seen.workers:
         kind = "local pool" if each.is_local else "Celery"
-        click.echo(f"  {each.name}: {each.busy} of {each.slots} busy ({kind}, {each.version})")
+        show(f"  {each.name}: {each.busy} of {each.slots} busy ({kind}, {each.version})")
     for job in seen.troubles:
-        click.echo(describe_trouble(job))
+        show(describe_trouble(job))
     for error in seen.errors:
-        click.echo(visible(error))
+        show(visible(error))
 
 
 def _print_status_json(seen: "Overview") -> None:

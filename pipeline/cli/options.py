@@ -4,6 +4,7 @@ import functools
 import math
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import fields, replace
 from decimal import Decimal
 from pathlib import Path
@@ -11,6 +12,8 @@ from typing import Any
 
 import click
 
+from db.address import parse_address
+from pipeline.cli.arguments import refuse_url
 from pipeline.settings import DEFAULT_DATABASE, DEFAULT_LEASE, Settings
 
 Command = Callable[..., Any]
@@ -62,20 +65,54 @@ def together(*options: Callable[[Command], Command]) -> Callable[[Command], Comm
     return lambda command: functools.reduce(lambda c, option: option(c), reversed(options), command)
 
 
-def _setting(name: str, description: str, **details: Any) -> Callable[[Command], Command]:
-    variable = f"HSTAR_{name.upper()}"
-    return click.option(f"--{name}", envvar=variable, show_envvar=True, help=description, **details)
+def _setting(
+    name: str, read: Callable[[str], Any], description: str, metavar: str
+) -> Callable[[Command], Command]:
+    """`read` must not repeat a value that it refuses: a password may have strayed into it."""
+    return click.option(
+        f"--{name}",
+        envvar=f"HSTAR_{name.upper()}",
+        show_envvar=True,
+        callback=lambda _context, _option, text: read(text) if text else None,
+        metavar=metavar,
+        help=description,
+    )
+
+
+def _database(text: str) -> str:
+    parse_address(text)
+    return text
+
+
+def _broker(text: str) -> str:
+    from pipeline.jobs.broker_address import BrokerAddress
+
+    BrokerAddress.parse(text)
+    return text
+
+
+def _tables(text: str) -> Path:
+    refuse_url("the folder of tables", text)
+    folder = Path(text).expanduser().absolute()
+    if folder.exists() and not folder.is_dir():
+        raise click.BadParameter(f"{folder} is not a folder")
+    return folder
+
+
+def _lease(text: str) -> float:
+    with suppress(ValueError):
+        if 1 <= (seconds := float(text)) <= 86_400:
+            return seconds
+    raise click.BadParameter("it must be a number of seconds from 1 to 86,400")
 
 
 _SETTINGS = {
     "db": _setting(
-        "db", f"SQLite file or PostgreSQL URL. Default: {DEFAULT_DATABASE}", metavar="URL"
+        "db", _database, f"SQLite file or PostgreSQL URL. Default: {DEFAULT_DATABASE}", "URL"
     ),
-    "broker": _setting("broker", "Redis URL. Without one, jobs run here.", metavar="URL"),
+    "broker": _setting("broker", _broker, "Redis URL. Without one, jobs run here.", "URL"),
     "tables": _setting(
-        "tables",
-        "Folder of pattern databases. Default: in your cache.",
-        type=click.Path(file_okay=False, path_type=Path),
+        "tables", _tables, "Folder of pattern databases. Default: in your cache.", "DIRECTORY"
     ),
     "plugins": click.option(
         "--plugin",
@@ -88,9 +125,9 @@ _SETTINGS = {
     ),
     "lease": _setting(
         "lease",
+        _lease,
         f"Silence after which a worker loses its job. Default: {DEFAULT_LEASE:g}",
-        type=Amount(min=1, max=86_400),
-        metavar="SECONDS",
+        "SECONDS",
     ),
 }
 
@@ -102,8 +139,6 @@ def with_settings(*shown: str) -> Callable[[Command], Command]:
         @functools.wraps(command)
         def wrapper(**arguments: Any) -> Any:
             given = {field.name: arguments.pop(field.name, None) for field in fields(Settings)}
-            if given["tables"]:
-                given["tables"] = given["tables"].expanduser().absolute()
             return command(settings=Settings(**{k: v for k, v in given.items() if v}), **arguments)
 
         return together(*(_SETTINGS[name] for name in shown or _SETTINGS))(wrapper)

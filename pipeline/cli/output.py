@@ -1,16 +1,19 @@
 """Results go to standard output and messages to standard error. Users' text is never markup."""
 
+import functools
 import json
 import os
 import shlex
+import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import Any
+from pathlib import Path
+from typing import Any, TextIO
 
 import click
 
-from db.errors import redact
-from pipeline.analysis.table import Table, Typeset, column_texts, is_numeric, visible
+from db.address import name_of, parse_address
+from pipeline.analysis.table import Table, Typeset, column_texts, is_numeric, visible, visible_lines
 from pipeline.analysis.table import plural as plural
 
 _WIDE_ENOUGH = 100_000
@@ -19,7 +22,16 @@ _farewell = "Stopped."
 
 
 def say(message: str) -> None:
-    click.echo(message, err=True)
+    click.echo(visible_lines(message), err=True)
+
+
+def show(result: str = "") -> None:
+    click.echo(visible_lines(result))
+
+
+def write_data(text: str) -> None:
+    """A program gets CSV or JSON exactly as it is, but a terminal gets no control character."""
+    sys.stdout.write(visible_lines(text) if _is_terminal(sys.stdout) else text)
 
 
 def set_farewell(message: str) -> None:
@@ -30,7 +42,7 @@ def set_farewell(message: str) -> None:
 def farewell() -> None:
     """What the user reads after Ctrl-C."""
     with suppress(OSError):  # the terminal may be gone
-        os.write(2, f"{_farewell}\n".encode())
+        os.write(2, f"{visible_lines(_farewell)}\n".encode())
 
 
 def command(*words: str) -> str:
@@ -44,11 +56,23 @@ def given_as_option(setting: str) -> list[str]:
     context = click.get_current_context()
     if context.get_parameter_source(setting) is not click.core.ParameterSource.COMMANDLINE:
         return []
-    return [f"--{setting}", redact(str(context.params[setting]))]
+    value = context.params[setting]
+    return [f"--{setting}", _without_password(setting, str(value))] if value else []
+
+
+def _without_password(setting: str, value: str) -> str:
+    if setting == "broker":
+        from pipeline.jobs.broker_address import BrokerAddress
+
+        return f"<the URL of {BrokerAddress.parse(value).name}>"
+    if setting == "db" and not isinstance(address := parse_address(value), Path):
+        return f"<the URL of {name_of(address)}>"
+    return value
 
 
 def print_json(value: Any) -> None:
-    click.echo(json.dumps(value, ensure_ascii=False, default=str))
+    write_data(json.dumps(value, ensure_ascii=False, default=str) + "\n")
+    sys.stdout.flush()
 
 
 def print_table(
@@ -76,6 +100,12 @@ def duration(seconds: float) -> str:
     return f"{1000 * seconds:.3g} ms"
 
 
+@functools.lru_cache(maxsize=1)
+def _is_terminal(stream: TextIO) -> bool:
+    """Remembered, since asking is a system call and a query may have millions of rows."""
+    return stream.isatty()
+
+
 def _print(table: Typeset) -> None:
     import rich.table
     from rich import box
@@ -87,7 +117,10 @@ def _print(table: Typeset) -> None:
         grid.add_column(Text(visible(header)), justify="right" if flush_right else "left")
     for row in table.rows:
         grid.add_row(*map(Text, row))
-    Console(width=_WIDE_ENOUGH).print(grid)
+    console = Console(width=_WIDE_ENOUGH)
+    with console.capture() as rendered:  # on a broken pipe, Rich would exit with 1
+        console.print(grid)
+    click.echo(rendered.get(), nl=False)
 
 
 def _quote(word: str) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from pipeline.cli import options
-from pipeline.cli.output import duration, plural, print_json, print_table, say
+from pipeline.cli.output import duration, plural, print_json, print_table, say, show
 from pipeline.settings import Settings
 
 if TYPE_CHECKING:
@@ -65,12 +65,8 @@ def plan(
         seconds = capacity.START_SECONDS + sum(
             needs[pattern].seconds(workers) for pattern in missing
         )
-        click.echo(
-            f"\nAbout {duration(seconds)} on {plural(workers, 'core')}, one table at a time."
-        )
-        click.echo(
-            "A checkpoint takes about as much disk as the build takes memory, if there is room."
-        )
+        show(f"\nAbout {duration(seconds)} on {plural(workers, 'core')}, one table at a time.")
+        show("A checkpoint takes about as much disk as the build takes memory, if there is room.")
     try:
         capacity.require_room_to_build(missing, settings.tables)
     except UnfitHostError as error:
@@ -184,7 +180,7 @@ def verify(settings: Settings, names: Sequence[str]) -> int:
 
     found = damage(settings, names)
     for name, fault in found.items():
-        click.echo(f"{name}: {f'DAMAGED: the file {fault}' if fault else 'ok'}")
+        show(f"{name}: {f'DAMAGED: the file {fault}' if fault else 'ok'}")
     if not found:
         say(f"there are no tables in {settings.tables}")
     if any(found.values()):

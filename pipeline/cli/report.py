@@ -9,7 +9,7 @@ import click
 from pipeline.analysis.table import Table, visible
 from pipeline.cli import options
 from pipeline.cli.check import VIOLATION_FOUND
-from pipeline.cli.output import command, plural, print_titled, say
+from pipeline.cli.output import command, plural, print_titled, say, show, write_data
 from pipeline.errors import InputError
 from pipeline.settings import Settings
 
@@ -73,9 +73,9 @@ def report(
     if html or plots:
         _write(settings, found, tables, html, plots, plot_format or "svg")
     if form != "table":
-        click.echo(FORMATS[form](chosen), nl=False)
+        write_data(FORMATS[form](chosen))
     elif keys or not (html or plots):
-        click.echo(visible(f"{name}: {summary(found)}"))
+        show(visible(f"{name}: {summary(found)}"))
         for table in chosen:
             if keys or table.key not in _TOO_LONG_FOR_A_TERMINAL:
                 print_titled(table)

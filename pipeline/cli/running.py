@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from contextlib import closing
 
+from db import catalog
 from db.catalog import Record
 from pipeline.cli.bars import Bars
 from pipeline.cli.output import command, given_as_option, plural, say, set_farewell
+from pipeline.cli.reminder import LimitReminder
 from pipeline.errors import HstarError, InputError
 from pipeline.jobs.follow import follow, look, publish
 from pipeline.jobs.submit import Submission
@@ -47,6 +49,7 @@ def see_through(
         set_farewell(f"Stopped. Finished work is kept; to continue, run: {resume}")
     activity = "solving" if submission.scope.experiment_ids else "checking"
     with Bars() as bars, closing(follow(settings, submission, workers)) as snapshots:
+        reminder = LimitReminder(bars.note, is_needed=_has_unlimited_search(submission))
         for snapshot in snapshots:
             backlog, total = snapshot.backlog, submission.instances
             shown = {
@@ -54,6 +57,8 @@ def see_through(
             }
             bars.show(shown or {activity: (total - backlog.instances, total)})
             bars.warn(snapshot.warnings)
+            is_searching = "running" in backlog.jobs and not backlog.builds
+            reminder.observe(total - backlog.instances, is_searching=is_searching)
 
     for job in snapshot.troubles:
         say(describe_trouble(job))
@@ -62,6 +67,15 @@ def see_through(
     if backlog.jobs:
         raise HstarError(f"the work was cancelled; to continue, run: {resume}")
     return True
+
+
+def _has_unlimited_search(submission: Submission) -> bool:
+    with submission.database.read() as connection:
+        experiments = [
+            catalog.experiment_with_dataset(connection, each)[0]
+            for each in submission.scope.experiment_ids
+        ]
+    return any(each.max_nodes is None and each.max_seconds is None for each in experiments)
 
 
 def _host_flags(settings: Settings) -> list[str]:

@@ -1,13 +1,15 @@
 """`hstar solve`."""
 
+from concurrent.futures import wait
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from pipeline.analysis.table import visible
 from pipeline.cli import options
-from pipeline.cli.output import duration, plural, print_json, say
+from pipeline.cli.output import duration, plural, print_json, say, show
 from pipeline.cli.problems import INPUT, with_problem
 from pipeline.errors import InputError
 from pipeline.settings import Settings
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 
 _MOST_STEPS = 200
 _FRONTIER_SHOWN = 12
+_POLL_SECONDS = 0.2
 
 
 @click.command()
@@ -55,6 +58,7 @@ def solve(
       hstar solve --domain tsp --from berlin52.tsp --algorithm annealing
     """
     from pipeline.cli.bars import Bars
+    from pipeline.cli.reminder import LimitReminder
     from pipeline.interrupts import in_background
     from pipeline.jobs.single import Single
     from pipeline.search.methods import Method, resolve
@@ -70,9 +74,11 @@ def solve(
         single = Single(
             world, method, tiles, plugins, TableFolder(settings.tables, workers), bars.show_build
         )
-        outcome, steps = in_background(
-            lambda: single.solve(state, limits, _MOST_STEPS * trace)
-        ).result()
+        search = in_background(lambda: single.solve(state, limits, _MOST_STEPS * trace))
+        reminder = LimitReminder(bars.note, is_needed=not limits.caps_effort)
+        while wait([search], _POLL_SECONDS).not_done:
+            reminder.observe(finished=0, is_searching=bars.is_empty)
+        outcome, steps = search.result()
 
     if as_json:
         frontiers = [[entry._asdict() for entry in step.frontier] for step in steps]
@@ -81,7 +87,7 @@ def solve(
         print_json(whole | vars(method) | ({"trace": frontiers} if trace else {}))
         return
     _print_steps(steps)
-    click.echo(world.draw(state, outcome.solution))
+    show(world.draw(state, outcome.solution))
     _print_outcome(world, state, outcome)
 
 
@@ -111,12 +117,12 @@ def _instance(
 
 def _print_steps(steps: "list[Step]") -> None:
     for count, step in enumerate(steps, 1):
-        entries = [f"{e.state}  g={e.g:g} h={e.h:g} f={e.g + e.h:g}" for e in step.frontier]
-        click.echo(f"{count:>3}. expand {entries[0]}")
+        entries = [f"{visible(e.state)}  g={e.g:g} h={e.h:g} f={e.f:g}" for e in step.frontier]
+        show(f"{count:>3}. expand {entries[0]}")
         for entry in entries[1 : 1 + _FRONTIER_SHOWN]:
-            click.echo(f"            {entry}")
+            show(f"            {entry}")
         if (more := len(entries) - 1 - _FRONTIER_SHOWN) > 0:
-            click.echo(f"            and {more:,} more")
+            show(f"            and {more:,} more")
     if len(steps) == _MOST_STEPS:
         say(f"The trace ends after {_MOST_STEPS} steps.")
 
@@ -131,7 +137,7 @@ def _print_outcome(world: "World", state: str, outcome: "Outcome") -> None:
 
     if outcome.status == "unsolvable":
         fits = goal_that_fits(world, [state])
-        click.echo(
+        show(
             "unsolvable: no moves lead to the goal."
             + (f" It can reach --goal {fits}." if fits else "")
         )
@@ -141,21 +147,21 @@ def _print_outcome(world: "World", state: str, outcome: "Outcome") -> None:
         proven = [
             f"at {word} {amount(bound)}" for word, bound in bounds.items() if bound is not None
         ]
-        click.echo(f"limit: {', '.join(proven) or 'no solution'} (stopped by {outcome.limit})")
+        show(f"limit: {', '.join(proven) or 'no solution'} (stopped by {outcome.limit})")
         if outcome.solution is not None:
-            click.echo(f"best found, not proven optimal: {outcome.solution}")
+            show(f"best found, not proven optimal: {visible(outcome.solution)}")
     else:
         caveat = "" if outcome.status == "optimal" else ", not proven optimal"
-        click.echo(f"{outcome.status}: {amount(outcome.cost)}{caveat}")
+        show(f"{outcome.status}: {amount(outcome.cost)}{caveat}")
         title = "the blank moves" if world.domain == "tiles" else "solution"
-        click.echo(f"{title}: {outcome.solution or '(none needed)'}")
+        show(f"{title}: {visible(outcome.solution or '(none needed)')}")
     counters = ("expanded", "generated", "reopened", "peak_frontier", "below_optimal")
     counts = [
         f"{n:,} {name.replace('_', ' ')}"
         for name in counters
         if (n := getattr(outcome, name)) is not None
     ]
-    click.echo(", ".join([*counts, duration(outcome.seconds)]))
+    show(", ".join([*counts, duration(outcome.seconds)]))
 
 
 def _whole(value: Any) -> Any:

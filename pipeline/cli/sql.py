@@ -4,15 +4,15 @@ import csv
 import itertools
 import json
 import math
-import sys
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from types import SimpleNamespace
 from typing import Any
 
 import click
 
 from pipeline.cli import options
-from pipeline.cli.output import print_table, say
+from pipeline.cli.output import print_table, say, write_data
 from pipeline.settings import Settings
 from pipeline.spreadsheet import as_text
 
@@ -41,18 +41,18 @@ def _print_table(columns: Sequence[str], rows: Iterable[list[Any]]) -> None:
 
 
 def _print_csv(columns: Sequence[str], rows: Iterable[list[Any]]) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer = csv.writer(SimpleNamespace(write=write_data), lineterminator="\n")
     writer.writerows(map(as_text, row) for row in itertools.chain([columns], rows))
 
 
 def _print_json(columns: Sequence[str], rows: Iterable[list[Any]]) -> None:
     # An object would keep only the last of two columns with one name.
     keys = [f"{name}_{n + 1}" if name in columns[:n] else name for n, name in enumerate(columns)]
-    sys.stdout.write("[")
+    write_data("[")
     for n, row in enumerate(rows):
         record = json.dumps(dict(zip(keys, row, strict=True)), ensure_ascii=False, default=str)
-        sys.stdout.write(f"{',' if n else ''}\n{record}")
-    sys.stdout.write("\n]\n")
+        write_data(f"{',' if n else ''}\n{record}")
+    write_data("\n]\n")
 
 
 def _plain(value: Any) -> Any:

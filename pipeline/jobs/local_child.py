@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 from db.ledger import Scope
+from pipeline.failures import exit_status_of
 from pipeline.jobs.context import Context
 from pipeline.jobs.execute import execute
 from pipeline.settings import Settings
@@ -17,8 +18,10 @@ from pipeline.settings import Settings
 _IDLE_SECONDS = 0.1
 
 
-def main() -> None:
-    orders = json.loads(sys.stdin.readline() or sys.exit())
+def main() -> int:
+    if not (line := sys.stdin.readline()):
+        return 0  # the parent is gone already
+    orders = json.loads(line)
     given = orders["settings"]
     paths = {"tables": Path(given["tables"]), "plugins": tuple(map(Path, given["plugins"]))}
     settings = Settings(**given | paths)
@@ -39,4 +42,4 @@ def _end_with_parent() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(exit_status_of(main))

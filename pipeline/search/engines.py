@@ -38,6 +38,8 @@ class Entry(NamedTuple):
     state: str
     g: float
     h: float
+    f: float
+    """What the algorithm itself ranks or bounds the state by."""
 
 
 class Step(NamedTuple):
@@ -130,7 +132,7 @@ class Uninformed(Engine):
     def held(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> list[Entry]:
         head = 0 if self.depth_first else meter.expanded
         waiting = self.waiting[head : head + meter.frontier][:: -1 if self.depth_first else 1]
-        return [_entry(instance, self.nodes, node) for node in waiting]
+        return [_entry(instance, self.nodes, node, _depth(self.nodes, node)) for node in waiting]
 
 
 class Bidirectional(Engine):
@@ -147,7 +149,7 @@ class Bidirectional(Engine):
     def held(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> list[Entry]:
         behind = _open_entries(instance, *self.behind)
         marked = [entry._replace(state=f"{entry.state} (backward)") for entry in behind]
-        return sorted(_open_entries(instance, *self.ahead) + marked, key=lambda entry: entry.g)
+        return sorted(_open_entries(instance, *self.ahead) + marked, key=lambda entry: entry.f)
 
 
 class OnePath(Engine):
@@ -165,12 +167,19 @@ class OnePath(Engine):
         return self._run(deepening, problem, heuristic, start, *memory, meter)
 
     def held(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> list[Entry]:
-        problem, state, g, entries = instance.problem, instance.start.copy(), 0.0, []
-        for move in [*self.moves(instance, meter), None]:
+        problem, state, entries = instance.problem, instance.start.copy(), []
+        g = last_cost = 0.0
+        for depth, move in enumerate([*self.moves(instance, meter), None]):
             h = self._ready(_estimate, heuristic, problem, state)(heuristic, problem, state)
-            entries.append(Entry(instance.describe(state), g, h))
+            f = {
+                "idastar": g + max(h, 0.0),
+                "iterative-deepening": float(depth),
+                "nearest-neighbour": last_cost,
+            }[str(self.setup.method.algorithm)]
+            entries.append(Entry(instance.describe(state), g, h, f))
             if move is not None:
-                g += float(problem.cost(state, move))
+                last_cost = float(problem.cost(state, move))
+                g += last_cost
                 problem.play(state, move)
         return entries[::-1]
 
@@ -206,9 +215,10 @@ class Local(Engine):
     def held(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> list[Entry]:
         points = self.points.current[: meter.frontier]
         if not self.terrain:
-            return [_entry(instance, self.nodes, point[0]) for point in points]
+            return [_entry(instance, self.nodes, node, self.nodes.h[node]) for (node,) in points]
         solutions = [instance.write(instance.moves_to(point)) for point in points]
-        return [Entry(text, instance.replay(text) or 0.0, 0.0) for text in solutions]
+        values = ((text, instance.replay(text) or 0.0) for text in solutions)
+        return [Entry(text, value, 0.0, value) for text, value in values]
 
 
 _LOCAL = {
@@ -235,8 +245,16 @@ def _start_walk(heuristic: Heuristic, problem: Any, start: Array, nodes: Nodes) 
     nodes.h[0] = heuristic.estimate(problem, start)
 
 
-def _entry(instance: Instance, nodes: Nodes, node: int) -> Entry:
-    return Entry(instance.describe(nodes.states[node]), float(nodes.g[node]), float(nodes.h[node]))
+def _entry(instance: Instance, nodes: Nodes, node: int, f: float) -> Entry:
+    state = instance.describe(nodes.states[node])
+    return Entry(state, float(nodes.g[node]), float(nodes.h[node]), float(f))
+
+
+def _depth(nodes: Nodes, node: int) -> int:
+    depth = 0
+    while node:
+        depth, node = depth + 1, nodes.parent[node]
+    return depth
 
 
 def _open_entries(instance: Instance, nodes: Nodes, frontier: Frontier) -> list[Entry]:
@@ -247,4 +265,4 @@ def _open_entries(instance: Instance, nodes: Nodes, frontier: Frontier) -> list[
         return -1 if precedes(frontier, first, second) else 1
 
     fresh.sort(key=functools.cmp_to_key(compare))
-    return [_entry(instance, nodes, int(node)) for _, _, node in fresh]
+    return [_entry(instance, nodes, int(node), priority) for priority, _, node in fresh]

@@ -14,10 +14,18 @@ from markdown_it import MarkdownIt
 
 from pipeline.analysis.reports import runs
 from pipeline.errors import InputError
-from tests.bench import FUNCTIONS
+from tests.bench import FUNCTIONS, Bench
 
 AWKWARD = "=<b>$x^$ & a_b|*c* [d](e) \\f{%}#.csv"
 BROWSERS = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
+PLUGIN = """
+class Line:
+    def parse(self, text): return int(text[0])
+    def format(self, state): return f"{state}" + NAME * (state == 0)
+    def is_goal(self, state): return state == 0
+    def successors(self, state): return [(NAME, 0, 1)] * state
+    def heuristic_high(self, state): return 5
+"""
 PROBE = """<script>addEventListener("load", () => { document.title = JSON.stringify({
     plots: [...document.querySelectorAll("figure")]
         .filter(figure => figure.querySelector("img").naturalWidth > 100).map(figure => figure.id),
@@ -97,6 +105,19 @@ def test_a_name_stays_text_in_every_format(checked):
         r"=\textless{}b\textgreater{}\$x\textasciicircum{}\$ \& a\_b\textbar{}{*}c{*} {[}d{]}(e) "
         r"\textbackslash{}f\{\%\}\#.csv & "
     ) in shown("latex")
+
+
+def test_the_page_spells_out_control_characters(bench):
+    name = "a\x1b[2J\x9bb"
+    bench.write("line.py", PLUGIN.replace("NAME", repr(name)))
+    bench.write("one.txt", "1\n")
+    bench.run("label d --domain line.py:Line --from one.txt --workers 1")
+    bench = Bench(bench.site, bench.folder / "line.py")
+    bench.check("d", "high", status=1)
+    bench.run("report d --html page.html")
+    page = (bench.folder / "page.html").read_text()
+    assert r"a\x1b[2J\x9bb" in page
+    assert page.replace("\n", "").isprintable()
 
 
 def test_plots_are_saved_for_a_paper(checked):

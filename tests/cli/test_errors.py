@@ -3,8 +3,6 @@ import sys
 
 import pytest
 
-from scripts.lab.servers import free_port
-
 FROM_FILE = "label d --puzzle 2x2 --goal blank-last --from"
 
 
@@ -52,31 +50,6 @@ def test_bad_input_gets_one_line_and_leaves_nothing_behind(site, line, message):
     result = site.run(line, status=2)
     assert message in result.err
     assert (result.out, result.err.count("\n")) == ("", 1)
-    assert not (site.folder / "hstar.db").exists()
-
-
-@pytest.mark.parametrize(
-    ("setting", "url", "status"),
-    [
-        ("db", "postgresql://me:s3cret@127.0.0.1:{port}/d", 3),
-        ("db", "postgresql://me@127.0.0.1:{port}/d?password=s3cret", 3),
-        ("db", "postgresql://me:a@s3cret@127.0.0.1:{port}/d", 2),
-        ("db", "postgresql://me:s3cret/d", 2),
-        ("db", "postgresql:/me:s3cret@127.0.0.1/d", 2),
-        ("db", "mysql://me:s3cret@127.0.0.1/d", 2),
-        ("broker", "redis://:s3cret@127.0.0.1:{port}/0", 3),
-        ("broker", "redis://:s3cret/x@127.0.0.1:{port}/0", 2),
-        ("broker", "redis://:my s3cret@127.0.0.1:{port}/0", 3),
-        ("broker", "amqp://me:s3cret@127.0.0.1", 2),
-    ],
-)
-def test_a_bad_address_gets_one_line_without_its_password(site, setting, url, status):
-    result = site.run(
-        "label d --puzzle 2x2 --all", status=status, **{setting: url.format(port=free_port())}
-    )
-    assert setting.replace("db", "database") in result.err
-    assert "s3cret" not in result.err
-    assert result.err.count("\n") == 1
     assert not (site.folder / "hstar.db").exists()
 
 

@@ -1,8 +1,9 @@
 import base64
 import json
 import signal
+import sys
 
-from scripts.lab.servers import wait_until
+from scripts.lab.servers import TlsRedis, wait_until
 from tests.jobs.test_local import SOLVED, start_with_a_slow_board
 
 LABEL = "label d --puzzle 3x4 --sample 2000 --detach"
@@ -60,3 +61,24 @@ def test_a_worker_of_another_version_refuses_and_says_why(cluster):
     worker.process.terminate()
     worker.wait()
     assert "planned for protocol 99" in cluster.run("resume", status=3, broker=None).err
+
+
+def test_a_worker_that_spawns_as_on_macos_works_over_tls(cluster):
+    spawning = (
+        "import billiard, sys; billiard.set_start_method('spawn'); del sys.argv[0]; "
+        "from pipeline.cli.main import main; main()"
+    )
+    with TlsRedis() as server:
+        broker = f"{server.url()}?ssl_ca_certs={server.certificate}"
+        cluster.run("label d --puzzle 2x2 --all --detach", broker=broker)
+        worker = cluster.worker(
+            "--concurrency 1", broker=broker, prefix=[sys.executable, "-c", spawning]
+        )
+        cluster.wait_until_idle()
+        assert cluster.value(SOLVED) == 12
+        assert any("spawn_main" in " ".join(child.cmdline()) for child in worker.children())
+        server.stop()
+        wait_until(lambda: "Cannot connect" in worker.err)
+        worker.process.terminate()
+        assert worker.wait().status == 128 + signal.SIGTERM
+    assert not any(secret in worker.err for secret in (server.password, "://", "Traceback"))

@@ -1,6 +1,7 @@
 """No Docker engine is needed: the file is validated, and its commands run here as processes."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -62,3 +63,15 @@ def test_the_files_own_commands_label_a_dataset(tmp_path):
                 site.start(shlex.join(services["worker"]["command"]))
             assert "500 optimal" in site.run("label d --puzzle 3x4 --sample 500").out
             site.wait_for("SELECT count(*) = 2 FROM workers")
+
+
+def test_the_manuals_command_makes_private_passwords_only_once(tmp_path):
+    blocks = (ROOT / "docs" / "cluster.md").read_text().split("```")
+    [script] = [block.partition("docker compose")[0] for block in blocks if "openssl" in block]
+    file, contents = tmp_path / ".env", []
+    for _ in range(2):
+        subprocess.run(["sh", "-ec", script], cwd=tmp_path, check=True)
+        contents.append(file.read_text())
+    assert contents[0] == contents[1]
+    assert re.fullmatch(r"POSTGRES_PASSWORD=\w{32}\nREDIS_PASSWORD=\w{32}\n", contents[0])
+    assert file.stat().st_mode & 0o077 == 0

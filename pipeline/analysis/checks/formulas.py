@@ -24,6 +24,8 @@ PREDICTION_SUFFIXES = (".csv", ".tsv", ".parquet", ".npz")
 
 _LONGEST = 1000
 _DEEPEST = 20
+_LARGEST = 1e150
+"""An estimate of this size can still be scaled by any factor, or summed over any dataset."""
 _FACTOR = r"([+-]?(?:[0-9]{1,15}\.?[0-9]*|\.[0-9]+)(?:[eE]-?[0-9]{1,2})?)"
 
 
@@ -49,6 +51,13 @@ class Formula(NamedTuple):
 
     def evaluate(self, leaf: Callable[["Formula"], Array]) -> Array:
         """NaN, a missing prediction, carries through."""
+        values = self._combine(leaf)
+        sizes = np.abs(values)
+        if np.any((sizes > _LARGEST) & (sizes < np.inf)):
+            raise InputError(f"{self} gives estimates beyond {_LARGEST:g}, too large to add up")
+        return values
+
+    def _combine(self, leaf: Callable[["Formula"], Array]) -> Array:
         if not self.parts:
             return leaf(self)
         values = [part.evaluate(leaf) for part in self.parts]
@@ -77,7 +86,9 @@ class Parser:
     def parse(self, text: str) -> Formula:
         if len(text) > _LONGEST or not text.isprintable():
             raise InputError(f"a heuristic is at most {_LONGEST} printable characters")
-        return self._parse(text, 0)
+        formula = self._parse(text, 0)
+        formula.evaluate(lambda _: np.ones(1))  # refuses factors that are too large by themselves
+        return formula
 
     def _parse(self, text: str, depth: int) -> Formula:
         def each(texts: list[str]) -> tuple[Formula, ...]:

@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Iterable, Sequence
 from importlib.resources import files
+from typing import Any, Self
 
 from markupsafe import Markup
 
@@ -12,12 +13,21 @@ from pipeline.analysis.checks.wording import Counterexample
 from pipeline.analysis.reports.plots import Plot
 from pipeline.analysis.reports.report import Report
 from pipeline.analysis.reports.tables import summary
-from pipeline.analysis.table import Table
+from pipeline.analysis.table import Table, visible_lines
 from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.search.world import World
 
+
+class _Html(Markup):
+    """Whatever is put into it is escaped, and its control characters are spelled out."""
+
+    @classmethod
+    def escape(cls, value: Any, /) -> Self:
+        return super().escape(value if isinstance(value, Markup) else visible_lines(str(value)))
+
+
 _LONGEST_OPEN_TABLE = 25
-_PAGE = Markup("""<!DOCTYPE html>
+_PAGE = _Html("""<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
@@ -36,11 +46,10 @@ _PAGE = Markup("""<!DOCTYPE html>
 
 
 def page(report: Report, tables: Sequence[Table], plots: Sequence[Plot]) -> str:
-    """`Markup.format` escapes whatever is not itself markup."""
     by_key = {table.key: table for table in tables}
     examples = [each for audit in report.audits for each in wording.counterexamples(audit)]
 
-    def showing(*keys: str) -> Markup:
+    def showing(*keys: str) -> _Html:
         return _joined(_table(by_key[key]) for key in keys if key in by_key)
 
     scopes = dict.fromkeys(" ".join(wording.scope(audit)) for audit in report.audits)
@@ -52,70 +61,70 @@ def page(report: Report, tables: Sequence[Table], plots: Sequence[Plot]) -> str:
         "Experiments": showing("coverage", "effort", "expansions"),
         "Dataset": showing("labels", "lengths"),
     }
-    shown = (Markup("<h2>{}</h2>\n{}").format(*each) for each in sections.items() if each[1])
+    shown = (_Html("<h2>{}</h2>\n{}").format(*each) for each in sections.items() if each[1])
     return _PAGE.format(
         name=report.dataset.name,
-        style=Markup(files(__package__).joinpath("page.css").read_text("utf-8")),
+        style=_Html(files(__package__).joinpath("page.css").read_text("utf-8")),
         summary=summary(report),
         body=_joined([showing("contradictions"), *shown]),
         version=__version__,
     )
 
 
-def _figure(plot: Plot) -> Markup:
-    return Markup(
+def _figure(plot: Plot) -> _Html:
+    return _Html(
         '<figure id="plot-{0.key}"><h3>{0.title}</h3><figcaption>{0.caption}</figcaption>'
         '<img alt="{0.title}" src="data:image/svg+xml;base64,{1}"></figure>'
     ).format(plot, base64.b64encode(plot.render("svg")).decode())
 
 
-def _table(table: Table) -> Markup:
+def _table(table: Table) -> _Html:
     headers, flush_right, rows = table.typeset()
     kinds = ["number" if right else "text" for right in flush_right]
 
-    def row(tag: str, cells: Sequence[str]) -> Markup:
-        cell = Markup('<{0} class="{1}">{2}</{0}>')
+    def row(tag: str, cells: Sequence[str]) -> _Html:
+        cell = _Html('<{0} class="{1}">{2}</{0}>')
         parts = (cell.format(tag, *each) for each in zip(kinds, cells, strict=True))
-        return Markup("<tr>{}</tr>").format(Markup().join(parts))
+        return _Html("<tr>{}</tr>").format(_Html().join(parts))
 
-    body = Markup(
+    body = _Html(
         '<div class="scroll"><table><thead>{}</thead><tbody>{}</tbody></table></div>'
         '<p class="note">{}</p>'
     ).format(row("th", headers), _joined(row("td", each) for each in rows), table.note)
     frame = '<section id="{0.key}"><h3>{0.title}</h3>{1}</section>'
     if len(table.rows) > _LONGEST_OPEN_TABLE and table.key != "contradictions":
         frame = '<details id="{0.key}"><summary>{0.title}</summary>{1}</details>'
-    return Markup(frame).format(table, body)
+    return _Html(frame).format(table, body)
 
 
-def _counterexample(world: World, example: Counterexample) -> Markup:
+def _counterexample(world: World, example: Counterexample) -> _Html:
     lines = example.lines
     if isinstance(world, TileWorld):
         picture = _board(example.state.split(), world.tiles.columns)
     else:
-        picture = Markup("<pre>{}</pre>").format(example.picture) if example.picture else Markup()
+        picture = _Html("<pre>{}</pre>").format(example.picture) if example.picture else _Html()
         lines = [example.state, *lines]
-    return Markup(
+    return _Html(
         '<article class="counterexample"><h3>{0.heuristic}</h3><p>{0.headline}</p>'
         '<div class="evidence">{1}<div>{2}</div></div></article>'
     ).format(example, picture, _paragraphs(lines))
 
 
-def _board(tiles: Sequence[str], columns: int) -> Markup:
-    cells = [Markup("<td>{}</td>").format(int(tile) or "") for tile in tiles]
+def _board(tiles: Sequence[str], columns: int) -> _Html:
+    cells = [_Html("<td>{}</td>").format(int(tile) or "") for tile in tiles]
     rows = (_joined(cells[start : start + columns]) for start in range(0, len(cells), columns))
-    body = _joined(map(Markup("<tr>{}</tr>").format, rows))
-    return Markup('<table class="board">{}</table>').format(body)
+    body = _joined(map(_Html("<tr>{}</tr>").format, rows))
+    return _Html('<table class="board">{}</table>').format(body)
 
 
-def _grid(items: Iterable[Markup]) -> Markup:
+def _grid(items: Iterable[_Html]) -> _Html:
     joined = _joined(items)
-    return joined and Markup('<div class="grid">{}</div>').format(joined)
+    return joined and _Html('<div class="grid">{}</div>').format(joined)
 
 
-def _paragraphs(lines: Iterable[str]) -> Markup:
-    return _joined(map(Markup("<p>{}</p>").format, lines))
+def _paragraphs(lines: Iterable[str]) -> _Html:
+    return _joined(map(_Html("<p>{}</p>").format, lines))
 
 
-def _joined(parts: Iterable[Markup]) -> Markup:
-    return Markup("\n").join(parts)
+def _joined(parts: Iterable[_Html]) -> _Html:
+    return _Html("\n").join(parts)

@@ -86,6 +86,34 @@ def test_traces_and_counters_worked_by_hand(algorithm, frontiers, counters):
     assert (found.expanded, found.generated, found.peak_frontier) == counters
 
 
+@pytest.mark.parametrize(
+    ("algorithm", "priority"),
+    [
+        ("greedy", lambda entry: entry.h),
+        ("astar", lambda entry: entry.g + entry.h),
+        ("weighted-astar", lambda entry: entry.g + 2 * entry.h),
+        ("idastar", lambda entry: entry.g + entry.h),
+        ("uniform-cost", lambda entry: entry.g),
+        ("bidirectional", lambda entry: entry.g),
+        ("hill-climbing", lambda entry: entry.h),
+        *(
+            (algorithm, lambda entry: {"S": 0, "A": 1, "B": 1}.get(entry.state, 2))
+            for algorithm in ("bfs", "dfs", "iterative-deepening")
+        ),
+    ],
+)
+def test_a_trace_shows_the_priority_that_the_algorithm_used(algorithm, priority):
+    entries = [entry for step in trace(TREE, "S", algorithm) for entry in step.frontier]
+    assert any(entry.f for entry in entries)
+    assert [entry.f for entry in entries] == list(map(priority, entries))
+
+
+def test_a_trace_of_nearest_neighbour_shows_the_length_of_each_leg():
+    path = trace(TSP, TSP.sample(0, 0, 1)[0], "nearest-neighbour", steps=4)[-1].frontier
+    assert len(path) == 4
+    assert sum(entry.f for entry in path) == pytest.approx(path[0].g)
+
+
 def test_a_trace_of_a_descent_shows_ever_shorter_tours():
     steps = trace(TSP, TSP.sample(0, 0, 1)[0], "hill-climbing", steps=2)
-    assert steps[0].chosen.g > steps[1].chosen.g
+    assert steps[0].chosen.f == steps[0].chosen.g > steps[1].chosen.g
