@@ -82,7 +82,7 @@ def test_a_query_cannot_take_a_superusers_rights(as_each_user, setting):
 
 
 def test_every_user_gets_the_same_rows_as_a_stream(as_each_user):
-    query = "SELECT 1 AS a, 2.50::numeric(4, 2)::text AS a, ARRAY[1], '%s' AS \"b c\", pg_sleep(0), NULL"
+    query = "SELECT 1 AS a, 2.50::text AS a, ARRAY[1], '%s' AS \"b c\", pg_sleep(0), NULL"
     assert select(as_each_user, query) == (
         ["a", "a", "array", "b c", "pg_sleep", "?column?"],
         [(1, "2.50", [1], "%s", "", None)],
