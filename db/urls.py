@@ -11,7 +11,7 @@ from urllib.parse import parse_qs, unquote, urlsplit
 
 from db.errors import AddressError, first_line
 
-_HOST = re.compile(r"[\w.,%-]*|\[[\w:.%]+\]")
+_HOST = re.compile(r"[\w.,/-]*|\[[\w:.%]+\]")
 _PATH = re.compile(r"[\w./%$~+-]*")
 _QUOTED = re.compile(r""" "[^"]*" | (?<!\w)'[^']*' | «[^»]*» | »[^«]*« """, re.VERBOSE)
 
@@ -48,7 +48,7 @@ class ServerUrl:
         is_sound = (
             text.isprintable()
             and text.lower().startswith(f"{parts.scheme}://")
-            and _HOST.fullmatch(host)
+            and _HOST.fullmatch(unquote(host))
             and (parts.port is None or (host and parts.port))
             and _PATH.fullmatch(parts.path)
             # These show that punctuation in a password has cut it in two.

@@ -16,6 +16,7 @@ from pipeline.analysis.table import visible, visible_lines
 from pipeline.errors import HstarError
 
 _READER_IS_GONE = 128 + signal.SIGPIPE
+_INTERRUPTED = 128 + signal.SIGINT
 
 
 def exit_status_of(program: Callable[[], int]) -> int:
@@ -26,6 +27,8 @@ def exit_status_of(program: Callable[[], int]) -> int:
             sys.stdout.flush()
     except BrokenPipeError:
         status = _READER_IS_GONE
+    except KeyboardInterrupt:
+        status = _INTERRUPTED
     except BaseException as error:
         status = (error if isinstance(error, HstarError | StoreError) else HstarError).exit_status
         with suppress(OSError):

@@ -16,7 +16,6 @@ from pipeline.cli.output import farewell
 from pipeline.errors import InputError
 from pipeline.failures import exit_status_of
 from pipeline.interrupts import Interrupted, raise_on_signals
-from pipeline.rlimits import require_room_to_start
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -55,7 +54,6 @@ def main() -> NoReturn:
 
 
 def _run() -> int:
-    require_room_to_start()
     try:
         return invoke(sys.argv[1:])
     except Interrupted as interrupted:

@@ -101,7 +101,8 @@ class Site:
 
     def run(self, line: str, *more: object, status: int = 0, **settings: Any) -> Result:
         result = self.start(line, *more, **settings).wait()
-        assert "Traceback" not in result.err, f"{line}: {result.err[-1500:]}"
+        for sign_of_a_bug in ("Traceback", "HSTAR_TRACEBACK"):
+            assert sign_of_a_bug not in result.err, f"{line}: {result.err[-1500:]}"
         assert result.status == status, f"{line}: {result}"
         return result
 

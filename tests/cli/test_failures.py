@@ -16,7 +16,6 @@ from scripts.lab.site import HSTAR
         (EOFError("Ran out of input"), "unexpected EOFError: Ran out of input"),
         (ImportError("failed to map segment\nmore"), "unexpected ImportError: failed to map"),
         (SystemExit(1), "unexpected SystemExit"),
-        (KeyboardInterrupt(), "unexpected KeyboardInterrupt"),
         (OSError("no number"), "unexpected OSError: no number"),
         (PermissionError(13, "Permission denied", "a\x1b\nb"), r"a\x1b\nb: Permission denied"),
         (ValueError("bad redis://:s3cret@host"), "unexpected ValueError: bad ***"),
@@ -51,6 +50,13 @@ def test_output_that_cannot_be_written_is_an_error(site):
     result = site.run("--help", prefix=["sh", "-c", 'exec "$@" 1</dev/null', "-"], status=3)
     assert result.err.count("\n") == 1
     site.run("frobnicate", prefix=["sh", "-c", 'exec "$@" 2</dev/null', "-"], status=2)
+
+
+def test_a_library_that_cannot_be_loaded_gets_one_line(site):
+    (site.folder / "click.py").write_text("raise ImportError('failed to map segment')")
+    result = site.start("list", prefix=["env", f"PYTHONPATH={site.folder}"]).wait()
+    assert (result.status, result.err.count("\n")) == (3, 1)
+    assert "failed to map segment" in result.err
 
 
 def under(limit):
