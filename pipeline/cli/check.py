@@ -9,11 +9,13 @@ import click
 from pipeline.analysis.table import visible
 from pipeline.cli import options
 from pipeline.cli.output import plural, print_json, print_titled, say, show
+from pipeline.cli.reading import OF_TABLES, say_what_was_read, with_reading
 from pipeline.errors import HstarError, InputError
 from pipeline.settings import Settings
 
 if TYPE_CHECKING:
     from pipeline.analysis.checks.audit import Audit
+    from pipeline.datasets.formats.reading import Reading
     from pipeline.jobs.submit_checks import Submitted
 
 VIOLATION_FOUND = 1
@@ -40,6 +42,7 @@ VIOLATION_FOUND = 1
     "Default: 25,000 boards, or 1,000 of another domain.",
 )
 @click.option("--fresh", is_flag=True, help="Check again, even if the answer is stored.")
+@with_reading(OF_TABLES)
 @options.as_json
 @options.workers
 @options.detach
@@ -54,6 +57,7 @@ def check(
     tiles: tuple[str, ...],
     paths: int | None,
     fresh: bool,
+    reading: "Reading",
     as_json: bool,
     workers: int,
     detach: bool,
@@ -71,12 +75,13 @@ def check(
     from pipeline.search.domains.tiles.world import TileWorld
 
     running.prepare(settings, detach)
-    request = CheckRequest(heuristics, tiles, paths, fresh, workers)
+    request = CheckRequest(heuristics, tiles, paths, fresh, workers, reading)
     with redirect_stdout(sys.stderr):  # a user's file may print
         if name is not None:
             submitted = check_dataset(settings, name, request)
         else:
             submitted = check_space(settings, TileWorld(str(puzzle), goal), request)
+    say_what_was_read(reading)
     if submitted.was_stored:
         say("This answer was stored by an earlier check; --fresh computes it again.")
     elif not running.see_through(

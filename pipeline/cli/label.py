@@ -9,6 +9,7 @@ import click
 from pipeline.cli import options
 from pipeline.cli.output import command, duration, plural, say, show
 from pipeline.cli.problems import INPUT, Span, with_problem
+from pipeline.cli.reading import say_what_was_read
 from pipeline.errors import InputError
 from pipeline.settings import Settings
 
@@ -85,6 +86,7 @@ def label(
         submission = submit_labels(
             settings, request, source, lambda stored: bars.show({"storing": (stored, source.size)})
         )
+    say_what_was_read(problem.reading)
     for note in source.notes:
         say(f"note: {note}")
     if running.see_through(settings, submission, [name], workers, detach):

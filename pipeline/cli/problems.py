@@ -10,6 +10,7 @@ import click
 
 from pipeline.cli import options
 from pipeline.cli.options import FILE, Command
+from pipeline.cli.reading import OF_PROBLEMS, with_reading
 
 INPUT = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 
@@ -19,7 +20,7 @@ _OPTIONS = (
     click.option(
         "--domain", metavar="D", help="tiles, grid, graph, knapsack, tsp or FILE.py:CLASS."
     ),
-    click.option("--map", type=FILE, help="A grid: MovingAI .map, or rows of 0 and 1."),
+    click.option("--map", type=FILE, help="A grid: MovingAI .map, rows of 0 and 1, or a maze."),
     click.option("--connectivity", type=click.Choice([4, 8]), help="Of a grid."),
     click.option("--graph", type=FILE, help="A graph: edge list, matrix or DIMACS .gr."),
     click.option("--directed/--undirected", default=None, help="Of a graph."),
@@ -53,4 +54,4 @@ def with_problem(command: Command) -> Command:
         given = {field.name: arguments.pop(field.name) for field in fields(ProblemOptions)}
         return command(problem=ProblemOptions(**given), **arguments)
 
-    return options.together(*_OPTIONS)(wrapper)
+    return options.together(*_OPTIONS, with_reading(OF_PROBLEMS))(wrapper)

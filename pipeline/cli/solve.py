@@ -1,7 +1,6 @@
 """`hstar solve`."""
 
 from concurrent.futures import wait
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +10,7 @@ from pipeline.analysis.table import visible
 from pipeline.cli import options
 from pipeline.cli.output import duration, plural, print_json, say, show
 from pipeline.cli.problems import INPUT, with_problem
+from pipeline.cli.reading import say_what_was_read
 from pipeline.errors import InputError
 from pipeline.settings import Settings
 
@@ -70,6 +70,7 @@ def solve(
     )
     world, state = _instance(" ".join(board), file, problem, plugins)
     method = resolve(world, Method(**asked), limits)
+    say_what_was_read(problem.reading)
     with Bars() as bars:
         single = Single(
             world, method, tiles, plugins, TableFolder(settings.tables, workers), bars.show_build
@@ -96,10 +97,9 @@ def _instance(
 ) -> "tuple[World, str]":
     from itertools import islice
 
-    from pipeline.datasets.problems import make_world, read_instances
-    from pipeline.search.domains.tiles.notation import infer_shape
+    from pipeline.datasets.problems import read_instances, typed_instance
 
-    if bool(text) == bool(file):
+    if (text and file) or not (text or file or problem.map):
         raise InputError("give one instance, such as 867254301, or --from FILE")
     if file:
         with read_instances(problem, [file], plugins) as (world, entries):
@@ -109,10 +109,7 @@ def _instance(
                 f"{file} does not hold exactly one instance; for many, use `hstar label`"
             )
         return world, states[0]
-    if problem.kind == "tiles":
-        problem = replace(problem, puzzle=problem.puzzle or infer_shape(text))
-    world = make_world(problem, 0, plugins)
-    return world, world.parse_state(text)
+    return typed_instance(problem, text, plugins)
 
 
 def _print_steps(steps: "list[Step]") -> None:

@@ -5,7 +5,7 @@ import json
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
@@ -27,6 +27,7 @@ from pipeline.analysis.checks.formulas import (
     leaves_of,
 )
 from pipeline.analysis.depths import depth_width
+from pipeline.datasets.formats.reading import Reading
 from pipeline.datasets.producer import world_of
 from pipeline.errors import InputError
 from pipeline.jobs import queueing
@@ -63,6 +64,7 @@ class CheckRequest:
     """Of how many instances. None is the default."""
     fresh: bool
     workers: int
+    reading: Reading = field(default_factory=Reading)
 
 
 class Submitted(NamedTuple):
@@ -157,7 +159,8 @@ def _submit(
         "version": __version__,
     }
     heuristics = [(name, str(formula), formula.dumps()) for name, formula in named.items()]
-    question = json.dumps([columns, heuristics, [_probe(settings, world, f) for f in functions]])
+    probes = [_probe(settings, world, function) for function in functions]
+    question = json.dumps([columns, heuristics, probes, *request.reading.hints])
     columns["fingerprint"] = hashlib.sha256(question.encode()).hexdigest()
     del columns["evidence"]
 
@@ -165,9 +168,11 @@ def _submit(
     stored = _reusable(database, columns["fingerprint"], fresh=request.fresh)
     with ExitStack() as stack:
         files = [
-            stack.enter_context(predictions.spooled(parser.files[leaf], world))
+            stack.enter_context(predictions.spooled(parser.files[leaf], world, request.reading))
             for leaf in ([] if stored else leaves_of(formulas, PREDICTIONS))
         ]
+        if not stored:
+            request.reading.require_hints_used()
         with database.write() as connection:
             check = checks.ensure(connection, **columns)
             if not checks.heuristics_of(connection, check.id):

@@ -87,8 +87,8 @@ class Searcher:
                 continue
             if engine is None or len(engine.setup.like) != len(instance.start):
                 engine = self._engine(instance, limits)
-            meter = self._meter(state, limits, stop)
-            meter.bound = bound if self.exact and not self.world.maximises else 0.0
+            meter = self._meter(state, instance, limits, stop)
+            meter.bound = bound * instance.scale if self.exact and not self.world.maximises else 0.0
             result = self._search(engine, instance, meter)
             if meter.halt == meters.STOPPED:
                 return
@@ -99,7 +99,7 @@ class Searcher:
         instance, steps = self.world.instance(state), list[Step]()
         engine = self._engine(instance, limits)
         while instance.solvable and len(steps) < most_steps:
-            meter = self._meter(state, limits, stop)
+            meter = self._meter(state, instance, limits, stop)
             meter.pause_at = len(steps)
             self._search(engine, instance, meter)
             stop.raise_if_set()
@@ -123,14 +123,14 @@ class Searcher:
     def _heuristic(self, instance: Instance) -> Heuristic:
         return self._user or heuristic_for(instance, self.method.heuristic, self._patterns)
 
-    def _meter(self, state: str, limits: Limits, stop: StopFlag) -> Meter:
+    def _meter(self, state: str, instance: Instance, limits: Limits, stop: StopFlag) -> Meter:
         meter = Meter(stop.address, generated=1, frontier=1, peak_frontier=1, started=clock())
         if limits.max_nodes is not None:
             meter.max_generated = min(max(limits.max_nodes, 1), NEVER - 1)
         if limits.max_seconds is not None:
             meter.max_seconds = limits.max_seconds
         if limits.max_cost is not None:
-            meter.max_cost = limits.max_cost * (1 + _ROUNDING)
+            meter.max_cost = limits.max_cost * instance.scale * (1 + _ROUNDING)
         if self.method.seed is not None:
             meter.random = int(below(1 << 53, self.method.seed, state, 1)[0])
         return meter.for_kernels() if self._compiled else meter
@@ -164,8 +164,8 @@ class Searcher:
         claimed = self._shown(instance, float(meter.cost))
         if self.exact and not math.isclose(cost, claimed, rel_tol=1e-9):
             raise RuntimeError(f"the solution {solution[:200]!r} does not replay at cost {claimed}")
-        if cost > meter.max_cost:
-            outcome = self._bounded(outcome._replace(limit="cost"), instance, cost)
+        if cost * instance.scale > meter.max_cost:
+            outcome = self._bounded(outcome._replace(limit="cost"), instance, cost * instance.scale)
             return self._keeping(outcome, solution, cost) if instance.terrain() else outcome
         if not self.exact:
             return outcome._replace(status="solved", cost=cost, solution=solution)
@@ -183,7 +183,8 @@ class Searcher:
             return outcome
         if self.world.maximises:
             return outcome._replace(upper_bound=self._shown(instance, _next_whole(bound)))
-        return outcome._replace(lower_bound=_next_whole(bound) if self.world.unit_costs else bound)
+        least = _next_whole(bound) if self.world.unit_costs else self._shown(instance, bound)
+        return outcome._replace(lower_bound=least)
 
     def _keeping(self, outcome: Outcome, solution: str, cost: float) -> Outcome:
         """A solution bounds the optimum from the side that a search does not."""
@@ -192,7 +193,8 @@ class Searcher:
         return outcome._replace(solution=solution, upper_bound=cost)
 
     def _shown(self, instance: Instance, cost: float) -> float:
-        return instance.stake(instance.start) - cost if self.world.maximises else cost
+        units = instance.stake(instance.start) - cost if self.world.maximises else cost
+        return units / instance.scale
 
 
 class Searches:

@@ -28,6 +28,11 @@ class Instance(ABC):
     """A goal state, if one is known."""
     solvable = True
     """False only if that is certain without a search."""
+    scale = 1
+    """The problem and its heuristics count in this many units to a cost of 1.
+
+    That makes decimals whole, and so their sums exact.
+    """
 
     @abstractmethod
     def heuristic(self, name: str) -> Heuristic: ...

@@ -9,7 +9,7 @@ import click
 
 PARTS = (
     *("fifteen", "twentyfour", "sharing", "tables", "rectangles"),
-    *("scaling", "algorithms", "tours", "checks", "datasets"),
+    *("scaling", "algorithms", "tours", "checks", "datasets", "graphs"),
 )
 LONG_PARTS = ("published", "large")
 

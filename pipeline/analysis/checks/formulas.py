@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pipeline.datasets.formats.text import plain_name
 from pipeline.errors import InputError
 from pipeline.search.arrays import Array
 from pipeline.search.domains.tiles.notation import require_patterns
@@ -118,7 +119,7 @@ class Parser:
             return Formula(BUILT_IN, text)
         if path := file_of(text):
             leaf = Formula(FUNCTION, resolve_heuristic(world, text))
-        elif (path := Path(text).expanduser()).suffix.lower() in PREDICTION_SUFFIXES:
+        elif plain_name(path := Path(text).expanduser()).suffix.lower() in PREDICTION_SUFFIXES:
             leaf = Formula(PREDICTIONS, f"{path.name}@{_digest(path)}")
         else:
             if text == "pdb" and isinstance(world, TileWorld):

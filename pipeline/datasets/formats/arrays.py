@@ -1,11 +1,14 @@
-"""NumPy and Parquet files, read a few rows at a time. Nothing is ever unpickled."""
+"""NumPy and Parquet files as tables, read a few rows at a time. Nothing is ever unpickled."""
 
 import itertools
 import math
+import shutil
+import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from gzip import GzipFile
 from pathlib import Path
 from tokenize import TokenError
 from typing import IO, Any
@@ -13,77 +16,88 @@ from typing import IO, Any
 import numpy as np
 
 from pipeline.datasets.entry import MOST_INSTANCES
-from pipeline.datasets.formats.records import Layout, Record, layout_of
-from pipeline.datasets.formats.text import LONGEST_LINE, fault
+from pipeline.datasets.formats.table import Cells, Rows
+from pipeline.datasets.formats.text import LONGEST_LINE, located, opened_bytes
 from pipeline.errors import InputError
 
 _CHUNK_BYTES = 1 << 18
 _LARGEST_COLUMN_MAJOR_BYTES = 256 << 20
-_USUAL_NAMES = {"x": "board", "arr_0": "board", "y": "cost"}
+_USUAL_NAMES = {"X": "board (X)", "x": "board (x)", "y": "cost (y)", "Y": "cost (Y)"}
+_DAMAGE = ValueError, EOFError, OSError, zipfile.BadZipFile, zlib.error, TokenError, RuntimeError
 
 
-def read_npy(path: Path, state_headings: Sequence[str]) -> Iterator[Record]:
-    with _reading(path, "NumPy"), path.open("rb") as file:
-        for number, state in enumerate(StreamedArray(file).instances(), 1):
-            yield Record(f"row {number}", state)
+def npy(path: Path) -> Cells:
+    def rows(_: Sequence[int]) -> Rows:
+        with _opened(path, "NumPy") as file:
+            yield from enumerate(zip(StreamedArray(file).instances()), 1)
+
+    return Cells(["state"], rows, "row")
 
 
-def read_npz(path: Path, state_headings: Sequence[str]) -> Iterator[Record]:
-    """An array with one value, such as a goal, applies to every row."""
-    with opened_npz(path) as (names, array):
-        headings = [_USUAL_NAMES.get(name.lower(), name) for name in names]
-        layout = _layout(headings if len(names) > 1 else state_headings[:1], state_headings)
-
-        states = array(layout.state[0])
-        columns = {layout.state[0]: states.instances()}
-        columns |= {column: array(column).rows() for column in layout.state[1:]}
-        for role, column in zip(Record._fields[2:], layout.details, strict=True):
-            if column is None:
-                continue
-            other = array(column)
-            if not other.shape or (role == "goal" and other.shape[:1] != states.shape[:1]):
-                columns[column] = itertools.repeat(other.whole())
-            elif other.shape[:1] == states.shape[:1]:
-                columns[column] = other.rows()
-            else:
-                raise InputError(f"the array {names[column]} has not one value for each instance")
-        for number, values in enumerate(zip(*columns.values(), strict=False), 1):
-            yield layout.record(f"row {number}", dict(zip(columns, values, strict=True)))
-
-
-def read_parquet(path: Path, state_headings: Sequence[str]) -> Iterator[Record]:
-    with opened_parquet(path) as file:
-        names, number = file.schema_arrow.names, 0
-        layout = _layout(names, state_headings)
-        used = [*layout.state, *(column for column in layout.details if column is not None)]
-        for batch in file.iter_batches(2000, columns=[names[n] for n in used], use_threads=False):
-            for values in zip(*(batch[names[n]].to_pylist() for n in used), strict=True):
-                number += 1
-                yield layout.record(f"row {number}", dict(zip(used, values, strict=True)))
-
-
-@contextmanager
-def opened_npz(path: Path) -> Iterator[tuple[list[str], Callable[[int], "StreamedArray"]]]:
-    """The names of its arrays, and a function that opens one by its number."""
-    with _reading(path, "NPZ"), zipfile.ZipFile(path) as archive, ExitStack() as stack:
+def npz(path: Path) -> Cells:
+    """An array is a column. One with a single value, or a lone goal, applies to every row."""
+    with _opened(path, "NPZ") as file, zipfile.ZipFile(file) as archive:
         members = [name for name in archive.namelist() if name.endswith(".npy")]
         if not members:
             raise InputError("this archive holds no NumPy arrays; save a spreadsheet as CSV")
-        names = [name.removesuffix(".npy") for name in members]
-        yield names, lambda n: StreamedArray(stack.enter_context(archive.open(members[n])))
+    names = [member.removesuffix(".npy") for member in members]
+
+    def rows(wanted: Sequence[int]) -> Rows:
+        with _opened(path, "NPZ") as file, zipfile.ZipFile(file) as archive, ExitStack() as stack:
+            arrays = {
+                n: StreamedArray(stack.enter_context(archive.open(members[n]))) for n in wanted
+            }
+            first, *others = wanted
+            columns: list[Iterator[Any]] = [itertools.repeat(None)] * len(names)
+            # Beside other numbers for each row, a flat array is a column and not one board.
+            is_column = any(arrays[column].shape == arrays[first].shape != () for column in others)
+            columns[first] = arrays[first].rows() if is_column else arrays[first].instances()
+            for column in others:
+                array = arrays[column]
+                if array.shape[:1] == arrays[first].shape[:1] != ():
+                    columns[column] = array.rows()
+                elif not array.shape or names[column] == "goal":
+                    columns[column] = itertools.repeat(array.whole())
+                else:
+                    raise InputError(
+                        f"{names[column]} has not one value for each of {names[first]}"
+                    )
+            yield from enumerate(zip(*columns, strict=False), 1)
+
+    def sample() -> Rows:
+        """Arrays that are not read may have any shape, and hold anything."""
+        with _opened(path, "NPZ") as file, zipfile.ZipFile(file) as archive:
+            arrays = (StreamedArray(archive.open(member)) for member in members)
+            yield 1, [next(a.rows(), None) if a.is_readable and a.shape else None for a in arrays]
+
+    headings = [_USUAL_NAMES.get(name, name) for name in names] if len(names) > 1 else ["state"]
+    return Cells(headings, lambda wanted: rows(wanted) if wanted else sample(), "row")
 
 
-@contextmanager
-def opened_parquet(path: Path) -> Iterator[Any]:
-    import pyarrow
+def parquet(path: Path) -> Cells:
+    from pyarrow import ArrowException
     from pyarrow.parquet import ParquetFile
 
-    with (
-        _reading(path, "Parquet", pyarrow.ArrowException),
-        ParquetFile(path, pre_buffer=False, buffer_size=_CHUNK_BYTES) as file,
-    ):
+    @contextmanager
+    def opened() -> Iterator[Any]:
+        with _opened(path, "Parquet", ArrowException) as file:
+            yield ParquetFile(file, pre_buffer=False, buffer_size=_CHUNK_BYTES)
+
+    with opened() as file:
+        names = file.schema_arrow.names
         _require_few_enough(file.metadata.num_rows)
-        yield file
+
+    def rows(wanted: Sequence[int]) -> Iterator[Sequence[Any]]:
+        chosen = [names[column] for column in wanted] or names
+        with opened() as file:
+            for batch in file.iter_batches(2000, columns=chosen, use_threads=False):
+                blank = [None] * len(batch)
+                columns = (batch[name].to_pylist() if name in chosen else blank for name in names)
+                yield from zip(*columns, strict=True)
+
+    # pandas numbers the columns that it is given no names for.
+    headings = [f"t{name}" for name in names] if all(map(str.isdigit, names)) else names
+    return Cells(headings, lambda wanted: enumerate(rows(wanted), 1), "row")
 
 
 class StreamedArray:
@@ -95,7 +109,7 @@ class StreamedArray:
         read_header = form.read_array_header_1_0 if is_first else form.read_array_header_2_0
         self.shape, self._is_column_major, self._type = read_header(file)
         self._file = file
-        self.is_numbers = self._type.kind in "iuf"
+        self.is_readable = self._type.kind in "iufUS"
         _require_few_enough(self.shape[0] if self.shape else 1)
 
     def whole(self) -> Any:
@@ -115,16 +129,17 @@ class StreamedArray:
 
     def instances(self) -> Iterator[Any]:
         """The rows, unless the whole array is one board: its tiles, or a grid with none twice."""
-        if not self.shape or (self.is_numbers and len(self.shape) == 1):
+        is_numbers = self._type.kind in "iuf"
+        if not self.shape or (is_numbers and len(self.shape) == 1):
             return iter([self.whole()])
-        if self.is_numbers and len(self.shape) == 2 and math.prod(self.shape) <= 100:
+        if is_numbers and len(self.shape) == 2 and math.prod(self.shape) <= 100:
             rows = self.whole()
             is_grid = len(rows) > 1 and set(rows[0]).isdisjoint(rows[1])
             return iter([rows] if is_grid else rows)
         return self.rows()
 
     def _read(self, shape: Sequence[int], most_bytes: int) -> Any:
-        if self._type.kind not in "iufUS":
+        if not self.is_readable:
             raise InputError(
                 f"an array of {self._type} is not read, and none is unpickled; "
                 "save numbers or text, as with array.astype('uint8')"
@@ -140,30 +155,20 @@ class StreamedArray:
         return values.astype(str) if self._type.kind == "S" else values
 
 
-def _layout(names: Sequence[str], state_headings: Sequence[str]) -> Layout:
-    # pandas numbers the columns that it is given no names for.
-    bare = len(names) > 1 and all(name.isdigit() for name in names)
-    if layout := layout_of([f"t{name}" for name in names] if bare else names, state_headings):
-        return layout
-    found = ", ".join(names[:10])
-    raise InputError(
-        f"cannot tell which of {found} holds the instances; name it {state_headings[0]}"
-    )
-
-
 def _require_few_enough(count: int) -> None:
     if count > MOST_INSTANCES:
         raise InputError(f"{count:,} rows are past the limit of {MOST_INSTANCES:,}")
 
 
 @contextmanager
-def _reading(path: Path, kind: str, *errors: type[Exception]) -> Iterator[None]:
-    damage = ValueError, EOFError, OSError, zipfile.BadZipFile, zlib.error, TokenError, RuntimeError
-    errors += damage
-    try:
-        yield
-    except InputError as error:
-        raise fault(path, None, str(error)) from None
-    except errors as error:
-        reason = str(error).partition("\n")[0]
-        raise fault(path, None, f"not a sound {kind} file: {reason}") from None
+def _opened(path: Path, kind: str, *errors: type[Exception]) -> Iterator[IO[bytes]]:
+    errors += _DAMAGE
+    with opened_bytes(path) as file, located(path), ExitStack() as stack:
+        if isinstance(file, GzipFile):  # in which every seek backwards would start over
+            shutil.copyfileobj(file, file := stack.enter_context(tempfile.TemporaryFile()))
+            file.seek(0)
+        try:
+            yield file
+        except errors as error:
+            reason = str(error).partition("\n")[0]
+            raise InputError(f"not a sound {kind} file: {reason}") from None

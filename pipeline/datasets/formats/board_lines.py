@@ -3,10 +3,11 @@
 import math
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
-from pipeline.datasets.formats.records import Record
-from pipeline.datasets.formats.text import CONTENT, MOST_TITLE_ROWS, fault, numbered_lines
+from pipeline.analysis.table import plural
+from pipeline.datasets.formats.instances import Record
+from pipeline.datasets.formats.reading import InputFile
+from pipeline.datasets.formats.text import CONTENT, MOST_TITLE_ROWS, plain_name
 from pipeline.errors import InputError
 from pipeline.search.domains.tiles.notation import count_tiles, parse_board, parse_shape
 
@@ -33,6 +34,8 @@ class Statements:
             return False
         value = match[2].strip(_PADDING)
         if match[1].lower() == "goal":
+            if value and self.goal not in (None, value):
+                raise InputError(f"the file has already stated its goal, {self.goal}")
             self.goal = value or self.goal
         elif _SHAPE.fullmatch(value):
             self.puzzle = value
@@ -40,23 +43,29 @@ class Statements:
             return False
         return True
 
+    def fill(self, record: Record) -> Record:
+        if not (self.puzzle or self.goal):
+            return record
+        return record._replace(puzzle=record.puzzle or self.puzzle, goal=record.goal or self.goal)
 
-def read_board_lines(path: Path, shape: str | None) -> Iterator[Record]:
-    reader = _Reader(path, shape)
-    for number, line in numbered_lines(path):
+
+def read_board_lines(file: InputFile, shape: str | None) -> Iterator[Record]:
+    reader = _Reader(file, shape)
+    for number, line in file.lines():
         try:
             record = reader.read(number, line)
         except InputError as error:
-            raise fault(path, number, str(error)) from None
+            raise file.fault(number, str(error)) from None
         if record:
             yield record
     reader.finish()
 
 
 class _Reader:
-    def __init__(self, path: Path, shape: str | None) -> None:
-        self._path, self._stated = path, Statements()
+    def __init__(self, file: InputFile, shape: str | None) -> None:
+        self._file, self._stated = file, Statements()
         self._shape = parse_shape(shape) if shape else None
+        self._has_header = file.hint("header") == "yes"
         self._grid: list[str] = []
         self._grid_line = self._titles = self._boards = 0
         self._is_numbered: bool | None = None
@@ -72,6 +81,10 @@ class _Reader:
         if not text.strip("[]") or not CONTENT.search(text):
             if self._grid and not line.strip():
                 raise InputError(self._short_grid())
+            self._file.passed_over["comment line"] += "#" in line
+            return None
+        if self._has_header:
+            self._has_header = False
             return None
         if not self._grid and (self._is_title(text) or self._is_size(text)):
             return None
@@ -99,16 +112,18 @@ class _Reader:
 
     def finish(self) -> None:
         if self._grid:
-            raise fault(self._path, self._grid_line, self._short_grid())
+            raise self._file.fault(self._grid_line, self._short_grid())
         if self._doubtful_line:
             reason = "the extra number could come before the board or after it; write `N: board`"
-            raise fault(self._path, self._doubtful_line, reason)
+            raise self._file.fault(self._doubtful_line, reason)
+        self._file.passed_over["title line"] = self._titles
+        self._file.report(
+            plural(self._boards, "board") + ", each after its id" * bool(self._is_numbered)
+        )
 
     def _record(self, number: int, text: str, source_id: str | None = None) -> Record:
         self._boards += 1
-        return Record(
-            f"line {number}", text, None, source_id, self._stated.puzzle, self._stated.goal
-        )
+        return self._stated.fill(Record(f"line {number}", text, None, source_id))
 
     def _is_title(self, text: str) -> bool:
         """Words above the first board, without the digits that a mistyped board would have."""
@@ -130,9 +145,11 @@ class _Reader:
         size = int(match[1]), int(match[2] or match[1])
         has_x = "x" in text.lower()
         could_be_row = self._shape and count_tiles(text) == self._shape[1]
-        if could_be_row and not (has_x and size == self._shape):
+        if could_be_row and not (
+            size == self._shape and (has_x or (size[0] == size[1] and match[2]))
+        ):
             return False
-        if match[2] and not has_x and size != self._shape:
+        if match[2] and not has_x and (self._shape not in (None, size) or min(size) < 2):
             return False
         if self._shape not in (None, size):
             shapes = ("{}x{}".format(*each) for each in (size, self._shape) if each)
@@ -174,8 +191,8 @@ class _Reader:
             could_trail = not mark and self._is_board(text.rstrip("0123456789"))
             if could_trail and not self._is_board(board):
                 raise InputError(
-                    "a number follows the board; to say what it is, save the file as CSV "
-                    "with headings such as id, board and length"
+                    "a number follows the board; say what it is with headings such as id, board "
+                    "and length, or as in --column state=1-9 --column expected=10"
                 )
             self._doubtful_line = (self._doubtful_line or number) if could_trail else None
             if count_tiles(board) != self._shape[0] * self._shape[1]:
@@ -190,9 +207,13 @@ class _Reader:
             return False
 
     def _refuse_bare_headings(self, text: str) -> None:
-        cells, is_table = re.split("[,;\t]", text), self._path.suffix.lower() in (".csv", ".tsv")
-        if is_table and cells == [str(column) for column in range(len(cells))]:
+        cells, is_table = (
+            re.split("[,;\t]", text),
+            plain_name(self._file.path).suffix.lower() in (".csv", ".tsv"),
+        )
+        counts_up = cells in ([str(first + n) for n in range(len(cells))] for first in (0, 1))
+        if is_table and counts_up and self._file.hint("header") != "no":
             raise InputError(
                 "this row could be a board or the numbers of the columns; "
-                "remove it, or head the columns t0, t1 and so on"
+                "give --header no or --header yes"
             )

@@ -1,29 +1,35 @@
-"""Tell a file's format by its content, so that standard input is read like any file."""
+"""Tell a table's format by its content, so that standard input is read like any file."""
 
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
 
-from pipeline.datasets.formats import arrays, delimited, json_records
-from pipeline.datasets.formats.records import Record
-from pipeline.datasets.formats.text import fault
+from pipeline.datasets.formats import arrays, json_tables
+from pipeline.datasets.formats.columns import Role, asked
+from pipeline.datasets.formats.reading import InputFile
+from pipeline.datasets.formats.sheets import Sheet
+from pipeline.datasets.formats.table import Cells, Table
+from pipeline.datasets.formats.text import opened_bytes
 
-_SIGNATURES = {
-    b"\x93NUM": arrays.read_npy,
-    b"PK\3\4": arrays.read_npz,
-    b"PAR1": arrays.read_parquet,
-}
+_SIGNATURES = {b"\x93NUM": arrays.npy, b"PK\3\4": arrays.npz, b"PAR1": arrays.parquet}
 
 
-def records_of(path: Path, state_headings: Sequence[str]) -> Iterator[Record] | None:
-    """None if the file is plain text, with no headings."""
-    try:
-        with path.open("rb") as file:
-            signature = file.read(4)
-    except OSError as error:
-        raise fault(path, None, str(error.strerror)) from None
+def structured_cells(file: InputFile) -> Cells | None:
+    """None if the file is plain text."""
+    with opened_bytes(file.path) as stream:
+        signature = stream.read(4)
     if signature in _SIGNATURES:
-        return _SIGNATURES[signature](path, state_headings)
-    if json_records.is_json(path):
-        return json_records.read_json(path, state_headings)
-    found = delimited.find_header(path, state_headings)
-    return delimited.read_table(path, *found) if found else None
+        return _SIGNATURES[signature](file.path)
+    return json_tables.cells(file.path) if json_tables.is_json(file.path) else None
+
+
+def read_table(file: InputFile, roles: Sequence[Role]) -> Table:
+    return Table(file, structured_cells(file) or Sheet(file, roles).cells(), roles)
+
+
+def table_if_any(
+    file: InputFile, roles: Sequence[Role], hear: Callable[[str], object] = str
+) -> Table | None:
+    """None if it is text with no heading or option for the first role, and so may be no table."""
+    if cells := structured_cells(file):
+        return Table(file, cells, roles)
+    sheet = Sheet(file, roles, hear)
+    return Table(file, sheet.cells(), roles) if sheet.header or asked(file, roles[0]) else None

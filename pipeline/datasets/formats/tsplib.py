@@ -6,8 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from pipeline.datasets.formats.numbers import is_number, to_count, to_number
 from pipeline.datasets.formats.points import read_points
-from pipeline.datasets.formats.text import Case, Row, is_number, lines, located, to_count, to_number
+from pipeline.datasets.formats.reading import InputFile, Reading
+from pipeline.datasets.formats.text import Case, Row, lines, located
 from pipeline.errors import InputError
 from pipeline.search.arrays import Array
 from pipeline.search.domains.tsp.metrics import METRICS
@@ -48,13 +50,15 @@ _REFUSALS = {
 }
 
 
-def read_tsplib(path: Path) -> tuple[TspWorld, Case]:
+def read_tsplib(path: Path, reading: Reading | None = None) -> tuple[TspWorld, Case]:
     """A file with none of the telltale keywords is a plain list of points."""
-    found = lines(path)
-    rows = [Row(line, re.findall(r'[^\s:;"]+', text.rstrip(", "))) for line, text in found]
+    file = InputFile(path, reading)
+    rows = [Row(line, re.findall(r'[^\s:;"]+', text.rstrip(", "))) for line, text in lines(path)]
     rows = [row for row in rows if row.cells]
     is_tsplib = any(row.cells[0].upper() in _TELLTALES for row in rows)
-    cities = _File(path, rows).cities() if is_tsplib else read_points(path, found)
+    cities = _File(path, rows).cities() if is_tsplib else read_points(file)
+    if is_tsplib:
+        file.report(f"{len(cities.rows):,} cities", f"TSPLIB, {cities.metric} distances")
     with located(path):
         return TspWorld(len(cities.rows), rounded=is_tsplib), (cities.text(), None)
 

@@ -41,8 +41,8 @@ class StatePatch(Patch):
             # A move's cost is the profit that it gives up, so the rest of the stake is won.
             self.stakes = np.array([instance.stake(state) for state in self._states])
             costs -= self.stakes[: len(states)].repeat(np.diff(first)) - self.stakes[targets]
-            self.sign, self.noise = -1, _ROUNDING * self.stakes.max()
-        super().__init__(Edges(first, targets, costs), len(self._states))
+            self.sign, self.noise = -1, _ROUNDING * self.stakes.max() / instance.scale
+        super().__init__(Edges(first, targets, costs / instance.scale), len(self._states))
         self.is_goal[:] = [instance.problem.is_goal(state) for state in self._states]
         self.settle(self.is_goal, 0.0)
 
@@ -50,7 +50,7 @@ class StatePatch(Patch):
         instance, found = self._instance, np.empty(len(self._states))
         estimate_all = _estimate_compiled if self._world.compiled else _estimate_all
         estimate_all(instance.heuristic(heuristic), instance.problem, self._states, found)
-        return self.stakes - found if self._world.maximises else found
+        return (self.stakes - found if self._world.maximises else found) / instance.scale
 
     def texts(self, indices: Sequence[int]) -> list[str | None]:
         return [
@@ -86,7 +86,7 @@ def along_path(world: World, instance: Instance, label: Label) -> StatePatch:
     remaining = np.append(np.cumsum(costs[:0:-1])[::-1], 0.0)
     if world.maximises:
         remaining -= patch.stakes[: patch.size]
-    patch.settle(slice(patch.size), remaining)
+    patch.settle(slice(patch.size), remaining / instance.scale)
     return patch
 
 
@@ -116,7 +116,7 @@ def near_goal(world: World, instance: Instance, number: int | None, wanted: int)
         return _place_of(world, instance, number, route)
 
     patch = StatePatch(world, instance, states, place)
-    patch.settle(slice(patch.size), np.array(distances))
+    patch.settle(slice(patch.size), np.array(distances) / instance.scale)
     return patch
 
 

@@ -164,8 +164,8 @@ def test_plain_points_are_not_rounded(read, text):
         (MATRIX.replace(": 3", ": 1032"), "3 to 700 cities, not 1032"),
         (MATRIX + DISPLAY[:-6], "DIMENSION is 3, but DISPLAY_DATA_SECTION has 2"),
         ("4\n0 0\n1 1\n2 5\n", "line 1: the count is 4, but 3 points follow"),
-        ("0 1 2\n1 0 3\n2 3 0\n", "line 1: expected 2 cells but found 3"),
-        ("lat,lon\n0,0\n1,1\n2,5\n", "line 1: .*latitudes or a third axis need a TSPLIB file"),
+        ("0 1 2\n1 0 3\n2 3 0\n", "'x' and 'y' could be column 1, column 2 or column 3"),
+        ("lat,lon\n0,0\n1,1\n2,5\n", "latitudes or a third axis need a TSPLIB file"),
     ],
 )
 def test_refusals_give_the_true_cause(read, text, message):

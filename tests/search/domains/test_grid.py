@@ -7,7 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.datasets.formats.grids import read_map, read_scenarios
+from pipeline.datasets.formats.grids import read_map
+from pipeline.datasets.formats.reading import InputFile
+from pipeline.datasets.formats.routes import read_on_map
 from pipeline.errors import InputError
 from pipeline.search.domains.grid.world import GridWorld
 from tests.reference import REFERENCE, needs_reference
@@ -22,7 +24,7 @@ def test_the_textbook_grid():
     assert world.draw("0,0 -> 2,2", found.solution) == "S**\n##*\n..G"
     for text, message in [("1,0 -> 2,2", "blocked"), ("0,0 -> 0,3", "outside"), ("0 0", "route")]:
         with pytest.raises(InputError, match=message):
-            world.parse_state(text)
+            world.require_open_ends(world.parse_state(text))
 
 
 @quick
@@ -60,8 +62,8 @@ def test_estimates_and_that_manhattan_overestimates_diagonals():
 @needs_reference
 def test_the_movingai_scenarios():
     world = read_map(REFERENCE / "movingai" / "arena.map")
-    cases = list(read_scenarios(REFERENCE / "movingai" / "arena.map.scen", world))
+    cases = list(read_on_map(InputFile(REFERENCE / "movingai" / "arena.map.scen"), world))
     assert len(cases) == 160
-    for state, cost in cases:
+    for state, cost, *_ in cases:
         found = solve(world, state)
         assert (found.cost, found.reopened) == (pytest.approx(cost, abs=1e-4), 0)

@@ -6,9 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.datasets.formats.knapsacks import read_knapsack
+from pipeline.datasets.formats.knapsacks import read_knapsacks
+from pipeline.datasets.formats.reading import InputFile
 from pipeline.search.control import Limits
-from pipeline.search.domains.knapsack.world import KnapsackWorld, to_state
+from pipeline.search.domains.knapsack.notation import to_state
+from pipeline.search.domains.knapsack.world import KnapsackWorld
 from tests import oracle
 from tests.reference import REFERENCE, needs_reference
 from tests.search.algorithms.helpers import quick, solve
@@ -68,6 +70,6 @@ def test_annealing_packs_nearly_as_well_as_possible():
 @needs_reference
 def test_the_published_optima():
     for row in oracle.published("knapsack/optima.csv"):
-        world, (state, expected) = read_knapsack(REFERENCE / "knapsack" / row["file"])
-        assert solve(world, state).cost == int(row["optimum"])
+        ((state, expected, *_),) = read_knapsacks(InputFile(REFERENCE / "knapsack" / row["file"]))
+        assert solve(WORLD, state).cost == int(row["optimum"])
         assert expected == (int(row["optimum"]) if row["file"].startswith("knapPI") else None)

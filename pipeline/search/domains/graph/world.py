@@ -12,6 +12,12 @@ import numpy as np
 
 from pipeline.errors import InputError
 from pipeline.search.arrays import Array
+from pipeline.search.domains.graph.exactness import (
+    EXACT_BELOW,
+    MOST_DECIMALS,
+    dearest_route,
+    decimals_of,
+)
 from pipeline.search.domains.graph.problem import Graph, Lookup, graph_of, straight_line_scale
 from pipeline.search.draws import below
 from pipeline.search.problem import Heuristic, Problem
@@ -22,7 +28,8 @@ GREATEST_COST = 1e15
 _MOST_GENERATED = 10_000
 _GENERATED_NEIGHBOURS = 4
 
-Edge = tuple[int, int, float]
+EDGE = np.dtype([("source", np.int32), ("target", np.int32), ("cost", np.float64)])
+_DECIMALS_OF_ROUNDED_SUMS = 6
 
 
 class GraphWorld(World):
@@ -32,27 +39,50 @@ class GraphWorld(World):
     def __init__(
         self,
         places: Sequence[str],
-        edges: Sequence[Edge],
+        edges: Sequence[tuple[int, int, float]] | Array,
         directed: bool,
         coordinates: Sequence[Sequence[float]] | None = None,
         goal: str | None = None,
         tables: Mapping[str, Sequence[float]] | None = None,
     ) -> None:
         """Edges join places by index. A table estimates each place's distance to `goal`."""
-        self.places, self._edges, self._directed = list(places), edges, directed
+        self.places, self._directed = list(places), directed
+        self._edges = (
+            edges if isinstance(edges, np.ndarray) else np.fromiter(map(tuple, edges), EDGE)
+        )
         self._coordinates, self._tables = coordinates, dict(tables or {})
         self._numbers = {place: index for index, place in enumerate(places)}
         self._goal = None if goal is None else self.places[self.number_of(goal)]
         if tables and goal is None:
             raise InputError("a table of estimates is for one goal; say which place that is")
 
-        arcs = np.array(edges, np.float64).reshape(-1, 3)
-        if not ((arcs[:, 2] >= 0) & (arcs[:, 2] <= GREATEST_COST)).all():
+        costs = self._edges["cost"]
+        if not ((costs >= 0) & (costs <= GREATEST_COST)).all():
             raise InputError(f"costs must be from 0 to {GREATEST_COST:g}, and never negative")
-        if not directed:
-            arcs = np.concatenate([arcs, arcs[:, [1, 0, 2]]])
-        self._arcs = arcs[:, 0].astype(np.int64), arcs[:, 1].astype(np.int64), arcs[:, 2]
-        self.graph = graph_of(len(places), *self._arcs)
+        self.graph = self._graph_from("source", "target")
+        self._decimals, self._dearest = decimals_of(self.graph.costs), dearest_route(self.graph)
+        self.sums_are_exact = (
+            self._decimals <= MOST_DECIMALS and self._dearest * 10**self._decimals < EXACT_BELOW
+        )
+        self.scale = 10**self._decimals if self.sums_are_exact else 1
+        self._count_in_units(self.graph.costs)
+
+    def _graph_from(self, source: str, target: str) -> Graph:
+        ends = self._edges[source], self._edges[target]
+        directions = [ends] if self._directed else [ends, ends[::-1]]
+        return graph_of(len(self.places), self._edges["cost"], *directions)
+
+    def _count_in_units(self, costs: Array) -> None:
+        if self.scale > 1:
+            np.rint(np.multiply(costs, self.scale, out=costs), out=costs)
+
+    def require_fine_sums(self) -> None:
+        """Costs with many decimals were rounded already, so only their first few must survive."""
+        if self._dearest * 10 ** min(self._decimals, _DECIMALS_OF_ROUNDED_SUMS) >= EXACT_BELOW:
+            raise InputError(
+                f"a route could cost up to {self._dearest:.3g}, and such sums cannot be kept exact "
+                "to the costs' last digit; give the costs with fewer digits"
+            )
 
     @classmethod
     def generate(cls, places: int, seed: int) -> "GraphWorld":
@@ -80,7 +110,7 @@ class GraphWorld(World):
 
     @cached_property
     def unit_costs(self) -> bool:
-        return bool((self.graph.costs == 1).all())
+        return self.scale == 1 and bool((self.graph.costs == 1).all())
 
     @property
     def heuristics(self) -> dict[str, bool]:
@@ -89,41 +119,60 @@ class GraphWorld(World):
 
     @cached_property
     def reversed_graph(self) -> Graph:
-        sources, targets, costs = self._arcs
-        return graph_of(len(self.places), targets, sources, costs)
+        if not self._directed:
+            return self.graph
+        graph = self._graph_from("target", "source")
+        self._count_in_units(graph.costs)
+        return graph
 
     @cached_property
     def _scaled_points(self) -> Array:
         points = np.array(self._coordinates, np.float64)
-        return np.asarray((points - points[0]) * straight_line_scale(self.graph, points))
+        return np.asarray(
+            (points - points[0]) * straight_line_scale(self.graph, points, self.scale)
+        )
 
     def estimates(self, heuristic: str, goal: int) -> Array:
         if heuristic == "straight-line":
             return np.asarray(np.hypot(*(self._scaled_points - self._scaled_points[goal]).T))
         if heuristic == "zero":
             return np.zeros(len(self.places))
-        return np.array(self._tables[heuristic], np.float64)
+        return np.array(self._tables[heuristic], np.float64) * self.scale
 
     def settings(self) -> dict[str, Any]:
         return {
             "places": self.places,
-            "edges": self._edges,
+            "edges": self._edges.tolist(),
             "directed": self._directed,
             "coordinates": self._coordinates,
             "goal": self._goal,
             "tables": self._tables,
         }
 
+    def has_place(self, place: str) -> bool:
+        return tidy(place) in self._numbers
+
     def number_of(self, place: str) -> int:
         place = tidy(place)
         if place not in self._numbers:
+            if (index := self._numbers_in_any_case.get(place.casefold())) is not None:
+                return index
             close = difflib.get_close_matches(place[:80], self.places[:10_000], 1)
             hint = f"; did you mean {close[0]!r}?" if close else ""
             raise InputError(f"the graph has no place {place[:80]!r}{hint}")
         return self._numbers[place]
 
+    @cached_property
+    def _numbers_in_any_case(self) -> dict[str, int]:
+        """Empty if case tells some places apart."""
+        numbers = {place.casefold(): index for index, place in enumerate(self.places)}
+        return numbers if len(numbers) == len(self.places) else {}
+
     def cost_between(self, source: int, target: int) -> float:
         """Infinite if there is no such arc."""
+        return self.units_between(source, target) / self.scale
+
+    def units_between(self, source: int, target: int) -> float:
         arcs = slice(*self.graph.first_arc[source : source + 2])
         joining = self.graph.costs[arcs][self.graph.targets[arcs] == target]
         return float(joining[0]) if len(joining) else math.inf
@@ -162,7 +211,7 @@ class GraphWorld(World):
 
 class _Journey(Instance):
     def __init__(self, world: GraphWorld, start: int, goal: int) -> None:
-        self._world, self._ends = world, (start, goal)
+        self._world, self._ends, self.scale = world, (start, goal), world.scale
         self.problem = world.graph._replace(goal=goal)
         self.start, self.goal = np.array([start], np.int32), np.array([goal], np.int32)
 
@@ -195,5 +244,6 @@ class _Journey(Instance):
 
     def replay(self, solution: str) -> float | None:
         route = self._world.route(solution)
-        cost = math.fsum(itertools.starmap(self._world.cost_between, itertools.pairwise(route)))
+        legs = itertools.starmap(self._world.units_between, itertools.pairwise(route))
+        cost = math.fsum(legs) / self.scale
         return cost if cost < math.inf and (route[0], route[-1]) == self._ends else None

@@ -75,18 +75,22 @@ NORMS = {
 }
 
 
-def grid_of(passable: Array, connectivity: int) -> Grid:
-    """With cell 0 as the goal. A diagonal move needs both of the cells that it passes between."""
-    rows, columns = passable.shape
-    padded = np.pad(passable, 1)
+def grid_of(terrain: Array, connectivity: int) -> Grid:
+    """With cell 0 as the goal. A move stays on one kind of terrain, and 0 is a wall.
 
-    def shifted(down: int, across: int) -> Array:
-        return padded[1 + down : 1 + down + rows, 1 + across : 1 + across + columns]
+    A diagonal move also needs both of the cells that it passes between.
+    """
+    rows, columns = terrain.shape
+    padded = np.pad(terrain, 1)
+
+    def alike(down: int, across: int) -> Array:
+        beside = padded[1 + down : 1 + down + rows, 1 + across : 1 + across + columns]
+        return np.asarray(beside == terrain)
 
     steps = list(DIRECTIONS.values())[:connectivity]
-    exits = np.zeros(passable.shape, np.uint8)
+    exits = np.zeros(terrain.shape, np.uint8)
     for move, (down, across) in enumerate(steps):
-        legal = passable & shifted(down, across) & shifted(down, 0) & shifted(0, across)
+        legal = (terrain > 0) & alike(down, across) & alike(down, 0) & alike(0, across)
         exits |= legal.astype(np.uint8) << move
     offsets = np.array([down * columns + across for down, across in steps])
     return Grid(exits.ravel(), offsets, columns, 0)

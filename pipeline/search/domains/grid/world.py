@@ -1,7 +1,7 @@
 """A map as a world. An instance is `row,column -> row,column`, counted from 0."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,10 +13,11 @@ from pipeline.search.draws import below, uniform
 from pipeline.search.problem import Heuristic
 from pipeline.search.world import Instance, World
 
-OPEN, WALL = ".", "#"
+OPEN, WALL, WATER = ".", "#", "~"
 LONGEST_SIDE = 2048
 
 Cell = tuple[int, int]
+_MARKED_ENDS = [("S", goal) for goal in "GEFT"] + [("A", "B"), ("P", "G")]
 _CELL = r"[\s(\[]*([0-9]{1,9})[\s,;]+([0-9]{1,9})[\s)\]]*"
 _ROUTE = re.compile(rf"{_CELL}(?:->|→|to|[\s,;]){_CELL}")
 
@@ -25,17 +26,22 @@ class GridWorld(World):
     domain = "grid"
     reversible = True
 
-    def __init__(self, rows: Sequence[str], connectivity: int = 4) -> None:
-        """`rows` are equally long, and made of OPEN and WALL."""
+    def __init__(
+        self, rows: Sequence[str], connectivity: int = 4, marks: Mapping[str, Cell] | None = None
+    ) -> None:
+        """`rows` are equally long, and made of OPEN, WALL and WATER. No move crosses a shore.
+
+        `marks` are the capital letters that a maze's file gives to cells. They are not stored.
+        """
         if connectivity not in (4, 8):
             raise InputError(f"a grid is 4- or 8-connected, not {connectivity}")
-        self.rows, self.connectivity = list(rows), connectivity
+        self.rows, self.connectivity, self.marks = list(rows), connectivity, dict(marks or {})
         self.shape = len(rows), len(rows[0])
-        passable = np.frombuffer("".join(rows).encode(), np.uint8) == ord(OPEN)
-        self._open_cells = np.flatnonzero(passable)
-        if not len(self._open_cells):
+        terrain = np.frombuffer("".join(rows).replace(WALL, "\0").encode(), np.uint8)
+        self._open_cells = np.flatnonzero(terrain == ord(OPEN))
+        if not terrain.any():
             raise InputError("the map has no open cell")
-        self.grid = grid_of(passable.reshape(self.shape), connectivity)
+        self.grid = grid_of(terrain.reshape(self.shape), connectivity)
 
     @classmethod
     def generate(
@@ -67,11 +73,34 @@ class GridWorld(World):
     def settings(self) -> dict[str, Any]:
         return {"rows": self.rows, "connectivity": self.connectivity}
 
-    def is_open(self, row: int, column: int) -> bool:
+    def terrain_at(self, row: int, column: int) -> str:
         inside = 0 <= row < self.shape[0] and 0 <= column < self.shape[1]
-        return inside and self.rows[row][column] == OPEN
+        return self.rows[row][column] if inside else WALL
+
+    def terrain_at_ends(self, state: str) -> set[str]:
+        return {self.terrain_at(*cell) for cell in _ends(state)}
+
+    def land(self) -> "GridWorld":
+        """The map as a route on land meets it, with walls for its water."""
+        return GridWorld(
+            [row.replace(WATER, WALL) for row in self.rows], self.connectivity, self.marks
+        )
+
+    def marked_route(self) -> str:
+        for start, goal in _MARKED_ENDS:
+            if {start, goal} <= self.marks.keys():
+                return _route(self.marks[start], self.marks[goal])
+        raise InputError("the map marks no ends, such as S and G; give row,column -> row,column")
+
+    def require_open_ends(self, state: str) -> None:
+        for row, column in _ends(state):
+            if self.terrain_at(row, column) == WALL:
+                raise InputError(f"row {row}, column {column} is blocked")
 
     def parse_state(self, text: str) -> str:
+        """An end may be on a wall, as in published scenarios. The route is then unsolvable."""
+        for mark, (row, column) in self.marks.items():
+            text = re.sub(rf"(?i)\b{mark}\b", f"{row},{column}", text)
         ends = _ends(text)
         for row, column in ends:
             if row >= self.shape[0] or column >= self.shape[1]:
@@ -79,8 +108,6 @@ class GridWorld(World):
                     f"row {row}, column {column} is outside the map, "
                     f"which ends at row {self.shape[0] - 1}, column {self.shape[1] - 1}"
                 )
-            if not self.is_open(row, column):
-                raise InputError(f"row {row}, column {column} is blocked")
         return _route(*ends)
 
     def sample(self, seed: int, start: int, stop: int) -> list[str]:
@@ -105,6 +132,8 @@ class _Route(Instance):
     def __init__(self, world: GridWorld, start: Cell, goal: Cell) -> None:
         self._world, self._ends = world, (start, goal)
         first, last = (row * world.shape[1] + column for row, column in self._ends)
+        self._terrain = world.terrain_at(*start)
+        self.solvable = self._terrain == world.terrain_at(*goal) != WALL
         self.problem = world.grid._replace(goal=last)
         self.start, self.goal = np.array([first], np.int32), np.array([last], np.int32)
 
@@ -129,12 +158,12 @@ class _Route(Instance):
         for direction in solution.split():
             down, across = DIRECTIONS[direction]
             touched = (row + down, column), (row, column + across), (row + down, column + across)
-            if not all(self._world.is_open(*cell) for cell in touched):
+            if any(self._world.terrain_at(*cell) != self._terrain for cell in touched):
                 return None
             if down and across and self._world.connectivity == 4:
                 return None
             row, column, cost = *touched[-1], cost + (DIAGONAL if down and across else 1)
-        return cost if (row, column) == self._ends[1] else None
+        return cost if self.solvable and (row, column) == self._ends[1] else None
 
 
 def _ends(text: str) -> tuple[Cell, Cell]:

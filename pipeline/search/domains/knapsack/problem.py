@@ -47,7 +47,7 @@ class Knapsack(NamedTuple):
 
 
 class BestRatio(NamedTuple):
-    """Fill the room at the best ratio among the undecided items that fit."""
+    """Fill the room at the best ratio among the undecided items that fit. Weightless are free."""
 
     items: Knapsack
 
@@ -55,7 +55,9 @@ class BestRatio(NamedTuple):
         items = self.items
         undecided = float(items.profit_before[-1] - items.profit_before[state[ITEM]])
         for item in range(state[ITEM], len(items.profits)):
-            if items.weights[item] <= state[ROOM]:
+            if not items.weights[item]:
+                undecided -= items.profits[item]
+            elif items.weights[item] <= state[ROOM]:
                 return undecided - float(state[ROOM] * items.profits[item] / items.weights[item])
         return undecided
 

@@ -1,7 +1,8 @@
 """Knapsacks as a world. An instance is `capacity: profit/weight profit/weight ...`."""
 
-import re
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from pipeline.errors import InputError
 from pipeline.search.arrays import Array
 from pipeline.search.domains.knapsack.approximation import greedy_packing
+from pipeline.search.domains.knapsack.notation import MOST_ITEMS, Bag, parse_bag, spell, to_state
 from pipeline.search.domains.knapsack.problem import (
     ITEM,
     LEAVE,
@@ -24,11 +26,6 @@ from pipeline.search.draws import below
 from pipeline.search.problem import Heuristic, Zero
 from pipeline.search.world import Instance, Terrain, World
 
-MOST_ITEMS = 10_000
-GREATEST = 10**9
-"""Of a profit, a weight or a capacity. Every sum is then exact as a float."""
-
-Item = tuple[int, int]
 _HEURISTICS: dict[str, Callable[[Knapsack], Heuristic]] = {
     "zero": lambda _: Zero(),
     "best-ratio": BestRatio,
@@ -58,7 +55,7 @@ class KnapsackWorld(World):
         return {"items": self._items}
 
     def parse_state(self, text: str) -> str:
-        return to_state(*_parse(text))
+        return to_state(*parse_bag(text))
 
     def sample(self, seed: int, start: int, stop: int) -> list[str]:
         """Profits and weights from 1 to 1000, with room for half of the weight."""
@@ -66,49 +63,29 @@ class KnapsackWorld(World):
         return [to_state(draw[1::2].sum() // 2, draw.reshape(-1, 2).tolist()) for draw in draws]
 
     def draw(self, state: str, solution: str | None = None) -> str:
-        capacity, items = _parse(state)
+        capacity, items = parse_bag(state)
         shown = [
             (n + 1, *item) for n, item in enumerate(items) if not solution or solution[n] == "1"
         ]
         total = "total", sum(row[1] for row in shown), sum(row[2] for row in shown)
-        rows = [("item", "profit", "weight"), *shown, total]
-        return "\n".join("{:>5} {:>10} {:>10}".format(*row) for row in rows) + f" of {capacity}"
+        rows = [(name, spell(profit), spell(weight)) for name, profit, weight in [*shown, total]]
+        lines = (
+            "{:>5} {:>10} {:>10}".format(*row) for row in [("item", "profit", "weight"), *rows]
+        )
+        return "\n".join(lines) + f" of {spell(capacity)}"
 
     def instance(self, state: str) -> Instance:
-        return _Choice(*_parse(state))
-
-
-def to_state(capacity: int, items: Sequence[Item]) -> str:
-    return f"{capacity}: " + " ".join(f"{profit}/{weight}" for profit, weight in items)
-
-
-def whole(text: str, what: str) -> int:
-    least = 1 if what == "weight" else 0
-    match = re.fullmatch(r"\+?([0-9]{1,10})(?:\.0{1,2})?", text)
-    if not match or not least <= int(match[1]) <= GREATEST:
-        raise InputError(
-            f"the {what} {text[:20]!r} is not a whole number from {least} to {GREATEST}"
-        )
-    return int(match[1])
-
-
-def _parse(text: str) -> tuple[int, list[Item]]:
-    capacity, _, rest = text.partition(":")
-    pairs = [item.split("/") for item in re.split(r"[\s,;]+", rest) if item]
-    if not pairs or any(len(pair) != 2 for pair in pairs):
-        raise InputError(
-            f"{text[:40]!r} is not a knapsack; give capacity: profit/weight ..., as in 11: 7/8 8/2"
-        )
-    if len(pairs) > MOST_ITEMS:
-        raise InputError(f"a knapsack has 1 to {MOST_ITEMS} items, not {len(pairs)}")
-    items = [(whole(profit, "profit"), whole(weight, "weight")) for profit, weight in pairs]
-    return whole(capacity.strip(), "capacity"), items
+        return _Choice(parse_bag(state))
 
 
 class _Choice(Instance):
-    def __init__(self, capacity: int, items: list[Item]) -> None:
+    def __init__(self, bag: Bag) -> None:
+        self._bag, (self.scale, self._weight_scale) = bag, bag.scales()
+        capacity = int(bag.capacity * self._weight_scale)
+        items = [(int(p * self.scale), int(w * self._weight_scale)) for p, w in bag.items]
         self._capacity, self._items = capacity, items
-        self._order = sorted(range(len(items)), key=lambda item: -Fraction(*items[item]))
+        ratios = [Fraction(profit, weight) if weight else math.inf for profit, weight in items]
+        self._order = sorted(range(len(items)), key=lambda item: -ratios[item])
         profits, weights = np.array(items)[self._order].T.copy()
         sums = (np.cumulative_sum(column, include_initial=True) for column in (profits, weights))
         self.problem = self._knapsack = Knapsack(profits, weights, *sums)
@@ -133,7 +110,7 @@ class _Choice(Instance):
         return float(self._knapsack.profits[state[ITEM] :].sum())
 
     def describe(self, state: Array) -> str:
-        return f"{state[ITEM]} decided, room {state[ROOM]}"
+        return f"{state[ITEM]} decided, room {spell(self._room(state))}"
 
     def write(self, moves: list[int]) -> str:
         taken = {item for item, move in zip(self._order, moves, strict=True) if move == TAKE}
@@ -143,10 +120,13 @@ class _Choice(Instance):
         return [TAKE if solution[item] == "1" else LEAVE for item in self._order]
 
     def as_start(self, state: Array) -> str | None:
-        undecided = [self._items[item] for item in sorted(self._order[state[ITEM] :])]
-        return to_state(state[ROOM], undecided) if undecided else None
+        undecided = [self._bag.items[item] for item in sorted(self._order[state[ITEM] :])]
+        return to_state(self._room(state), undecided) if undecided else None
+
+    def _room(self, state: Array) -> Decimal:
+        return Decimal(int(state[ROOM])) / self._weight_scale
 
     def replay(self, solution: str) -> float | None:
         taken = [item for item, bit in zip(self._items, solution, strict=True) if bit == "1"]
         fits = sum(weight for _, weight in taken) <= self._capacity
-        return sum(profit for profit, _ in taken) if fits else None
+        return sum(profit for profit, _ in taken) / self.scale if fits else None

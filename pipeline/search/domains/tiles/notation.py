@@ -20,7 +20,7 @@ _DECIMAL = re.compile(r"[0-9]{1,2}(\.[0-9]+)?([eE]\+?0?[01])?")
 """How NumPy and spreadsheets may write a whole number."""
 _SPELLED = np.array([f"{tile} " for tile in range(MOST_CELLS)], "S4")
 _ROW_END = re.compile(r"[/\n]|[\])],?\s*[\[(]")
-_SEPARATOR = re.compile(r"""[\s,;|\[\](){}"']+""")
+_SEPARATOR = re.compile(r"""[\s,;|\[\](){}"']+|-(?<=[0-9xXbB_]-)(?=[0-9xXbB_])""")
 
 
 def parse_shape(text: str) -> tuple[int, int]:
@@ -89,6 +89,14 @@ def parse_board(text: str, rows: int, columns: int) -> Board:
         faults += [f"tile {tile} is missing" for tile in sorted(missing)]
         raise InputError(", ".join(faults).replace("tile 0 ", "the blank (0) "))
     return tiles
+
+
+def highest_as_blank(text: str, cells: int) -> str | None:
+    """The same board with 0 for its blank, if its tiles are numbered from 1 to `cells`."""
+    rows, highest = _rows(text), str(cells)
+    if {tile for row in rows for tile in row} != set(map(str, range(1, cells + 1))):
+        return None
+    return "/".join(" ".join("0" if tile == highest else tile for tile in row) for row in rows)
 
 
 def count_tiles(text: str) -> int:

@@ -1,26 +1,27 @@
-"""JSON: a board, a list of boards or of objects, an object that holds one, or JSON Lines."""
+"""JSON as a table: one board, a list, an object that holds a list, or JSON Lines."""
 
 import json
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from pipeline.datasets.formats.records import Record, layout_of
-from pipeline.datasets.formats.text import MOST_BYTES, fault, numbered_lines, opened
+from pipeline.datasets.formats.table import Cells, Rows
+from pipeline.datasets.formats.text import MOST_BYTES, fault, numbered_lines, opened, plain_name
 from pipeline.errors import InputError
 
 DEEPEST_NESTING = 100
 
-_LISTS = ("boards", "states", "puzzles", "instances", "data", "rows", "records")
+_MOST_KEYS = 1000
+_LISTS = ("boards", "states", "puzzles", "instances", "data", "rows", "records", "edges", "links")
+_SHARED = ("puzzle", "goal", "directed")
+"""What an object may say for every item of its list."""
 _OBJECTS = re.compile(r'\s*(\[\s*)?\{\s*"')
-_layout_of = lru_cache(maxsize=16)(layout_of)
 
 
 def is_json(path: Path) -> bool:
     """Brackets alone do not tell: a board on each line may have them too."""
-    if path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
+    if plain_name(path).suffix.lower() in (".json", ".jsonl", ".ndjson"):
         return True
     with opened(path) as file:
         start = file.read(1000)
@@ -32,16 +33,36 @@ def is_json(path: Path) -> bool:
         return False
 
 
-def read_json(path: Path, state_headings: Sequence[str]) -> Iterator[Record]:
-    if (document := _document(path)) is not None:
-        yield from _records(path, document, state_headings)
-        return
+def cells(path: Path) -> Cells:
+    """The headings are the keys of all the objects. Any other item is a `state`."""
+    document, keys = _document(path), dict[str, None]()
+    listed = None if document is None else _items(path, document)
+    unit = "line" if listed is None else "item"
+
+    def objects() -> Iterator[tuple[int, dict[str, Any]]]:
+        for number, item in _lines(path) if listed is None else enumerate(listed[1], 1):
+            yield number, item if isinstance(item, dict) else {"state": item}
+
+    def rows(_: Sequence[int]) -> Rows:
+        for number, item in objects():
+            yield number, [item.get(key, shared.get(key)) for key in keys]
+
+    for number, item in objects():
+        keys |= dict.fromkeys(item)
+        if len(keys) > _MOST_KEYS:
+            raise fault(path, number, f"more than the limit of {_MOST_KEYS:,} keys", unit)
+    shared = listed[0] if listed else {}
+    keys = (keys or {"state": None}) | dict.fromkeys(shared)
+    return Cells(list(keys), rows, unit)
+
+
+def _lines(path: Path) -> Iterator[tuple[int, Any]]:
     for number, line in numbered_lines(path):
-        if line.strip():
-            value, end = _decode(path, line.strip(), number)
-            if end < len(line.strip()):
+        if text := line.strip():
+            value, end = _decode(path, text, number)
+            if end < len(text):
                 raise fault(path, number, "not JSON: more follows the line's value")
-            yield _record(path, f"line {number}", value, state_headings)
+            yield number, value
 
 
 def _document(path: Path) -> Any:
@@ -71,20 +92,18 @@ def _decode(path: Path, text: str, first_line: int) -> tuple[Any, int]:
         raise fault(path, first_line, "a number has too many digits") from None
 
 
-def _records(path: Path, document: Any, state_headings: Sequence[str]) -> Iterator[Record]:
-    outer: dict[str, Any] = {}
+def _items(path: Path, document: Any) -> tuple[dict[str, Any], list[Any]]:
+    """What they share, and the items."""
+    shared = {}
     if isinstance(document, dict):
         lists = [key for key in _LISTS if isinstance(document.get(key), list)]
         if len(lists) > 1:
-            raise fault(path, None, f"the instances could be in {' or '.join(lists)}; keep one")
+            raise fault(path, None, f"the rows could be in {' or '.join(lists)}; keep one")
         if lists:
-            outer, document = document, document[lists[0]]
-    items = document if isinstance(document, list) and not _is_one_board(document) else [document]
-    for number, item in enumerate(items, 1):
-        record = _record(path, f"item {number}", item, state_headings)
-        yield record._replace(
-            puzzle=record.puzzle or outer.get("puzzle"), goal=record.goal or outer.get("goal")
-        )
+            shared = {key: document[key] for key in _SHARED if key in document}
+            document = document[lists[0]]
+    is_list = isinstance(document, list) and not _is_one_board(document)
+    return shared, document if is_list else [document]
 
 
 def _is_one_board(items: list[Any]) -> bool:
@@ -92,16 +111,6 @@ def _is_one_board(items: list[Any]) -> bool:
     if len(items) > 1 and all(isinstance(row, list) for row in items[:2]):
         is_flat = not any(isinstance(tile, list) for tile in items[0])
         return is_flat and set(map(str, items[0])).isdisjoint(map(str, items[1]))
-    return bool(items) and all(isinstance(t, int | str) and len(str(t)) <= 2 for t in items)
-
-
-def _record(path: Path, place: str, value: Any, state_headings: Sequence[str]) -> Record:
-    if not isinstance(value, dict):
-        return Record(place, value)
-    try:
-        layout = _layout_of(tuple(value), state_headings) if value else None
-    except InputError as error:
-        raise Record(place, None).fault(path, error) from None
-    if not layout:
-        raise Record(place, None).fault(path, f"the object has no key {state_headings[0]!r}")
-    return layout.record(place, list(value.values()))
+    return bool(items) and all(
+        isinstance(t, float) or (isinstance(t, int | str) and len(str(t)) <= 2) for t in items
+    )
