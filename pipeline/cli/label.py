@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pipeline.cli import options
-from pipeline.cli.output import command, duration, plural, say, show
+from pipeline.cli.output import command, cost_text, duration, plural, say, show
 from pipeline.cli.problems import INPUT, Span, with_problem
 from pipeline.cli.reading import say_what_was_read
 from pipeline.errors import InputError
@@ -104,7 +104,8 @@ def _summarise(database: "Database", name: str, world: "World", seconds: float) 
     show(f"{name}: {size} in {duration(seconds)}: {statuses}")
     if costs := summary.costs:
         measure = "profit" if world.maximises else "cost"
-        show(f"{measure}: {costs.least:.10g} to {costs.most:.10g}, mean {costs.mean:.2f}")
+        least, most = cost_text(costs.least), cost_text(costs.most)
+        show(f"{measure}: {least} to {most}, mean {costs.mean:.2f}")
     if summary.disagreements is not None:
         show(f"expected costs: {plural(summary.disagreements, 'disagreement')}")
     for row in summary.examples:
@@ -123,5 +124,6 @@ def _disagreement(row: "Record") -> str:
     own_id = f" (id {row.source_id!r})" if row.source_id else ""
     found = "it is unsolvable" if row.status == "unsolvable" else "a proven bound rules that out"
     if row.optimal_cost is not None:
-        found = f"the optimum is {row.optimal_cost:.10g}"
-    return f"number {row.number}{own_id}: the file expects {row.expected_cost:.10g}, but {found}"
+        found = f"the optimum is {cost_text(row.optimal_cost)}"
+    expected = cost_text(row.expected_cost)
+    return f"number {row.number}{own_id}: the file expects {expected}, but {found}"

@@ -8,7 +8,7 @@ import click
 
 from pipeline.analysis.table import visible
 from pipeline.cli import options
-from pipeline.cli.output import duration, plural, print_json, say, show
+from pipeline.cli.output import cost_text, duration, plural, print_json, say, show
 from pipeline.cli.problems import INPUT, with_problem
 from pipeline.cli.reading import say_what_was_read
 from pipeline.errors import InputError
@@ -130,7 +130,7 @@ def _print_outcome(world: "World", state: str, outcome: "Outcome") -> None:
     def amount(value: float) -> str:
         if world.domain == "tiles":
             return plural(int(value), "move")
-        return f"{'profit' if world.maximises else 'cost'} {value:.10g}"
+        return f"{'profit' if world.maximises else 'cost'} {cost_text(value)}"
 
     if outcome.status == "unsolvable":
         fits = goal_that_fits(world, [state])

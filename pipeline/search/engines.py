@@ -171,6 +171,7 @@ class OnePath(Engine):
         g = last_cost = 0.0
         for depth, move in enumerate([*self.moves(instance, meter), None]):
             h = self._ready(_estimate, heuristic, problem, state)(heuristic, problem, state)
+            h /= instance.scale
             f = {
                 "idastar": g + max(h, 0.0),
                 "iterative-deepening": float(depth),
@@ -178,7 +179,7 @@ class OnePath(Engine):
             }[str(self.setup.method.algorithm)]
             entries.append(Entry(instance.describe(state), g, h, f))
             if move is not None:
-                last_cost = float(problem.cost(state, move))
+                last_cost = float(problem.cost(state, move)) / instance.scale
                 g += last_cost
                 problem.play(state, move)
         return entries[::-1]
@@ -215,7 +216,10 @@ class Local(Engine):
     def held(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> list[Entry]:
         points = self.points.current[: meter.frontier]
         if not self.terrain:
-            return [_entry(instance, self.nodes, node, self.nodes.h[node]) for (node,) in points]
+            return [
+                _entry(instance, self.nodes, node, self.nodes.h[node] / instance.scale)
+                for (node,) in points
+            ]
         solutions = [instance.write(instance.moves_to(point)) for point in points]
         values = ((text, instance.replay(text) or 0.0) for text in solutions)
         return [Entry(text, value, 0.0, value) for text, value in values]
@@ -246,8 +250,8 @@ def _start_walk(heuristic: Heuristic, problem: Any, start: Array, nodes: Nodes) 
 
 
 def _entry(instance: Instance, nodes: Nodes, node: int, f: float) -> Entry:
-    state = instance.describe(nodes.states[node])
-    return Entry(state, float(nodes.g[node]), float(nodes.h[node]), float(f))
+    g, h = float(nodes.g[node]) / instance.scale, float(nodes.h[node]) / instance.scale
+    return Entry(instance.describe(nodes.states[node]), g, h, float(f))
 
 
 def _depth(nodes: Nodes, node: int) -> int:
@@ -265,4 +269,4 @@ def _open_entries(instance: Instance, nodes: Nodes, frontier: Frontier) -> list[
         return -1 if precedes(frontier, first, second) else 1
 
     fresh.sort(key=functools.cmp_to_key(compare))
-    return [_entry(instance, nodes, int(node), priority) for priority, _, node in fresh]
+    return [_entry(instance, nodes, int(node), f / instance.scale) for f, _, node in fresh]

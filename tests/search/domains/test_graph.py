@@ -75,6 +75,36 @@ def test_straight_lines_in_other_units_stay_admissible():
     assert world.draw("A -> C", found.solution) == "A ─1→ B ─1→ C"
 
 
+@quick
+@given(
+    st.lists(st.tuples(places, places, st.integers(0, 40)), min_size=6, max_size=20), st.booleans()
+)
+def test_decimal_costs_add_up_exactly(hundredths, directed):
+    true = nx.shortest_path_length(network(hundredths, directed), target=0, weight="weight")
+    world = GraphWorld(PLACES, [(a, b, n / 100) for a, b, n in hundredths], directed, goal="A")
+    for start, cost in true.items():
+        for algorithm in ("astar", "bidirectional", "idastar"):
+            assert solve(world, PLACES[start], algorithm).cost == cost / 100
+        if cost:
+            halted = solve(world, PLACES[start], limits=Limits(max_cost=(cost - 0.5) / 100))
+            assert (halted.status, halted.lower_bound) == ("limit", cost / 100)
+
+
+def test_a_tenth_is_not_lost_beside_a_great_cost():
+    chain = [(0, 1, 8e13), *((n, n + 1, 0.1) for n in range(1, 6))]
+    world = GraphWorld(PLACES, [*chain, (0, 6, 8e13 + 0.625)], True)
+    with pytest.raises(InputError, match="cannot be kept exact"):
+        world.require_fine_sums()
+    world = GraphWorld(PLACES, [*chain, (0, 6, 8e13 + 1)], True)
+    assert solve(world, "A -> G").cost == 8e13 + 0.5
+
+
+def test_checks_see_decimal_costs_and_estimates_as_they_were_given():
+    world = GraphWorld(PLACES[:2], [(0, 1, 0.25)], False, goal="B", tables={"h": [0.2, 0]})
+    seen = survey(world, "h", ["A -> B"])
+    assert (seen.estimates[0], seen.costs[0]) == (0.2, 0.25)
+
+
 def test_refusals():
     with pytest.raises(InputError, match="never negative"):
         graph("A B -1")

@@ -41,7 +41,7 @@ def test_the_best_ratio_bound_on_what_is_left(packed, bound):
 
 @quick
 @given(
-    st.lists(st.tuples(st.integers(0, 20), st.integers(1, 12)), min_size=1, max_size=8),
+    st.lists(st.tuples(st.integers(0, 20), st.integers(0, 12)), min_size=1, max_size=8),
     st.integers(0, 40),
 )
 def test_exact_algorithms_and_bounds_agree_with_enumeration(items, capacity):
@@ -58,6 +58,21 @@ def test_exact_algorithms_and_bounds_agree_with_enumeration(items, capacity):
         seen = survey(WORLD, heuristic, [state])
         assert (seen.sign, seen.at_goal[0]) == (-1, 0)
         assert seen.estimates[0] + 1e-9 >= max(true, *(seen.costs + seen.successors))
+
+
+@quick
+@given(
+    st.lists(st.tuples(st.integers(0, 200), st.integers(0, 12)), min_size=1, max_size=6),
+    st.integers(0, 30),
+)
+def test_decimals_add_up_exactly(items, capacity):
+    subsets = (s for size in range(7) for s in itertools.combinations(items, size))
+    true = max(sum(p for p, _ in s) for s in subsets if sum(w for _, w in s) <= capacity) / 100
+    state = f"{capacity / 10}: " + " ".join(f"{p / 100}/{w / 10}" for p, w in items)
+    assert solve(WORLD, state).cost == true
+    assert solve(WORLD, state, limits=Limits(max_nodes=3)).upper_bound >= true
+    seen = survey(WORLD, "fractional", [WORLD.parse_state(state)])
+    assert sum(p for p, _ in items) / 100 >= seen.estimates[0] >= true - 1e-9
 
 
 def test_annealing_packs_nearly_as_well_as_possible():

@@ -9,7 +9,6 @@ import numpy as np
 from pipeline.search.arrays import Array
 from pipeline.search.domains.graph.problem import Graph
 
-EXACT_BELOW = 2**53
 MOST_DECIMALS = 9
 _CHUNK = 1 << 18
 
@@ -22,6 +21,11 @@ def decimals_of(costs: Array) -> int:
         while decimals <= MOST_DECIMALS and (np.round(part, decimals) != part).any():
             decimals += 1
     return decimals
+
+
+def is_exact(dearest: float, decimals: int) -> bool:
+    """A float holds only 15 digits of a decimal, and a cost has passed through one."""
+    return bool(dearest * 10**decimals < (10**15 if decimals else 2**53))
 
 
 def dearest_route(graph: Graph) -> float:

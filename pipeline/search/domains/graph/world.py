@@ -13,10 +13,10 @@ import numpy as np
 from pipeline.errors import InputError
 from pipeline.search.arrays import Array
 from pipeline.search.domains.graph.exactness import (
-    EXACT_BELOW,
     MOST_DECIMALS,
     dearest_route,
     decimals_of,
+    is_exact,
 )
 from pipeline.search.domains.graph.problem import Graph, Lookup, graph_of, straight_line_scale
 from pipeline.search.draws import below
@@ -61,8 +61,8 @@ class GraphWorld(World):
             raise InputError(f"costs must be from 0 to {GREATEST_COST:g}, and never negative")
         self.graph = self._graph_from("source", "target")
         self._decimals, self._dearest = decimals_of(self.graph.costs), dearest_route(self.graph)
-        self.sums_are_exact = (
-            self._decimals <= MOST_DECIMALS and self._dearest * 10**self._decimals < EXACT_BELOW
+        self.sums_are_exact = self._decimals <= MOST_DECIMALS and is_exact(
+            self._dearest, self._decimals
         )
         self.scale = 10**self._decimals if self.sums_are_exact else 1
         self._count_in_units(self.graph.costs)
@@ -78,7 +78,7 @@ class GraphWorld(World):
 
     def require_fine_sums(self) -> None:
         """Costs with many decimals were rounded already, so only their first few must survive."""
-        if self._dearest * 10 ** min(self._decimals, _DECIMALS_OF_ROUNDED_SUMS) >= EXACT_BELOW:
+        if not is_exact(self._dearest, min(self._decimals, _DECIMALS_OF_ROUNDED_SUMS)):
             raise InputError(
                 f"a route could cost up to {self._dearest:.3g}, and such sums cannot be kept exact "
                 "to the costs' last digit; give the costs with fewer digits"
