@@ -9,8 +9,9 @@ from sqlalchemy import JSON, Connection, Row, cast, delete, func, select, update
 from db.bulk import insert_columns, insert_if_absent
 from db.clock import now
 from db.errors import StoreError
+from db.ledger import released
 from db.schema.data import datasets, instances, worlds
-from db.schema.work import experiments, jobs
+from db.schema.work import experiments, jobs, runs
 
 Record = Row[*tuple[Any, ...]]
 
@@ -70,6 +71,13 @@ def append_instances(
     return total
 
 
+def instances_between(
+    connection: Connection, dataset_id: int, first: int, last: int
+) -> Sequence[Record]:
+    own = instances.c.dataset_id == dataset_id, instances.c.number.between(first, last)
+    return connection.execute(select(instances).where(*own).order_by(instances.c.number)).all()
+
+
 def show_instances(connection: Connection, dataset_id: int, count: int) -> None:
     fewer = datasets.c.id == dataset_id, datasets.c.shown < count
     connection.execute(update(datasets).where(*fewer).values(shown=count))
@@ -104,13 +112,35 @@ def remove_dataset(connection: Connection, dataset_id: int) -> None:
 
 
 def ensure_experiment(connection: Connection, dataset_id: int, name: str, **method: Any) -> Record:
+    """The experiment of that name, made with `method` if there is none. It becomes current."""
     insert_if_absent(connection, experiments, dataset_id=dataset_id, name=name, **method)
-    return next(e for e in experiments_of(connection, dataset_id) if e.name == name)
+    named = experiments.c.dataset_id == dataset_id, experiments.c.name == name
+    connection.execute(
+        update(experiments).where(*named, ~experiments.c.is_current).values(is_current=True)
+    )
+    return connection.execute(select(experiments).where(*named)).one()
 
 
 def experiments_of(connection: Connection, dataset_id: int) -> Sequence[Record]:
-    query = select(experiments).where(experiments.c.dataset_id == dataset_id)
-    return connection.execute(query.order_by(experiments.c.id)).all()
+    """The current ones. The first makes the labels."""
+    own = experiments.c.dataset_id == dataset_id, experiments.c.is_current
+    return connection.execute(select(experiments).where(*own).order_by(experiments.c.id)).all()
+
+
+def retire_experiment(connection: Connection, experiment_id: int) -> None:
+    """Hide it and stop its jobs. Its runs stay, for the day that its inputs are restored."""
+    unfinished = jobs.c.experiment_id == experiment_id, jobs.c.state != "done"
+    connection.execute(update(jobs).where(*unfinished).values(released("cancelled")))
+    own = experiments.c.id == experiment_id
+    connection.execute(update(experiments).where(own).values(is_current=False))
+
+
+def restart_experiment(connection: Connection, experiment_id: int, inputs: str | None) -> None:
+    """A worker whose job is deleted can store nothing."""
+    connection.execute(delete(jobs).where(jobs.c.experiment_id == experiment_id))
+    connection.execute(delete(runs).where(runs.c.experiment_id == experiment_id))
+    own = experiments.c.id == experiment_id
+    connection.execute(update(experiments).where(own).values(planned=0, inputs=inputs))
 
 
 def experiment_with_dataset(connection: Connection, experiment_id: int) -> tuple[Record, Record]:

@@ -43,6 +43,10 @@ def of_datasets(connection: Connection, dataset_ids: Sequence[int] | None) -> Se
     return connection.execute(_CHECKS.where(*chosen)).all()
 
 
+def rivals_of(connection: Connection, check: Record) -> Sequence[Record]:
+    return connection.execute(_CHECKS.where(*_rivalry(check))).all()
+
+
 def heuristics_of(connection: Connection, check_id: int) -> Sequence[Record]:
     query = select(check_heuristics).where(check_heuristics.c.check_id == check_id)
     return connection.execute(query.order_by(check_heuristics.c.position)).all()
@@ -68,12 +72,7 @@ def link(connection: Connection, check_id: int, table_ids: Iterable[int]) -> Non
 def make_current(connection: Connection, check: Record) -> None:
     """Let the views show this check's heuristics, and drop the checks that it leaves useless."""
     each = check_heuristics.c
-    rivals = select(checks.c.id).where(
-        checks.c.id != check.id,
-        checks.c.dataset_id == check.dataset_id,
-        checks.c.puzzle == check.puzzle,
-        checks.c.goal == check.goal,
-    )
+    rivals = select(checks.c.id).where(*_rivalry(check))
     names = [heuristic.name for heuristic in heuristics_of(connection, check.id)]
     flag = update(check_heuristics).where(each.name.in_(names))
     connection.execute(flag.where(each.check_id.in_(rivals)).values(is_current=False))
@@ -91,6 +90,19 @@ def make_current(connection: Connection, check: Record) -> None:
     useless = ~has(each.is_current) | (_IS_UNFINISHED & has(edited))
     for check_id in connection.scalars(rivals.where(useless, ~is_running)).all():
         remove(connection, check_id)
+
+
+def retire(connection: Connection, check_id: int, position: int) -> None:
+    """Take one of its heuristics out of the views."""
+    own = check_heuristics.c.check_id == check_id, check_heuristics.c.position == position
+    connection.execute(update(check_heuristics).where(*own).values(is_current=False))
+
+
+def restart(connection: Connection, check_id: int, inputs: str | None) -> None:
+    """Drop its jobs and what they found. A worker whose job is deleted can store nothing."""
+    for table in (jobs, check_estimates, check_counts, check_findings):
+        connection.execute(delete(table).where(table.c.check_id == check_id))
+    connection.execute(update(checks).where(checks.c.id == check_id).values(inputs=inputs))
 
 
 def remove(connection: Connection, check_id: int) -> None:
@@ -136,3 +148,9 @@ def store_results(
     for table, rows in ((check_counts, counts), (check_findings, findings)):
         names = table.columns.keys()
         insert_rows(connection, table, [tuple(map(row.get, names)) for row in rows])
+
+
+def _rivalry(check: Record) -> list[ColumnElement[bool]]:
+    """Holds for the other checks of the same dataset, or of the same complete space."""
+    subject = ("dataset_id", "puzzle", "goal")
+    return [checks.c.id != check.id, *(checks.c[name] == getattr(check, name) for name in subject)]

@@ -1,9 +1,20 @@
 """What a dataset's runs prove about its instances, and where they contradict each other."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Double, and_, case, cast, func, or_, select
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Double,
+    Select,
+    and_,
+    case,
+    cast,
+    func,
+    or_,
+    select,
+)
 
 from db.catalog import LABELS, Record
 from db.schema.data import instances
@@ -48,10 +59,24 @@ def labels_between(
     return connection.execute(
         select(instances.c.number, instances.c.state, runs.c.status)
         .add_columns(cast(runs.c.cost, Double), runs.c.solution, runs.c.generated)
+        .add_columns(instances.c.bucket)
         .select_from(instances.outerjoin(runs, label))
         .where(instances.c.dataset_id == dataset_id, instances.c.number.between(first, last))
         .order_by(instances.c.number)
     ).all()
+
+
+def proofs_between(
+    connection: Connection, dataset_id: int, first: int, last: int
+) -> Sequence[Record]:
+    """Every label that there is, with its instance's state."""
+    between = runs.c.number.between(first, last)
+    return connection.execute(_proofs(dataset_id).where(between)).all()
+
+
+def first_optimal_labels(connection: Connection, dataset_id: int, most: int) -> Sequence[Record]:
+    query = _proofs(dataset_id).where(runs.c.status == "optimal")
+    return connection.execute(query.limit(most)).all()
 
 
 def runs_between(
@@ -97,8 +122,16 @@ def contradictions(
     return (found[0][1], connection.execute(details).all()) if found else (0, [])
 
 
+def _proofs(dataset_id: int) -> Select[*tuple[Any, ...]]:
+    instance = instances.c.dataset_id == dataset_id, instances.c.number == runs.c.number
+    query = select(runs, instances.c.state).where(_labels(dataset_id), *instance)
+    return query.order_by(runs.c.number)
+
+
 def _any_experiment(dataset_id: int) -> ColumnElement[bool]:
-    own = select(experiments.c.id).where(experiments.c.dataset_id == dataset_id)
+    own = select(experiments.c.id).where(
+        experiments.c.dataset_id == dataset_id, experiments.c.is_current
+    )
     return runs.c.experiment_id.in_(own.correlate(None))
 
 

@@ -67,6 +67,7 @@ class Job:
     epoch: int
     kind: str
     protocol: int
+    failures: int
     table_id: int
     experiment_id: int
     check_id: int

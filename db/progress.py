@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, func, or_, select
+from sqlalchemy import Connection, exists, func, or_, select
 
 from db.catalog import Record
 from db.clock import now
 from db.ledger import WAITS, Scope
-from db.schema.work import jobs, pattern_databases, workers
+from db.schema.checks import checks
+from db.schema.data import datasets, instances
+from db.schema.work import experiments, jobs, pattern_databases, runs, workers
 
 _RATE_WINDOW_SECONDS = 300
 _UNFINISHED = jobs.c.state.in_(("queued", "running", "failed", "cancelled"))
@@ -52,7 +54,7 @@ def backlog(connection: Connection, scope: Scope) -> Backlog:
         func.count(each.c.refusal),
     )
     counts: dict[str, int] = {}
-    instances, refused, builds = 0, 0, {}
+    waiting, refused, builds = 0, 0, {}
     for state, waits, table, count, size, share, refusals in connection.execute(
         select(*groups, *totals).group_by(*groups)
     ):
@@ -60,9 +62,13 @@ def backlog(connection: Connection, scope: Scope) -> Backlog:
             builds[table] = share
         shown = "waiting" if waits and state == "queued" else state
         counts[shown] = counts.get(shown, 0) + count
-        instances += size
+        waiting += size
         refused += refusals if shown == "queued" else 0
-    return Backlog(counts, instances, builds, refused)
+    return Backlog(counts, waiting, builds, refused)
+
+
+def has_work(connection: Connection, experiment_id: int) -> bool:
+    return bool(backlog(connection, Scope((experiment_id,))).instances)
 
 
 def done_jobs(connection: Connection, scope: Scope) -> int:
@@ -81,12 +87,47 @@ def rate(connection: Connection, scope: Scope) -> float | None:
     return size / (until - since).total_seconds() if size and until > since else None
 
 
-def troubles(connection: Connection, scope: Scope, most: int = 10) -> Sequence[Record]:
-    """Jobs that failed for good, were refused when last offered, or cannot store their results."""
+def troubles(connection: Connection, scope: Scope, most: int = 100) -> Sequence[Record]:
+    """Jobs that failed for good, were refused when last offered, or cannot store their results.
+
+    Each has the names of its `table` or `dataset`, and its `instance` if it has only one.
+    """
     refused = jobs.c.state.in_(("queued", "running")) & jobs.c.refusal.is_not(None)
-    query = select(jobs, pattern_databases.c.name.label("table")).outerjoin(pattern_databases)
-    query = query.where(scope.condition, or_(jobs.c.state == "failed", refused))
+    only_instance = select(instances.c.state).where(
+        instances.c.dataset_id == datasets.c.id,
+        instances.c.number == jobs.c.first_number,
+        jobs.c.first_number == jobs.c.last_number,
+    )
+    query = (
+        select(jobs, pattern_databases.c.name.label("table"), datasets.c.name.label("dataset"))
+        .add_columns(experiments.c.name.label("experiment"))
+        .add_columns(only_instance.scalar_subquery().label("instance"))
+        .select_from(jobs.outerjoin(pattern_databases).outerjoin(experiments).outerjoin(datasets))
+        .where(scope.condition, or_(jobs.c.state == "failed", refused))
+    )
     return connection.execute(query.order_by(jobs.c.id).limit(most)).all()
+
+
+def has_only_failed(connection: Connection, experiment_id: int, times: int) -> bool:
+    """Whether that many of the experiment's instances have failed, and none has been solved."""
+    if connection.scalar(select(exists().where(runs.c.experiment_id == experiment_id))):
+        return False
+    failing = jobs.c.experiment_id == experiment_id, jobs.c.failures > 0, jobs.c.size == 1
+    return connection.execute(select(func.count()).where(*failing)).scalar_one() >= times
+
+
+def still_exists(connection: Connection, scope: Scope) -> bool:
+    """A scope whose dataset was removed has no unfinished jobs either."""
+    current = experiments.c.id.in_(scope.experiment_ids), experiments.c.is_current
+    wanted = [
+        (scope.experiment_ids, current),
+        (scope.table_ids, [pattern_databases.c.id.in_(scope.table_ids)]),
+        (scope.check_ids, [checks.c.id.in_(scope.check_ids)]),
+    ]
+    return all(
+        connection.scalar(select(func.count()).where(*conditions)) == len(set(ids))
+        for ids, conditions in wanted
+    )
 
 
 def unserved(connection: Connection, scope: Scope) -> set[str]:

@@ -17,5 +17,15 @@ class UnfitHostError(HstarError):
     exit_status = 2
 
 
+class ChangedInputsError(UnfitHostError):
+    """Going on would mix the results of two models, or of two problems."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(
+            f"{what} is not as it was when this work began; run the same command again, "
+            "and give every worker the same files"
+        )
+
+
 class StoppedError(Exception):
     """Work ended early because it was asked to."""

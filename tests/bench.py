@@ -5,11 +5,12 @@ import io
 import json
 import os
 import shlex
+import sys
 from pathlib import Path
 from unittest import mock
 
 from pipeline.cli.main import hstar
-from pipeline.jobs import submit_checks
+from pipeline.jobs import follow, submit_checks
 from pipeline.jobs.context import Context
 from pipeline.jobs.execute import execute
 from pipeline.search.domains.tiles.world import TileWorld
@@ -20,10 +21,37 @@ PANCAKES = Path(__file__).parents[1] / "docs" / "examples" / "pancakes.py"
 FUNCTIONS = Path(__file__).parent / "analysis" / "heuristics.py"
 
 
+class OneProcess:
+    """A local pool whose only process is the test's own. It lives on, as a Celery worker does."""
+
+    name = "test"
+
+    def __init__(self):
+        self.context = self.scope = None
+        self.before_each_job = lambda: None
+
+    def __call__(self, settings, _database, scope, *_):
+        if not self.context or self.context.plugins != settings.plugins:
+            self.context = Context.of(settings, self.name, 1)
+        self.scope = scope
+        return self
+
+    def tend(self):
+        while True:
+            self.before_each_job()
+            with contextlib.redirect_stdout(sys.stderr):  # as in a process of the real pool
+                if not execute(self.context, self.scope):
+                    return
+
+    def close(self):
+        self.context.database.close()
+
+
 class Bench:
     def __init__(self, site: Site, *plugins: Path):
         self.site, self.folder = site, site.folder
         self.settings = Settings(str(site.settings["db"]), tables=site.tables, plugins=plugins)
+        self.pool = OneProcess()
 
     def write(self, name, text):
         (self.folder / name).write_text(text)
@@ -36,6 +64,7 @@ class Bench:
         given["HSTAR_PLUGINS"] = ":".join(map(str, settings.plugins))
         with (
             mock.patch.dict(os.environ, given),
+            mock.patch.multiple(follow, LocalPool=self.pool, _POLL_SECONDS=0.01),
             contextlib.chdir(self.folder),
             contextlib.redirect_stdout(io.StringIO()) as out,
         ):
@@ -49,14 +78,7 @@ class Bench:
             return submit_checks.check_space(self.settings, subject, request)
         return submit_checks.check_dataset(self.settings, subject, request)
 
-    def work(self, submitted):
-        context = Context.of(submitted.settings, "test", 1)
-        with contextlib.closing(context.database):
-            while execute(context, submitted.submission.scope):
-                pass
-
     def check(self, subject, *heuristics, status=0, paths=None, as_json=True):
-        self.work(self.submit(subject, *heuristics, paths=paths))
         words = [f"--heuristic={each}" for each in heuristics]
         words += [] if paths is None else ["--paths", paths]
         if isinstance(subject, TileWorld):

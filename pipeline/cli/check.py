@@ -140,6 +140,7 @@ def _print(audit: "Audit") -> None:
         wording.verdict_table,
         wording.beyond_table,
         wording.quality_table,
+        wording.split_table,
         wording.dominance_table,
     ):
         print_titled(table([audit]))

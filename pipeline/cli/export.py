@@ -52,14 +52,19 @@ def _percentages(_context: click.Context, _option: click.Parameter, text: str) -
     help="A move is the blank's direction (default), the tile's direction or the tile's number.",
 )
 @click.option("--paths", is_flag=True, help="A row for every state along each optimal path.")
-@click.option("--disjoint", is_flag=True, help="With --paths: no state in two splits.")
+@click.option(
+    "--disjoint/--overlapping",
+    default=None,
+    help="With --paths: leave out the states of other splits (default), or keep paths whole.",
+)
 @click.option("--shard-rows", type=options.Count(), help="Write files of this many rows each.")
 @click.option("--unfinished", is_flag=True, help="Even if some rows have no label yet.")
 @options.with_settings("db")
 def export(settings: Settings, name: str, file: Path, shard_rows: int | None, **asked: Any) -> None:
     """Write the dataset NAME to FILE: .parquet, .csv, .jsonl or .npz."""
-    if asked["disjoint"] and not asked["paths"]:
-        raise InputError("--disjoint goes with --paths")
+    if asked["disjoint"] is not None and not asked["paths"]:
+        raise InputError("--disjoint and --overlapping go with --paths")
+    asked["disjoint"] = asked["disjoint"] is not False
 
     from db.migrate import open_database
     from pipeline.cli.bars import Bars
@@ -75,6 +80,11 @@ def export(settings: Settings, name: str, file: Path, shard_rows: int | None, **
             Selection(**asked),
             shard_rows,
             lambda done, total: bars.show({"exporting": (done, total)}),
+        )
+    if exported.states_left_out:
+        say(
+            f"note: left out {plural(exported.states_left_out, 'state')} of the paths, which "
+            "another split or an excluded dataset may hold; --overlapping keeps paths whole"
         )
     for warning in exported.warnings:
         say(f"warning: {warning}")

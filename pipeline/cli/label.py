@@ -73,14 +73,14 @@ def label(
     from pipeline.cli.bars import Bars
     from pipeline.datasets.sampling import Sampling, open_source
     from pipeline.jobs.submit import Request, submit_labels
-    from pipeline.search.plugins import allow
+    from pipeline.search.plugins import Plugins
 
     asked = Sampling(files=files + more_files, **sampling)
     running.prepare(settings, detach)
     settings = options.with_typed_plugins(settings, problem.domain)
     request = Request(name, tiles, limits, workers, extend, optimal_moves)
     with (
-        open_source(asked, problem, allow(settings.plugins), settings.db) as source,
+        open_source(name, asked, problem, Plugins(settings.plugins), settings.db) as source,
         Bars() as bars,
     ):
         submission = submit_labels(

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from pipeline.jobs.overview import Overview
 
 _WATCH_SECONDS = 2
+_SUBJECT_OF_A_JOB = ("dataset", "experiment", "first_number", "last_number", "instance")
 _KINDS = {"builds": ["build"], "solves": ["solve", "check"]}
 
 
@@ -87,11 +88,10 @@ def _continuing(name: str, states: Sequence[str], summary: str) -> click.Command
     @options.with_settings()
     def carry_on(settings: Settings, name: str | None, workers: int, detach: bool) -> None:
         from pipeline.cli import running
-        from pipeline.jobs.submit import resubmit
-        from pipeline.jobs.submit_checks import with_checks
+        from pipeline.jobs.resuming import resubmit
 
         running.prepare(settings, detach)
-        submission = with_checks(resubmit(settings, name, states), name, states)
+        submission = resubmit(settings, name, states)
         waited = running.see_through(settings, submission, [name] if name else [], workers, detach)
         if submission.obstacles:
             raise HstarError("; ".join(submission.obstacles))
@@ -201,6 +201,7 @@ def _print_status_json(seen: "Overview") -> None:
             "workers": [each._asdict() for each in seen.workers],
             "troubles": [
                 {"job": job.id, "state": job.state, "reason": job.refusal or job.error}
+                | {name: getattr(job, name) for name in _SUBJECT_OF_A_JOB}
                 for job in seen.troubles
             ],
             "errors": seen.errors,

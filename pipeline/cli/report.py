@@ -62,12 +62,12 @@ def report(
     from pipeline.analysis.reports.formats import FORMATS
     from pipeline.analysis.reports.report import read_report
     from pipeline.analysis.reports.tables import summary, tables_of
-    from pipeline.search.plugins import allow
+    from pipeline.search.plugins import Plugins
 
     database = open_database(settings.db)
     if html and not database.is_server and html.exists() and html.samefile(database.name):
         raise InputError(f"{html} is the database; give another file for the page")
-    found = read_report(database, name, allow(settings.plugins))
+    found = read_report(database, name, Plugins(settings.plugins))
     tables, form = tables_of(found), "json" if as_json else form
     chosen = _chosen(tables, keys)
     if html or plots:

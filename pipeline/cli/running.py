@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from contextlib import closing
 
 from db import catalog
-from db.catalog import Record
+from db.catalog import LABELS, Record
+from pipeline.analysis.table import shortened
 from pipeline.cli.bars import Bars
 from pipeline.cli.output import command, given_as_option, plural, say, set_farewell
 from pipeline.cli.reminder import LimitReminder
@@ -12,6 +13,8 @@ from pipeline.errors import HstarError, InputError
 from pipeline.jobs.follow import follow, look, publish
 from pipeline.jobs.submit import Submission
 from pipeline.settings import Settings
+
+_LONGEST_INSTANCE = 200
 
 
 def prepare(settings: Settings, detach: bool) -> None:
@@ -85,11 +88,16 @@ def _host_flags(settings: Settings) -> list[str]:
 
 
 def describe_trouble(job: Record) -> str:
-    subject = (
-        f"table {job.table}" if job.table else f"numbers {job.first_number} to {job.last_number}"
-    )
-    if job.kind == "check":
+    subject = f"numbers {job.first_number} to {job.last_number}"
+    if job.table:
+        subject = f"table {job.table}"
+    elif job.kind == "check":
         subject = f"check of {subject if job.last_number else 'the states near the goal'}"
+    else:
+        if job.instance is not None:
+            subject = f"number {job.first_number}: {shortened(job.instance, _LONGEST_INSTANCE)}"
+        experiment = [] if job.experiment == LABELS else [job.experiment]
+        subject = ", ".join([job.dataset, *experiment, subject])
     if job.state == "failed":
         return f"job {job.id} ({subject}) failed: {job.error.splitlines()[0]}"
     return f"job {job.id} ({subject}) waits: {job.refusal}"

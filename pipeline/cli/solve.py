@@ -62,10 +62,10 @@ def solve(
     from pipeline.interrupts import in_background
     from pipeline.jobs.single import Single
     from pipeline.search.methods import Method, resolve
-    from pipeline.search.plugins import allow
+    from pipeline.search.plugins import Plugins
     from pipeline.tables.folder import TableFolder
 
-    plugins = allow(
+    plugins = Plugins(
         options.with_typed_plugins(settings, problem.domain, asked["heuristic"]).plugins
     )
     world, state = _instance(" ".join(board), file, problem, plugins)

@@ -58,7 +58,9 @@ def _print_json(columns: Sequence[str], rows: Iterable[list[Any]]) -> None:
 def _plain(value: Any) -> Any:
     """The same value from either database, in a type that JSON has."""
     if isinstance(value, Decimal):
-        value = int(value) if value.is_finite() and "." not in f"{value:f}" else float(value)
+        value = int(value) if value.is_finite() and value == int(value) else float(value)
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return int(value)
     if isinstance(value, float) and not math.isfinite(value):
         return str(value)
     return value.hex() if isinstance(value, bytes) else value

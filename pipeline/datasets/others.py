@@ -1,37 +1,15 @@
-"""Other datasets that a new one draws on: those it excludes, and a pool of labelled boards."""
-
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+"""Other datasets that a new one draws on, such as a pool of labelled boards."""
 
 import numpy as np
 
 from db import catalog, labels
 from db.catalog import Record
 from db.migrate import open_database
-from pipeline.datasets.entry import Entry
 from pipeline.errors import InputError
 from pipeline.search.arrays import Boards
 from pipeline.search.domains.tiles.notation import from_states
 from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.search.world import World
-
-_LOOKED_UP_AT_ONCE = 500
-
-
-class Exclusion:
-    """Looks states up in the store, so its memory does not grow with the datasets."""
-
-    def __init__(self, address: str, names: Sequence[str], world: World) -> None:
-        self._database = open_database(address)
-        with self._database.read() as connection:
-            self._ids = [_alike(catalog.dataset_named(connection, n), world).id for n in names]
-
-    def __call__(self, entries: Iterable[Entry]) -> Iterator[Entry]:
-        entries = iter(entries)
-        while chunk := list(islice(entries, _LOOKED_UP_AT_ONCE)):
-            with self._database.read() as connection:
-                taken = catalog.states_among(connection, self._ids, [e.state for e in chunk])
-            yield from (entry for entry in chunk if entry.state not in taken)
 
 
 class Pool:
@@ -40,7 +18,7 @@ class Pool:
     def __init__(self, address: str, name: str, world: TileWorld) -> None:
         self.name, self._cells, self._database = name, world.tiles.cells, open_database(address)
         with self._database.read() as connection:
-            dataset = _alike(catalog.dataset_named(connection, name), world)
+            dataset = require_alike(catalog.dataset_named(connection, name), world)
             statuses = labels.by_status(connection, name)
         if dataset.goal != world.goal:
             raise InputError(f"dataset {name!r} has another goal, so its depths do not apply")
@@ -57,7 +35,7 @@ class Pool:
         return np.concatenate([np.empty((0, self._cells), np.uint8), *boards])
 
 
-def _alike(dataset: Record, world: World) -> Record:
+def require_alike(dataset: Record, world: World) -> Record:
     if (dataset.domain, dataset.puzzle) != (world.domain, world.puzzle):
         raise InputError(f"dataset {dataset.name!r} is of {dataset.puzzle}, not {world.puzzle}")
     if dataset.stored < dataset.size:

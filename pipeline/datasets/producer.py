@@ -17,10 +17,13 @@ from pipeline.errors import InputError
 from pipeline.search.domains.registry import load_world
 from pipeline.search.plugins import Plugins
 from pipeline.search.world import World
+from pipeline.tables import capacity
 
 LONGEST_NAME = 200
 
+_LEAST_BYTES_BESIDE_STATE = 120
 _FIRST_CHUNK = 100
+_COMPARED_AT_ONCE = 1000
 _CHUNK_CHARACTERS = 1_000_000
 _DIGESTS = {"source_sha256": "the instances differ", "world_sha256": "the problem differs"}
 
@@ -36,15 +39,45 @@ def to_extend(database: Database, name: str, source: Source) -> Record | None:
         dataset = catalog.find_dataset(connection, name)
     if not dataset or dataset.size >= source.size:
         return None
-    require_same(name, dataset._asdict(), _settings(source, dataset.size))
+    unchanged = _settings(source) | {"size": dataset.size, "source_sha256": None}
+    require_same(name, dataset._asdict(), unchanged)
+    if dataset.source_sha256:
+        _require_same_beginning(database, dataset, source)
     return dataset
+
+
+def _require_same_beginning(database: Database, dataset: Record, source: Source) -> None:
+    """Ids are not compared: an instance from a file may take that file's name among several."""
+    if dataset.stored < dataset.size:
+        raise InputError(
+            f"dataset {dataset.name!r} is not all stored; finish it before extending it"
+        )
+    for start in range(0, dataset.size, _COMPARED_AT_ONCE):
+        stop = min(start + _COMPARED_AT_ONCE, dataset.size)
+        with database.read() as connection:
+            stored = catalog.instances_between(connection, dataset.id, start + 1, stop)
+        for old, state, expected_cost in zip(stored, *source.columns(start, stop)[:2], strict=True):
+            if (old.state, old.expected_cost) != (state, expected_cost):
+                raise InputError(
+                    f"the instances differ from those of dataset {dataset.name!r} at number "
+                    f"{old.number}; --extend adds rows only after the same ones"
+                )
+
+
+def require_disk(database: Database, source: Source, stored: int) -> None:
+    """A server's disk cannot be seen from here."""
+    if database.file and (missing := source.size - stored) > _COMPARED_AT_ONCE:
+        states = source.columns(0, _FIRST_CHUNK)[0]
+        # A state is stored in its row and again in an index.
+        size = missing * (2 * sum(map(len, states)) // len(states) + _LEAST_BYTES_BESIDE_STATE)
+        capacity.require_disk(size, database.file.parent, f"storing {missing:,} instances")
 
 
 def register(
     connection: Connection, name: str, source: Source, smaller: Record | None = None
 ) -> Record:
     """`smaller` comes from `to_extend`, which may take too long for a transaction."""
-    wanted, notes = _settings(source, source.size), "; ".join(source.notes) or None
+    wanted, notes = _settings(source), "; ".join(source.notes) or None
     if smaller:
         dataset = catalog.extend_dataset(connection, smaller, notes=notes, **wanted)
     else:
@@ -55,17 +88,20 @@ def register(
     return dataset
 
 
-def _settings(source: Source, size: int) -> dict[str, Any]:
-    """Those of a dataset that holds the first `size` instances of `source`."""
+def digest_of(world: World) -> str:
+    return hashlib.sha256(world.dumps().encode()).hexdigest()
+
+
+def _settings(source: Source) -> dict[str, Any]:
     return {
         "domain": source.world.domain,
         "puzzle": source.world.puzzle,
         "goal": source.world.goal,
         "source": source.kind,
-        "size": size,
+        "size": source.size,
         "seed": source.seed,
-        "source_sha256": source.sha256(size),
-        "world_sha256": hashlib.sha256(source.world.dumps().encode()).hexdigest(),
+        "source_sha256": source.sha256,
+        "world_sha256": digest_of(source.world),
     }
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from pipeline.datasets import depths, sources
+from pipeline.datasets import depths, exclusion, sources
 from pipeline.datasets.depths import Filter, Quota, spell
 from pipeline.datasets.entry import Entry
-from pipeline.datasets.others import Exclusion, Pool
+from pipeline.datasets.others import Pool
 from pipeline.datasets.problems import ProblemOptions, make_world, read_instances
 from pipeline.datasets.sources import Source, puzzle_of
 from pipeline.errors import InputError
@@ -62,7 +62,7 @@ class Sampling:
 
 @contextmanager
 def open_source(
-    asked: Sampling, problem: ProblemOptions, plugins: Plugins, address: str
+    name: str, asked: Sampling, problem: ProblemOptions, plugins: Plugins, address: str
 ) -> Iterator[Source]:
     """`address` is that of the database, which is opened only for --exclude and --pool."""
     seed, notes = asked.seed or 0, list[str]()
@@ -71,7 +71,9 @@ def open_source(
             world, entries = stack.enter_context(read_instances(problem, asked.files, plugins))
         else:
             world = make_world(problem, seed, plugins)
-        allowed: Filter = Exclusion(address, asked.exclude, world) if asked.exclude else iter
+        allowed: Filter = (
+            exclusion.Exclusion(address, name, asked.exclude, world) if asked.exclude else iter
+        )
 
         if asked.files:
             kind, entries = "file", allowed(entries)
@@ -91,8 +93,8 @@ def open_source(
             kind, entries = plain.kind, _excluding(plain, allowed)
 
         if asked.exclude:
-            kind += f" excluding {', '.join(map(repr, sorted(set(asked.exclude))))}"
-        source = stack.enter_context(sources.spooled(world, kind, entries))
+            kind += exclusion.suffix(asked.exclude)
+        source = stack.enter_context(sources.spooled(world, kind, entries, asked.sample or 0))
         if asked.sample and source.size < asked.sample:
             raise InputError(
                 f"found only {source.size:,} instances that are not excluded, not {asked.sample:,}"

@@ -3,10 +3,11 @@
 import hashlib
 import json
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
+from pathlib import Path
 from typing import IO, Any
 
 from db.bulk import transposed
@@ -17,6 +18,7 @@ from pipeline.search.domains.tiles.puzzle import Puzzle
 from pipeline.search.domains.tiles.space import enumerate_boards
 from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.search.world import World
+from pipeline.tables.capacity import require_disk
 
 _CHUNK = 200
 
@@ -31,10 +33,10 @@ class Source:
     """With the settings that an extension must keep."""
     size: int
     columns: Callable[[int, int], Columns]
-    """The instances from one position, counted from 0, up to another. Calls only move forward."""
+    """The instances from one position, counted from 0, up to another."""
     seed: int | None = None
-    sha256: Callable[[int], str | None] = lambda _: None
-    """Of the first so many instances, where the settings alone do not determine them."""
+    sha256: str | None = None
+    """Of the instances, where the settings alone do not determine them."""
     notes: tuple[str, ...] = ()
     """What a user of the data should know about how it was drawn."""
 
@@ -82,10 +84,16 @@ def _bare(states: list[str]) -> Columns:
 
 
 @contextmanager
-def spooled(world: World, kind: str, entries: Iterable[Entry]) -> Iterator[Source]:
+def spooled(
+    world: World, kind: str, entries: Iterable[Entry], expected: int = 0
+) -> Iterator[Source]:
     """Read all of `entries` to disk first, so that an error in the last leaves nothing stored."""
+    entries = iter(entries)
+    first = list(islice(entries, _CHUNK))
+    size = expected * len(json.dumps(first)) // max(len(first), 1)
+    require_disk(size, Path(tempfile.gettempdir()), f"drawing {expected:,} instances")
     with tempfile.TemporaryFile() as file:
-        spool = _Spool(file, iter(entries))
+        spool = _Spool(file, chain(first, entries))
         if not spool.size:
             raise InputError("there are no instances to store")
         yield Source(world, kind, spool.size, spool.columns, sha256=spool.sha256)
@@ -100,32 +108,21 @@ class _Spool:
     def __init__(self, file: IO[bytes], entries: Iterator[Entry]) -> None:
         self._file, self.size, digest = file, 0, hashlib.sha256()
         while chunk := list(islice(entries, _CHUNK)):
-            file.write(line := self._encode(chunk))
+            file.write(line := f"{json.dumps(chunk)}\n".encode())
             digest.update(line)
             self.size += len(chunk)
             require_storable(self.size)
-        self._digest = digest.hexdigest()
+        self.sha256 = digest.hexdigest()
         self._rewind()
 
     def columns(self, start: int, stop: int) -> Columns:
+        if start < self._position:
+            self._rewind()
         rows = islice(self._rows, start - self._position, stop - self._position)
         self._position = stop
         return transposed(list(rows))
-
-    def sha256(self, count: int) -> str:
-        if count == self.size:
-            return self._digest
-        digest, rows = hashlib.sha256(), islice(self._rows, count)
-        while chunk := list(islice(rows, _CHUNK)):
-            digest.update(self._encode(chunk))
-        self._rewind()
-        return digest.hexdigest()
 
     def _rewind(self) -> None:
         self._file.seek(0)
         self._position = 0
         self._rows = (row for line in self._file for row in json.loads(line))
-
-    @staticmethod
-    def _encode(chunk: Sequence[Sequence[Any]]) -> bytes:
-        return f"{json.dumps(chunk)}\n".encode()

@@ -7,6 +7,7 @@ same in every dataset, whatever is added, and a test board is never another data
 
 import hashlib
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -19,6 +20,8 @@ from pipeline.search.world import World
 
 SPLITS = ("train", "validation", "test")
 BUCKETS = 100
+PERCENTAGES = (80, 10, 10)
+"""The default, which the view `labels` shows."""
 
 
 def buckets_of(world: World, states: Sequence[str]) -> list[int]:
@@ -28,10 +31,20 @@ def buckets_of(world: World, states: Sequence[str]) -> list[int]:
 
 
 def board_buckets(puzzle: Puzzle, boards: Boards) -> Array:
+    return symmetric_fingerprints(puzzle, boards) % BUCKETS
+
+
+def symmetric_fingerprints(puzzle: Puzzle, boards: Boards) -> Array:
+    """A number for each board that its mirror images share."""
     prints = [fingerprints(image, "split") for image in puzzle.mirror_images(boards)]
-    return np.asarray(np.min(prints, axis=0) % BUCKETS)
+    return np.asarray(np.min(prints, axis=0))
 
 
 def splits_of(buckets: Array, percentages: Sequence[int]) -> Array:
     """Places in SPLITS."""
     return np.searchsorted(np.cumsum(percentages), buckets, side="right")
+
+
+@cache
+def split_of(bucket: int) -> str:
+    return SPLITS[int(splits_of(np.array(bucket), PERCENTAGES))]

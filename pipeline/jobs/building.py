@@ -34,7 +34,7 @@ class Building:
                     manifest.store_part(connection, table_id, part, data)
         self._file = path.stat().st_size, sha256
 
-    def wants_interim_save(self) -> bool:
+    def wants_interim_save(self, *, has_failed: bool) -> bool:
         return False  # its checkpoints are files
 
     def save(self, *, still_running: bool) -> Callable[[Connection], None]:

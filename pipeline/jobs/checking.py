@@ -11,19 +11,22 @@ from db import checks, ledger
 from db.catalog import Record
 from db.ledger import Job
 from db.schema.checks import ESTIMATES_PER_ROW
-from pipeline.analysis.checks.audit import OWN, world_of_check
-from pipeline.analysis.checks.formulas import FUNCTION, PREDICTIONS, Formula, leaves_of
+from db.schema.checks import checks as checks_table
+from pipeline.analysis.checks.audit import OWN, formulas_of, world_of_check
+from pipeline.analysis.checks.formulas import FUNCTION, PREDICTIONS, Formula, coded, leaves_of
 from pipeline.analysis.checks.tally import Tally
 from pipeline.errors import InputError, StoppedError
 from pipeline.jobs.context import Context
 from pipeline.jobs.experiments import partition_of
-from pipeline.jobs.regions import Regions
+from pipeline.jobs.inputs import Inputs
+from pipeline.jobs.regions import Region, Regions
+from pipeline.jobs.user_code import UserCode
 from pipeline.search.arrays import Array
 from pipeline.search.control import StopFlag
 from pipeline.search.domains.tiles.user import UserEstimate
 from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.search.patterns.heuristic import PatternHeuristic
-from pipeline.search.plugins import pin
+from pipeline.search.plugins import Plugins, pin
 from pipeline.search.survey.boards import BoardPatch
 from pipeline.search.survey.patch import Patch
 from pipeline.search.survey.remembered import Remembered
@@ -34,16 +37,18 @@ class Estimator:
 
     def __init__(self, context: Context, check: Record, stop: StopFlag) -> None:
         self._context, self.check = context, check
+        plugins = Plugins(context.plugins)
         with context.database.read() as connection:
-            self.world = world_of_check(connection, check, context.plugins)
-            stored = checks.heuristics_of(connection, check.id)
-        self.formulas = [Formula.loads(heuristic.formula) for heuristic in stored]
+            world = world_of_check(connection, check, plugins)
+            self.formulas = formulas_of(connection, check)
+            code = UserCode(connection, check.dataset_id, world, coded(self.formulas), plugins)
+        self.code, self.world = code.join(check.inputs), code.world
         self._files = leaves_of(self.formulas, PREDICTIONS)
         self._on_boards: dict[str, Callable[[Array], Array]] = {}
         for leaf in leaves_of(self.formulas, FUNCTION):
             reference = pin(leaf.name)
             assert reference
-            self._on_boards[leaf.name] = UserEstimate(reference, context.plugins)
+            self._on_boards[leaf.name] = UserEstimate(reference, plugins)
         if isinstance(self.world, TileWorld) and (patterns := partition_of(check, check)):
             bits = {each: context.table(each, stop, lambda _: None).bits for each in patterns}
             self._on_boards["pdb"] = Remembered(PatternHeuristic(self.world.tiles, bits))
@@ -67,16 +72,13 @@ class Estimator:
         return patch.estimates(leaf.name)
 
 
-_latest: dict[tuple[int, str], Estimator] = {}
-"""Kept between jobs, because a map or tables are slow to load."""
-
-
 class Checking:
     progress: float | None = None
 
     def __init__(self, context: Context, job: Job) -> None:
         self._context, self._job = context, job
-        self._tallies: dict[str, Tally] = {}
+        self._code: UserCode | None = None
+        self._tallies: dict[Region, Tally] = {}
         self._estimates: list[tuple[Any, ...]] = []
         self._is_complete = False
         self._error: str | None = None
@@ -88,7 +90,7 @@ class Checking:
             self._error = str(error)
         self._is_complete = True
 
-    def wants_interim_save(self) -> bool:
+    def wants_interim_save(self, *, has_failed: bool) -> bool:
         return False  # its jobs are short
 
     def save(self, *, still_running: bool) -> Callable[[Connection], None]:
@@ -97,12 +99,15 @@ class Checking:
             return lambda connection: ledger.release(connection, job)
         counts, findings = [], []
         for region, tally in self._tallies.items():
-            subject = {"check_id": job.check_id, "first_number": job.first_number, "region": region}
+            subject = {"check_id": job.check_id, "first_number": job.first_number}
+            subject |= region._asdict()
             counts += [subject | row for row in tally.counts()]
             findings += [subject | row for row in tally.findings()]
 
         def transaction(connection: Connection) -> None:
             ledger.finish(connection, job)
+            if self._code:
+                self._code.record(connection, checks_table, job.check_id)
             if self._error:
                 checks.abandon(connection, job.check_id, self._error)
             else:
@@ -115,20 +120,17 @@ class Checking:
             check = checks.by_id(connection, self._job.check_id)
         if check is None:
             raise StoppedError
-        key = check.id, check.fingerprint
-        if key not in _latest:
-            _latest.clear()
-            _latest[key] = Estimator(self._context, check, stop)
-        return _latest[key]
+        key = check.id, check.fingerprint, Inputs.loads(check.inputs).token
+        return self._context.keep("estimator", key, lambda: Estimator(self._context, check, stop))
 
     def _examine(self, estimator: Estimator, stop: StopFlag) -> None:
-        check, job = estimator.check, self._job
-        regions = Regions(self._context, check, estimator.world, stop)
+        check, job, self._code = estimator.check, self._job, estimator.code
+        regions = Regions(self._context, check, estimator.code, stop)
         for region, patch, numbers in regions.patches(job.first_number, job.last_number):
             stop.raise_if_set()
             values = estimator(patch)
             if region not in self._tallies:
-                width = check.depth_width if region == OWN else None
+                width = check.depth_width if region.region == OWN else None
                 self._tallies[region] = Tally(len(values), width)
             self._tallies[region].add(patch, values)
             self._keep(numbers, values[:, : len(numbers)])

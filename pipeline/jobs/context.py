@@ -1,10 +1,11 @@
 """What a process needs to execute jobs, and what all kinds of job have in common."""
 
 import os
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field
 from itertools import count
-from typing import Protocol
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
 
 from sqlalchemy import Connection
 
@@ -14,9 +15,10 @@ from db.ledger import Claimant
 from pipeline import __version__, host
 from pipeline.search.control import StopFlag
 from pipeline.search.patterns.pattern import Pattern
-from pipeline.search.plugins import Plugins, allow
 from pipeline.settings import Settings
 from pipeline.tables.folder import Published, Table, TableFolder
+
+T = TypeVar("T")
 
 _SHARE_FOR_SEARCHES = 0.7
 
@@ -32,17 +34,28 @@ class Context:
     folder: TableFolder
     claimant: Claimant
     lease: float
-    plugins: Plugins
+    plugins: tuple[Path, ...]
     memory_share: int
     """The most that one search may store, whatever its limit: every process may want as much."""
+    _kept: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, settings: Settings, worker: str, threads: int) -> "Context":
         claimant = Claimant(worker, host.name(), host.pid_space(), os.getpid(), __version__)
         folder = TableFolder(settings.tables, threads, settings.lease)
         share = int(_SHARE_FOR_SEARCHES * host.total_memory() / threads)
-        plugins = allow(settings.plugins)
-        return cls(Database(settings.db), folder, claimant, settings.lease, plugins, share)
+        return cls(Database(settings.db), folder, claimant, settings.lease, settings.plugins, share)
+
+    def keep(self, kind: str, key: Hashable, make: Callable[[], T]) -> T:
+        """Maps, tables and models are slow to load, so the latest of each kind outlives its job."""
+        if kind not in self._kept or self._kept[kind][0] != key:
+            self._kept.pop(kind, None)  # first, so that the two are never in memory at once
+            self._kept[kind] = key, make()
+        kept: T = self._kept[kind][1]
+        return kept
+
+    def forget(self) -> None:
+        self._kept.clear()
 
     def table(self, pattern: Pattern, stop: StopFlag, report: Callable[[float], None]) -> Table:
         """The table as the manifest describes it: from this host, from the store, or built."""
@@ -70,7 +83,8 @@ class Work(Protocol):
 
     def run(self, stop: StopFlag) -> None: ...
 
-    def wants_interim_save(self) -> bool: ...
+    def wants_interim_save(self, *, has_failed: bool) -> bool:
+        """Asked often while `run` is at work, and once more if it has failed."""
 
     def save(self, *, still_running: bool) -> Callable[[Connection], None]:
         """A transaction that stores what is finished and gives back what is not."""

@@ -14,7 +14,7 @@ from db import ledger
 from db.errors import UnavailableError, redact
 from db.ledger import Job, LeaseLostError, Scope
 from pipeline import __version__
-from pipeline.errors import HstarError, StoppedError, UnfitHostError
+from pipeline.errors import ChangedInputsError, HstarError, StoppedError, UnfitHostError
 from pipeline.interrupts import deferred_termination, in_background
 from pipeline.jobs.building import Building
 from pipeline.jobs.checking import Checking
@@ -70,6 +70,8 @@ class _Attempt:
         except LeaseLostError:
             raise
         except (UnfitHostError, UnavailableError) as error:
+            if isinstance(error, ChangedInputsError):
+                self._context.forget()
             reason = redact(str(error))
             log.warning("job %d refused: %s", job.id, reason)
             self._commit(lambda connection: ledger.refuse(connection, job, reason))
@@ -88,16 +90,18 @@ class _Attempt:
             # The next job must not share a solver with this one's thread.
             while wait([running], _WIND_UP_SECONDS).not_done and not self._terminating.is_set():
                 pass
-        if running.done():
-            with suppress(StoppedError):
-                running.result()
+        if running.done() and not isinstance(error := running.exception(), StoppedError | None):
+            is_refusal = isinstance(error, UnfitHostError | UnavailableError)
+            if not is_refusal and work.wants_interim_save(has_failed=True):
+                self._commit(work.save(still_running=True))
+            raise error
         self._commit(work.save(still_running=False))
 
     def _keep_alive(self, work: Work, running: Future[None]) -> None:
         lease = self._context.lease
         renewed_at, reported = time.monotonic(), None
         while wait([running], _POLL_SECONDS).not_done and not self._terminating.is_set():
-            if work.wants_interim_save():
+            if work.wants_interim_save(has_failed=False):
                 self._commit(work.save(still_running=True))
             silence = time.monotonic() - renewed_at
             if silence > lease / 5 or (work.progress != reported and silence > _PROGRESS_SECONDS):

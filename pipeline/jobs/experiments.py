@@ -8,6 +8,9 @@ from sqlalchemy import Connection
 
 from db import catalog
 from db.catalog import Record
+from db.schema.work import experiments
+from pipeline.jobs.inputs import Inputs
+from pipeline.jobs.user_code import UserCode, log
 from pipeline.search.control import Limits
 from pipeline.search.domains.tiles.notation import parse_puzzle
 from pipeline.search.domains.tiles.world import TileWorld
@@ -49,21 +52,52 @@ def combine(world: World, limits: Limits, **choices: Sequence[str | float]) -> l
     return list(dict.fromkeys(methods))
 
 
-def register(
+def register_labels(
     connection: Connection,
     dataset: Record,
     method: Method,
     tables: TableSet,
-    name: str | None = None,
-    finds_optimal_moves: bool = False,
+    inputs: str | None,
+    finds_optimal_moves: bool,
 ) -> Record:
-    patterns = (
-        partitions.describe(tables.partition) if "pdb" in parts_of(method.heuristic) else None
+    return catalog.ensure_experiment(
+        connection,
+        dataset.id,
+        catalog.LABELS,
+        patterns=_patterns(method, tables.partition),
+        alternatives=" ".join(pattern.name for pattern in tables.alternatives) or None,
+        finds_optimal_moves=finds_optimal_moves,
+        inputs=inputs,
+        **asdict(method),
     )
-    name = name or _name(method, patterns)
-    settings = {"patterns": patterns, "finds_optimal_moves": finds_optimal_moves}
-    settings["alternatives"] = " ".join(pattern.name for pattern in tables.alternatives) or None
-    return catalog.ensure_experiment(connection, dataset.id, name, **settings, **asdict(method))
+
+
+def register_run(
+    connection: Connection,
+    dataset: Record,
+    method: Method,
+    partition: partitions.Partition,
+    code: UserCode,
+) -> Record:
+    """The experiment keeps its earlier runs only if `code` made them."""
+    patterns, now = _patterns(method, partition), code.inputs()
+    settings = {"patterns": patterns, "inputs": code.dumps(), **asdict(method)}
+    name = _name(method, patterns, now.tag)
+    experiment = catalog.ensure_experiment(connection, dataset.id, name, **settings)
+    if not code.made(connection, experiments, experiment):
+        code.explain(experiment.inputs, "its runs start again")
+        catalog.restart_experiment(connection, experiment.id, code.dumps())
+    for other in catalog.experiments_of(connection, dataset.id)[1:]:
+        earlier = Inputs.loads(other.inputs)
+        is_outdated = earlier.tag != now.tag or earlier.difference(now)
+        if other.id != experiment.id and other.heuristic == method.heuristic and is_outdated:
+            log.warning("note: the runs of %s had other inputs, and are set aside", other.name)
+            catalog.retire_experiment(connection, other.id)
+    return catalog.experiment_with_dataset(connection, experiment.id)[0]
+
+
+def limits_of(experiment: Record) -> Limits:
+    return Limits(**{field.name: getattr(experiment, field.name) for field in fields(Limits)})
 
 
 def method_of(experiment: Record) -> Method:
@@ -85,7 +119,11 @@ def tables_of(dataset: Record, experiment: Record) -> list[Pattern]:
     return partition_of(dataset, experiment) + alternatives_of(experiment)
 
 
-def _name(method: Method, patterns: str | None) -> str:
+def _patterns(method: Method, partition: partitions.Partition) -> str | None:
+    return partitions.describe(partition) if "pdb" in parts_of(method.heuristic) else None
+
+
+def _name(method: Method, patterns: str | None, data: str | None) -> str:
     """Unique, and as short as the defaults allow."""
     words = [
         method.algorithm,
@@ -94,5 +132,6 @@ def _name(method: Method, patterns: str | None) -> str:
         method.weight and f"weight={number(method.weight)}",
         method.ties == "low-g" and method.ties,
         method.seed and f"seed={method.seed}",
+        data and f"data={data}",
     ]
     return " ".join(str(word) for word in words if word)

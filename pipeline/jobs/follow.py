@@ -40,11 +40,16 @@ def look(settings: Settings, submission: Submission) -> Snapshot:
     with submission.database.read() as connection:
         backlog = progress.backlog(connection, submission.scope)
         troubles = progress.troubles(connection, submission.scope)
+        # Asked last, so that work which was removed meanwhile cannot pass for finished.
+        if not (backlog.is_active or progress.still_exists(connection, submission.scope)):
+            raise HstarError("the work was removed or replaced while it ran")
         warnings = [job.refusal for job in troubles if job.refusal]
         if settings.broker and progress.unserved(connection, submission.scope):
             warnings.append(
                 "work is queued, but no worker is alive to take it; start one with `hstar worker`"
             )
+    for code in submission.code if warnings else ():
+        code.inputs()  # raises if they have changed, and then no worker will ever take the jobs
     return Snapshot(backlog, troubles, warnings)
 
 

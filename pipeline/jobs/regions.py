@@ -8,13 +8,16 @@ import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from db import catalog, evidence
 from db.catalog import Record
 from pipeline.analysis.checks.audit import NEAR_GOAL, ON_PATHS, OWN
+from pipeline.datasets.splits import SPLITS, split_of
 from pipeline.jobs.context import Context
 from pipeline.jobs.solvers import solver_for
 from pipeline.jobs.spaces import QUICK_STATES, distances_for
+from pipeline.jobs.user_code import UserCode
 from pipeline.search.control import Limits, StopFlag
 from pipeline.search.domains.tiles.notation import from_states
 from pipeline.search.domains.tiles.world import TileWorld
@@ -22,7 +25,15 @@ from pipeline.search.survey import boards, states
 from pipeline.search.survey.patch import Label, Patch
 from pipeline.search.world import World
 
-Patches = Iterator[tuple[str, Patch, Sequence[int]]]
+
+class Region(NamedTuple):
+    """What a check counts apart. The fields are columns of `check_counts`."""
+
+    region: str
+    split: str | None = None
+
+
+Patches = Iterator[tuple[Region, Patch, Sequence[int]]]
 """Each with its region, and the numbers of its states if they are a dataset's own."""
 
 _NEAR_THE_ONE_GOAL = 20_000
@@ -37,8 +48,9 @@ _CHEAP_NODES = {True: 200_000, False: 10_000}
 
 
 class Regions:
-    def __init__(self, context: Context, check: Record, world: World, stop: StopFlag) -> None:
-        self._context, self._check, self._world, self._stop = context, check, world, stop
+    def __init__(self, context: Context, check: Record, code: UserCode, stop: StopFlag) -> None:
+        self._context, self._check, self._stop = context, check, stop
+        self._code, self._world = code, code.world
 
     def patches(self, first: int, last: int) -> Patches:
         if last == 0:
@@ -51,10 +63,10 @@ class Regions:
         world = self._world
         if isinstance(world, TileWorld):
             for patch in boards.near_goal(world.tiles, _NEAR_THE_ONE_GOAL):
-                yield NEAR_GOAL, patch, ()
+                yield Region(NEAR_GOAL), patch, ()
         else:
             instance = world.instance(world.parse_state(str(world.goal)))
-            yield NEAR_GOAL, states.near_goal(world, instance, None, _NEAR_THE_ONE_GOAL), ()
+            yield Region(NEAR_GOAL), states.near_goal(world, instance, None, _NEAR_THE_ONE_GOAL), ()
 
     def _space(self, first: int, last: int) -> Patches:
         assert isinstance(self._world, TileWorld)
@@ -62,7 +74,11 @@ class Regions:
         solver = distances_for(self._context, puzzle, self._stop)
         orders = range((first - 1) // puzzle.cells, last // puzzle.cells)
         for start in range(0, len(orders), boards.ORDERS_PER_BLOCK):
-            yield OWN, boards.block(solver, orders[start : start + boards.ORDERS_PER_BLOCK]), ()
+            yield (
+                Region(OWN),
+                boards.block(solver, orders[start : start + boards.ORDERS_PER_BLOCK]),
+                (),
+            )
 
     def _dataset(self, first: int, last: int) -> Patches:
         world, is_tiles = self._world, isinstance(self._world, TileWorld)
@@ -78,48 +94,52 @@ class Regions:
                 for row in rows[: max(0, judged + 1 - start)]
                 if row.status == "optimal" and row.generated <= _CHEAP_NODES[world.compiled]
             }
-            labels = _labels(world, rows, runs)
-            yield from (self._boards if is_tiles else self._instances)(labels, cheap)
+            splits = {row.number: split_of(row.bucket) for row in rows}
+            patches = self._boards if is_tiles else self._instances
+            yield from patches(_labels(world, rows, runs), splits, cheap)
 
-    def _boards(self, labels: list[Label], cheap: set[int]) -> Patches:
+    def _boards(self, labels: list[Label], splits: dict[int, str], cheap: set[int]) -> Patches:
         assert isinstance(self._world, TileWorld)
         puzzle = self._world.tiles
         # An unsolvable board is outside the space, and a table has no entry for it.
         if any(label.reached == math.inf for label in labels):
             solvable = puzzle.solvable(from_states([each.state for each in labels], puzzle.cells))
             labels = list(itertools.compress(labels, solvable))
-        if not labels:
-            return
-        patch = boards.labelled(puzzle, labels)
-        if puzzle.states <= QUICK_STATES:
-            solver, successors = (
-                distances_for(self._context, puzzle, self._stop),
-                slice(patch.size, None),
-            )
-            patch.settle(successors, solver.distances_of(patch.boards[successors]))
-        elif cheap:
-            self._solve_successors(
-                patch, [n for n, each in enumerate(labels) if each.number in cheap]
-            )
-        yield OWN, patch, [label.number for label in labels]
+        for split in SPLITS:
+            if own := [label for label in labels if splits[label.number] == split]:
+                patch = self._with_true_successors(own, cheap)
+                yield Region(OWN, split), patch, [label.number for label in own]
         if followed := [label for label in labels if self._follows(label)]:
             for patch in boards.along_paths(puzzle, followed):
-                yield ON_PATHS, patch, ()
+                yield Region(ON_PATHS), patch, ()
 
-    def _instances(self, labels: list[Label], cheap: set[int]) -> Patches:
+    def _with_true_successors(self, labels: list[Label], cheap: set[int]) -> Patch:
+        assert isinstance(self._world, TileWorld)
+        puzzle = self._world.tiles
+        patch = boards.labelled(puzzle, labels)
+        if puzzle.states <= QUICK_STATES:
+            solver = distances_for(self._context, puzzle, self._stop)
+            successors = slice(patch.size, None)
+            patch.settle(successors, solver.distances_of(patch.boards[successors]))
+        elif cheap:
+            origins = [n for n, each in enumerate(labels) if each.number in cheap]
+            self._solve_successors(patch, origins)
+        return patch
+
+    def _instances(self, labels: list[Label], splits: dict[int, str], cheap: set[int]) -> Patches:
         world = self._world
         for label in labels:
             instance = world.instance(label.state)
             patch = states.labelled(world, instance, label)
             if label.number in cheap:
                 self._solve_successors(patch, [0])
-            yield OWN, patch, [label.number]
+            yield Region(OWN, splits[label.number]), patch, [label.number]
             if self._follows(label) and not patch.is_goal[0]:
-                yield ON_PATHS, states.along_path(world, instance, label), ()
+                yield Region(ON_PATHS), states.along_path(world, instance, label), ()
             goal = instance.goal
             if world.goal is None and goal is not None and instance.problem.is_goal(goal):
                 wanted = _NEAR_EACH_GOAL if label.number <= self._check.paths else 1
-                yield NEAR_GOAL, states.near_goal(world, instance, label.number, wanted), ()
+                yield Region(NEAR_GOAL), states.near_goal(world, instance, label.number, wanted), ()
 
     def _follows(self, label: Label) -> bool:
         return label.number <= self._check.paths and label.proven == label.reached < math.inf
@@ -134,7 +154,7 @@ class Regions:
             labelling = catalog.experiments_of(connection, self._check.dataset_id)[0]
             _, dataset = catalog.experiment_with_dataset(connection, labelling.id)
         limits = Limits(max_nodes=20 * _CHEAP_NODES[self._world.compiled])
-        solver = solver_for(self._context, dataset, labelling, self._stop)
+        solver = solver_for(self._context, dataset, labelling, self._code, self._stop)
         batch = solver.batch(list(texts.values()), [0] * len(texts), limits)
         batch.run(self._stop)
         self._stop.raise_if_set()
@@ -170,5 +190,5 @@ def _labels(world: World, rows: Sequence[Record], runs: Sequence[Record]) -> lis
         else Label(number, state, math.inf, math.inf, None)
         if status == "unsolvable"
         else pieced_together(number, state)
-        for number, state, status, cost, solution, _ in rows
+        for number, state, status, cost, solution, *_ in rows
     ]

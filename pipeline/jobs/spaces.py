@@ -18,19 +18,16 @@ from pipeline.tables.locks import exclusive
 QUICK_STATES = 2_000_000
 """A space of this size is searched in a moment."""
 
-_latest: dict[Puzzle, DistanceSolver] = {}
-
 
 def distances_for(context: Context, puzzle: Puzzle, stop: StopFlag) -> DistanceSolver:
-    if puzzle not in _latest:
-        _latest.clear()
+    def make() -> DistanceSolver:
         if puzzle.states <= QUICK_STATES:
-            distances = search_distances(puzzle, stop)
-        else:
-            capacity.require_memory(puzzle.states, f"the distances of {puzzle.shape}")
-            distances = kept_distances(context.folder.path, puzzle, context.lease, stop)
-        _latest[puzzle] = DistanceSolver(puzzle, distances)
-    return _latest[puzzle]
+            return DistanceSolver(puzzle, search_distances(puzzle, stop))
+        capacity.require_memory(puzzle.states, f"the distances of {puzzle.shape}")
+        distances = kept_distances(context.folder.path, puzzle, context.lease, stop)
+        return DistanceSolver(puzzle, distances)
+
+    return context.keep("distances", puzzle, make)
 
 
 def kept_distances(folder: Path, puzzle: Puzzle, patience: float, stop: StopFlag) -> Array:

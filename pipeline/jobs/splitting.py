@@ -9,7 +9,7 @@ from db.catalog import Record
 from db.ledger import Job
 from pipeline.errors import StoppedError
 from pipeline.jobs.context import Context
-from pipeline.jobs.solvers import solver_for
+from pipeline.jobs.solvers import code_for, solver_for
 from pipeline.search.control import StopFlag
 from pipeline.search.outcome import Outcome
 from pipeline.search.patterns.deepening import NO_REFUND, SHARES
@@ -32,7 +32,8 @@ class Piece:
             board = hard_boards.find(connection, job.parent_id)
         if not (states and board):
             raise StoppedError  # another piece has just solved it
-        solver = solver_for(self._context, dataset, experiment, stop)
+        code = code_for(self._context, dataset, experiment)
+        solver = solver_for(self._context, dataset, experiment, code, stop)
         assert isinstance(solver, PatternSolver)
         shares = range(job.first_share, job.last_share + 1)
         plan = Plan.loads(board.plan)
@@ -40,7 +41,7 @@ class Piece:
             plan = plan._replace(refund_at=NO_REFUND)  # only a shorter path is of any use now
         self._outcome = solver.search_piece(states[0], plan, shares, stop)
 
-    def wants_interim_save(self) -> bool:
+    def wants_interim_save(self, *, has_failed: bool) -> bool:
         return False
 
     def save(self, *, still_running: bool) -> Callable[[Connection], None]:

@@ -11,14 +11,16 @@ from db.ledger import Scope
 from db.migrate import open_database
 from pipeline.datasets import producer
 from pipeline.datasets.sources import Source
-from pipeline.errors import InputError, UnfitHostError
+from pipeline.errors import InputError
 from pipeline.jobs import experiments, queueing
+from pipeline.jobs.relabelling import require_true_labels
+from pipeline.jobs.user_code import UserCode
 from pipeline.search.control import Limits
 from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.search.methods import parts_of
 from pipeline.search.patterns import partitions
 from pipeline.search.patterns.pattern import Pattern
-from pipeline.search.plugins import allow, load, pin
+from pipeline.search.plugins import Plugins, file_of, require_distinct
 from pipeline.search.world import World
 from pipeline.settings import Settings
 from pipeline.tables import capacity
@@ -36,6 +38,7 @@ class Submission(NamedTuple):
     memory_per_process: int = capacity.PROCESS_BYTES
     obstacles: Sequence[str] = ()
     """Why some of what was asked for could not be queued."""
+    code: Sequence[UserCode] = ()
 
 
 @dataclass(frozen=True)
@@ -66,11 +69,18 @@ def submit_labels(
         require_room(settings, world, tables)
 
     database = open_database(settings.db, create=True)
+    plugins = world.plugins or Plugins()
+    with database.read() as connection:
+        existing = catalog.find_dataset(connection, name)
+        code = UserCode(connection, None, world, (), plugins)
+    producer.require_disk(database, source, existing.stored if existing else 0)
+    if code and existing and existing.world_sha256 == producer.digest_of(world):
+        require_true_labels(database, existing, world, plugins, adding=True)
     smaller = producer.to_extend(database, name, source) if request.extends else None
     with database.write() as connection:
         dataset = producer.register(connection, name, source, smaller)
-        experiment = experiments.register(
-            connection, dataset, method, tables, catalog.LABELS, request.optimal_moves
+        experiment = experiments.register_labels(
+            connection, dataset, method, tables, code.dumps(), request.optimal_moves
         )
         if request.optimal_moves:
             moves = "on" if experiment.finds_optimal_moves else "off"
@@ -82,7 +92,8 @@ def submit_labels(
     producer.store(database, dataset, source, report)
     with database.write() as connection:
         queueing.queue_experiment(connection, dataset, experiment)
-    return _carry_on(settings, database, [(dataset, experiment)], (), STOPPED_STATES)
+    submission = carry_on(settings, database, [(dataset, experiment)], (), STOPPED_STATES)
+    return submission._replace(code=[code])
 
 
 def submit_runs(
@@ -93,24 +104,30 @@ def submit_runs(
     database = open_database(settings.db)
     with database.read() as connection:
         dataset = catalog.dataset_named(connection, request.name)
-        world = producer.world_of(connection, dataset, allow(settings.plugins))
+        world = producer.world_of(connection, dataset, Plugins(settings.plugins))
         labelled_with = catalog.experiments_of(connection, dataset.id)[0].patterns
     if dataset.stored < dataset.size:
         raise InputError(f"dataset {dataset.name!r} is not all stored; see `hstar resume`")
+    require_distinct(filter(None, (file_of(str(name)) for name in choices.get("heuristic", ()))))
     methods = experiments.combine(world, request.limits, **choices)
     heuristics = [method.heuristic for method in methods]
     uses_tables = any("pdb" in parts_of(heuristic) for heuristic in heuristics)
     tiles = request.tiles or ((labelled_with or "").split() if uses_tables else ())
     tables = TableSet(tables_for(world, heuristics, tiles, request.workers).partition)
     require_room(settings, world, tables)
-    for reference in filter(None, (pin(heuristic or "") for heuristic in heuristics)):
-        load(reference, allow(settings.plugins))
+    require_true_labels(database, dataset, world, Plugins(settings.plugins), adding=False)
+    code = {each: load_code(settings, database, dataset, world, each) for each in set(heuristics)}
     with database.write() as connection:
-        made = [experiments.register(connection, dataset, each, tables) for each in methods]
+        made = [
+            experiments.register_run(connection, dataset, m, tables.partition, code[m.heuristic])
+            for m in methods
+        ]
         for experiment in made:
             queueing.set_limits(connection, experiment, request.limits)
             queueing.queue_experiment(connection, dataset, experiment)
-    return _carry_on(settings, database, [(dataset, each) for each in made], (), STOPPED_STATES)
+    pairs = [(dataset, each) for each in made]
+    submission = carry_on(settings, database, pairs, (), STOPPED_STATES)
+    return submission._replace(code=list(code.values()))
 
 
 def submit_tables(settings: Settings, patterns: Sequence[Pattern]) -> Submission:
@@ -123,37 +140,15 @@ def submit_tables(settings: Settings, patterns: Sequence[Pattern]) -> Submission
         table_ids = queueing.request_tables(connection, patterns)
     if not settings.broker:
         _request_unsound(database, folder, patterns)
-    return _carry_on(settings, database, [], table_ids, STOPPED_STATES)
+    return carry_on(settings, database, [], table_ids, STOPPED_STATES)
 
 
-def resubmit(settings: Settings, name: str | None, states: Sequence[str]) -> Submission:
-    """Carry on with a dataset or a table, or with all, reviving its jobs in `states`."""
-    require_broker(settings)
-    database = open_database(settings.db)
-    datasets, table_ids = named(database, name)
-    pairs, obstacles = [], []
-    for dataset in datasets:
-        try:
-            _finish_storing(settings, database, dataset)
-            is_whole = True
-        except (InputError, UnfitHostError) as error:
-            obstacles.append(str(error))  # which need not hold up the rest
-            is_whole = False
-        with database.write() as connection:
-            for experiment in catalog.experiments_of(connection, dataset.id):
-                pairs.append((dataset, experiment))
-                # Only `run` extends another experiment to the rows of an extended dataset.
-                if is_whole and (experiment.name == catalog.LABELS or not experiment.planned):
-                    queueing.queue_experiment(connection, dataset, experiment)
-    submission = _carry_on(settings, database, pairs, table_ids, states)
-    return submission._replace(obstacles=obstacles)
-
-
-def _finish_storing(settings: Settings, database: Database, dataset: Record) -> None:
-    if dataset.stored < dataset.size:
-        with database.read() as connection:
-            world = producer.world_of(connection, dataset, allow(settings.plugins))
-        producer.store(database, dataset, producer.source_of(dataset, world), lambda _: None)
+def load_code(
+    settings: Settings, database: Database, dataset: Record, world: World, heuristic: str | None
+) -> UserCode:
+    with database.read() as connection:
+        plugins = Plugins(settings.plugins)
+        return UserCode(connection, dataset.id, world, parts_of(heuristic), plugins)
 
 
 def named(database: Database, name: str | None) -> tuple[Sequence[Record], tuple[int, ...]]:
@@ -168,7 +163,7 @@ def named(database: Database, name: str | None) -> tuple[Sequence[Record], tuple
         return [catalog.dataset_named(connection, name)], ()
 
 
-def _carry_on(
+def carry_on(
     settings: Settings,
     database: Database,
     pairs: Sequence[tuple[Record, Record]],
@@ -181,7 +176,7 @@ def _carry_on(
         unfinished = [
             experiments.tables_of(dataset, experiment)
             for dataset, experiment in pairs
-            if progress.backlog(connection, Scope((experiment.id,))).instances
+            if progress.has_work(connection, experiment.id)
         ]
     if not settings.broker:
         # A solve job would make up for a missing table too, but with no progress to show.

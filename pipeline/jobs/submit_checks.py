@@ -15,8 +15,10 @@ from db.catalog import Record
 from db.engine import Database
 from db.ledger import Scope, Span
 from db.migrate import open_database
+from db.schema.checks import checks as checks_table
 from pipeline import __version__
 from pipeline.analysis.checks import predictions
+from pipeline.analysis.checks.audit import formulas_of
 from pipeline.analysis.checks.formulas import (
     BUILT_IN,
     FUNCTION,
@@ -24,6 +26,7 @@ from pipeline.analysis.checks.formulas import (
     Formula,
     Parser,
     built_ins,
+    coded,
     leaves_of,
 )
 from pipeline.analysis.depths import depth_width
@@ -32,14 +35,15 @@ from pipeline.datasets.producer import world_of
 from pipeline.errors import InputError
 from pipeline.jobs import queueing
 from pipeline.jobs.experiments import partition_of
+from pipeline.jobs.inputs import Inputs
+from pipeline.jobs.relabelling import require_true_labels
 from pipeline.jobs.submit import STOPPED_STATES, Submission, require_broker, require_room
+from pipeline.jobs.user_code import UserCode
 from pipeline.search.domains.graph.world import GraphWorld
 from pipeline.search.domains.tiles import distances
-from pipeline.search.domains.tiles.space import sample_boards
-from pipeline.search.domains.tiles.user import UserEstimate
 from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.search.patterns import partitions
-from pipeline.search.plugins import allow, pin
+from pipeline.search.plugins import Plugins
 from pipeline.search.survey.boards import ORDERS_PER_BLOCK
 from pipeline.search.world import World
 from pipeline.settings import Settings
@@ -49,7 +53,6 @@ from pipeline.tables.choice import TableSet, tables_for
 MOST_HEURISTICS = 32
 
 _PATHS_OF_BOARDS, _PATHS_OF_INSTANCES = 25_000, 1000
-_PROBES = 64
 _FEWEST_JOBS = 8
 _LARGEST_JOB_OF_BOARDS, _LARGEST_JOB_OF_INSTANCES = 20_000, 1000
 _SMALLEST_JOB = 50
@@ -94,12 +97,13 @@ def check_dataset(settings: Settings, name: str, request: CheckRequest) -> Submi
         dataset = catalog.dataset_named(connection, name)
         if dataset.stored < dataset.size:
             raise InputError(f"dataset {name!r} is not all stored; see `hstar resume`")
-        world = world_of(connection, dataset, allow(settings.plugins))
+        world = world_of(connection, dataset, Plugins(settings.plugins))
         labelled_with = catalog.experiments_of(connection, dataset.id)[0].patterns
         runs = evidence.finished_jobs(connection, dataset.id)
         settled, greatest = evidence.settlement(connection, dataset.id)
         unsettled = dataset.size - settled
         exhaustive = not unsettled and _covers_space(connection, dataset, world)
+    require_true_labels(database, dataset, world, Plugins(settings.plugins), adding=False)
     width = depth_width(world, greatest)
     subject = _Subject(dataset.id, dataset.size, unsettled, exhaustive, width, unsettled and runs)
     return _submit(settings, request, world, subject, (labelled_with or "").split())
@@ -112,19 +116,6 @@ def check_space(settings: Settings, world: TileWorld, request: CheckRequest) -> 
             f"{world.puzzle}, label a sample and check that"
         )
     return _submit(settings, request, world, _Subject(None, world.tiles.states, 0, True, 1, 0), ())
-
-
-def with_checks(submission: Submission, name: str | None, states: Sequence[str]) -> Submission:
-    """Add the checks of the dataset `name`, or all checks, reviving their jobs in `states`."""
-    with submission.database.write() as connection:
-        dataset = catalog.find_dataset(connection, name) if name else None
-        found = checks.of_datasets(connection, [dataset.id] if dataset else [] if name else None)
-        unfinished = [check for check in found if check.is_unfinished]
-        scope = replace(submission.scope, check_ids=tuple(check.id for check in unfinished))
-        upkeep.revive(connection, scope, states)
-    size = submission.instances + sum(check.size for check in unfinished)
-    memory = max([submission.memory_per_process, *map(_memory, unfinished)])
-    return submission._replace(scope=scope, instances=size, memory_per_process=memory)
 
 
 def _submit(
@@ -159,12 +150,14 @@ def _submit(
         "version": __version__,
     }
     heuristics = [(name, str(formula), formula.dumps()) for name, formula in named.items()]
-    probes = [_probe(settings, world, function) for function in functions]
-    question = json.dumps([columns, heuristics, probes, *request.reading.hints])
+    question = json.dumps([columns, heuristics, *request.reading.hints])
     columns["fingerprint"] = hashlib.sha256(question.encode()).hexdigest()
     del columns["evidence"]
 
     database = open_database(settings.db, create=True)
+    with database.read() as connection:
+        plugins = Plugins(settings.plugins)
+        code = UserCode(connection, subject.dataset_id, world, coded(formulas), plugins)
     stored = _reusable(database, columns["fingerprint"], fresh=request.fresh)
     with ExitStack() as stack:
         files = [
@@ -174,7 +167,7 @@ def _submit(
         if not stored:
             request.reading.require_hints_used()
         with database.write() as connection:
-            check = checks.ensure(connection, **columns)
+            check = checks.ensure(connection, inputs=code.dumps(), **columns)
             if not checks.heuristics_of(connection, check.id):
                 checks.add_heuristics(connection, check.id, heuristics)
                 for file, batches in enumerate(files):
@@ -183,11 +176,14 @@ def _submit(
                 tables = queueing.request_tables(connection, partition_of(check, check))
                 checks.link(connection, check.id, tables)
                 ledger.add_checks(connection, check.id, _spans(world, check))
+            is_kept = renew(connection, check, code)
+            _retire_outdated(connection, check, code, formulas)
             checks.make_current(connection, check)
             scope = Scope(check_ids=(check.id,))
             upkeep.revive(connection, scope, STOPPED_STATES)
-    submission = Submission(database, scope, check.size, _memory(check))
-    return Submitted(submission, settings, world, check, bool(stored and not stored.is_unfinished))
+    submission = Submission(database, scope, check.size, memory_of(check), code=[code])
+    was_stored = bool(stored and is_kept and not stored.is_unfinished)
+    return Submitted(submission, settings, code.world, check, was_stored)
 
 
 def _reusable(database: Database, fingerprint: str, *, fresh: bool) -> Record | None:
@@ -199,13 +195,25 @@ def _reusable(database: Database, fingerprint: str, *, fresh: bool) -> Record | 
     return check
 
 
-def _probe(settings: Settings, world: World, function: Formula) -> list[float]:
-    """A few of its values. They change with weights that it loads, which its digest cannot see."""
-    reference = pin(function.name)
-    assert reference
-    assert isinstance(world, TileWorld)
-    boards = sample_boards(world.tiles, 0, 0, min(_PROBES, world.tiles.states))
-    return list(UserEstimate(reference, allow(settings.plugins))(boards).tolist())
+def renew(connection: Connection, check: Record, code: UserCode) -> bool:
+    """Start the check again unless `code` made what it holds. Returns whether that was kept."""
+    if code.made(connection, checks_table, check):
+        return True
+    code.explain(check.inputs, "the check starts again")
+    checks.restart(connection, check.id, code.dumps())
+    ledger.add_checks(connection, check.id, _spans(code.world, check))
+    return False
+
+
+def _retire_outdated(
+    connection: Connection, check: Record, code: UserCode, formulas: Sequence[Formula]
+) -> None:
+    """Once a model is known to have changed, no verdict on the old one stays in the views."""
+    for rival in checks.rivals_of(connection, check) if code else ():
+        if Inputs.loads(rival.inputs).difference(code.inputs()):
+            for position, formula in enumerate(formulas_of(connection, rival)):
+                if any(map(code.runs, set(coded([formula])) & set(coded(formulas)))):
+                    checks.retire(connection, rival.id, position)
 
 
 def _covers_space(connection: Connection, dataset: Record, world: World) -> bool:
@@ -240,6 +248,6 @@ def _spans(world: World, check: Record) -> Iterator[Span]:
     yield from queueing.spans(range(check.paths + 1, check.size + 1), size)
 
 
-def _memory(check: Record) -> int:
+def memory_of(check: Record) -> int:
     distance_table = check.size if check.dataset_id is None else 0
     return int(capacity.solving_memory(partition_of(check, check)) + distance_table)

@@ -15,6 +15,8 @@ from pipeline.search.compiled import compiled_as, expose_method, inlined
 
 ILLEGAL = math.inf
 """The cost of a move that cannot be made."""
+LARGEST_TERM = 1e100
+"""Of a user's costs and estimates. A sum that overflowed would pass for ILLEGAL."""
 
 
 class Problem(Protocol):

@@ -1,9 +1,9 @@
 """Run any method in any world, and claim no more for the result than was proven."""
 
-import contextlib
 import functools
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 
 from pipeline.errors import StoppedError
 from pipeline.search.algorithms import meter as meters
@@ -18,6 +18,7 @@ from pipeline.search.methods import Method, is_admissible, is_exact, parts_of, r
 from pipeline.search.outcome import Outcome
 from pipeline.search.patterns.heuristic import PatternHeuristic
 from pipeline.search.plugins import Plugins, pin
+from pipeline.search.plugins.watchdog import Overdue, watchdog
 from pipeline.search.problem import Greater, Heuristic
 from pipeline.search.world import Instance, World
 
@@ -61,7 +62,7 @@ class Searcher:
             raise ValueError("the pdb heuristic needs `patterns`")
         self._patterns = patterns
         reference = pin(self.method.heuristic or "")
-        self._user = UserEstimate(reference, plugins or {}) if reference else None
+        self._user = UserEstimate(reference, plugins or Plugins()) if reference else None
         self._compiled = world.compiled and not reference
 
     def batch(self, states: Sequence[str], bounds: Sequence[float], limits: Limits) -> "Searches":
@@ -89,7 +90,7 @@ class Searcher:
                 engine = self._engine(instance, limits)
             meter = self._meter(state, instance, limits, stop)
             meter.bound = bound * instance.scale if self.exact and not self.world.maximises else 0.0
-            result = self._search(engine, instance, meter)
+            result = self._search(engine, instance, meter, stop)
             if meter.halt == meters.STOPPED:
                 return
             yield self._outcome(engine, instance, result, meter)
@@ -101,7 +102,7 @@ class Searcher:
         while instance.solvable and len(steps) < most_steps:
             meter = self._meter(state, instance, limits, stop)
             meter.pause_at = len(steps)
-            self._search(engine, instance, meter)
+            self._search(engine, instance, meter, stop)
             stop.raise_if_set()
             if meter.halt != meters.PAUSED:
                 break
@@ -135,11 +136,15 @@ class Searcher:
             meter.random = int(below(1 << 53, self.method.seed, state, 1)[0])
         return meter.for_kernels() if self._compiled else meter
 
-    def _search(self, engine: Engine, instance: Instance, meter: Meter) -> int:
+    def _search(self, engine: Engine, instance: Instance, meter: Meter, stop: StopFlag) -> int:
         instance.limit_memory(engine.setup.max_bytes)
-        with contextlib.suppress(MemoryError):
-            return engine.search(instance, self._heuristic(instance), meter)
-        meter.halt = meters.MEMORY
+        try:
+            with nullcontext() if self._compiled else watchdog(meter.max_seconds, stop):
+                return engine.search(instance, self._heuristic(instance), meter)
+        except MemoryError:
+            meter.halt = meters.MEMORY
+        except Overdue:
+            meter.halt = meters.STOPPED if stop.is_set() else meters.SECONDS
         return HALTED
 
     def _outcome(self, engine: Engine, instance: Instance, result: int, meter: Meter) -> Outcome:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from pipeline.search.arrays import Array
+from pipeline.search.plugins import Plugins
 from pipeline.search.problem import Heuristic, Landscape, Problem
 
 
@@ -90,6 +91,12 @@ class World(ABC):
     reversible: ClassVar[bool] = False
     """Whether there is a single goal to search back from."""
     compiled: ClassVar[bool] = True
+    plugins: Plugins | None = None
+    """Where its rules come from, if they are a user's."""
+
+    def loaded_from(self, plugins: Plugins) -> "World":
+        """The same domain, with any code of a user's run now, as part of `plugins`."""
+        return self
 
     @property
     @abstractmethod

@@ -67,10 +67,13 @@ def require_room_to_build(patterns: Sequence[Pattern], folder: Path) -> None:
         more = needs_of(pattern).build_memory - _BUILDER_BYTES  # this process has that much already
         require_memory(more, f"building table {pattern.name}")
     size = sum(needs_of(pattern).disk for pattern in patterns)
+    require_disk(size, folder, f"storing {' and '.join(pattern.name for pattern in patterns)}")
+
+
+def require_disk(size: int, folder: Path, purpose: str) -> None:
     existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if size > (free := shutil.disk_usage(existing).free):
-        names = " and ".join(pattern.name for pattern in patterns)
         raise UnfitHostError(
-            f"storing {names} needs {decimal(size)} of disk, "
+            f"{purpose} needs {decimal(size)} of disk, "
             f"but {folder} on {host.name()} has {decimal(free)} free"
         )

@@ -59,7 +59,7 @@ class _Waiting:
     def run(self, stop: StopFlag) -> None:
         time.sleep(WAIT_SECONDS)
 
-    def wants_interim_save(self) -> bool:
+    def wants_interim_save(self, *, has_failed: bool) -> bool:
         return False
 
     def save(self, *, still_running: bool) -> Callable[[Connection], None]:

@@ -72,7 +72,7 @@ def test_the_figures_are_those_of_the_stored_runs(labelled, monkeypatch):
         assert row["worst_suboptimality"] == max(cost / optimal for _, cost, optimal in common)
         trials = [1 + step / 200 for step in range(200)]
         fitting = [
-            min(trials, key=lambda b: abs(sum(b**level for level in range(cost + 1)) - nodes))
+            min(trials, key=lambda b: abs(sum(b**level for level in range(int(cost) + 1)) - nodes))
             for nodes, cost, _ in common
         ]
         assert row["branching"] == pytest.approx(statistics.mean(fitting), abs=0.002)

@@ -139,7 +139,9 @@ def test_a_random_heuristic_is_judged_as_plain_python_judges_it(bench, drawn, ra
     for row in found["by_depth"]:
         level = [board for board in h if truth[board] == row["depth"]]
         assert row["states"] == len(level)
-        assert row["mean_error"] == pytest.approx(np.mean([truth[b] - h[b] for b in level]))
+        errors = [truth[b] - h[b] for b in level]
+        assert row["mean_error"] == pytest.approx(np.abs(errors).mean())
+        assert row["mean_shortfall"] == pytest.approx(np.mean(errors))
         assert row["percent_exact"] == pytest.approx(
             100 * np.mean([truth[b] == h[b] for b in level])
         )

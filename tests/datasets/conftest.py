@@ -1,13 +1,13 @@
 import pytest
 
-from db import ledger
 from db.migrate import open_database
 from pipeline.datasets.problems import ProblemOptions
 from pipeline.datasets.sampling import Sampling, open_source
 from pipeline.jobs.context import Context
-from pipeline.jobs.solving import Solving
+from pipeline.jobs.execute import execute
 from pipeline.jobs.submit import Request, submit_labels
-from pipeline.search.control import Limits, StopFlag
+from pipeline.search.control import Limits
+from pipeline.search.plugins import Plugins
 from pipeline.settings import Settings
 
 NO_LIMITS = Limits()
@@ -37,23 +37,19 @@ class Lab:
         """`problem` is a puzzle's shape, or the options for any other."""
         problem = ProblemOptions(**({"puzzle": problem} if isinstance(problem, str) else problem))
         request = Request(name, (), limits, 1, extend, optimal_moves)
-        with open_source(Sampling(**sampling), problem, {}, self.settings.db) as source:
+        with open_source(
+            name, Sampling(**sampling), problem, Plugins(), self.settings.db
+        ) as source:
             return source, submit_labels(self.settings, request, source, report)
 
     def label(self, name, problem, **options):
         source, (database, scope, *_) = self.submit(name, problem, **options)
         context = Context.of(self.settings, "test", 1)
-        while True:
-            with database.write() as connection:
-                job = ledger.claim(connection, scope, context.claimant, 600)
-            if not job:
-                database.close()
-                context.database.close()
-                return source
-            work = Solving(context, job)
-            work.run(StopFlag())
-            with database.write() as connection:
-                work.save(still_running=False)(connection)
+        while execute(context, scope):
+            pass
+        database.close()
+        context.database.close()
+        return source
 
     def column(self, name, columns="state"):
         rows = self.rows(f"SELECT {columns} FROM labels WHERE dataset = '{name}' ORDER BY number")

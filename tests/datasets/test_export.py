@@ -185,7 +185,7 @@ def test_an_unfinished_dataset_is_exported_only_on_request(lab):
 def test_paths_give_every_state_with_its_origin_and_its_split(lab):
     lab.label("d", "2x3", sample=60)
     paths = defaultdict(list)
-    for row in rows_of(lab, paths=True):
+    for row in rows_of(lab, paths=True, disjoint=False):
         paths[row["origin"]].append(row)
     origins = lab.column("d", "number, state, solution, split")
     assert len(paths) == len(origins)
@@ -196,15 +196,18 @@ def test_paths_give_every_state_with_its_origin_and_its_split(lab):
             assert (oracle.board_of(row["state"]), row["split"]) == (board, split)
             assert (row["optimal_cost"], row["solution"]) == (TRUTH[board], solution[step:])
 
-    assert "--disjoint" in write(lab, "d.npz", paths=True).warnings[0]
+    assert "--overlapping" in write(lab, "d.npz", paths=True, disjoint=False).warnings[0]
     lab.submit("all", "2x3", everything=True)
-    kept = {(row["state"], row["split"]) for row in rows_of(lab, paths=True, disjoint=True)}
+    kept = {(row["state"], row["split"]) for row in rows_of(lab, paths=True)}
     assert set(lab.column("d", "state, split")) < kept <= set(lab.column("all", "state, split"))
 
 
 def test_a_row_without_a_path_stays_among_paths(lab):
     label_mixed(lab)
-    found = [(r["origin"], r["optimal_cost"], r["optimal_moves"]) for r in rows_of(lab, paths=True)]
+    found = [
+        (r["origin"], r["optimal_cost"], r["optimal_moves"])
+        for r in rows_of(lab, paths=True, disjoint=False)
+    ]
     assert found == [(1, 1, "R"), (1, 0, None), (2, None, None), (3, None, None), (4, 0, "")]
 
 
@@ -236,10 +239,22 @@ def test_a_failed_export_leaves_the_folder_as_it_was(lab, ending):
     assert [(file, file.read_text()) for file in folder.iterdir()] == [(path, "precious")]
 
 
-def test_the_database_is_never_overwritten_and_old_shards_are_pointed_out(lab):
+def test_the_database_is_never_overwritten(lab):
     lab.label("d", "2x2", sample=4)
     (lab.folder / "link.csv").symlink_to(lab.settings.db)
     with pytest.raises(InputError, match="is the database"):
         write(lab, "link.csv")
-    assert write(lab, "d.csv", shard_rows=2).warnings == []
-    assert "d-00000-of-00002.csv" in write(lab, "d.csv", shard_rows=1).warnings[0]
+
+
+@pytest.mark.parametrize("ending", ["csv", "jsonl", "npz", "parquet"])
+def test_an_export_leaves_nothing_of_an_earlier_one(lab, ending):
+    lab.label("d", "2x3", sample=10)
+    write(lab, f"d-test.{ending}")
+    for shard_rows in (2, 5, None, 4):
+        files = write(lab, f"d.{ending}", shard_rows=shard_rows).files
+        assert {*lab.folder.glob(f"d*.{ending}")} == {*files, lab.folder / f"d-test.{ending}"}
+
+    (foreign := lab.folder / f"d-00000-of-00001.{ending}").write_text("someone's own")
+    with pytest.raises(InputError, match="hstar did not write it"):
+        write(lab, f"d.{ending}", shard_rows=5)
+    assert all(file.exists() for file in (*files, foreign))

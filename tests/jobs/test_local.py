@@ -74,9 +74,11 @@ def test_children_save_their_work_and_end_when_the_command_is_killed(site):
 
 def test_a_job_that_keeps_crashing_fails_alone_and_can_be_retried(site):
     command = start_with_a_slow_board(site, "--workers 2")
+    psutil.Process(busy_process(site)).kill()
+    site.wait_for(f"SELECT ({SOLVED}) = 319")
     while command.is_alive:
         with suppress(psutil.NoSuchProcess, TimeoutError):
-            running = "SELECT pid FROM jobs WHERE state = 'running' AND first_number <= 5"
+            running = "SELECT pid FROM jobs WHERE state = 'running'"
             psutil.Process(site.wait_for(running, 0.2)).kill()
     assert command.wait().status == 3
     assert "died: killed, crashed or out of memory" in command.err

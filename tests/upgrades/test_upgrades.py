@@ -105,7 +105,7 @@ def test_that_comparison_fails_if_a_migration_drops_rows(
 ):
     one_more_revision("op.execute('DELETE FROM runs WHERE number = 40')")
     monkeypatch.setattr(migrate, "_row_counts", lambda _: {})
-    with pytest.raises(AssertionError, match="changed: .*'runs'"):
+    with pytest.raises(AssertionError, match=r"changed: .*'runs'"):
         assert_upgrade_keeps_everything(either_site, address)
 
 

@@ -9,7 +9,9 @@ from sqlalchemy import Connection
 
 from db import catalog, checks, findings
 from db.catalog import Record
+from pipeline.analysis.checks.formulas import Formula
 from pipeline.analysis.checks.tally import FAULTS
+from pipeline.datasets.splits import SPLITS
 from pipeline.search.domains.registry import load_world
 from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.search.plugins import Plugins
@@ -26,6 +28,9 @@ class Verdict:
     name: str
     identity: str
     counts: Sequence[Record]
+    by_split: Sequence[Record]
+    """Of the dataset's own states that have a label and an estimate."""
+    may_be_trained: bool
     faults: dict[tuple[str, str], Record]
     """By region and kind, the shallowest first."""
     exhaustive: bool
@@ -106,10 +111,17 @@ def world_of_check(connection: Connection, check: Record, plugins: Plugins) -> W
     return load_world(catalog.world_definition(connection, check.dataset_id), plugins)
 
 
+def formulas_of(connection: Connection, check: Record) -> list[Formula]:
+    return [Formula.loads(each.formula) for each in checks.heuristics_of(connection, check.id)]
+
+
 def read_audit(
     connection: Connection, check: Record, world: World, *, current_only: bool = False
 ) -> Audit:
     counts = findings.counts(connection, check.id)
+    splits = [row for row in findings.counts(connection, check.id, by="split") if row.region == OWN]
+    is_split = all(row.split for row in splits)
+    splits = sorted(splits, key=lambda row: SPLITS.index(row.split)) if is_split else []
     found = {
         (row.position, row.region, row.kind, row.other): row
         for row in findings.findings(connection, check.id)
@@ -123,6 +135,8 @@ def read_audit(
             heuristic.name,
             heuristic.identity,
             [row for row in counts if row.position == position],
+            [row for row in splits if row.position == position and row.states > row.missing],
+            bool(world.plugins) or "@" in heuristic.identity,  # it comes from a file
             {(fault.region, fault.kind): fault for fault in faults},
             check.exhaustive,
         )

@@ -9,7 +9,14 @@ from pipeline.analysis.checks.wording import conclusion, quality
 from pipeline.analysis.depths import whole
 from pipeline.search.world import World
 
-_QUALITIES = ("mean_h", "mean_error", "percent_exact", "percent_best_move_optimal", "moves_judged")
+_QUALITIES = (
+    "mean_h",
+    "mean_error",
+    "mean_shortfall",
+    "percent_exact",
+    "percent_best_move_optimal",
+    "moves_judged",
+)
 _EXAMPLE = ("state", "number", "estimate", "cost", "is_optimal", "path")
 
 
@@ -41,6 +48,10 @@ def _heuristic(verdict: Verdict, world: World) -> dict[str, Any]:
         **_region(verdict, OWN),
         "beyond": {region: _region(verdict, region) for region in (NEAR_GOAL, ON_PATHS)},
         **qualities(verdict.by_depth),
+        "by_split": {
+            row.split: {"states": row.states - row.missing, **qualities([row])}
+            for row in verdict.by_split
+        },
         "by_depth": [
             {"depth": whole(row.depth), "states": row.states - row.missing, **qualities([row])}
             for row in verdict.by_depth

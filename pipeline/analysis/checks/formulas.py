@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,7 +17,7 @@ from pipeline.search.arrays import Array
 from pipeline.search.domains.tiles.notation import require_patterns
 from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.search.methods import resolve_heuristic
-from pipeline.search.plugins import file_of
+from pipeline.search.plugins import file_of, require_distinct
 from pipeline.search.world import World, listed, number
 
 BUILT_IN, FUNCTION, PREDICTIONS = "built-in", "function", "predictions"
@@ -119,6 +119,7 @@ class Parser:
             return Formula(BUILT_IN, text)
         if path := file_of(text):
             leaf = Formula(FUNCTION, resolve_heuristic(world, text))
+            require_distinct([self.files.get(leaf, path), path])
         elif plain_name(path := Path(text).expanduser()).suffix.lower() in PREDICTION_SUFFIXES:
             leaf = Formula(PREDICTIONS, f"{path.name}@{_digest(path)}")
         else:
@@ -136,6 +137,11 @@ def leaves_of(formulas: Iterable[Formula], kind: str) -> list[Formula]:
     """Each once, in the order of first mention."""
     found = (leaf for formula in formulas for leaf in formula.leaves() if leaf.kind == kind)
     return list(dict.fromkeys(found))
+
+
+def coded(formulas: Sequence[Formula]) -> list[str]:
+    """The heuristics that may be users' code. In a user's domain, the built-ins are."""
+    return [leaf.name for kind in (BUILT_IN, FUNCTION) for leaf in leaves_of(formulas, kind)]
 
 
 def built_ins(world: World) -> list[str]:

@@ -23,7 +23,7 @@ _OVERESTIMATE, _INCONSISTENT, _NEGATIVE, _NONZERO_GOAL, _GREATER = range(len(FAU
 
 _COUNT = np.dtype(
     [(name, np.int64) for name in COUNTS]
-    + [(name, np.float64) for name in (*SUMS, "lowest", "highest")]
+    + [(name, np.float64) for name in (*SUMS, "absolute_error_sum", "lowest", "highest")]
 )
 _FINDING = np.dtype(
     [(name, np.int64) for name in ("total", "state", "edge")]
@@ -172,6 +172,7 @@ def _examine_state(known: _Known, h: Array, state: int, count: Any, findings: Ar
     if proven == reached < math.inf:
         count.estimate_sum += value
         count.cost_sum += abs(reached)
+        count.absolute_error_sum += abs(value - abs(reached))
         count.lowest, count.highest = min(count.lowest, value), max(count.highest, value)
 
 

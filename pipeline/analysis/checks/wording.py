@@ -110,25 +110,46 @@ def beyond_table(audits: Sequence[Audit]) -> Table:
     return Table("beyond", "Beyond the dataset", headers, rows)
 
 
-QUALITIES = ("mean h", "mean error", "% exact", "% best move optimal", "moves judged")
+QUALITIES = (
+    "mean h",
+    "mean error",
+    "mean shortfall",
+    "% exact",
+    "% best move optimal",
+    "moves judged",
+)
 
 
 def quality(counts: Sequence[Record], world: World) -> list[float | None]:
-    """QUALITIES, over some depths. The error is how far an estimate falls short of the truth."""
+    """QUALITIES, over some depths. The error is absolute; the shortfall has a sign."""
     states = sum(row.states - row.missing for row in counts)
     estimates, costs, exact, optimal, judged = (
         sum(getattr(row, name) for row in counts)
         for name in ("estimate_sum", "cost_sum", "exact", "optimal_moves", "judged")
     )
-    error = estimates - costs if world.maximises else costs - estimates
+    errors = [row.absolute_error_sum for row in counts]
+    error = None if None in errors else ratio(sum(errors), states)
+    shortfall = estimates - costs if world.maximises else costs - estimates
     shares = percent(exact, states), percent(optimal, judged)
-    return [ratio(estimates, states), ratio(error, states), *shares, judged]
+    return [ratio(estimates, states), error, ratio(shortfall, states), *shares, judged]
 
 
 def quality_table(audits: Sequence[Audit]) -> Table:
     rows = [[v.name, *quality(v.by_depth, audit.world)] for audit in audits for v in audit.verdicts]
-    note = "The best move has the least cost plus estimate. Tied moves share the credit."
+    note = "Over all splits. The error is absolute. In the shortfall, errors of both signs cancel."
     return Table("quality", "Quality", ["heuristic", *QUALITIES], rows, note)
+
+
+def split_table(audits: Sequence[Audit]) -> Table:
+    """Of the heuristics that may have seen some of the splits."""
+    rows = [
+        [verdict.name, row.split, row.states - row.missing, *quality([row], audit.world)]
+        for audit in audits
+        for verdict in audit.verdicts
+        for row in (verdict.by_split if verdict.may_be_trained else ())
+    ]
+    headers = ["heuristic", "split", "states", *QUALITIES]
+    return Table("quality-by-split", "Quality by split", headers, rows)
 
 
 def depth_table(audits: Sequence[Audit]) -> Table:

@@ -57,7 +57,7 @@ def page(report: Report, tables: Sequence[Table], plots: Sequence[Plot]) -> str:
         "Checks": _paragraphs(scopes) + showing("verdicts", "beyond"),
         "Counterexamples": _grid(_counterexample(report.world, each) for each in examples),
         "Plots": _grid(map(_figure, plots)),
-        "Heuristics": showing("quality", "dominance", "quality-by-depth"),
+        "Heuristics": showing("quality", "quality-by-split", "dominance", "quality-by-depth"),
         "Experiments": showing("coverage", "effort", "expansions"),
         "Dataset": showing("labels", "lengths"),
     }

@@ -27,6 +27,7 @@ def tables_of(report: Report) -> list[Table]:
         wording.beyond_table(audits),
         wording.counterexample_table(audits),
         wording.quality_table(audits),
+        wording.split_table(audits),
         wording.dominance_table(audits),
         wording.depth_table(audits),
     ]

@@ -13,7 +13,6 @@ import pyarrow as pa
 
 from db import catalog, progress
 from db.engine import Database
-from db.ledger import Scope
 from pipeline.datasets.export.rows import Rows, Selection
 from pipeline.datasets.export.writers import FORMATS, Format
 from pipeline.errors import InputError
@@ -21,11 +20,15 @@ from pipeline.search.world import listed
 
 MOST_SHARDS = 99_999
 
+_END_BYTES = 1 << 16
+
 
 class Exported(NamedTuple):
     files: list[Path]
     rows: int
     warnings: list[str]
+    states_left_out: int
+    """Those on the paths that belong to another split or dataset."""
 
 
 def export(
@@ -38,6 +41,7 @@ def export(
 ) -> Exported:
     form = _format_of(path)
     _require_replaceable(database, path)
+    _earlier_files(path, is_sharded=bool(shard_rows))  # to refuse early
     # In this order, an extension that begins meanwhile can add no rows without labels.
     rows, count = Rows(database, name, asked, form.has_arrays), 0
     is_finished = _is_finished(database, name)
@@ -65,10 +69,13 @@ def export(
         files = _shard_names(path, len(parts)) if shard_rows else [path]
         for target in files:
             _require_replaceable(database, target)
+        # First, so that no crash can leave old and new files to be read together.
+        for earlier in _earlier_files(path, is_sharded=bool(shard_rows)):
+            earlier.unlink()
         for part, target in zip(parts, files, strict=True):
             part.replace(target if shard_rows else target.resolve())
-    stale = _other_shards(path, files) if shard_rows else []
-    return Exported(files, count, _warnings(rows, is_finished, count, stale))
+    warnings = _warnings(rows, asked, is_finished, count)
+    return Exported(files, count, warnings, rows.shared_states if asked.disjoint else 0)
 
 
 def _format_of(path: Path) -> Format:
@@ -93,8 +100,7 @@ def _is_finished(database: Database, name: str) -> bool:
     with database.read() as connection:
         dataset = catalog.dataset_named(connection, name)
         labelling = catalog.experiments_of(connection, dataset.id)[0]
-        backlog = progress.backlog(connection, Scope((labelling.id,)))
-    return bool(labelling.planned == dataset.size and not backlog.instances)
+        return labelling.planned == dataset.size and not progress.has_work(connection, labelling.id)
 
 
 def _shards(tables: Iterator[pa.Table], size: int | None) -> Iterator[tuple[int, pa.Table]]:
@@ -115,12 +121,31 @@ def _shard_names(path: Path, count: int) -> list[Path]:
     return [path.with_stem(f"{path.stem}-{index:05}-of-{count:05}") for index in range(count)]
 
 
-def _other_shards(path: Path, files: list[Path]) -> list[Path]:
+def _earlier_files(path: Path, *, is_sharded: bool) -> list[Path]:
+    """What an earlier export of this name left, apart from a file that is about to be replaced."""
     shard = re.compile(rf"{re.escape(path.stem)}-[0-9]{{5}}-of-[0-9]{{5}}{re.escape(path.suffix)}")
-    return sorted({file for file in path.parent.iterdir() if shard.fullmatch(file.name)} - {*files})
+    found = sorted(file for file in path.parent.iterdir() if shard.fullmatch(file.name))
+    found += [path] if is_sharded and path.exists() else []
+    for file in found:
+        if not _is_an_export(file):
+            raise InputError(
+                f"{file} would be read with this export, and hstar did not write it; "
+                "move it, or choose another name"
+            )
+    return found
 
 
-def _warnings(rows: Rows, is_finished: bool, count: int, stale: list[Path]) -> list[str]:
+def _is_an_export(path: Path) -> bool:
+    """Every format spells out its columns' names near one of its ends."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        ends = file.read(_END_BYTES)
+        file.seek(max(0, path.stat().st_size - _END_BYTES))
+        return not ends or b"split_percentages" in ends + file.read()
+
+
+def _warnings(rows: Rows, asked: Selection, is_finished: bool, count: int) -> list[str]:
     warnings = []
     if not is_finished:
         warnings.append(
@@ -132,13 +157,11 @@ def _warnings(rows: Rows, is_finished: bool, count: int, stale: list[Path]) -> l
             f"the filters left out {rows.limit_rows_left_out:,} rows that hit a limit; "
             "they are the hardest, so the rest lean to the easy"
         )
-    if rows.shared_states:
+    if rows.shared_states and not asked.disjoint:
         warnings.append(
-            f"paths merge, so {rows.shared_states:,} of their states may also appear in another "
-            "split; --disjoint leaves those out"
+            f"with --overlapping, {rows.shared_states:,} states may also appear in another split "
+            "or in an excluded dataset"
         )
     if not count:
         warnings.append("no rows match")
-    if stale:
-        warnings.append(f"shards of an earlier export are still there, such as {stale[0]}")
     return warnings

@@ -11,8 +11,9 @@ from db import catalog, labels
 from db.catalog import Record
 from db.engine import Database
 from pipeline import __version__
+from pipeline.datasets.exclusion import reserved_boards
 from pipeline.datasets.export import moves
-from pipeline.datasets.splits import SPLITS, board_buckets, splits_of
+from pipeline.datasets.splits import BUCKETS, PERCENTAGES, SPLITS, splits_of, symmetric_fingerprints
 from pipeline.errors import InputError
 from pipeline.search.arrays import Boards
 from pipeline.search.domains.tiles.notation import from_states, parse_puzzle, to_states
@@ -29,10 +30,10 @@ class Selection:
     splits: tuple[str, ...] = ()
     statuses: tuple[str, ...] = ()
     depth: range | None = None
-    percentages: tuple[int, ...] = (80, 10, 10)
+    percentages: tuple[int, ...] = PERCENTAGES
     moves: str = "blank"
     paths: bool = False
-    disjoint: bool = False
+    disjoint: bool = True
     unfinished: bool = False
 
 
@@ -59,6 +60,9 @@ class Rows:
         if not is_tiles and (asked.paths or asked.moves != "blank"):
             raise InputError(f"--paths and --moves are for tiles, not {dataset.domain}")
         self._puzzle = parse_puzzle(dataset.puzzle, dataset.goal) if is_tiles else None
+        if self._puzzle and asked.paths:
+            with database.read() as connection:
+                self._reserved = reserved_boards(connection, dataset, self._puzzle)
         self._as_arrays = as_arrays and is_tiles
         self._page = 1 + self._page // (_STATES_ON_A_PATH if asked.paths else 1)
         cost = pa.int32() if is_tiles else pa.float64()
@@ -138,12 +142,13 @@ class Rows:
         table = table.add_column(1, "step", pa.array(steps, pa.int32()))
 
         # Paths merge on their way to the goal, so a state may belong to another split by itself.
-        own = splits_of(board_buckets(self._puzzle, boards), self._asked.percentages)
+        prints = symmetric_fingerprints(self._puzzle, boards)
+        own = splits_of(prints % BUCKETS, self._asked.percentages)
         is_own = own == own[np.arange(len(steps)) - steps]
-        if self._asked.disjoint:
-            return table.filter(is_own)
+        first, last = (np.searchsorted(self._reserved, prints, side) for side in ("left", "right"))
+        is_own &= (first == last) | (steps == 0)
         self.shared_states += int((~is_own).sum())
-        return table
+        return table.filter(is_own) if self._asked.disjoint else table
 
     def _respell(self, table: pa.Table) -> pa.Table:
         assert self._puzzle

@@ -23,5 +23,5 @@ def load_world(text: str, plugins: Plugins | None = None) -> World:
     settings = json.loads(text)
     domain = settings.pop("domain")
     if domain == PluginWorld.domain:
-        settings["plugins"] = plugins or {}
+        settings["plugins"] = plugins or Plugins()
     return WORLDS[domain](**settings)

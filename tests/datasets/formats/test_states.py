@@ -3,7 +3,7 @@
 import pytest
 
 from pipeline.errors import InputError
-from pipeline.search.plugins import allow
+from pipeline.search.plugins import Plugins
 from tests.datasets.formats.helpers import instances
 
 CORRIDOR = """
@@ -26,7 +26,7 @@ def read(write):
     source = write(CORRIDOR, "corridor.py")
 
     def read(text):
-        found = instances(write(text), plugins=allow([source]), domain=f"{source}:Corridor")
+        found = instances(write(text), plugins=Plugins([source]), domain=f"{source}:Corridor")
         return [state for state, *_ in found]
 
     return read

@@ -1,22 +1,24 @@
 """A user's own domain: the manual's pancakes, and classes that go wrong."""
 
 import itertools
+import threading
 from collections import Counter
 
 import pytest
 
-from pipeline.errors import InputError, UnfitHostError
-from pipeline.search.control import Limits
+from pipeline.errors import InputError, StoppedError, UnfitHostError
+from pipeline.search.control import Limits, StopFlag
 from pipeline.search.domains.plugin.world import PluginWorld
 from pipeline.search.domains.registry import load_world
-from pipeline.search.methods import algorithms_for
-from pipeline.search.plugins import allow
+from pipeline.search.methods import Method, algorithms_for
+from pipeline.search.plugins import Plugins, watchdog
+from pipeline.search.solver import Searcher
 from tests import oracle
 from tests.reference import needs_reference
 from tests.search.algorithms.helpers import PANCAKES, solve, trace
 from tests.search.surveying import survey
 
-WORLD = PluginWorld(f"{PANCAKES}:Pancakes", allow([PANCAKES]))
+WORLD = PluginWorld(f"{PANCAKES}:Pancakes", Plugins([PANCAKES]))
 
 
 @pytest.fixture
@@ -25,7 +27,7 @@ def edited(tmp_path):
         path = tmp_path / "pancakes.py"
         assert old in PANCAKES.read_text()
         path.write_text(PANCAKES.read_text().replace(old, new))
-        return PluginWorld(f"{path}:Pancakes", allow([path]))
+        return PluginWorld(f"{path}:Pancakes", Plugins([path]))
 
     return edit
 
@@ -75,9 +77,9 @@ def test_only_a_given_file_runs(tmp_path):
     with pytest.raises(UnfitHostError, match=r"was not given the plug-in pancakes\.py"):
         solve(load_world(text), "2 1")
     copy.write_bytes(PANCAKES.read_bytes())
-    plugins = allow([copy])
+    plugins = Plugins([copy])
     copy.write_text("raise SystemExit")
-    with pytest.raises(UnfitHostError, match="has changed"):
+    with pytest.raises(UnfitHostError, match="was not given"):
         solve(load_world(text, plugins), "2 1")
     copy.write_bytes(PANCAKES.read_bytes())
     assert solve(load_world(text, plugins), "2 1").solution == "2"
@@ -87,6 +89,10 @@ def test_only_a_given_file_runs(tmp_path):
     ("old", "new", "message"),
     [
         ("stack[count:], 1", "stack[count:], -1", r"successors failed on \(2, 1\).*negative cost"),
+        ("stack[count:], 1", "stack[count:], 1e308", "too large to add up"),
+        ("stack[count:], 1", "stack[count:], 2**53 + 1", "sums are exact only below"),
+        ("return sum(", "return 1e308 + sum(", "too large to add up"),
+        ("range(2, len(stack) + 1):", "__import__('itertools').count(2):", "at most 100,000 moves"),
         ("yield count,", "yield 'flip it',", "not one word"),
         ("return stack\n", "return list(stack)\n", "parse failed on '2 1'.*unhashable"),
         ("def is_goal", "def solved", "needs a method named is_goal"),
@@ -108,5 +114,20 @@ def test_the_memory_limit_counts_the_users_own_states(tmp_path):
         "    def is_goal(self, state): return False\n"
         "    def successors(self, state): yield 'on', state[-1] + '.' + state.ljust(10**5), 1\n"
     )
-    world = PluginWorld(f"{path}:Heavy", allow([path]))
+    world = PluginWorld(f"{path}:Heavy", Plugins([path]))
     assert solve(world, "a", limits=Limits(max_nodes=5000, max_bytes=10**6)).limit == "memory"
+
+
+def test_a_method_that_never_returns_keeps_to_the_time_limit_and_can_be_stopped(
+    edited, monkeypatch
+):
+    monkeypatch.setattr(watchdog, "_GRACE_SECONDS", 0.02)
+    world = edited(
+        "        for count in range(2", "        while True: pass\n        for count in range(2"
+    )
+    assert solve(world, "2 1", limits=Limits(max_seconds=0.05)).limit == "seconds"
+
+    stop = StopFlag()
+    threading.Timer(0.05, stop.set).start()
+    with pytest.raises(StoppedError):
+        Searcher(world, Method()).solve("2 1", Limits(), stop)

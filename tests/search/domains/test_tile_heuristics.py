@@ -10,7 +10,7 @@ from pipeline.search.domains.tiles.heuristics import HEURISTICS
 from pipeline.search.domains.tiles.notation import to_states
 from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.search.methods import Method, resolve
-from pipeline.search.plugins import allow
+from pipeline.search.plugins import Plugins
 from tests import oracle
 from tests.search.algorithms.helpers import solve
 from tests.search.surveying import survey
@@ -83,7 +83,7 @@ def function(tmp_path):
     def write(body):
         path = tmp_path / "mine.py"
         path.write_text(f"import numpy as np\ndef h(boards):\n    return {body}\n")
-        return f"{path}:h", allow([path])
+        return f"{path}:h", Plugins([path])
 
     return write
 

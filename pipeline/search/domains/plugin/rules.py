@@ -2,12 +2,16 @@
 
 import math
 from collections.abc import Callable, Hashable
+from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 from pipeline.errors import InputError
-from pipeline.search.plugins import Plugins, Reference, blame, load
+from pipeline.search.plugins import Plugins, Reference, blame
+from pipeline.search.problem import LARGEST_TERM
 
 T = TypeVar("T")
+
+MOST_MOVES = 100_000
 
 _REQUIRED = ("parse", "format", "successors", "is_goal")
 _HEURISTIC = "heuristic_"
@@ -22,9 +26,9 @@ class Successor(NamedTuple):
 class Rules:
     def __init__(self, reference: Reference, plugins: Plugins) -> None:
         self._name = f"{reference.file}:{reference.name}"
-        kind = load(reference, plugins)
+        kind, self._watch = plugins.load(reference)
         try:
-            self._user = kind()
+            self._user = self._watch.call(kind)
         except (Exception, SystemExit) as error:
             raise InputError(f"{self._name}() raised {blame(error)}") from error
         self.require(*_REQUIRED)
@@ -44,7 +48,7 @@ class Rules:
     def call(self, method: str, argument: Any, check: Callable[[Any], T]) -> T:
         """`check` converts the result, and raises if it is not of the right kind."""
         try:
-            return check(getattr(self._user, method)(argument))
+            return self._watch.call(lambda: check(getattr(self._user, method)(argument)))
         except MemoryError:
             raise
         except (Exception, SystemExit) as error:
@@ -76,11 +80,16 @@ def hashable(state: Hashable) -> Hashable:
 def _finite(value: Any) -> float:
     if not math.isfinite(value):
         raise ValueError(f"{value} is not a finite number")
+    if abs(value) > LARGEST_TERM:
+        raise ValueError(f"{value:g} is too large to add up; the limit is {LARGEST_TERM:g}")
     return float(value)
 
 
 def _successors(triples: Any) -> list[Successor]:
-    found = [Successor(str(move), hashable(state), _finite(cost)) for move, state, cost in triples]
+    first = islice(triples, MOST_MOVES + 1)
+    found = [Successor(str(move), hashable(state), _finite(cost)) for move, state, cost in first]
+    if len(found) > MOST_MOVES:
+        raise ValueError(f"a state has at most {MOST_MOVES:,} moves")
     for move, _, cost in found:
         if cost < 0:
             raise ValueError(f"the move {move} has the negative cost {cost:g}")

@@ -16,6 +16,8 @@ from pipeline.search.plugins import Plugins, pin
 from pipeline.search.problem import Heuristic, Zero
 from pipeline.search.world import Instance, World
 
+_LARGEST_EXACT_SUM = 2.0**53
+
 
 class PluginWorld(World):
     domain = "plugin"
@@ -26,11 +28,16 @@ class PluginWorld(World):
         reference = pin(source)
         if reference is None:
             raise InputError(f"{source!r} does not name a class; give FILE.py:CLASS")
-        self.reference, self._plugins = reference, plugins
+        self.reference, self.plugins = reference, plugins
 
     @cached_property
     def rules(self) -> Rules:
-        return Rules(self.reference, self._plugins)
+        return Rules(self.reference, self.plugins or Plugins())
+
+    def loaded_from(self, plugins: Plugins) -> World:
+        loaded = self if plugins is self.plugins else PluginWorld(str(self.reference), plugins)
+        loaded.rules.require()
+        return loaded
 
     @property
     def puzzle(self) -> str:
@@ -116,4 +123,6 @@ class _Start(Instance):
                 return None
             state = successors[move].state
             costs.append(successors[move].cost)
-        return math.fsum(costs) if self._rules.is_goal(state) else None
+        if (total := math.fsum(costs)) >= _LARGEST_EXACT_SUM:
+            raise InputError(f"a path costs {total:g}, and sums are exact only below 2^53")
+        return total if self._rules.is_goal(state) else None

@@ -8,14 +8,14 @@ from pipeline.errors import InputError
 from pipeline.search.arrays import Array, Boards
 from pipeline.search.domains.tiles.notation import to_state
 from pipeline.search.domains.tiles.problem import Tiles
-from pipeline.search.plugins import Plugins, Reference, blame, load
-from pipeline.search.problem import ILLEGAL
+from pipeline.search.plugins import Plugins, Reference, blame
+from pipeline.search.problem import ILLEGAL, LARGEST_TERM
 
 
 class UserEstimate:
     def __init__(self, reference: Reference, plugins: Plugins) -> None:
         self._name = f"{reference.file}:{reference.name}"
-        self._function = load(reference, plugins)
+        self._function, self._watch = plugins.load(reference)
         self._parent = b""
         self._children: dict[int, float] = {}
 
@@ -53,11 +53,13 @@ class UserEstimate:
         if not len(boards):
             return np.zeros(0), None
         try:
-            estimates = np.asarray(self._function(boards.copy()), np.float64)
+            estimates = np.asarray(self._watch.call(self._function, boards.copy()), np.float64)
         except (Exception, SystemExit) as error:
             return np.zeros(0), f"raised {blame(error)}"
         if estimates.shape not in ((len(boards),), (len(boards), 1)):
             return estimates, f"returned shape {estimates.shape} in place of ({len(boards)},)"
         if not np.isfinite(estimates).all():
             return estimates, f"returned {'NaN' if np.isnan(estimates).any() else 'infinity'}"
+        if np.abs(estimates).max() > LARGEST_TERM:
+            return estimates, f"returned a number beyond {LARGEST_TERM:g}"
         return estimates.ravel(), None

@@ -1,0 +1,86 @@
+"""Keep a dataset apart from those that it excludes, in every orientation of a board."""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+from sqlalchemy import Connection
+
+from db import catalog, labels
+from db.catalog import Record
+from db.migrate import open_database
+from pipeline.datasets.entry import Entry
+from pipeline.datasets.export.moves import replay
+from pipeline.datasets.others import require_alike
+from pipeline.datasets.splits import symmetric_fingerprints
+from pipeline.search.arrays import Array
+from pipeline.search.domains.tiles.notation import from_states, parse_puzzle, to_states
+from pipeline.search.domains.tiles.puzzle import Puzzle
+from pipeline.search.world import World
+
+_LOOKED_UP_AT_ONCE = 500
+_PAGE = 20_000
+_QUOTED = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
+
+
+class Exclusion:
+    """Looks states up in the store, so its memory does not grow with the datasets."""
+
+    def __init__(self, address: str, name: str, excluded: Sequence[str], world: World) -> None:
+        """What the dataset `name` holds already stays in it."""
+        self._database = open_database(address)
+        with self._database.read() as connection:
+            others = [require_alike(catalog.dataset_named(connection, n), world) for n in excluded]
+            self._own = catalog.find_dataset(connection, name)
+        self._ids = [other.id for other in others]
+        goals = {world.goal, *(other.goal for other in others)} if world.domain == "tiles" else ()
+        self._puzzles = [parse_puzzle(world.puzzle, goal) for goal in goals]
+
+    def __call__(self, entries: Iterable[Entry]) -> Iterator[Entry]:
+        entries = iter(entries)
+        while chunk := list(islice(entries, _LOOKED_UP_AT_ONCE)):
+            barred = self._barred([entry.state for entry in chunk])
+            yield from (entry for entry in chunk if entry.state not in barred)
+
+    def _barred(self, states: list[str]) -> set[str]:
+        images = [states]
+        for puzzle in self._puzzles:
+            images += map(to_states, puzzle.mirror_images(from_states(states, puzzle.cells)))
+        with self._database.read() as connection:
+            taken = catalog.states_among(connection, self._ids, list(set().union(*images)))
+            barred = {each[0] for each in zip(*images, strict=True) if not taken.isdisjoint(each)}
+            if barred and self._own:
+                barred -= catalog.states_among(connection, [self._own.id], list(barred))
+        return barred
+
+
+def suffix(excluded: Iterable[str]) -> str:
+    """How a dataset's `source` ends."""
+    return f" excluding {', '.join(map(repr, sorted(set(excluded))))}"
+
+
+def reserved_boards(connection: Connection, dataset: Record, puzzle: Puzzle) -> Array:
+    """Sorted fingerprints of the boards that the dataset's paths must not bring into an export.
+
+    They are the instances on the other side of an exclusion, whichever dataset asked for it. Where
+    the paths of the two meet, the excluded dataset keeps the board.
+    """
+    found = [np.empty(0, np.uint64)]
+    for other in catalog.all_datasets(connection):
+        is_excluded = other.name in _excluded_by(dataset)
+        if other.puzzle == dataset.puzzle and (is_excluded or dataset.name in _excluded_by(other)):
+            for first in range(1, other.shown + 1, _PAGE):
+                span = first, first + _PAGE - 1
+                page = labels.page_of(connection, other.name, ["state", "solution"], *span)
+                boards = from_states([state for state, _ in page], puzzle.cells)
+                if is_excluded:
+                    boards = replay(puzzle, boards, [solution for _, solution in page]).boards
+                found.append(np.unique(symmetric_fingerprints(puzzle, boards)))
+    return np.unique(np.concatenate(found))
+
+
+def _excluded_by(dataset: Record) -> tuple[str, ...]:
+    match = re.search(rf" excluding ({_QUOTED}(?:, {_QUOTED})*)$", dataset.source)
+    return ast.literal_eval(f"({match[1]},)") if match else ()

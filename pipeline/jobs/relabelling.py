@@ -1,0 +1,77 @@
+"""Make sure that a dataset's labels are those of the problem that its plug-in defines today."""
+
+import math
+from collections.abc import Iterator
+
+from db import catalog, evidence, inputs
+from db.catalog import Record
+from db.engine import Database
+from db.schema.work import experiments
+from pipeline.errors import InputError
+from pipeline.jobs.experiments import method_of
+from pipeline.jobs.inputs import Inputs
+from pipeline.jobs.user_code import UserCode
+from pipeline.search.control import Limits, StopFlag
+from pipeline.search.plugins import Plugins
+from pipeline.search.solver import Searcher
+from pipeline.search.world import World
+
+_PAGE = 1000
+_ROUNDING = 1e-9
+
+
+def require_true_labels(
+    database: Database, dataset: Record, world: World, plugins: Plugins, *, adding: bool
+) -> None:
+    """Unless its inputs show that the problem is the same, every label is proved again.
+
+    That lets a dataset outlast its heuristics' weights. But nothing is ever `adding` to it after a
+    known change.
+    """
+    with database.read() as connection:
+        labelling = catalog.experiments_of(connection, dataset.id)[0]
+        code = UserCode(connection, dataset.id, world, (), plugins)
+    with database.write() as connection:
+        if code.made(connection, experiments, labelling):
+            return
+    change = Inputs.loads(labelling.inputs).difference(code.inputs())
+    if change and adding:
+        raise _another_problem(dataset, f"{change} has changed")
+    code.explain(labelling.inputs, f"the labels of {dataset.name!r} are proved again")
+    searcher = Searcher(code.world, method_of(labelling))
+    for label in _labels(database, dataset):
+        if not _holds(searcher, label, labelling.max_bytes):
+            cause = f"{change} has changed, and " if change else ""
+            raise _another_problem(dataset, f"{cause}label {label.number} no longer holds")
+    with database.write() as connection:
+        inputs.store(connection, experiments, labelling.id, code.dumps())
+
+
+def _labels(database: Database, dataset: Record) -> Iterator[Record]:
+    for first in range(1, dataset.stored + 1, _PAGE):
+        with database.read() as connection:
+            page = evidence.proofs_between(connection, dataset.id, first, first + _PAGE - 1)
+        yield from page
+
+
+def _holds(searcher: Searcher, label: Record, max_bytes: int | None) -> bool:
+    """No search here goes further than the one that made the label."""
+    if label.status == "unsolvable":
+        limits = Limits(max_nodes=label.generated + 1, max_bytes=max_bytes)
+        return searcher.solve(label.state, limits, StopFlag()).status == "unsolvable"
+    if label.status == "optimal":
+        cost = searcher.world.instance(label.state).replay(label.solution)
+        if cost is None or not math.isclose(cost, label.lower_bound, rel_tol=_ROUNDING):
+            return False
+    if not label.lower_bound:
+        return True
+    limits = Limits(max_cost=label.lower_bound * (1 - _ROUNDING), max_bytes=max_bytes)
+    cheaper = searcher.solve(label.state, limits, StopFlag())
+    return cheaper.status == "unsolvable" or (cheaper.lower_bound or 0) > (limits.max_cost or 0)
+
+
+def _another_problem(dataset: Record, cause: str) -> InputError:
+    return InputError(
+        f"dataset {dataset.name!r} was labelled for another problem: {cause}; "
+        "restore what the plug-in reads, or label the new problem under another name"
+    )

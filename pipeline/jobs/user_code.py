@@ -1,0 +1,169 @@
+"""Keep results with the code and data that made them.
+
+A command loads the users' code afresh, and keeps stored results only if it can show that this
+load made them. A worker loads the code for each experiment or check, and stores results only
+while all that it has read agrees with the inputs on record.
+"""
+
+import hashlib
+import json
+import logging
+import math
+import secrets
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from sqlalchemy import Connection, Table
+
+from db import evidence, inputs
+from db.catalog import Record
+from pipeline.errors import ChangedInputsError, InputError, UnfitHostError
+from pipeline.jobs.inputs import Inputs
+from pipeline.search.domains.tiles.notation import to_states
+from pipeline.search.domains.tiles.space import sample_boards
+from pipeline.search.domains.tiles.user import UserEstimate
+from pipeline.search.domains.tiles.world import TileWorld
+from pipeline.search.plugins import Plugins, pin
+from pipeline.search.plugins.loading import DECLARATION
+from pipeline.search.world import World
+
+log = logging.getLogger("hstar")
+
+_TRIALS = 16
+_TRIAL_SEED = 0x7121A1
+
+
+class UserCode:
+    """One load of whatever users' code a domain and some heuristics need. There may be none."""
+
+    def __init__(
+        self,
+        connection: Connection,
+        dataset_id: int | None,
+        world: World,
+        heuristics: Iterable[str],
+        plugins: Plugins,
+    ) -> None:
+        self.plugins, self.world = plugins, world.loaded_from(plugins)
+        self._labels: Sequence[Record] = ()
+        if plugins.watches and dataset_id is not None:
+            self._labels = evidence.first_optimal_labels(connection, dataset_id, _TRIALS)
+        self._replays = all(map(self._replays_at_its_cost, self._labels))
+        trials = {key: value for name in heuristics for key, value in self._try(name).items()}
+        self._at_first = Inputs(trials=trials, token=secrets.token_hex(8))
+        self._at_first = replace(self._at_first, tag=_tag(self.inputs()))
+
+    def __bool__(self) -> bool:
+        return bool(self.plugins.watches)
+
+    def runs(self, heuristic: str) -> bool:
+        """Whether a user wrote it."""
+        return bool(pin(heuristic) or self.world.plugins)
+
+    def inputs(self) -> Inputs:
+        """So far. Raises ChangedInputsError if a file has changed since it was read."""
+        watches = self.plugins.watches
+        files = {plugin: watch.digests() for plugin, watch in watches.items()}
+        blind_spot = next(filter(None, (watch.blind_spot for watch in watches.values())), None)
+        return replace(self._at_first, files=files, blind_spot=blind_spot)
+
+    def dumps(self) -> str | None:
+        return self.inputs().dumps() if self else None
+
+    def made(self, connection: Connection, owner: Table, result: Record) -> bool:
+        """Whether an experiment or a check is sure to hold what this load would give."""
+        if not self:
+            return True
+        if result.inputs is None:
+            if is_same := self.inputs().is_self_contained:
+                inputs.store(connection, owner, result.id, self.dumps())
+            return is_same
+        stored = Inputs.loads(result.inputs)
+        if stored.token == self._at_first.token:
+            return True
+        if stored.blind_spot or self.inputs().blind_spot:
+            return False
+        for plugin, watch in self.plugins.watches.items():
+            for name in stored.files.get(plugin, {}):
+                watch.include(name)
+        return stored.files == self.inputs().files and not stored.difference(self.inputs())
+
+    def explain(self, recorded: str | None, consequence: str) -> None:
+        """Tell the user why results that are not `made` cannot be kept."""
+        stored, now = Inputs.loads(recorded), self.inputs()
+        if difference := stored.difference(now):
+            log.warning("note: %s has changed, so %s", difference, consequence)
+        elif blind_spot := now.blind_spot or stored.blind_spot:
+            log.warning(
+                "note: %s, and hstar cannot see what that depends on, so %s. To spare that, "
+                "list the file's inputs in %s",
+                *(blind_spot, consequence, DECLARATION),
+            )
+        else:
+            log.warning("note: the files that it reads are not those on record, so %s", consequence)
+
+    def join(self, recorded: str | None) -> "UserCode":
+        """Make this a worker's load, for work that began with the `recorded` inputs."""
+        if not self._replays:
+            raise ChangedInputsError(f"the problem of {self.world.puzzle}")
+        self._at_first = replace(self._at_first, token=Inputs.loads(recorded).token)
+        _joined(recorded, self.inputs())
+        return self
+
+    def record(self, connection: Connection, owner: Table, owner_id: int) -> None:
+        """In the transaction that stores a job's results, which this may refuse."""
+        if not self:
+            return
+        now, recorded = self.inputs(), inputs.of(connection, owner, owner_id)
+        if _joined(recorded, now) != Inputs.loads(recorded) and recorded:
+            recorded = inputs.of(connection, owner, owner_id, lock=True)
+            inputs.store(connection, owner, owner_id, _joined(recorded, now).dumps())
+
+    def _replays_at_its_cost(self, label: Record) -> bool:
+        with suppress(InputError):
+            cost = self.world.instance(label.state).replay(label.solution)
+            return cost is not None and math.isclose(cost, label.cost)
+        return False
+
+    def _try(self, heuristic: str) -> dict[str, float]:
+        """Its estimates that are repeatable. If it fails here, a job will say how."""
+        reference = pin(heuristic)
+        function = UserEstimate(reference, self.plugins) if reference else None
+        with suppress(InputError):
+            first, again = (self._estimates(heuristic, function) for _ in range(2))
+            name = f"{reference.file}:{reference.name}" if reference else heuristic
+            return {f"{name} for {s}": h for s, h in first.items()} if first == again else {}
+        return {}
+
+    def _estimates(self, heuristic: str, function: UserEstimate | None) -> dict[str, float]:
+        if function:
+            assert isinstance(self.world, TileWorld)
+            puzzle = self.world.tiles
+            boards = sample_boards(puzzle, _TRIAL_SEED, 0, min(_TRIALS, puzzle.states))
+            return dict(zip(to_states(boards), function(boards).tolist(), strict=True))
+        instances = {label.state: self.world.instance(label.state) for label in self._labels}
+        return {
+            state: each.heuristic(heuristic).estimate(each.problem, each.start)
+            for state, each in instances.items()
+        }
+
+
+def _joined(recorded: str | None, now: Inputs) -> Inputs:
+    """The inputs on record, with what a worker has read besides."""
+    stored = Inputs.loads(recorded)
+    if recorded is None and not now.is_self_contained:
+        raise UnfitHostError(
+            "this work began before hstar recorded what plug-ins read; "
+            "run `hstar resume` with its --plugin FILE"
+        )
+    if stored.token != now.token:
+        raise ChangedInputsError("the plug-in's data")
+    if difference := stored.difference(now):
+        raise ChangedInputsError(difference)
+    return stored.including(now)
+
+
+def _tag(read: Inputs) -> str | None:
+    digests = sorted(filter(None, (d for files in read.files.values() for d in files.values())))
+    return hashlib.sha256(json.dumps(digests).encode()).hexdigest()[:8] if digests else None
