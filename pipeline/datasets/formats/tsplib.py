@@ -58,7 +58,8 @@ def read_tsplib(path: Path, reading: Reading | None = None) -> tuple[TspWorld, C
     is_tsplib = any(row.cells[0].upper() in _TELLTALES for row in rows)
     cities = _File(path, rows).cities() if is_tsplib else read_points(file)
     if is_tsplib:
-        file.report(f"{len(cities.rows):,} cities", f"TSPLIB, {cities.metric} distances")
+        metric = cities.metric or "EUC_2D"
+        file.report(f"{len(cities.rows):,} cities", f"TSPLIB, {metric} distances")
     with located(path):
         return TspWorld(len(cities.rows), rounded=is_tsplib), (cities.text(), None)
 

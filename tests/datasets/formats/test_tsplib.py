@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from pipeline.datasets.formats.reading import Reading
 from pipeline.datasets.formats.tsplib import read_tsplib
 from pipeline.errors import InputError
 
@@ -113,6 +114,12 @@ def test_euc_2d_keeps_the_state_and_the_definition_of_stored_datasets(read, text
     world, state = read(text)
     assert state == "0,0 3.5,0 0,40"
     assert world.dumps() == '{"domain": "tsp", "cities": 3, "rounded": true}'
+
+
+def test_the_report_names_the_metric_that_a_state_leaves_out(tmp_path):
+    (tmp_path / "t.tsp").write_text(POINTS)
+    read_tsplib(tmp_path / "t.tsp", reading := Reading())
+    assert reading.summary() == ["read t.tsp: 3 cities; TSPLIB, EUC_2D distances"]
 
 
 @pytest.mark.parametrize("display", ["", DISPLAY, DISPLAY.replace("DISPLAY_DATA", "NODE_COORD")])
