@@ -23,10 +23,10 @@ def parse_address(text: str) -> Path | ServerUrl:
     if match := _SQLITE_URL.match(text):
         if not match[1].startswith("/") or match[1] in ("/", "/:memory:"):
             raise AddressError("a SQLite database must be a file, as in sqlite:///hstar.db")
-        return _absolute(unquote(match[1][1:]))
+        return absolute_path(unquote(match[1][1:]))
     if "://" in text:
         return _server(text)
-    file = _absolute(text)
+    file = absolute_path(text)
     # A file's name is printed, so one that may hold a password must not be taken for a file.
     unseen = file.name if os.path.isdir(file.parent) else text  # noqa: PTH112
     if _SERVER_MARKS.search(unseen) and not os.path.exists(file):  # noqa: PTH110
@@ -45,7 +45,7 @@ def name_of(address: Path | ServerUrl) -> str:
     return f"{place}{port and f':{port}'}/{database or address.path}"
 
 
-def _absolute(file: str) -> Path:
+def absolute_path(file: str) -> Path:
     # Unlike Path's, this leaves the ~ of an unknown user as it is.
     return Path(os.path.expanduser(file)).absolute()  # noqa: PTH111
 

@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, select, update
 from db.bulk import insert_if_absent, insert_rows
 from db.catalog import Record
 from db.clock import now
+from db.errors import storable
 from db.schema.checks import (
     check_counts,
     check_estimates,
@@ -114,7 +115,7 @@ def remove(connection: Connection, check_id: int) -> None:
 def abandon(connection: Connection, check_id: int, error: str) -> None:
     """The user's code is at fault, so no other job would fare better."""
     first = checks.c.id == check_id, checks.c.error.is_(None)
-    connection.execute(update(checks).where(*first).values(error=error))
+    connection.execute(update(checks).where(*first).values(error=storable(error)))
     connection.execute(delete(jobs).where(jobs.c.check_id == check_id, jobs.c.state == "queued"))
 
 

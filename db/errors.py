@@ -2,6 +2,7 @@
 
 import re
 
+_LONGEST_STORED = 10_000
 _ADDRESSES = re.compile(
     r"""
       [a-z][\w+]{0,30}://.*@[^\s'"]*                   # any URL with credentials
@@ -39,6 +40,12 @@ class LockedError(UnavailableError):
 def redact(text: str) -> str:
     """Hide the addresses in a text that someone else wrote: a library, a plug-in or the user."""
     return _ADDRESSES.sub("***", text)
+
+
+def storable(error: str) -> str:
+    """With no address, no character that a database refuses, and a bounded length."""
+    text = redact(error).replace("\0", r"\x00").encode(errors="backslashreplace").decode()
+    return text[:_LONGEST_STORED]
 
 
 def first_line(error: BaseException | str) -> str:

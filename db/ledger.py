@@ -23,6 +23,7 @@ from sqlalchemy import (
 )
 
 from db.clock import now
+from db.errors import storable
 from db.schema.checks import check_tables
 from db.schema.work import experiment_tables, experiments, jobs
 
@@ -179,7 +180,7 @@ def renew(connection: Connection, job: Job, lease: float, progress: float | None
 
 def hold(connection: Connection, job: Job, lease: float, reason: str) -> None:
     """Renew the lease of a job whose results cannot be stored yet, and say why."""
-    _change(connection, job, lease_until=now(lease), refusal=reason)
+    _change(connection, job, lease_until=now(lease), refusal=storable(reason))
 
 
 def finish(connection: Connection, job: Job, span: Span | None = None) -> None:
@@ -211,13 +212,12 @@ def release(connection: Connection, job: Job) -> None:
 
 def refuse(connection: Connection, job: Job, reason: str) -> None:
     """Leave the job to another host or a later time, and say why. That costs no attempt."""
-    _change(
-        connection, job, **released() | {"refusal": reason, "not_before": now(_REFUSAL_SECONDS)}
-    )
+    refusal = {"refusal": storable(reason), "not_before": now(_REFUSAL_SECONDS)}
+    _change(connection, job, **released() | refusal)
 
 
 def fail(connection: Connection, job: Job, error: str) -> None:
-    _change(connection, job, **failed(error))
+    _change(connection, job, **failed(storable(error)))
 
 
 def released(state: str = "queued") -> dict[str, Any]:

@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from db.address import parse_address
+from db.address import absolute_path, parse_address
 from pipeline.cli.arguments import refuse_url
 from pipeline.settings import DEFAULT_DATABASE, DEFAULT_LEASE, Settings
 
@@ -55,7 +55,7 @@ class Bytes(click.ParamType[int]):
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
         match = re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]+)?) ?([MGT])(i?)B?", str(value), re.IGNORECASE)
-        if not match or not float(match[1]):
+        if not match or float(match[1]) < 1e-6:
             raise click.BadParameter(f"{value!r} is not a size such as 500MB or 2GB")
         unit: int = (1024 if match[3] else 1000) ** (2 + "MGT".index(match[2].upper()))
         return int(float(match[1]) * unit)
@@ -93,7 +93,7 @@ def _broker(text: str) -> str:
 
 def _tables(text: str) -> Path:
     refuse_url("the folder of tables", text)
-    folder = Path(text).expanduser().absolute()
+    folder = absolute_path(text)
     if folder.exists() and not folder.is_dir():
         raise click.BadParameter(f"{folder} is not a folder")
     return folder

@@ -11,7 +11,7 @@ from contextlib import suppress
 from sqlalchemy import Connection
 
 from db import ledger
-from db.errors import UnavailableError, redact
+from db.errors import UnavailableError
 from db.ledger import Job, LeaseLostError, Scope
 from pipeline import __version__
 from pipeline.errors import ChangedInputsError, HstarError, StoppedError, UnfitHostError
@@ -72,7 +72,7 @@ class _Attempt:
         except (UnfitHostError, UnavailableError) as error:
             if isinstance(error, ChangedInputsError):
                 self._context.forget()
-            reason = redact(str(error))
+            reason = str(error)
             log.warning("job %d refused: %s", job.id, reason)
             self._commit(lambda connection: ledger.refuse(connection, job, reason))
         except Exception as error:
@@ -129,6 +129,6 @@ class _Attempt:
 def _describe(error: Exception) -> str:
     """The cause on the first line, then the traceback if the cause is unforeseen."""
     if isinstance(error, HstarError):
-        return redact(str(error))
+        return str(error)
     cause = f"{type(error).__name__}: {error}".partition("\n")[0]
-    return redact(f"{cause}\n{''.join(traceback.format_exception(error))}")[:10_000]
+    return f"{cause}\n{''.join(traceback.format_exception(error))}"

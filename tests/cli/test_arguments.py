@@ -2,6 +2,9 @@ import click
 import pytest
 
 from pipeline.cli.main import hstar as root
+from pipeline.errors import InputError
+from scripts.lab.site import Site
+from tests.bench import Bench
 
 
 def options_below(command, path=""):
@@ -54,3 +57,16 @@ def test_factors_too_large_to_add_up_are_refused_before_any_work(hstar, tmp_path
     result = hstar("check --puzzle 2x2 --all --heuristic 1e99*1e99*1e99*1e99*manhattan")
     assert (result.status, "too large" in result.err) == (2, True)
     assert not (tmp_path / "hstar.db").exists()
+
+
+def test_a_folder_that_is_not_utf8_can_be_worked_in(tmp_path):
+    with Site(tmp_path / "\udcff") as site:
+        Bench(site).run("label d --puzzle 2x2 --all")
+        Bench(site).run("export d d.parquet")
+        assert (site.folder / "d.parquet").read_bytes().startswith(b"PAR1")
+
+
+def test_estimates_too_large_to_add_up_end_a_check_with_a_reason(bench):
+    bench.write("big.py", "def h(boards): return [1e99] * len(boards)")
+    with pytest.raises(InputError, match="too large"):
+        bench.run("check --puzzle 2x2 --all --heuristic 1e99*big.py:h")

@@ -6,11 +6,20 @@ import pytest
 
 from db.address import parse_address
 from db.errors import AddressError, redact
+from pipeline.errors import HstarError
 from pipeline.jobs.broker import Publisher, celery_app
 from pipeline.jobs.broker_address import BrokerAddress
 from scripts.lab.servers import TlsRedis, free_port
+from tests.bench import Bench
 
 LABEL = "label d --puzzle 2x2 --all"
+FAILS_IN_JOBS = r"""
+import threading
+def h(boards):
+    if threading.current_thread() is not threading.main_thread():
+        raise OSError("nul \0 byte \udcff in redis://:s3cret@host")
+    return [0] * len(boards)
+"""
 
 MALFORMED_DATABASES = [
     "postgresql://me:a@s3cret@{place}/d",
@@ -182,6 +191,21 @@ def test_an_address_in_a_plug_ins_error_is_hidden(address):
     assert "s3cret" not in hidden
     assert hidden.startswith("ValueError: cannot open ")
     assert hidden.endswith("\nnet.py:h@0123")
+
+
+def test_a_plug_ins_error_is_stored_without_its_address(either_site, monkeypatch):
+    bench = Bench(either_site)
+    bench.write("net.py", FAILS_IN_JOBS)
+    monkeypatch.setattr("db.ledger._RETRY_SECONDS", 0)
+    bench.run("label d --puzzle 2x2 --sample 1")
+    for line in ("check d --heuristic net.py:h", "run d --heuristic net.py:h"):
+        with pytest.raises(HstarError):
+            bench.run(line)
+    stored = either_site.rows(
+        "SELECT error FROM jobs WHERE state = 'failed' UNION ALL SELECT error FROM checks"
+    )
+    assert [r"nul \x00 byte \udcff in ***" in error for (error,) in stored] == [True, True]
+    assert "s3cret" not in str(stored) + bench.run("status") + bench.run("status --json")
 
 
 def reach(url):

@@ -28,7 +28,8 @@ def write_parquet(path: Path, tables: Iterator[pa.Table], provenance: Provenance
     tables = (_with_columns(table, provenance) for table in tables)
     group = [next(tables)]
     schema = group[0].schema.with_metadata({"hstar": json.dumps(provenance)})
-    with ParquetWriter(path, schema, compression="zstd") as writer:
+    # Arrow itself opens only paths that are UTF-8.
+    with path.open("wb") as file, ParquetWriter(file, schema, compression="zstd") as writer:
         for table in tables:
             if sum(each.nbytes for each in group) > _ROW_GROUP_BYTES:
                 writer.write_table(pa.concat_tables(group))
