@@ -67,7 +67,7 @@ def test_each_way_of_saving_gives_the_same_predictions(tmp_path, file):
         (csv("state,h\n1 2 3 0,0\n1230,2\n"), "1 2 3 0 has two predictions, 0 and 2"),
         (csv("state,h\n1 2 3 0,0\n", "utf-16"), "not UTF-8"),
         (npz(board=BOARDS, h=np.array([0, {}])), "none is unpickled"),
-        (npz(board=BOARDS, h=[1]), "h has not one value for each of board"),
+        (npz(board=BOARDS, h=[1]), "h has not one value for each instance"),
         (npz(board=BOARDS + 1, h=[0, 1]), "row 1: tile 4 is too high"),
         (npz(board=BOARDS, h=[0, math.inf]), "row 2: prediction: 'inf' is not a number"),
         (parquet(board=[[1, 2, 0]], h=[0]), "row 1: found 3 tiles"),

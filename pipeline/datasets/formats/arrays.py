@@ -36,42 +36,51 @@ def npy(path: Path) -> Cells:
 
 def npz(path: Path) -> Cells:
     """An array is a column. One with a single value, or a lone goal, applies to every row."""
-    with _opened(path, "NPZ") as file, zipfile.ZipFile(file) as archive:
-        members = [name for name in archive.namelist() if name.endswith(".npy")]
-        if not members:
-            raise InputError("this archive holds no NumPy arrays; save a spreadsheet as CSV")
-    names = [member.removesuffix(".npy") for member in members]
 
-    def rows(wanted: Sequence[int]) -> Rows:
-        with _opened(path, "NPZ") as file, zipfile.ZipFile(file) as archive, ExitStack() as stack:
-            arrays = {
-                n: StreamedArray(stack.enter_context(archive.open(members[n]))) for n in wanted
-            }
-            first, *others = wanted
-            columns: list[Iterator[Any]] = [itertools.repeat(None)] * len(names)
-            # Beside other numbers for each row, a flat array is a column and not one board.
-            is_column = any(arrays[column].shape == arrays[first].shape != () for column in others)
-            columns[first] = arrays[first].rows() if is_column else arrays[first].instances()
-            for column in others:
-                array = arrays[column]
-                if array.shape[:1] == arrays[first].shape[:1] != ():
-                    columns[column] = array.rows()
-                elif not array.shape or names[column] == "goal":
-                    columns[column] = itertools.repeat(array.whole())
-                else:
-                    raise InputError(
-                        f"{names[column]} has not one value for each of {names[first]}"
-                    )
-            yield from enumerate(zip(*columns, strict=False), 1)
+    @contextmanager
+    def opened() -> Iterator[dict[str, StreamedArray]]:
+        with _opened(path, "NPZ") as file, zipfile.ZipFile(file) as archive:
+            members = [name for name in archive.namelist() if name.endswith(".npy")]
+            if not members:
+                raise InputError("this archive holds no NumPy arrays; save a spreadsheet as CSV")
+            yield {name[:-4]: StreamedArray(archive.open(name)) for name in members}
+
+    with opened() as arrays:
+        names = list(arrays)
 
     def sample() -> Rows:
-        """Arrays that are not read may have any shape, and hold anything."""
-        with _opened(path, "NPZ") as file, zipfile.ZipFile(file) as archive:
-            arrays = (StreamedArray(archive.open(member)) for member in members)
-            yield 1, [next(a.rows(), None) if a.is_readable and a.shape else None for a in arrays]
+        """Arrays that get no role may have any shape, and hold anything."""
+        with opened() as arrays:
+            firsts = (
+                next(a.rows(), None) if a.is_readable and a.shape else None for a in arrays.values()
+            )
+            yield 1, list(firsts)
+
+    def rows(wanted: Sequence[int]) -> Rows:
+        with opened() as arrays:
+            first, *others = (names[column] for column in wanted)
+            columns = {name: _beside(arrays[first], name, arrays[name]) for name in others}
+            # Beside other numbers for each row, a flat array is a column and not one board.
+            is_flat = any(
+                arrays[n].shape == arrays[first].shape[:1] != () for n in others if n != "goal"
+            )
+            columns[first] = arrays[first].rows() if is_flat else arrays[first].instances()
+            filled = (columns.get(name, itertools.repeat(None)) for name in names)
+            yield from enumerate(zip(*filled, strict=False), 1)
 
     headings = [_USUAL_NAMES.get(name, name) for name in names] if len(names) > 1 else ["state"]
     return Cells(headings, lambda wanted: rows(wanted) if wanted else sample(), "row")
+
+
+def _beside(first: "StreamedArray", name: str, array: "StreamedArray") -> Iterator[Any]:
+    """A value of `array` for each row of `first`."""
+    is_one_board = array.is_numbers and len(array.shape) < max(len(first.shape), 2)
+    is_as_long = array.shape[:1] == first.shape[:1]
+    if not array.shape or (name == "goal" and (is_one_board or not is_as_long)):
+        return itertools.repeat(array.whole())
+    if not is_as_long:
+        raise InputError(f"the array {name} has not one value for each instance")
+    return array.rows()
 
 
 def parquet(path: Path) -> Cells:
@@ -109,6 +118,7 @@ class StreamedArray:
         read_header = form.read_array_header_1_0 if is_first else form.read_array_header_2_0
         self.shape, self._is_column_major, self._type = read_header(file)
         self._file = file
+        self.is_numbers = self._type.kind in "iuf"
         self.is_readable = self._type.kind in "iufUS"
         _require_few_enough(self.shape[0] if self.shape else 1)
 
@@ -129,10 +139,9 @@ class StreamedArray:
 
     def instances(self) -> Iterator[Any]:
         """The rows, unless the whole array is one board: its tiles, or a grid with none twice."""
-        is_numbers = self._type.kind in "iuf"
-        if not self.shape or (is_numbers and len(self.shape) == 1):
+        if not self.shape or (self.is_numbers and len(self.shape) == 1):
             return iter([self.whole()])
-        if is_numbers and len(self.shape) == 2 and math.prod(self.shape) <= 100:
+        if self.is_numbers and len(self.shape) == 2 and math.prod(self.shape) <= 100:
             rows = self.whole()
             is_grid = len(rows) > 1 and set(rows[0]).isdisjoint(rows[1])
             return iter([rows] if is_grid else rows)

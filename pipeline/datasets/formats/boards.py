@@ -119,7 +119,9 @@ def _entries(
             words = text.split(" ")
             if len(words) != len(tiles) or tiles != set(words):
                 # Only where the blank comes last is it natural to give it the highest number.
-                if world.tiles.goal[-1] == 0 and (renamed := highest_as_blank(text, len(tiles))):
+                # An array is more likely to have every tile's number raised by 1.
+                may_rename = world.tiles.goal[-1] == 0 and not record.place.startswith("row")
+                if may_rename and (renamed := highest_as_blank(text, len(tiles))):
                     text, file.facts["blank"] = renamed, f"{len(tiles)} is the blank"
                 text = world.parse_state(text)
             entry = record.entry(text)

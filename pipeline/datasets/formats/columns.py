@@ -52,7 +52,11 @@ def headed(file: InputFile, headings: Sequence[str], roles: Sequence[Role]) -> C
             found[role.name] = _pointed_at(wanted, headings)
     for role in roles:
         taken = {column for columns in found.values() for column in columns}
-        free = [(column, name) for column, name in enumerate(names) if column not in taken]
+        free = [
+            (column, name)
+            for column, name in enumerate(names)
+            if column not in taken and not name[:1].isdigit()
+        ]
         ranked = ([n for n, name in free if re.fullmatch(each, name)] for each in role.headings)
         if role.name not in found and (
             best := role.spread(names) or next(filter(None, ranked), [])
@@ -89,7 +93,7 @@ def assign(
     else:
         in_order, left = (required + usual)[: max(len(spare), len(required))], spare
     if len(left) < len(in_order):
-        wanted = " and ".join(repr(role.name) for role in in_order)
+        wanted = _named(in_order)
         among = f" among {', '.join(headings[:12])[:200]}" * any(headings)
         raise InputError(f"found no column for {wanted}{among}; see --column and --delimiter")
     if in_order and len(left) > len(in_order):
@@ -100,6 +104,14 @@ def assign(
     if usual and numeric:
         raise _doubt(usual, headings, numeric)
     return {role.name: found[role.name] for role in roles if found.get(role.name)}
+
+
+def could_be_row(cells: Sequence[str], columns: Columns, roles: Sequence[Role]) -> bool:
+    return all(
+        role.fits(" ".join(cells[n] for n in columns[role.name] if n < len(cells)))
+        for role in roles
+        if role.need is not Need.OPTIONAL and columns.get(role.name)
+    )
 
 
 def asked(file: InputFile, role: Role) -> str | None:
@@ -113,19 +125,24 @@ def label(headings: Sequence[str], column: int) -> str:
 
 
 def _doubt(roles: Sequence[Role], headings: Sequence[str], among: Sequence[int]) -> InputError:
-    wanted = " and ".join(repr(role.name) for role in roles)
     labels = [label(headings, column) for column in among[:8]]
     example = " ".join(
         f"--column {role.name}={shlex.quote(each.removeprefix('column '))}"
         for role, each in zip(roles, labels, strict=False)
     )
     labels += ["none"] * (roles[0].need is not Need.REQUIRED)
-    return InputError(f"{wanted} could be {listed(labels)}; say which, as in {example}")
+    return InputError(f"{_named(roles)} could be {listed(labels)}; say which, as in {example}")
+
+
+def _named(roles: Sequence[Role]) -> str:
+    return listed([repr(role.name) for role in roles]).replace(" or ", " and ")
 
 
 def _plain(headings: Sequence[str]) -> list[str]:
     """`Optimal length (moves)` is optimal_length. A first column with no word is `#`, an index."""
-    bare = (re.sub(r"(?<=.)[(\[][^0-9(\[]*[)\]]", "", heading.lower()) for heading in headings)
+    bare = (
+        re.sub(r"(?<=.)[(\[][^0-9(\[]*[)\]]", "", heading[:200].lower()) for heading in headings
+    )
     names = ["_".join(re.findall(r"[^\W_]+", heading)) for heading in bare]
     return [names[0] or "#", *names[1:]] if any(headings) else names
 

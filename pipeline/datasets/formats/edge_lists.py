@@ -1,8 +1,10 @@
 """Graphs with an edge in each row of a table."""
 
 import re
-from collections.abc import Callable
-from itertools import chain, compress
+from array import array
+from collections.abc import Callable, Iterator
+from itertools import chain
+from string import digits
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +46,7 @@ _IS_ONE_WAY = {
     **dict.fromkeys(["true", "yes", "1", "directed"], True),
     **dict.fromkeys(["false", "no", "0", "undirected"], False),
 }
+_FRACTION = re.compile(r"-?[0-9]+[.,]0*[1-9][0-9]*")
 _SAYS_DIRECTED = re.compile(r"\W*(directed graph|asym)\b", re.IGNORECASE)
 """As SNAP and KONECT begin their files."""
 
@@ -68,47 +71,61 @@ def read_sheet(sheet: Sheet, directed: bool | None) -> Network:
     if counts and counts.cells[1] != str(len(network.edges)):
         reason = f"if this counts places and edges, there are {len(network.edges)} edges"
         raise file.fault(counts.line, f"{reason}; if it is an edge, its cost is missing")
-    if not file.hint("header"):
-        (_require_headings if any(table.headings) else _require_edges)(table, network)
+    if file.hint("header"):
+        return network
+    if any(table.headings):
+        _require_headings(table, network.places.names)
+    else:
+        _require_first_edge(table, network.edges)
+        _require_names(table, network.places.names, network.edges)
     return network
 
 
 def read_edges(table: Table, directed: bool | None, places: Places | None = None) -> Network:
     places = Places(table.file) if places is None else places
     _take_gephis_type(table)
-    packed, lines, one_way = bytearray(), bytearray(), bytearray()
+    packed, lines, one_way = bytearray(), array("q"), bytearray()
     for batch in table.batches():
         edges = np.ones(len(batch.lines), EDGE)
         edges["source"], edges["target"] = _ends(table, batch, places).T
         if "cost" in batch.values:
-            edges["cost"] = costs = table.numbers(batch, "cost")
-            for row in np.flatnonzero((costs < 0) | (costs > GREATEST_COST)).tolist():
-                flaw = "negative" if costs[row] < 0 else "too great"
-                raise table.fault(
-                    batch.lines[row], f"the cost {batch.values['cost'][row]} is {flaw}"
-                )
+            edges["cost"] = _costs(table, batch)
         if "oneway" in batch.values and directed is not False:
-            for line, text in zip(batch.lines, texts_of(batch.values["oneway"]), strict=True):
-                if text.lower() not in _IS_ONE_WAY:
-                    raise table.fault(line, f"oneway is {text[:40]!r}, and neither true nor false")
-                one_way.append(_IS_ONE_WAY[text.lower()])
+            one_way.extend(_are_one_way(table, batch))
         packed += edges.tobytes()
-        lines += np.array(batch.lines, np.int64).tobytes()
-        if len(packed) > MOST_EDGES * EDGE.itemsize:
+        lines.extend(batch.lines)
+        if len(lines) > MOST_EDGES:
             raise table.fault(None, f"a graph has at most {MOST_EDGES:,} edges")
     if not places.names:
         raise table.fault(None, "the file has no data")
 
     edges = np.frombuffer(packed, EDGE)
-    if any(one_way):
+    conflict = _first_conflict(edges) if directed is None else None
+    if any(one_way) or (one_way and conflict is not None):
         edges, directed = _with_ways_back(edges, ~np.frombuffer(one_way, np.bool_)), True
-    elif directed is None and (clash := _first_conflict(edges)) is not None:
-        source, target = (places.names[edges[clash][end]] for end in ("source", "target"))
+    elif conflict is not None:
+        source, target = (places.names[edges[conflict][end]] for end in ("source", "target"))
         reason = f"{source} to {target} costs differently each way; give --directed or --undirected"
-        raise table.fault(int(np.frombuffer(lines, np.int64)[clash]), reason)
+        raise table.fault(lines[conflict], reason)
     if "cost" not in table.columns:
         table.file.facts["costs"] = "each edge costs 1"
     return Network(places, edges, bool(directed), table.report)
+
+
+def _costs(table: Table, batch: Batch) -> Array:
+    costs = table.numbers(batch, "cost")
+    for row in np.flatnonzero((costs < 0) | (costs > GREATEST_COST)).tolist():
+        flaw = "negative" if costs[row] < 0 else "too great"
+        raise table.fault(batch.lines[row], f"the cost {batch.values['cost'][row]} is {flaw}")
+    return costs
+
+
+def _are_one_way(table: Table, batch: Batch) -> Iterator[bool]:
+    for line, text in zip(batch.lines, texts_of(batch.values["oneway"]), strict=True):
+        if text.lower() not in _IS_ONE_WAY:
+            reason = f"oneway is {text[:40]!r}; write true or false, or give --column oneway=none"
+            raise table.fault(line, reason)
+        yield _IS_ONE_WAY[text.lower()]
 
 
 def _take_gephis_type(table: Table) -> None:
@@ -152,49 +169,51 @@ def _first_conflict(edges: Array) -> int | None:
     return int(np.argmax(differs[inverse])) if differs.any() else None
 
 
-def _require_headings(table: Table, network: Network) -> None:
-    """Where no word stands above numbers, headings such as node1,node2 could be an edge."""
-    ends = [table.headings[table.columns[end][0]] for end in ("from", "to")]
-    has_numbers = any(
-        is_number(cell) for n, cell in enumerate(table.sample[0]) if table.headings[n] not in ends
+def _require_headings(table: Table, names: list[str]) -> None:
+    """Unless a word stands above numbers, headings such as node1,node2 could be an edge."""
+    columns = [table.columns[end][0] for end in ("from", "to")]
+    if any(is_number(cell) for n, cell in enumerate(table.sample[0]) if n not in columns):
+        return
+    stems = {table.headings[column].rstrip(digits) for column in columns}
+    if any(name.rstrip(digits) in stems for name in names):
+        raise headings_or_places(table, columns)
+
+
+def headings_or_places(table: Table, columns: list[int]) -> InputError:
+    ends = " and ".join(table.headings[column] for column in columns)
+    return table.fault(
+        None, f"{ends} could be headings or places; give --header yes or --header no"
     )
-    stems = {end.rstrip("0123456789") for end in ends}
-    if not has_numbers and any(name.rstrip("0123456789") in stems for name in network.places.names):
-        reason = (
-            f"{' and '.join(ends)} could be headings or places; give --header yes or --header no"
-        )
-        raise table.fault(None, reason)
 
 
-def _require_edges(table: Table, network: Network) -> None:
-    """With no headings, some rows that fit an edge list are more likely something else."""
-    (first, *_), (names, edges) = table.sample, (network.places.names, network.edges)
-    others = len(edges) - 1
-    if all(cell.isdecimal() for cell in first) and str(others) in first[1:] and others:
-        used = np.unique(np.concatenate([edges["source"][1:], edges["target"][1:]]))
-        if len(first[0]) < 10 and len(used) <= int(first[0]):
-            raise _doubt(
-                table, "could count the places and edges", f"--lines {table.first_line + 1}-"
-            )
-    is_apart = others and min(edges["source"][1:].min(), edges["target"][1:].min()) > 1
-    is_wordy = min(map(len, first)) > 2 or is_number(table.sample[-1][0])
-    if is_apart and is_wordy and not any(map(is_number, first)):
-        raise _doubt(table, "could be headings, since no other row has these names", "--header yes")
+def _require_first_edge(table: Table, edges: Array) -> None:
+    """With no headings, a first row that fits an edge list may yet be something else."""
+    first, others = table.sample[0], edges[1:]
+    if not len(others):
+        return
+    named_again = np.unique(np.concatenate([others["source"], others["target"]]))
+    # In programming contests, a last line may give the route to find.
+    counts_edges = {str(len(others)), str(len(others) - (len(others) > 3))}.intersection(first[1:])
+    if counts_edges and "".join(first).isdecimal() and len(named_again) <= int(first[0][:9]):
+        doubt = f"count the places and edges; give --header no or --lines {table.first_line + 1}-"
+    elif (
+        named_again[0] > 1
+        and not any(map(is_number, first))
+        and (min(map(len, first)) > 2 or is_number(table.sample[1][0]))
+    ):
+        doubt = "be headings, since no other row has these names; give --header no or --header yes"
+    else:
+        return
+    raise table.file.fault(table.first_line, f"this could be an edge, or it could {doubt}")
 
-    # Rows of `town, latitude, longitude` have a name, and then a number where a name should be.
-    numeric = np.array([is_number(name) for name in names], np.bool_)
-    fractional = (name for name in compress(names, numeric) if float(name.replace(",", ".")) % 1)
-    odd = next(fractional, None)
-    if len(first) > 2 and not numeric[edges["source"]].any() and numeric[edges["target"][:2]].all():
-        odd = names[edges["target"][0]]
+
+def _require_names(table: Table, names: list[str], edges: Array) -> None:
+    """Rows of `town, latitude, longitude` fit an edge list, with a number in place of a name."""
+    odd = next((name for name in names if not name.isalnum() and _FRACTION.fullmatch(name)), None)
+    if "cost" in table.columns and all(is_number(names[place]) for place in edges["target"][:2]):
+        has_numbered_source = any(is_number(names[place]) for place in edges["source"])
+        odd = odd if has_numbered_source else names[edges["target"][0]]
     if odd:
-        raise table.fault(
-            None,
-            f"{odd} could be a place's name, or a number from a table of something else; "
-            "give --header no if every row is an edge, or the edges' lines, as in --lines 6-",
-        )
-
-
-def _doubt(table: Table, other_reading: str, option: str) -> InputError:
-    reason = f"this could be an edge, or it {other_reading}; give --header no or {option}"
-    return table.file.fault(table.first_line, reason)
+        reason = f"{odd} could be a place's name, or a number from a table of something else"
+        advice = "give --header no if every row is an edge, or the edges' lines, as in --lines 6-"
+        raise table.fault(None, f"{reason}; {advice}")

@@ -26,10 +26,11 @@ _POINT = [
     Role("y", ["y", "(y|lat|latitude|northing)(_.*)?"], is_number),
 ]
 _OTHER_FORMATS = {
-    r"\s*<": "XML, such as GraphML",
+    r"\s*<(\?xml|graphml|gexf)": "XML, such as GraphML",
     r"graph \[": "GML",
     r"(strict )?(di)?graph\b.*\{": "DOT",
     r"(?i)\*vertices": "Pajek",
+    r"# GMT ": "an adjacency list",
 }
 
 
@@ -67,12 +68,16 @@ def read_graph(
 
 def _network(file: InputFile, directed: bool | None) -> Network:
     if cells := structured_cells(file):
+        _, first = next(cells.rows(()), (0, []))
+        if cells.headings == ["state"] or all(isinstance(each, list | dict) for each in first[:2]):
+            advice = "give a record for each edge, with from, to and cost, or save a matrix as CSV"
+            raise file.fault(None, f"this is no table of edges; {advice}")
         return edge_lists.read_edges(Table(file, cells, edge_lists.ROLES), directed)
     sheet, asked = Sheet(file, edge_lists.ROLES), file.hint("format")
     if asked == "dimacs" or (not asked and dimacs.is_dimacs(sheet)):
         return dimacs.read_arcs(file, directed)
     for pattern, name in _OTHER_FORMATS.items():
-        if not asked and sheet.head and re.match(pattern, sheet.head[0][1]):
+        if not asked and any(re.match(pattern, line) for _, line in sheet.head[:2]):
             advice = "save an edge list, as networkx.write_edgelist does"
             raise file.fault(None, f"this is {name}, which hstar does not read; {advice}")
     if networkx.has_attributes(sheet):

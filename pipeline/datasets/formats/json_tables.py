@@ -6,13 +6,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from pipeline.datasets.formats.table import Cells, Rows
+from pipeline.datasets.formats.table import MOST_COLUMNS, Cells, Rows
 from pipeline.datasets.formats.text import MOST_BYTES, fault, numbered_lines, opened, plain_name
 from pipeline.errors import InputError
 
 DEEPEST_NESTING = 100
 
-_MOST_KEYS = 1000
 _LISTS = ("boards", "states", "puzzles", "instances", "data", "rows", "records", "edges", "links")
 _SHARED = ("puzzle", "goal", "directed")
 """What an object may say for every item of its list."""
@@ -49,8 +48,8 @@ def cells(path: Path) -> Cells:
 
     for number, item in objects():
         keys |= dict.fromkeys(item)
-        if len(keys) > _MOST_KEYS:
-            raise fault(path, number, f"more than the limit of {_MOST_KEYS:,} keys", unit)
+        if len(keys) > MOST_COLUMNS:
+            raise fault(path, number, f"more than the limit of {MOST_COLUMNS:,} keys", unit)
     shared = listed[0] if listed else {}
     keys = (keys or {"state": None}) | dict.fromkeys(shared)
     return Cells(list(keys), rows, unit)
@@ -102,8 +101,17 @@ def _items(path: Path, document: Any) -> tuple[dict[str, Any], list[Any]]:
         if lists:
             shared = {key: document[key] for key in _SHARED if key in document}
             document = document[lists[0]]
+        elif _is_by_column(document):
+            labels = next(iter(document.values()))
+            document = [{key: column[row] for key, column in document.items()} for row in labels]
     is_list = isinstance(document, list) and not _is_one_board(document)
     return shared, document if is_list else [document]
+
+
+def _is_by_column(document: dict[str, Any]) -> bool:
+    """As pandas writes by default: an object for each column, from row labels to values."""
+    labels = {tuple(each) if isinstance(each, dict) else () for each in document.values()}
+    return len(labels) == 1 and () not in labels
 
 
 def _is_one_board(items: list[Any]) -> bool:

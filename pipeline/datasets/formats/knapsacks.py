@@ -1,25 +1,27 @@
 """Knapsacks in the usual layouts, which the number of items tells apart.
 
-3 10    10 3    3       3           name        item,weight,value
-7 6     7 6     10      0 7 6       n 3         ...
-6 4     6 4     7 6     1 6 4       c 10
-8 7     8 7     6 4     2 8 7       z 13        with a column `capacity`, a line
-1 1 0           8 7     10          1,7,6,1     `capacity: 10` above, or --capacity
+Some of them, side by side:
+
+    3 10     10 3     3      3         name       capacity: 10
+    7 6      7 6      10     0 7 6     n 3        item,weight,value
+    6 4      6 4      7 6    1 6 4     c 10       rope,6,7
+    8 7      8 7      6 4    2 8 7     z 13       lamp,4,6
+    1 1 0             8 7    10        1,7,6,1    tent,7,8
 """
 
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 
 from pipeline.analysis.table import plural
 from pipeline.datasets.entry import Entry
 from pipeline.datasets.formats.columns import Need, Role
-from pipeline.datasets.formats.detection import read_table, table_if_any
+from pipeline.datasets.formats.detection import read_table
 from pipeline.datasets.formats.numbers import is_number
 from pipeline.datasets.formats.reading import InputFile
 from pipeline.datasets.formats.table import Cells, Table, numbered, text_of
-from pipeline.datasets.formats.text import Row, held, located
+from pipeline.datasets.formats.text import Case, Row, held, located
 from pipeline.search.domains.knapsack.notation import (
     MOST_ITEMS,
     Amount,
@@ -46,100 +48,88 @@ def read_knapsacks(file: InputFile) -> Iterator[Entry]:
     if ("n", "c") in pairwise(cells[0] for _, cells in rows):
         yield from _pisinger(file, rows)
         return
-    first = next((n for n, row in enumerate(rows) if is_number(row.cells[0])), len(rows))
-    has_heading = any(
-        re.fullmatch("(?i)weights?|wt|w", c) for row in rows[:first] for c in row.cells[:20]
-    )
-    stated = [
-        file.hint("capacity"),
-        *(m[1] for _, line in lines if (m := _CAPACITY.fullmatch(line))),
-    ]
-    if (has_heading or file.hint("capacity")) and (table := _headed(file, bool(stated[0]))):
-        state, expected = _from_table(table, next(filter(None, stated), None)), None
+    titles = list(takewhile(lambda row: not is_number(row.cells[0]), rows))
+    numbers, words = rows[len(titles) :], {word.lower() for row in titles for word in row.cells}
+    stated = (match[1] for _, line in lines if (match := _CAPACITY.fullmatch(line[:200])))
+    capacity = file.hint("capacity") or next(stated, None)
+    has_semicolons = any(";" in line for _, line in lines)
+    file.passed_over["title line"] = len(titles) - bool(capacity and titles)
+    if words & {"weight", "weights", "wt", "w", "mass"} or file.hint("capacity"):
+        file.passed_over.clear()
+        state, expected = _uncounted(read_table(file, _ROLES), capacity)
+    elif numbers and capacity and capacity not in numbers[0].cells:
+        state, expected = _uncounted(_table(file, [], numbers, has_semicolons), capacity)
     else:
-        file.passed_over["title line"] = first
-        state, expected = _from_numbers(file, rows[first:])
+        state, expected = _counted(file, numbers, has_semicolons)
     yield Entry(state, expected, file.path.name)
 
 
 def _words(line: str) -> list[str]:
     """Commas divide the numbers, unless something else does and they could be decimal commas."""
     words = re.findall(r'[^\s;|"]+', line.strip(", \t"))
-    if len(words) > 1 and all(is_number(word) and word[-1] != "," != word[0] for word in words):
+    if len(words) > 1 and all(is_number(word) and word == word.strip(",") for word in words):
         return words
     return re.findall(r'[^\s,;|"]+', line)
 
 
-def _headed(file: InputFile, must: bool) -> Table | None:
-    return read_table(file, _ROLES) if must else table_if_any(file, _ROLES)
-
-
-def _from_table(table: Table, capacity: str | None) -> str:
+def _uncounted(table: Table, capacity: str | None) -> Case:
     items, capacities = _items(table), {capacity}
+    could_count = items and len(items) - 1 in items[0] and not any(table.headings)
+    if could_count and not table.file.hint("header"):
+        raise table.fault(table.first_line, "this could count the items; if not, give --header no")
     if not capacity and "capacity" in table.columns:
         capacities = {text_of(row["capacity"]) or None for _, row in table.rows()}
     if len(found := capacities - {None}) != 1:
         raise table.fault(None, "the file does not give one capacity; add --capacity N")
-    return _state(table, str(found.pop()), items)
+    return _state(table, str(found.pop()), items), None
 
 
-def _from_numbers(file: InputFile, rows: list[Row]) -> tuple[str, float | None]:
+def _counted(file: InputFile, rows: list[Row], has_semicolons: bool) -> Case:
     """The count and the capacity are the first line, the first two, or the first and the last."""
-    if len(rows) < 2:
-        raise file.fault(None, "expected the number of items and the capacity, and then the items")
-    (line, sizes), *rows = rows
-    if len(sizes) == 1 and 1 in (len(rows[0].cells), len(rows[-1].cells)):
+    line, sizes = rows.pop(0) if rows else (None, [])
+    if rows and len(sizes) == 1 and 1 in (len(rows[0].cells), len(rows[-1].cells)):
         sizes = sizes + rows.pop(0 if len(rows[0].cells) == 1 else -1).cells
-    if len(sizes) != 2:
-        raise file.fault(line, f"expected the number of items and the capacity; {_ALONE}")
-    headings = rows.pop(0).cells if rows and not any(map(is_number, rows[0].cells)) else []
-    counts = [float(size.replace(",", ".")) if is_number(size) else None for size in sizes]
-    has_packing = (
-        len(rows) - 1 == counts[0] == len(rows[-1].cells) and set(rows[-1].cells) <= {"0", "1"}
-        if rows
-        else False
-    )
-    packing = rows.pop().cells if has_packing else None
-    if len(rows) not in counts or not rows:
+    if len(sizes) != 2 or not rows:
+        raise file.fault(
+            line, f"expected the number of items, the capacity and the items; {_ALONE}"
+        )
+    headings = [] if any(map(is_number, rows[0].cells)) or not rows[1:] else rows.pop(0).cells
+    counts = [float(size) if is_number(size) and "," not in size else None for size in sizes]
+    last = rows[-1].cells
+    is_packing = len(rows) - 1 == counts[0] == len(last) and set(last) <= {"0", "1"}
+    packing = rows.pop().cells if is_packing else None
+    if len(rows) not in counts:
         raise file.fault(line, f"expected {sizes[0][:20]} items, but found {len(rows)}; {_ALONE}")
 
-    table = _table(file, headings, rows)
-    items = _items(table)
-    expected = None
-    if packing:
-        expected = _plain(
-            sum(profit for (profit, _), bit in zip(items, packing, strict=True) if bit == "1")
-        )
-    return _state(table, sizes[counts[0] == len(rows)], items), expected
+    table = _table(file, headings, rows, has_semicolons)
+    items, capacity = _items(table), sizes[1] if counts[0] == len(rows) else sizes[0]
+    packed = (profit for (profit, _), bit in zip(items, packing or [], strict=False) if bit == "1")
+    return _state(table, capacity, items), _plain(sum(packed)) if packing else None
 
 
 def _pisinger(file: InputFile, rows: list[Row]) -> Iterator[Entry]:
     """Many to a file, each ended by a line of hyphens."""
-    blocks = [
-        list(block)
-        for is_rule, block in groupby(rows, lambda row: row.cells[0].startswith("--"))
-        if not is_rule
-    ]
-    for block in blocks:
+    parts = groupby(rows, lambda row: row.cells[0].startswith("--"))
+    blocks = [list(block) for is_rule, block in parts if not is_rule]
+    for (line, name), *block in blocks:
         facts = {cells[0]: cells[1] for _, cells in block if len(cells) == 2 and cells[0].isalpha()}
-        body = [row for row in block[1:] if row.cells[0] not in facts]
+        body = [row for row in block if row.cells[0] not in facts]
         if facts.get("n") != str(len(body)) or "c" not in facts:
-            raise file.fault(block[0].line, f"expected a name, then n {len(body)} and c CAPACITY")
+            raise file.fault(line, f"expected a name, then n {len(body)} and c CAPACITY")
         table = _table(file, ["item", "profit", "weight", "packed"], body)
-        with located(file.path, block[0].line):
-            expected = _plain(amount(facts["z"], "optimum")) if "z" in facts else None
-        yield Entry(
-            _state(table, facts["c"], _items(table)), expected, " ".join(block[0].cells)[:200]
-        )
+        optimum = _plain(table.number(line, facts["z"], "z")) if "z" in facts else None
+        yield Entry(_state(table, facts["c"], _items(table)), optimum, " ".join(name)[:200])
     file.report(f"{plural(len(blocks), 'knapsack')} in Pisinger's layout")
 
 
-def _table(file: InputFile, headings: list[str], rows: list[Row]) -> Table:
+def _table(
+    file: InputFile, headings: list[str], rows: list[Row], semicolons: bool = False
+) -> Table:
     width = len(headings or rows[0].cells)
     for line, cells in rows:
         if len(cells) != width:
             raise file.fault(line, f"found {len(cells)} values for an item, and not {width}")
-    table = Cells(headings or [""] * width, lambda _: iter(rows))
+    table = Cells(headings or [""] * width, lambda _: iter(rows), semicolons=semicolons)
     return Table(file, numbered(table, ["item", "profit", "weight"]), _ROLES)
 
 
@@ -171,5 +161,5 @@ def _state(table: Table, capacity: str, items: list[Item]) -> str:
     return state
 
 
-def _plain(profit: Amount) -> float:
+def _plain(profit: Amount | float) -> float:
     return int(profit) if profit == int(profit) else float(profit)

@@ -57,7 +57,10 @@ def layout_of(sheet: Sheet, asked: str | None) -> Layout | None:
             raise _doubt(sheet.file, line, "", "--format matrix")
     if sheet.header and not asked:
         return None
-    if len(top) > 2 and not top[0] and _are_costs([row[1:] for row in rows]):
+    shared = {name.casefold() for name in side if not is_number(name)} & set(
+        map(str.casefold, top[1:])
+    )
+    if len(shared) > 2 or (len(top) > 2 and not top[0] and _are_costs([row[1:] for row in rows])):
         raise sheet.file.fault(line, "a matrix needs the same places along both sides")
 
     has_names = has_rows(width) and len(set(top)) == width and _are_costs(rows)

@@ -6,9 +6,8 @@ from itertools import islice
 
 from pipeline.datasets.formats.reading import InputFile
 from pipeline.datasets.formats.sheets import Sheet
-from pipeline.datasets.formats.table import Cells, Rows
+from pipeline.datasets.formats.table import MOST_COLUMNS, Cells, Rows
 
-_MOST_KEYS = 1000
 _WORD, _CELL = r"(\([^()]*\)|[^\s{]+)", r"([^\t,;|{]+)"
 _EDGE = re.compile(rf"(?!# )(?:{_WORD} {_WORD} |{_CELL}([\t,;|]){_CELL}\4)(?=\{{.*}}\s*$)")
 _ATTRIBUTE = re.compile(
@@ -25,8 +24,8 @@ def cells(file: InputFile) -> Cells:
     keys, lines = dict[str, None](), (line for _, line in file.lines())
     while text := "".join(islice(lines, 200)):
         keys |= dict.fromkeys(re.findall(r"'([^'\n]*)': ", text))
-        if len(keys) > _MOST_KEYS:
-            raise file.fault(None, f"more than the limit of {_MOST_KEYS:,} attributes")
+        if len(keys) > MOST_COLUMNS:
+            raise file.fault(None, f"more than the limit of {MOST_COLUMNS:,} attributes")
 
     def rows(_: Sequence[int]) -> Rows:
         for number, line in file.lines():

@@ -11,7 +11,7 @@ from pipeline.errors import InputError
 from pipeline.search.arrays import Array
 
 MISSING = re.compile(r"|-+|#?n/?a|nan|none|null", re.IGNORECASE)
-_NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?")
+_NUMBER = re.compile(r"[+-]?([0-9]++[.,]?[0-9]*+|[.,][0-9]++)([eE][+-]?[0-9]+)?")
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([,\s][0-9]{3})+(\.[0-9]*)?")
 _PLAIN = re.compile(r"[0-9.eE+-]*")

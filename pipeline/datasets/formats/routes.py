@@ -8,7 +8,7 @@ from pipeline.analysis.table import plural
 from pipeline.datasets.entry import Entry
 from pipeline.datasets.formats.columns import Need, Role
 from pipeline.datasets.formats.detection import structured_cells
-from pipeline.datasets.formats.edge_lists import COST, FROM, TO
+from pipeline.datasets.formats.edge_lists import COST, FROM, TO, headings_or_places
 from pipeline.datasets.formats.instances import (
     EXPECTED,
     NO_COST,
@@ -57,12 +57,11 @@ def read_in_graph(file: InputFile, world: GraphWorld) -> Iterator[Entry]:
         Role("id", ["(id|number|no)(_.*)?"], need=Need.OPTIONAL),
     )
     table = Table(file, cells or Sheet(file, roles).cells(), roles)
-    ends = [table.headings[table.columns[end][0]] for end in ("start", "end")]
-    if all(map(world.has_place, ends)) and not file.hint("header"):
-        raise file.fault(
-            None,
-            f"{' and '.join(ends)} could be headings or places; give --header yes or --header no",
-        )
+    ends = [table.columns[end][0] for end in ("start", "end")]
+    if all(world.has_place(table.headings[end]) for end in ends) and not (
+        cells or file.hint("header")
+    ):
+        raise headings_or_places(table, ends)
     return entries_of(file, table_records(table, "route"), world)
 
 

@@ -13,19 +13,19 @@ import csv
 import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
-from itertools import compress, count, takewhile
+from itertools import takewhile
 
-from pipeline.datasets.formats.columns import Columns, Need, Role, asked, headed
+from pipeline.datasets.formats.columns import Columns, Need, Role, could_be_row, headed
 from pipeline.datasets.formats.dialects import DELIMITERS, Dialect, likely_delimiter
-from pipeline.datasets.formats.numbers import MISSING, is_number
+from pipeline.datasets.formats.headings import REMARK, has_unknown_headings, known_headings
 from pipeline.datasets.formats.reading import InputFile
 from pipeline.datasets.formats.table import SAMPLE_ROWS, Cells, Rows
 from pipeline.datasets.formats.text import MOST_TITLE_ROWS, Line, Row, located
+from pipeline.errors import InputError
 
 _MARKED = re.compile(r' *"?[#%]|\s*[#%]\s')
-_REMARK = re.compile(r'\s*"?([#%]+(\s|$)|%%)')
-"""Surely a comment, where `#2` may be a name."""
-_FILLER = re.compile(r'[\s,;|"]*+(sep=.?|```\w*|(?=.*(---|===))[-=|:+ ]*)?\s*')
+_FILLER = re.compile(r'[\s,;|"]*+(sep=.?|(?=.*(---|===))[-=|:+ ]*+)?\s*')
+_TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
 _CLOSING = re.compile(r"\W*(end of (input|file)|end|eof)\W*", re.IGNORECASE)
 
 
@@ -41,32 +41,48 @@ class Sheet:
         self.remarks = deque[Line](maxlen=MOST_TITLE_ROWS)
         """The last of the comments that the file begins with."""
         for number, line in file.lines():
-            if _REMARK.match(line) and not self.head:
+            if REMARK.match(line) and not self.head:
                 self.remarks.append((number, line))
             elif not _FILLER.fullmatch(line):
                 self.head.append((number, line))
             if len(self.head) == SAMPLE_ROWS:
                 break
         self._delimiter = DELIMITERS.get(file.hint("delimiter") or "")
+        dialects = list(map(Dialect, self._delimiter or DELIMITERS.values()))
+        candidates = [*list(self.remarks)[-1:], *self.head[: MOST_TITLE_ROWS + 2]]
+        known = file.hint("header") != "no" and known_headings(file, candidates, dialects, roles)
         self.header: Row | None
-        self.header, self.dialect = self._known_header() or (None, Dialect(" "))
+        self.header, self.dialect = known or (None, Dialect(" "))
 
     def top(self) -> list[Row]:
         """The table's first rows, with any headings and without any titles."""
-        if self.header:
-            below = (each for each in self.head if each[0] > self.header.line)
-            return [self.header, *(Row(number, self.dialect.split(line)) for number, line in below)]
-        lines = {number: line for number, line in self.head if not _REMARK.match(line)}
+        lines = {number: line for number, line in self.head if not REMARK.match(line)}
+        if header := self.header:
+            below = (
+                Row(n, self.dialect.split(line)) for n, line in lines.items() if n > header.line
+            )
+            return [header, *below]
         if not lines:
             raise self.file.fault(None, "the file is empty")
         with located(self.file.path):
             delimiter = self._delimiter or likely_delimiter(list(lines.values()))
         rows = [Row(number, Dialect(delimiter).split(line)) for number, line in lines.items()]
-        is_row = (sum(map(bool, cells)) > 1 and not _MARKED.match(lines[n]) for n, cells in rows)
-        rows = rows[next(compress(count(), is_row), 0) :]
+        wide = [row for row in rows if sum(map(bool, row.cells)) > 1] or rows
+        first = next((row for row in wide if not _MARKED.match(lines[row.line])), wide[0])
+        for number, line in lines.items():
+            # A row that was typed with another delimiter would look like a title.
+            words = (
+                re.findall(r"[^\s,;|]+", line)
+                if number < first.line and not _MARKED.match(line)
+                else []
+            )
+            if len(words) == len(first.cells) and any(words[0] in row.cells for row in wide):
+                raise self._could_be_data(number, first.line)
         rows = [
-            row for row in rows if len(row.cells) > 1 or not _MARKED.match(lines[row.line])
-        ] or rows
+            row
+            for row in rows
+            if row >= first and (row.cells[1:] or not _MARKED.match(lines[row.line]))
+        ] or [first]
         margin = min(len(list(takewhile("".__eq__, cells))) for _, cells in rows)
         self.dialect = Dialect(delimiter, margin)
         return [Row(line, cells[margin:]) for line, cells in rows]
@@ -84,7 +100,8 @@ class Sheet:
             in_order = [role for role in self._roles if role.need is not Need.OPTIONAL]
             columns = {role.name: [n] for n, role in enumerate(in_order[: len(headings)])}
             columns |= headed(self.file, headings, self._roles)
-            if self._has_unknown_header(top, columns):
+            answer = self.file.hint("header")
+            if answer == "yes" or (not answer and has_unknown_headings(top, columns, self._roles)):
                 headings = top[0].cells
 
         def rows(_: Sequence[int]) -> Rows:
@@ -127,7 +144,7 @@ class Sheet:
 
     def _regular(self, rows: Iterator[tuple[int, list[str]]], headings: list[str]) -> Rows:
         """Each with a cell for every column."""
-        width, repeats = len(headings), 0
+        width, repeats, line, cells = len(headings), 0, 0, [""]
         for line, cells in rows:
             if cells and cells[0][:1] in "Ee" and _CLOSING.fullmatch(" ".join(cells)):
                 for later, _ in rows:
@@ -144,97 +161,33 @@ class Sheet:
                 yield line, cells
             elif any(headings):
                 self.file.passed_over["repeated heading"] = repeats = repeats + 1
-
-    def _known_header(self) -> tuple[Row, Dialect] | None:
-        """The first line of headings with a row under it, or else the last with anything."""
-        if self.file.hint("header") == "no":
-            return None
-        found, lines = None, [*list(self.remarks)[-1:], *self.head[: MOST_TITLE_ROWS + 1]]
-        for index, (number, line) in enumerate(lines):
-            below = next((text for _, text in lines[index + 1 :] if not _REMARK.match(text)), "")
-            is_remark = bool(_REMARK.match(line))
-            for dialect in map(Dialect, self._delimiter or DELIMITERS.values()):
-                headings, row = dialect.split(line.lstrip("#% " * is_remark)), dialect.split(below)
-                with located(self.file.path, number):
-                    columns = self._named_by(headings, is_remark)
-                # Words in a comment, or with only spaces between them, may well be a sentence.
-                is_prose = is_remark or dialect.delimiter == " "
-                leads = len(columns) > 1 or [0] in columns.values()
-                if not columns or (is_prose and not (leads and len(row) == len(headings))):
-                    continue
-                above = (dialect.split(text) for n, text in self.head if n < number)
-                if any(
-                    {*headings} & {*each} and self._could_be_row(each, columns) for each in above
-                ):
-                    continue  # a row that names a place again, as Start,Goal does below A,Start
-                if len(row) > 1 and self._could_be_row(row, columns):
-                    return Row(number, headings), dialect
-                if not is_prose or (not is_remark and len(columns) == len(headings)):
-                    found = Row(number, headings), dialect
-        return found
-
-    def _named_by(self, headings: list[str], wholly: bool) -> Columns:
-        """Nothing, unless the headings name every required role, the state, or two roles."""
-        if len(headings) < 2 or headings[0].endswith(":"):
-            return {}
-        columns = headed(self.file, headings, self._roles)
-        named = {r for r, found in columns.items() if found and not self._is_numbered(r)}
-        required = {role.name for role in self._roles if role.need is Need.REQUIRED}
-        # Numbers head only the cells of a board.
-        spread = columns["state"] if len(columns.get("state", [])) > 1 else []
-        if any(is_number(cell) for n, cell in enumerate(headings) if n not in spread):
-            return {}
-        is_partly = "state" in named or min(len(named), len(required)) > 1
-        return columns if named >= required or (is_partly and not wholly) else {}
-
-    def _is_numbered(self, role: str) -> bool:
-        return (asked(self.file, Role(role, ())) or "")[:1].isdigit()
-
-    def _has_unknown_header(self, top: Sequence[Row], columns: Columns) -> bool:
-        """Words above numbers, such that they could not be a row."""
-        if answer := self.file.hint("header"):
-            return answer == "yes"
-        first, *others = (cells for _, cells in top)
-        return (
-            not self._could_be_row(first, columns)
-            and not any(is_number(cell[:1]) or MISSING.fullmatch(cell) for cell in first[1:])
-            and any(
-                len(row) == len(first)
-                and any(map(is_number, row))
-                and self._could_be_row(row, columns)
-                for row in others
-            )
-        )
+        if _TOTAL.fullmatch(cells[0]) and not self.file.hint("lines"):
+            reason = f"this could be a row or totals; give --lines 1-{line} or --lines 1-{line - 1}"
+            raise self.file.fault(line, reason)
 
     def _require_titles_above(self, header: int, columns: Columns) -> None:
         for number, line in self.head:
             if number < header and not _MARKED.match(line):
                 cells = self.dialect.split(line)
                 is_state = self._roles[0].name == "state" and self._roles[0].fits(line.strip())
-                if is_state or (len(cells) > 1 and self._could_be_row(cells, columns)):
-                    reason = f"this could be data, or a title above the headings on line {header}"
-                    raise self.file.fault(
-                        number, f"{reason}; give --header no or --lines {header}-"
-                    )
+                if is_state or (len(cells) > 1 and could_be_row(cells, columns, self._roles)):
+                    raise self._could_be_data(number, header)
+
+    def _could_be_data(self, title: int, top: int) -> InputError:
+        reason = f"this could be data, or a title above the table that begins on line {top}"
+        return self.file.fault(title, f"{reason}; if it is a title, give --lines {top}-")
 
     def _is_comment(self, number: int, line: str, columns: Columns) -> bool:
         """Of a line that begins with # or %, as a name, an id or a plug-in's state also may."""
         if answer := self.file.hint("comments"):
-            return answer == "yes" or bool(_REMARK.match(line))
+            return answer == "yes" or bool(REMARK.match(line))
         cells = self.dialect.split(line)
         leader = next((role for role, found in columns.items() if found == [0]), None)
-        if len(cells) < 2 or (_REMARK.match(line) and leader != "state"):
+        if len(cells) < 2 or (REMARK.match(line) and leader != "state"):
             return True
-        if not self._could_be_row(cells, columns):
+        if not could_be_row(cells, columns, self._roles):
             return True
         if leader in ("id", "state") or not line.lstrip().startswith("#"):
             return False
         reason = f"this could be a comment, or a row that begins with {cells[0][:40]!r}"
         raise self.file.fault(number, f"{reason}; give --comments yes or --comments no")
-
-    def _could_be_row(self, cells: list[str], columns: Columns) -> bool:
-        return all(
-            role.fits(" ".join(cells[n] for n in columns[role.name] if n < len(cells)))
-            for role in self._roles
-            if role.need is not Need.OPTIONAL and columns.get(role.name)
-        )

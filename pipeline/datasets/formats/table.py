@@ -15,6 +15,7 @@ from pipeline.errors import InputError
 from pipeline.search.arrays import Array
 
 SAMPLE_ROWS = 100
+MOST_COLUMNS = 10_000
 _BATCH_ROWS = 250
 """So few that a batch is freed before the garbage collector looks at it."""
 
@@ -45,6 +46,8 @@ class Batch(NamedTuple):
 class Table:
     def __init__(self, file: InputFile, cells: Cells, roles: Sequence[Role]) -> None:
         self.file, self.headings, self.unit, self._cells = file, cells.headings, cells.unit, cells
+        if len(cells.headings) > MOST_COLUMNS:
+            raise file.fault(None, f"a table has at most {MOST_COLUMNS:,} columns")
         first = islice(cells.rows(()), SAMPLE_ROWS)
         sample = {line: texts_of(row) for line, row in first}
         self.sample, self.first_line = list(sample.values()), min(sample, default=0)

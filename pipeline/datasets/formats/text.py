@@ -17,6 +17,7 @@ MOST_BYTES = 64 << 20
 MOST_TITLE_ROWS = 20
 CONTENT = re.compile(r'[^\s,;"]')
 _GZIP_SIGNATURE = b"\x1f\x8b"
+_CODE_FENCE = re.compile(r"```\w*\s*")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|(REF|VALUE|DIV/0|NUM|NULL)!)")
 
 Line = tuple[int, str]
@@ -75,6 +76,8 @@ def numbered_lines(path: Path) -> Iterator[Line]:
                 raise fault(path, number, f"longer than the limit of {LONGEST_LINE:,} characters")
             if "\0" in line:
                 raise fault(path, number, "holds a NUL, so it is not UTF-8 text; save it as UTF-8")
+            if line[0] == "`" and _CODE_FENCE.fullmatch(line):
+                continue
             if line[0] == "#" and (error := _SPREADSHEET_ERROR.match(line)):
                 raise fault(path, number, f"{error[0]} is a spreadsheet's error, not a comment")
             yield number, line

@@ -1,8 +1,12 @@
 """Files of boards: as published, as people save them, and as they must be refused."""
 
+import csv
+import gzip
 import io
 import json
+import random
 import re
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -115,11 +119,15 @@ def test_a_first_board_is_not_taken_for_a_title_or_a_header(read, text, state):
         saved_by(np.save, np.array([A, B], "S")),
         saved_by(np.savez_compressed, BOARDS),
         saved_by(np.savez, X=BOARDS, y=np.array([1, 3])),
+        saved_by(np.savez, board=BOARDS, goal=np.array([1, 2, 3, 4, 5, 0])),
         saved_by(np.savetxt, BOARDS),
+        pd.DataFrame({"board": [A, B]}).to_json(),
+        gzip.compress(saved_by(np.savez, X=BOARDS, y=np.array([1, 3]))),
+        gzip.compress(pd.DataFrame({"board": [A, B]}).to_parquet()),
         pd.DataFrame({"board": BOARDS.tolist()}).to_parquet(),
         pd.DataFrame(BOARDS).to_parquet(),
     ],
-    ids=range(14),
+    ids=range(18),
 )
 def test_json_numpy_and_parquet_are_known_by_their_content(read, content):
     assert states(read(content)) == [A, B]
@@ -161,6 +169,7 @@ def test_an_array_may_be_one_board(read, board):
         ("1" * 2**21, "line 1: longer than the limit"),
         (A.encode("utf-16"), "save it as UTF-8"),
         (saved_by(np.save, BOARDS.astype(object)), "none is unpickled"),
+        (saved_by(np.save, BOARDS + 1), "row 1: tile 6 is too high"),
         (saved_by(np.save, BOARDS + 0.5), "row 1: '1.5' is not a tile"),
         (saved_by(np.save, np.tile(BOARDS, (20, 1)))[:-9], "not a sound NumPy file"),
         (saved_by(np.savez, a=BOARDS, b=BOARDS), "'state' could be a or b"),
@@ -218,6 +227,39 @@ def files(draw):
 def test_any_boards_in_any_style_are_read_back(read, file, saved):
     shape, boards, text = file
     assert [list(oracle.board_of(state)) for state in states(read(saved(text), shape))] == boards
+
+
+def test_a_table_in_any_dialect_reads_back_equal_or_is_refused(read):
+    rng, refused = random.Random(0), 0
+    for _ in range(trials := 300):
+        names = rng.sample(["node1", "#2", "cost", "7", "board", "id", "a b", "End", "123450"], 3)
+        boards = [rng.sample(range(6), 6) for _ in names]
+        gap = rng.choice([" ", ",", "-", ""])
+        table = {"id": names, "cost": [3, 0, 12], rng.choice(["nodes", "note"]): [5, 6, 7]}
+        if gap == "" and rng.random() < 0.5:
+            cells = pd.DataFrame(boards).add_prefix(rng.choice(["t", "cell_"]))
+        else:
+            cells = pd.DataFrame({"board": [gap.join(map(str, board)) for board in boards]})
+        frame = (
+            pd.DataFrame(table).join(cells).sample(frac=1, axis=1, random_state=rng.randrange(99))
+        )
+        content = rng.choice(
+            [
+                partial(frame.to_csv, sep=rng.choice(",;\t| "), index=rng.random() < 0.3),
+                partial(frame.to_csv, index=False, quoting=csv.QUOTE_ALL),
+                partial(frame.to_string, index=False),
+                partial(frame.to_json, orient="records", lines=rng.random() < 0.5),
+                frame.to_parquet,
+            ]
+        )()
+        try:
+            found = read(content)
+        except InputError:
+            refused += 1
+        else:
+            texts = (" ".join(map(str, board)) for board in boards)
+            assert found == list(map(Entry, texts, table["cost"], names)), content
+    assert refused < trials / 5
 
 
 @settings(max_examples=300)

@@ -119,6 +119,11 @@ def test_a_doubt_names_the_option_that_settles_it(write, text, message, options,
         ('<?xml version="1.0"?>\n<graphml>\n', "this is XML"),
         ('from,to\n"A,B\nC",D\n', "line 3: a place's name runs over several lines"),
         ("from,to,cost\n", "no data"),
+        ("A B 2\nB,C,3\nC,A,4\n", "line 1: this could be data, or a title"),
+        ("#walk.py\n# GMT Thu\n# \n1 2 3\n2 3 1\n", "this is an adjacency list"),
+        ("from,to,km\nA,B,2\nTotal,,2\n", "line 3: this could be a row or totals"),
+        ("town,A,B,C\na,0,1,2\nb,1,0,3\nc,2,3,0\n", "line 1: a matrix needs the same places"),
+        ('{"A": {"B": 2}, "B": {"A": 2}}', "this is no table of edges"),
         ("\n", "the file is empty"),
         pytest.param(ROADS.encode("utf-16"), "save it as UTF-8", id="utf-16"),
         pytest.param(SAVED["gzip"](ROADS)[:-9], "not a sound gzip file", id="cut gzip"),
@@ -248,7 +253,7 @@ def test_a_graph_in_any_dialect_reads_back_equal_or_is_refused(write):
     assert refused < trials / 3
 
 
-def test_pandas_exports_of_a_matrix_and_of_edges_need_no_options(write):
+def test_the_default_exports_of_pandas_need_no_options(write):
     frame = pd.DataFrame({"source": ["A", "B"], "target": ["B", "C"], "weight": [2, 3]})
-    for content in (frame.to_parquet(), frame.to_json(orient="records"), frame.to_csv(sep="\t")):
+    for content in (frame.to_parquet(), frame.to_json(), frame.to_csv(sep="\t")):
         assert arcs(write(content)) == PATH

@@ -50,6 +50,8 @@ def test_pisingers_files_hold_many_with_their_optima(write):
         ("1 11\n-7 8\n", "line 2: the profit '-7' is not a number from 0"),
         ("2 11\n7 8\n8 2 1\n", "line 3: found 3 values"),
         ("2 11\n7 8 5\n8 2 1\n", "could be column 1, column 2 or column 3"),
+        ("1;2.000\n7;8\n", "2.000 could be 2000 or a decimal"),
+        ("Capacity: 9\n1 6\n6 4\n", "line 2: this could count the items"),
         ("1 20000\n7 0.000001\n", "would not be exact"),
         ("weight,value\n7,8\n", "add --capacity N"),
         ("state\n3: 1/1\n3: 1/x\n", "line 3: the weight 'x'"),
