@@ -28,8 +28,10 @@ def test_work_and_queries_pass_through_pgbouncer(hstar, postgres, tmp_path):
     with PgBouncer(postgres) as pooler:
         url = pooler.url(postgres.new_database())
         with Site(tmp_path, db=url) as one, Site(tmp_path, db=url) as other:
-            # Often enough for the driver to prepare it, were it allowed, twice in one session.
-            assert [site.rows("SELECT 1") for site in (one, other) * 8] == [[(1,)]] * 16
+            # Committed often enough for both clients to prepare it, under one name in one session.
+            for site in (one, other) * 8:
+                site.change("SELECT 2")
+            assert one.value("SELECT count(*) FROM pg_prepared_statements") == 0
         assert "360 optimal" in hstar("label d --puzzle 2x3 --all --workers 1", db=url).out
         assert hstar("sql --format csv", SOLVED, db=url).out == "count\n360\n"
 
