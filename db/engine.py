@@ -1,5 +1,6 @@
 """Connections to SQLite or PostgreSQL, with the settings that each needs to be safe."""
 
+import logging
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,6 +16,9 @@ APPLICATION_NAME = "hstar"
 
 # PostgreSQL is read-only as in a failover, or it has ended a session that took too long.
 _STATES_THAT_PASS = ("25006", "25P03", "25P04")
+
+# With no handler, Python prints the pool's traceback whenever it discards a broken connection.
+logging.getLogger("sqlalchemy.pool").addHandler(logging.NullHandler())
 
 
 class Database:

@@ -15,6 +15,7 @@ from scripts.lab.servers import PgBouncer, wait_until
 from scripts.lab.site import Site
 
 SOLVED = "SELECT count(*) FROM labels WHERE status = 'optimal'"
+ASLEEP = "FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname = current_database()"
 
 
 def test_an_old_sqlite_gets_one_line_and_no_file(hstar, monkeypatch, tmp_path):
@@ -88,12 +89,17 @@ def test_errors_of_a_failover_mean_wait(postgres, tmp_path, state):
 
 def test_ctrl_c_ends_a_query_on_the_server_too(hstar, cluster):
     hstar("label d --puzzle 2x2 --all --detach", **cluster.settings)
-    asleep = (
-        "SELECT count(*) FROM pg_stat_activity "
-        "WHERE wait_event = 'PgSleep' AND datname = current_database()"
-    )
+    asleep = f"SELECT count(*) {ASLEEP}"
     query = cluster.start("sql 'SELECT pg_sleep(3600)'")
     cluster.wait_for(asleep)
     query.signal_group(signal.SIGINT)
     assert query.wait() == (130, "", "Stopped.\n")
     wait_until(lambda: cluster.value(asleep) == 0)
+
+
+def test_a_connection_that_is_cut_during_a_query_gets_one_line(hstar, cluster):
+    hstar("label d --puzzle 2x2 --all --detach", **cluster.settings)
+    query = cluster.start("sql 'SELECT pg_sleep(3600)'")
+    cluster.wait_for(f"SELECT pg_terminate_backend(pid) {ASLEEP}")
+    result = query.wait()
+    assert (result.status, result.err.count("\n")) == (3, 1), result.err
