@@ -34,15 +34,15 @@ def all_datasets(connection: Connection) -> Sequence[Record]:
     return connection.execute(select(datasets).order_by(datasets.c.id)).all()
 
 
-def ensure_dataset(connection: Connection, name: str, world: str, **settings: Any) -> Record:
+def ensure_dataset(connection: Connection, name: str, domain: str, **settings: Any) -> Record:
     """The dataset of that name, made with `settings` if there is none."""
     insert_if_absent(connection, datasets, name=name, created_at=now(), **settings)
     dataset = dataset_named(connection, name)
-    insert_if_absent(connection, worlds, dataset_id=dataset.id, definition=world)
+    insert_if_absent(connection, worlds, dataset_id=dataset.id, definition=domain)
     return dataset
 
 
-def world_definition(connection: Connection, dataset_id: int) -> str:
+def domain_definition(connection: Connection, dataset_id: int) -> str:
     query = select(worlds.c.definition).where(worlds.c.dataset_id == dataset_id)
     return str(connection.execute(query).scalar_one())
 

@@ -12,8 +12,8 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from db.errors import StoreError, first_line, redact
-from pipeline.analysis.table import visible, visible_lines
 from pipeline.errors import HstarError
+from pipeline.text import visible, visible_lines
 
 _READER_IS_GONE = 128 + signal.SIGPIPE
 _INTERRUPTED = 128 + signal.SIGINT

@@ -9,11 +9,12 @@ import sys
 from pathlib import Path
 from unittest import mock
 
+from pipeline.checks import submit as submit_checks
 from pipeline.cli.main import hstar
-from pipeline.jobs import follow, submit_checks
+from pipeline.jobs import follow
 from pipeline.jobs.context import Context
 from pipeline.jobs.execute import execute
-from pipeline.search.domains.tiles.world import TileWorld
+from pipeline.search.domains.tiles.domain import TileDomain
 from pipeline.settings import Settings
 from scripts.lab.site import Site
 
@@ -72,16 +73,16 @@ class Bench:
         return out.getvalue()
 
     def submit(self, subject, *heuristics, paths=None):
-        """`subject` is a dataset's name, or the TileWorld of a complete space."""
+        """`subject` is a dataset's name, or the TileDomain of a complete space."""
         request = submit_checks.CheckRequest(heuristics, (), paths, fresh=False, workers=1)
-        if isinstance(subject, TileWorld):
+        if isinstance(subject, TileDomain):
             return submit_checks.check_space(self.settings, subject, request)
         return submit_checks.check_dataset(self.settings, subject, request)
 
     def check(self, subject, *heuristics, status=0, paths=None, as_json=True):
         words = [f"--heuristic={each}" for each in heuristics]
         words += [] if paths is None else ["--paths", paths]
-        if isinstance(subject, TileWorld):
+        if isinstance(subject, TileDomain):
             words += ["--all", "--puzzle", subject.puzzle, "--goal", subject.goal]
         else:
             words.append(subject)

@@ -4,7 +4,7 @@ import logging
 from typing import Any
 
 from db.errors import first_line
-from pipeline.analysis.table import visible
+from pipeline.text import visible
 
 log = logging.getLogger("hstar")
 

@@ -15,8 +15,8 @@ from rich.progress import (
     TimeRemainingColumn,
 )
 
-from pipeline.analysis.table import visible
-from pipeline.search.patterns.pattern import Pattern
+from pipeline.search.domains.tiles.patterns.pattern import Pattern
+from pipeline.text import visible
 
 _LOG_SECONDS = 10
 

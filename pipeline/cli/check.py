@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pipeline.analysis.table import visible
 from pipeline.cli import options
 from pipeline.cli.output import plural, print_json, print_titled, say, show
 from pipeline.cli.reading import OF_TABLES, say_what_was_read, with_reading
 from pipeline.errors import HstarError, InputError
 from pipeline.settings import Settings
+from pipeline.text import visible
 
 if TYPE_CHECKING:
-    from pipeline.analysis.checks.audit import Audit
-    from pipeline.datasets.formats.reading import Reading
-    from pipeline.jobs.submit_checks import Submitted
+    from pipeline.checks.audit import Audit
+    from pipeline.checks.submit import Submitted
+    from pipeline.files.reading import Reading
 
 VIOLATION_FOUND = 1
 
@@ -70,9 +70,9 @@ def check(
     if (puzzle or goal or everything) if name is not None else not (puzzle and everything):
         raise InputError("give either a dataset's name, or --puzzle RxC with --all")
 
+    from pipeline.checks.submit import CheckRequest, check_dataset, check_space
     from pipeline.cli import running
-    from pipeline.jobs.submit_checks import CheckRequest, check_dataset, check_space
-    from pipeline.search.domains.tiles.world import TileWorld
+    from pipeline.search.domains.tiles.domain import TileDomain
 
     running.prepare(settings, detach)
     request = CheckRequest(heuristics, tiles, paths, fresh, workers, reading)
@@ -80,7 +80,7 @@ def check(
         if name is not None:
             submitted = check_dataset(settings, name, request)
         else:
-            submitted = check_space(settings, TileWorld(str(puzzle), goal), request)
+            submitted = check_space(settings, TileDomain(str(puzzle), goal), request)
     say_what_was_read(reading)
     if submitted.was_stored:
         say("This answer was stored by an earlier check; --fresh computes it again.")
@@ -93,19 +93,19 @@ def check(
 
 def _conclude(submitted: "Submitted", as_json: bool) -> int:
     from db import checks
-    from pipeline.analysis.checks import document
-    from pipeline.analysis.checks.audit import read_audit
-    from pipeline.analysis.contradictions import contradictions
+    from pipeline.checks import document
+    from pipeline.checks.audit import read_audit
+    from pipeline.checks.contradictions import contradictions
 
     with submitted.submission.database.read() as connection:
-        audit = read_audit(connection, submitted.check, submitted.world)
+        audit = read_audit(connection, submitted.check, submitted.domain)
         # Asked last, so that a check which was removed meanwhile cannot pass for a clean one.
         stored = checks.by_id(connection, submitted.check.id)
         if stored is None:
             raise HstarError("the check was removed or replaced while it ran")
         if stored.error:
             raise InputError(stored.error)
-        clash = stored.dataset_id and contradictions(connection, stored.dataset_id, audit.world)
+        clash = stored.dataset_id and contradictions(connection, stored.dataset_id, audit.domain)
     _require_predictions(audit)
     if as_json:
         print_json(document.as_json(audit) | {"contradictions": clash.instances if clash else 0})
@@ -132,7 +132,7 @@ def _require_predictions(audit: "Audit") -> None:
 
 
 def _print(audit: "Audit") -> None:
-    from pipeline.analysis.checks import wording
+    from pipeline.checks import wording
 
     prefix = f"{audit.check.dataset}: " if audit.check.dataset else ""
     show(prefix + "\n".join(wording.scope(audit)))

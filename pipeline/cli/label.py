@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from db.engine import Database
     from pipeline.datasets.problems import ProblemOptions
     from pipeline.search.control import Limits
-    from pipeline.search.world import World
+    from pipeline.search.domain import Domain
 
 
 @click.command()
@@ -90,20 +90,18 @@ def label(
     for note in source.notes:
         say(f"note: {note}")
     if running.see_through(settings, submission, [name], workers, detach):
-        _summarise(submission.database, name, source.world, time.monotonic() - started)
+        _summarise(submission.database, name, source.domain, time.monotonic() - started)
 
 
-def _summarise(database: "Database", name: str, world: "World", seconds: float) -> None:
-    from pipeline.analysis.summary import summarise
+def _summarise(database: "Database", name: str, domain: "Domain", seconds: float) -> None:
+    from pipeline.reports.summary import summarise
 
-    summary = summarise(database, name, world)
+    summary = summarise(database, name, domain)
     statuses = ", ".join(f"{count:,} {status}" for status, count in summary.statuses.items())
-    size = plural(
-        sum(summary.statuses.values()), "board" if world.domain == "tiles" else "instance"
-    )
+    size = plural(sum(summary.statuses.values()), "board" if domain.name == "tiles" else "instance")
     show(f"{name}: {size} in {duration(seconds)}: {statuses}")
     if costs := summary.costs:
-        measure = "profit" if world.maximises else "cost"
+        measure = "profit" if domain.maximises else "cost"
         least, most = cost_text(costs.least), cost_text(costs.most)
         show(f"{measure}: {least} to {most}, mean {costs.mean:.2f}")
     if summary.disagreements is not None:

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pipeline.analysis.table import visible
 from pipeline.cli import options
 from pipeline.cli.output import (
     command,
@@ -20,6 +19,7 @@ from pipeline.cli.output import (
 )
 from pipeline.errors import HstarError, InputError
 from pipeline.settings import Settings
+from pipeline.text import visible
 
 if TYPE_CHECKING:
     from pipeline.jobs.overview import Overview

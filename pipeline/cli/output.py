@@ -13,8 +13,9 @@ from typing import Any, TextIO
 import click
 
 from db.address import name_of, parse_address
-from pipeline.analysis.table import Table, Typeset, column_texts, is_numeric, visible, visible_lines
-from pipeline.analysis.table import plural as plural
+from pipeline.reports.table import Table, Typeset, column_texts, is_numeric
+from pipeline.text import plural as plural
+from pipeline.text import visible, visible_lines
 
 _WIDE_ENOUGH = 100_000
 

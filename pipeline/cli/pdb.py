@@ -10,7 +10,7 @@ from pipeline.cli.output import duration, plural, print_json, print_table, say, 
 from pipeline.settings import Settings
 
 if TYPE_CHECKING:
-    from pipeline.search.patterns.pattern import Pattern
+    from pipeline.search.domains.tiles.patterns.pattern import Pattern
 
 _choosing_tables = options.together(
     options.puzzle(required=True), options.goal, options.tiles, options.workers
@@ -131,19 +131,19 @@ def score(
 
     Nodes are relative to the first candidate. Missing tables are built here.
     """
-    from pipeline.analysis.scoring import Score, rank
     from pipeline.cli.bars import Bars
     from pipeline.interrupts import in_background
+    from pipeline.search.domains.tiles.domain import TileDomain
     from pipeline.search.domains.tiles.notation import require_patterns
-    from pipeline.search.domains.tiles.world import TileWorld
-    from pipeline.search.patterns.partitions import complete, parse_groups
+    from pipeline.search.domains.tiles.patterns.partitions import complete, parse_groups
     from pipeline.tables.choice import TableSet
     from pipeline.tables.folder import TableFolder
+    from pipeline.tables.scoring import Score, rank
 
-    world = TileWorld(puzzle, goal)
-    require_patterns(tiles := world.tiles)
+    domain = TileDomain(puzzle, goal)
+    require_patterns(tiles := domain.tiles)
     parsed = [complete(tiles, parse_groups(tiles, each.split("/"))) for each in candidates]
-    states = world.sample(seed, 0, min(sample, tiles.states))
+    states = domain.sample(seed, 0, min(sample, tiles.states))
     with Bars() as bars:
         folder = TableFolder(settings.tables, workers)
         loaded = (
@@ -203,7 +203,7 @@ def _chosen(
     shape: str, goal: str | None, tiles: Sequence[str], workers: int
 ) -> "dict[Pattern, str]":
     from pipeline.search.domains.tiles.notation import parse_puzzle, require_patterns
-    from pipeline.search.patterns import partitions
+    from pipeline.search.domains.tiles.patterns import partitions
     from pipeline.tables.choice import TableSet, best_tables
 
     require_patterns(puzzle := parse_puzzle(shape, goal))

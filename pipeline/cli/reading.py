@@ -13,7 +13,7 @@ from pipeline.cli.options import Command, together
 from pipeline.cli.output import say
 
 if TYPE_CHECKING:
-    from pipeline.datasets.formats.reading import Reading
+    from pipeline.files.reading import Reading
 
 _NUMBER = r"-?[0-9]{1,20}(\.[0-9]+)?([eE][+]?[0-9]{1,2})?"
 
@@ -59,7 +59,7 @@ def with_reading(table: dict[str, tuple[str, str | None, str]]) -> Callable[[Com
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def wrapper(**arguments: Any) -> Any:
-            from pipeline.datasets.formats.reading import Hint, Reading
+            from pipeline.files.reading import Hint, Reading
 
             given = {name: arguments.pop(name.replace("-", "_")) for name in table}
             hints = [Hint(name, *each) for name, values in given.items() for each in values]

@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pipeline.analysis.table import Table, visible
 from pipeline.cli import options
 from pipeline.cli.check import VIOLATION_FOUND
 from pipeline.cli.output import command, plural, print_titled, say, show, write_data
 from pipeline.errors import InputError
+from pipeline.reports.table import Table
 from pipeline.settings import Settings
+from pipeline.text import visible
 
 if TYPE_CHECKING:
-    from pipeline.analysis.reports.report import Report
+    from pipeline.reports.report import Report
 
 _TOO_LONG_FOR_A_TERMINAL = ("quality-by-depth",)
 
@@ -59,9 +60,9 @@ def report(
         raise InputError("--plot-format goes with --plots FOLDER")
 
     from db.migrate import open_database
-    from pipeline.analysis.reports.formats import FORMATS
-    from pipeline.analysis.reports.report import read_report
-    from pipeline.analysis.reports.tables import summary, tables_of
+    from pipeline.reports.formats import FORMATS
+    from pipeline.reports.report import read_report
+    from pipeline.reports.tables import summary, tables_of
     from pipeline.search.plugins import Plugins
 
     database = open_database(settings.db)
@@ -103,9 +104,9 @@ def _write(
     folder: Path | None,
     form: str,
 ) -> None:
-    from pipeline.analysis.reports.histograms import table_histograms
-    from pipeline.analysis.reports.page import page
-    from pipeline.analysis.reports.plots import plots_of
+    from pipeline.reports.histograms import table_histograms
+    from pipeline.reports.page import page
+    from pipeline.reports.plots import plots_of
     from pipeline.tables.folder import TableFolder
 
     plots = list(plots_of(found, table_histograms(found, TableFolder(settings.tables))))

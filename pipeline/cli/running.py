@@ -5,7 +5,6 @@ from contextlib import closing
 
 from db import catalog
 from db.catalog import LABELS, Record
-from pipeline.analysis.table import shortened
 from pipeline.cli.bars import Bars
 from pipeline.cli.output import command, given_as_option, plural, say, set_farewell
 from pipeline.cli.reminder import LimitReminder
@@ -13,6 +12,7 @@ from pipeline.errors import HstarError, InputError
 from pipeline.jobs.follow import follow, look, publish
 from pipeline.jobs.submit import Submission
 from pipeline.settings import Settings
+from pipeline.text import shortened
 
 _LONGEST_INSTANCE = 200
 

@@ -6,21 +6,21 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pipeline.analysis.table import visible
 from pipeline.cli import options
 from pipeline.cli.output import cost_text, duration, plural, print_json, say, show
 from pipeline.cli.problems import INPUT, with_problem
 from pipeline.cli.reading import say_what_was_read
 from pipeline.errors import InputError
 from pipeline.settings import Settings
+from pipeline.text import visible
 
 if TYPE_CHECKING:
     from pipeline.datasets.problems import ProblemOptions
     from pipeline.search.control import Limits
+    from pipeline.search.domain import Domain
     from pipeline.search.engines import Step
     from pipeline.search.outcome import Outcome
     from pipeline.search.plugins import Plugins
-    from pipeline.search.world import World
 
 _MOST_STEPS = 200
 _FRONTIER_SHOWN = 12
@@ -68,12 +68,12 @@ def solve(
     plugins = Plugins(
         options.with_typed_plugins(settings, problem.domain, asked["heuristic"]).plugins
     )
-    world, state = _instance(" ".join(board), file, problem, plugins)
-    method = resolve(world, Method(**asked), limits)
+    domain, state = _instance(" ".join(board), file, problem, plugins)
+    method = resolve(domain, Method(**asked), limits)
     say_what_was_read(problem.reading)
     with Bars() as bars:
         single = Single(
-            world, method, tiles, plugins, TableFolder(settings.tables, workers), bars.show_build
+            domain, method, tiles, plugins, TableFolder(settings.tables, workers), bars.show_build
         )
         search = in_background(lambda: single.solve(state, limits, _MOST_STEPS * trace))
         reminder = LimitReminder(bars.note, is_needed=not limits.caps_effort)
@@ -88,13 +88,13 @@ def solve(
         print_json(whole | vars(method) | ({"trace": frontiers} if trace else {}))
         return
     _print_steps(steps)
-    show(world.draw(state, outcome.solution))
-    _print_outcome(world, state, outcome)
+    show(domain.draw(state, outcome.solution))
+    _print_outcome(domain, state, outcome)
 
 
 def _instance(
     text: str, file: Path | None, problem: "ProblemOptions", plugins: "Plugins"
-) -> "tuple[World, str]":
+) -> "tuple[Domain, str]":
     from itertools import islice
 
     from pipeline.datasets.problems import read_instances, typed_instance
@@ -102,13 +102,13 @@ def _instance(
     if (text and file) or not (text or file or problem.map):
         raise InputError("give one instance, such as 867254301, or --from FILE")
     if file:
-        with read_instances(problem, [file], plugins) as (world, entries):
+        with read_instances(problem, [file], plugins) as (domain, entries):
             states = [entry.state for entry in islice(entries, 2)]
         if len(states) != 1:
             raise InputError(
                 f"{file} does not hold exactly one instance; for many, use `hstar label`"
             )
-        return world, states[0]
+        return domain, states[0]
     return typed_instance(problem, text, plugins)
 
 
@@ -124,16 +124,16 @@ def _print_steps(steps: "list[Step]") -> None:
         say(f"The trace ends after {_MOST_STEPS} steps.")
 
 
-def _print_outcome(world: "World", state: str, outcome: "Outcome") -> None:
-    from pipeline.analysis.summary import goal_that_fits
+def _print_outcome(domain: "Domain", state: str, outcome: "Outcome") -> None:
+    from pipeline.reports.summary import goal_that_fits
 
     def amount(value: float) -> str:
-        if world.domain == "tiles":
+        if domain.name == "tiles":
             return plural(int(value), "move")
-        return f"{'profit' if world.maximises else 'cost'} {cost_text(value)}"
+        return f"{'profit' if domain.maximises else 'cost'} {cost_text(value)}"
 
     if outcome.status == "unsolvable":
-        fits = goal_that_fits(world, [state])
+        fits = goal_that_fits(domain, [state])
         show(
             "unsolvable: no moves lead to the goal."
             + (f" It can reach --goal {fits}." if fits else "")
@@ -150,7 +150,7 @@ def _print_outcome(world: "World", state: str, outcome: "Outcome") -> None:
     else:
         caveat = "" if outcome.status == "optimal" else ", not proven optimal"
         show(f"{outcome.status}: {amount(outcome.cost)}{caveat}")
-        title = "the blank moves" if world.domain == "tiles" else "solution"
+        title = "the blank moves" if domain.name == "tiles" else "solution"
         show(f"{title}: {visible(outcome.solution or '(none needed)')}")
     counters = ("expanded", "generated", "reopened", "peak_frontier", "below_optimal")
     counts = [

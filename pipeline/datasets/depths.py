@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.datasets.entry import Entry
 from pipeline.datasets.others import Pool
 from pipeline.errors import InputError
+from pipeline.files.entry import Entry
 from pipeline.search.arrays import Boards
-from pipeline.search.domains.tiles.layers import layers
 from pipeline.search.domains.tiles.notation import from_states, to_states
 from pipeline.search.domains.tiles.puzzle import Puzzle
 from pipeline.search.domains.tiles.space import fingerprints
+from pipeline.search.layers import layers
 
 Filter = Callable[[Iterable[Entry]], Iterator[Entry]]
 

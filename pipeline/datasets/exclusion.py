@@ -11,14 +11,14 @@ from sqlalchemy import Connection
 from db import catalog, labels
 from db.catalog import Record
 from db.migrate import open_database
-from pipeline.datasets.entry import Entry
 from pipeline.datasets.export.moves import replay
 from pipeline.datasets.others import require_alike
 from pipeline.datasets.splits import symmetric_fingerprints
+from pipeline.files.entry import Entry
 from pipeline.search.arrays import Array
+from pipeline.search.domain import Domain
 from pipeline.search.domains.tiles.notation import from_states, parse_puzzle, to_states
 from pipeline.search.domains.tiles.puzzle import Puzzle
-from pipeline.search.world import World
 
 _LOOKED_UP_AT_ONCE = 500
 _PAGE = 20_000
@@ -28,15 +28,15 @@ _QUOTED = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
 class Exclusion:
     """Looks states up in the store, so its memory does not grow with the datasets."""
 
-    def __init__(self, address: str, name: str, excluded: Sequence[str], world: World) -> None:
+    def __init__(self, address: str, name: str, excluded: Sequence[str], domain: Domain) -> None:
         """What the dataset `name` holds already stays in it."""
         self._database = open_database(address)
         with self._database.read() as connection:
-            others = [require_alike(catalog.dataset_named(connection, n), world) for n in excluded]
+            others = [require_alike(catalog.dataset_named(connection, n), domain) for n in excluded]
             self._own = catalog.find_dataset(connection, name)
         self._ids = [other.id for other in others]
-        goals = {world.goal, *(other.goal for other in others)} if world.domain == "tiles" else ()
-        self._puzzles = [parse_puzzle(world.puzzle, goal) for goal in goals]
+        goals = {domain.goal, *(other.goal for other in others)} if domain.name == "tiles" else ()
+        self._puzzles = [parse_puzzle(domain.puzzle, goal) for goal in goals]
 
     def __call__(self, entries: Iterable[Entry]) -> Iterator[Entry]:
         entries = iter(entries)

@@ -7,20 +7,20 @@ from db.catalog import Record
 from db.migrate import open_database
 from pipeline.errors import InputError
 from pipeline.search.arrays import Boards
+from pipeline.search.domain import Domain
+from pipeline.search.domains.tiles.domain import TileDomain
 from pipeline.search.domains.tiles.notation import from_states
-from pipeline.search.domains.tiles.world import TileWorld
-from pipeline.search.world import World
 
 
 class Pool:
     """Boards whose depths jobs have already proven."""
 
-    def __init__(self, address: str, name: str, world: TileWorld) -> None:
-        self.name, self._cells, self._database = name, world.tiles.cells, open_database(address)
+    def __init__(self, address: str, name: str, domain: TileDomain) -> None:
+        self.name, self._cells, self._database = name, domain.tiles.cells, open_database(address)
         with self._database.read() as connection:
-            dataset = require_alike(catalog.dataset_named(connection, name), world)
+            dataset = require_alike(catalog.dataset_named(connection, name), domain)
             statuses = labels.by_status(connection, name)
-        if dataset.goal != world.goal:
+        if dataset.goal != domain.goal:
             raise InputError(f"dataset {name!r} has another goal, so its depths do not apply")
         if "pending" in statuses:
             raise InputError(f"dataset {name!r} is not all labelled; see `hstar resume`")
@@ -35,9 +35,9 @@ class Pool:
         return np.concatenate([np.empty((0, self._cells), np.uint8), *boards])
 
 
-def require_alike(dataset: Record, world: World) -> Record:
-    if (dataset.domain, dataset.puzzle) != (world.domain, world.puzzle):
-        raise InputError(f"dataset {dataset.name!r} is of {dataset.puzzle}, not {world.puzzle}")
+def require_alike(dataset: Record, domain: Domain) -> Record:
+    if (dataset.domain, dataset.puzzle) != (domain.name, domain.puzzle):
+        raise InputError(f"dataset {dataset.name!r} is of {dataset.puzzle}, not {domain.puzzle}")
     if dataset.stored < dataset.size:
         raise InputError(f"dataset {dataset.name!r} is not all stored; see `hstar resume`")
     return dataset

@@ -1,4 +1,4 @@
-"""From the options that describe a problem to its world, and from its files to instances."""
+"""From the options that describe a problem to its domain, and from its files to instances."""
 
 import itertools
 import re
@@ -7,21 +7,27 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
-from pipeline.datasets.entry import Entry
-from pipeline.datasets.formats import boards, graphs, grids, instances, knapsacks, routes, tsplib
-from pipeline.datasets.formats.reading import InputFile, Reading
-from pipeline.datasets.formats.streams import as_files
-from pipeline.datasets.formats.text import located
 from pipeline.errors import InputError
-from pipeline.search.domains.graph.world import GraphWorld
-from pipeline.search.domains.grid.world import WATER, GridWorld
-from pipeline.search.domains.knapsack.world import KnapsackWorld
-from pipeline.search.domains.plugin.world import PluginWorld
+from pipeline.files import instances
+from pipeline.files.entry import Entry
+from pipeline.files.reading import InputFile, Reading
+from pipeline.files.streams import as_files
+from pipeline.files.text import located
+from pipeline.search.domain import Domain
+from pipeline.search.domains.graph.domain import GraphDomain
+from pipeline.search.domains.graph.files import graphs, routes
+from pipeline.search.domains.grid import files as grids
+from pipeline.search.domains.grid.domain import WATER, GridDomain
+from pipeline.search.domains.knapsack import files as knapsacks
+from pipeline.search.domains.knapsack.domain import KnapsackDomain
+from pipeline.search.domains.plugin.domain import PluginDomain
+from pipeline.search.domains.tiles.domain import TileDomain
+from pipeline.search.domains.tiles.files import boards
 from pipeline.search.domains.tiles.notation import infer_shape
-from pipeline.search.domains.tiles.world import TileWorld
-from pipeline.search.domains.tsp.world import TspWorld
+from pipeline.search.domains.tsp.domain import TspDomain
+from pipeline.search.domains.tsp.files import tsplib
 from pipeline.search.plugins import Plugins, file_of
-from pipeline.search.world import World, listed
+from pipeline.text import listed
 
 _STATED_SIZE = re.compile(r"([0-9]{1,9}) (?:items|cities)(, rounded)?")
 _OPTIONS_OF = {
@@ -68,29 +74,29 @@ class ProblemOptions:
         return kind
 
 
-def make_world(options: ProblemOptions, seed: int, plugins: Plugins) -> World:
+def make_domain(options: ProblemOptions, seed: int, plugins: Plugins) -> Domain:
     """For sampling. `seed` is that of a generated map or graph."""
-    world = _world(options, seed, plugins)
+    domain = _domain(options, seed, plugins)
     options.reading.require_hints_used()
-    return world.land() if isinstance(world, GridWorld) else world
+    return domain.land() if isinstance(domain, GridDomain) else domain
 
 
-def typed_instance(options: ProblemOptions, text: str, plugins: Plugins) -> tuple[World, str]:
+def typed_instance(options: ProblemOptions, text: str, plugins: Plugins) -> tuple[Domain, str]:
     """With no text, it is the route whose ends a maze marks."""
     if options.kind == "tiles":
         options = replace(options, puzzle=options.puzzle or infer_shape(text))
-    world = _world(options, 0, plugins)
+    domain = _domain(options, 0, plugins)
     options.reading.require_hints_used()
-    if not isinstance(world, GridWorld):
-        return world, world.parse_state(text)
-    world.require_open_ends(state := world.parse_state(text or world.marked_route()))
-    return world, state
+    if not isinstance(domain, GridDomain):
+        return domain, domain.parse_state(text)
+    domain.require_open_ends(state := domain.parse_state(text or domain.marked_route()))
+    return domain, state
 
 
 @contextmanager
 def read_instances(
     options: ProblemOptions, paths: Sequence[Path], plugins: Plugins
-) -> Iterator[tuple[World, Iterator[Entry]]]:
+) -> Iterator[tuple[Domain, Iterator[Entry]]]:
     if options.size:
         raise InputError("--size is for generated instances, not those from a file")
     if options.kind in ("grid", "graph") and not (options.map or options.graph):
@@ -103,27 +109,27 @@ def read_instances(
     def files() -> Iterator[InputFile]:
         return (InputFile(path, options.reading) for path in copies)
 
-    world: World
+    domain: Domain
     with as_files(paths) as copies:
         if options.kind == "tiles":
-            world, entries = boards.read_boards(
+            domain, entries = boards.read_boards(
                 copies, options.puzzle, options.goal, options.reading
             )
         elif options.kind in ("knapsack", "tsp"):
-            world = _whole_problems(options.kind, next(files()))[0]
-            entries = (entry for file in files() for entry in _alike(options.kind, file, world))
+            domain = _whole_problems(options.kind, next(files()))[0]
+            entries = (entry for file in files() for entry in _alike(options.kind, file, domain))
         else:
-            world = _world(options, 0, plugins)
-            if isinstance(world, GridWorld) and not _meets_water(files(), world):
-                world = world.land()
-            entries = (entry for file in files() for entry in _routes_or_states(file, world))
-        yield world, then_check_hints(entries)
+            domain = _domain(options, 0, plugins)
+            if isinstance(domain, GridDomain) and not _meets_water(files(), domain):
+                domain = domain.land()
+            entries = (entry for file in files() for entry in _routes_or_states(file, domain))
+        yield domain, then_check_hints(entries)
 
 
-def _world(options: ProblemOptions, seed: int, plugins: Plugins) -> World:
+def _domain(options: ProblemOptions, seed: int, plugins: Plugins) -> Domain:
     match options.kind:
         case "tiles" if options.puzzle:
-            return TileWorld(options.puzzle, options.goal)
+            return TileDomain(options.puzzle, options.goal)
         case "tiles":
             raise InputError("give --puzzle RxC, or another kind of problem with --domain")
         case "grid" if options.map:
@@ -131,21 +137,21 @@ def _world(options: ProblemOptions, seed: int, plugins: Plugins) -> World:
                 return grids.read_map(path, options.connectivity, options.reading)
         case "grid":
             rows, columns = _size(options, "64x64")
-            return GridWorld.generate(rows, columns, seed, connectivity=options.connectivity or 4)
+            return GridDomain.generate(rows, columns, seed, connectivity=options.connectivity or 4)
         case "graph" if options.graph:
             return _graph(options, options.graph)
         case "graph" if options != ProblemOptions("graph", size=options.size):
             raise InputError("a generated graph takes only --size; for the rest, give --graph FILE")
         case "graph":
-            return GraphWorld.generate(_size(options, "1000")[0], seed)
+            return GraphDomain.generate(_size(options, "1000")[0], seed)
         case "knapsack":
-            return KnapsackWorld(_size(options, "20")[0])
+            return KnapsackDomain(_size(options, "20")[0])
         case "tsp":
-            return TspWorld(_size(options, "10")[0])
-    return PluginWorld(str(options.domain), plugins)
+            return TspDomain(_size(options, "10")[0])
+    return PluginDomain(str(options.domain), plugins)
 
 
-def _graph(options: ProblemOptions, path: Path) -> GraphWorld:
+def _graph(options: ProblemOptions, path: Path) -> GraphDomain:
     with (
         as_files([path, *options.estimates]) as (edges, *estimates),
         as_files([options.coordinates] if options.coordinates else []) as points,
@@ -154,51 +160,51 @@ def _graph(options: ProblemOptions, path: Path) -> GraphWorld:
         return graphs.read_graph(edges, *details, options.reading)
 
 
-def _whole_problems(kind: str, file: InputFile) -> tuple[World, Iterator[Entry]]:
+def _whole_problems(kind: str, file: InputFile) -> tuple[Domain, Iterator[Entry]]:
     """Knapsacks or tours: a table of them, or a file in their field's usual format."""
-    world: World
+    domain: Domain
     if table := instances.table_of_states(file, None):
         records = instances.table_records(table)
     elif instances.has_lone_heading(file):
         records = instances.line_records(
-            file, KnapsackWorld() if kind == "knapsack" else TspWorld()
+            file, KnapsackDomain() if kind == "knapsack" else TspDomain()
         )
     elif kind == "knapsack":
         entries = list(knapsacks.read_knapsacks(file))
-        return KnapsackWorld(entries[0].state.count("/")), iter(entries)
+        return KnapsackDomain(entries[0].state.count("/")), iter(entries)
     else:
-        world, (state, expected) = tsplib.read_tsplib(file.path, file.reading)
-        return world, iter([Entry(state, expected, file.path.name)])
+        domain, (state, expected) = tsplib.read_tsplib(file.path, file.reading)
+        return domain, iter([Entry(state, expected, file.path.name)])
     first = list(itertools.islice(records, 1))
     stated = _STATED_SIZE.fullmatch(str(first[0].puzzle)) if first else None
     with located(file.path):
         if kind == "knapsack":
-            world = KnapsackWorld(int(stated[1])) if stated else KnapsackWorld()
+            domain = KnapsackDomain(int(stated[1])) if stated else KnapsackDomain()
         else:
-            world = TspWorld(int(stated[1]), rounded=bool(stated[2])) if stated else TspWorld()
-    return world, instances.entries_of(file, itertools.chain(first, records), world)
+            domain = TspDomain(int(stated[1]), rounded=bool(stated[2])) if stated else TspDomain()
+    return domain, instances.entries_of(file, itertools.chain(first, records), domain)
 
 
-def _alike(kind: str, file: InputFile, world: World) -> Iterator[Entry]:
+def _alike(kind: str, file: InputFile, domain: Domain) -> Iterator[Entry]:
     own, entries = _whole_problems(kind, file)
-    if own.settings().get("rounded") != world.settings().get("rounded"):
+    if own.settings().get("rounded") != domain.settings().get("rounded"):
         raise file.fault(None, "its distances are not rounded as those of the first file are")
     return entries
 
 
-def _routes_or_states(file: InputFile, world: World) -> Iterator[Entry]:
-    if isinstance(world, GridWorld):
-        return routes.read_on_map(file, world)
-    if isinstance(world, GraphWorld):
-        return routes.read_in_graph(file, world)
-    return instances.read_states(file, world)
+def _routes_or_states(file: InputFile, domain: Domain) -> Iterator[Entry]:
+    if isinstance(domain, GridDomain):
+        return routes.read_on_map(file, domain)
+    if isinstance(domain, GraphDomain):
+        return routes.read_in_graph(file, domain)
+    return instances.read_states(file, domain)
 
 
-def _meets_water(files: Iterator[InputFile], world: GridWorld) -> bool:
+def _meets_water(files: Iterator[InputFile], domain: GridDomain) -> bool:
     """To routes on land, water is a wall, and a dataset of them is stored with it as one."""
-    states = (entry.state for file in files for entry in routes.read_on_map(file, world))
-    has_water = any(WATER in row for row in world.rows)
-    return has_water and any(WATER in world.terrain_at_ends(state) for state in states)
+    states = (entry.state for file in files for entry in routes.read_on_map(file, domain))
+    has_water = any(WATER in row for row in domain.rows)
+    return has_water and any(WATER in domain.terrain_at_ends(state) for state in states)
 
 
 def _size(options: ProblemOptions, default: str) -> list[int]:

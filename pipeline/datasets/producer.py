@@ -14,9 +14,9 @@ from pipeline.datasets import sources
 from pipeline.datasets.sources import Source
 from pipeline.datasets.splits import buckets_of
 from pipeline.errors import InputError
-from pipeline.search.domains.registry import load_world
+from pipeline.search.domain import Domain
+from pipeline.search.domains.registry import load_domain
 from pipeline.search.plugins import Plugins
-from pipeline.search.world import World
 from pipeline.tables import capacity
 
 LONGEST_NAME = 200
@@ -82,26 +82,26 @@ def register(
         dataset = catalog.extend_dataset(connection, smaller, notes=notes, **wanted)
     else:
         dataset = catalog.ensure_dataset(
-            connection, name, source.world.dumps(), version=__version__, notes=notes, **wanted
+            connection, name, source.domain.dumps(), version=__version__, notes=notes, **wanted
         )
     require_same(name, dataset._asdict(), wanted)
     return dataset
 
 
-def digest_of(world: World) -> str:
-    return hashlib.sha256(world.dumps().encode()).hexdigest()
+def digest_of(domain: Domain) -> str:
+    return hashlib.sha256(domain.dumps().encode()).hexdigest()
 
 
 def _settings(source: Source) -> dict[str, Any]:
     return {
-        "domain": source.world.domain,
-        "puzzle": source.world.puzzle,
-        "goal": source.world.goal,
+        "domain": source.domain.name,
+        "puzzle": source.domain.puzzle,
+        "goal": source.domain.goal,
         "source": source.kind,
         "size": source.size,
         "seed": source.seed,
         "source_sha256": source.sha256,
-        "world_sha256": digest_of(source.world),
+        "world_sha256": digest_of(source.domain),
     }
 
 
@@ -123,7 +123,7 @@ def store(
     stored, chunk = dataset.stored, _FIRST_CHUNK
     while stored < source.size:
         states, *details = source.columns(stored, min(stored + chunk, source.size))
-        columns = states, *details, buckets_of(source.world, states)
+        columns = states, *details, buckets_of(source.domain, states)
         with database.write() as connection:
             stored = catalog.append_instances(connection, dataset.id, stored, columns)
             if stored >= source.size:
@@ -132,16 +132,16 @@ def store(
         report(stored)
 
 
-def world_of(connection: Connection, dataset: Record, plugins: Plugins) -> World:
-    return load_world(catalog.world_definition(connection, dataset.id), plugins)
+def domain_of(connection: Connection, dataset: Record, plugins: Plugins) -> Domain:
+    return load_domain(catalog.domain_definition(connection, dataset.id), plugins)
 
 
-def source_of(dataset: Record, world: World) -> Source:
+def source_of(dataset: Record, domain: Domain) -> Source:
     """Make an interrupted dataset's source again."""
     if dataset.source == "all":
-        return sources.every_state(world)
+        return sources.every_state(domain)
     if dataset.source == "sample":
-        return sources.sample(world, dataset.size, dataset.seed)
+        return sources.sample(domain, dataset.size, dataset.seed)
     raise InputError(
         f"dataset {dataset.name!r} was interrupted while it was being stored; "
         "run its `hstar label` command again"

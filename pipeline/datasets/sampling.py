@@ -8,16 +8,16 @@ from pathlib import Path
 
 from pipeline.datasets import depths, exclusion, sources
 from pipeline.datasets.depths import Filter, Quota, spell
-from pipeline.datasets.entry import Entry
 from pipeline.datasets.others import Pool
-from pipeline.datasets.problems import ProblemOptions, make_world, read_instances
+from pipeline.datasets.problems import ProblemOptions, make_domain, read_instances
 from pipeline.datasets.sources import Source, puzzle_of
+from pipeline.datasets.walks import walk_boards
 from pipeline.errors import InputError
+from pipeline.files.entry import Entry
+from pipeline.search.domain import Domain
+from pipeline.search.domains.tiles.domain import TileDomain
 from pipeline.search.domains.tiles.notation import to_states
-from pipeline.search.domains.tiles.walks import walk_boards
-from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.search.plugins import Plugins
-from pipeline.search.world import World
 
 LONGEST_WALK = 10_000
 
@@ -68,25 +68,25 @@ def open_source(
     seed, notes = asked.seed or 0, list[str]()
     with ExitStack() as stack:
         if asked.files:
-            world, entries = stack.enter_context(read_instances(problem, asked.files, plugins))
+            domain, entries = stack.enter_context(read_instances(problem, asked.files, plugins))
         else:
-            world = make_world(problem, seed, plugins)
+            domain = make_domain(problem, seed, plugins)
         allowed: Filter = (
-            exclusion.Exclusion(address, name, asked.exclude, world) if asked.exclude else iter
+            exclusion.Exclusion(address, name, asked.exclude, domain) if asked.exclude else iter
         )
 
         if asked.files:
             kind, entries = "file", allowed(entries)
         elif asked.within is not None:
             kind, notes = "within", [f"every board to depth {asked.within}"]
-            entries = allowed(depths.within(puzzle_of(world, "--within"), asked.within))
+            entries = allowed(depths.within(puzzle_of(domain, "--within"), asked.within))
         elif asked.per_depth:
-            kind, entries, notes = _quota(asked, world, allowed, address)
+            kind, entries, notes = _quota(asked, domain, allowed, address)
         elif asked.walk:
-            kind, entries, notes = _walks(asked, world, allowed)
+            kind, entries, notes = _walks(asked, domain, allowed)
         else:
             size = asked.sample
-            plain = sources.sample(world, size, seed) if size else sources.every_state(world)
+            plain = sources.sample(domain, size, seed) if size else sources.every_state(domain)
             if not asked.exclude:
                 yield plain
                 return
@@ -94,7 +94,7 @@ def open_source(
 
         if asked.exclude:
             kind += exclusion.suffix(asked.exclude)
-        source = stack.enter_context(sources.spooled(world, kind, entries, asked.sample or 0))
+        source = stack.enter_context(sources.spooled(domain, kind, entries, asked.sample or 0))
         if asked.sample and source.size < asked.sample:
             raise InputError(
                 f"found only {source.size:,} instances that are not excluded, not {asked.sample:,}"
@@ -107,18 +107,18 @@ Drawn = tuple[str, Iterator[Entry], list[str]]
 """A source's kind, its entries and its notes."""
 
 
-def _quota(asked: Sampling, world: World, allowed: Filter, address: str) -> Drawn:
-    puzzle = puzzle_of(world, "--per-depth")
+def _quota(asked: Sampling, domain: Domain, allowed: Filter, address: str) -> Drawn:
+    puzzle = puzzle_of(domain, "--per-depth")
     assert asked.per_depth
-    assert isinstance(world, TileWorld)
-    pool = Pool(address, asked.pool, world) if asked.pool else None
+    assert isinstance(domain, TileDomain)
+    pool = Pool(address, asked.pool, domain) if asked.pool else None
     kind = f"per-depth {spell(asked.depths)}" if asked.depths else "per-depth"
     quota = Quota(puzzle, asked.per_depth, asked.depths, asked.seed or 0, pool, allowed)
     return kind + f" from {asked.pool!r}" * bool(pool), *quota.draw()
 
 
-def _walks(asked: Sampling, world: World, allowed: Filter) -> Drawn:
-    puzzle, size, lengths = puzzle_of(world, "--walk"), asked.sample, asked.walk
+def _walks(asked: Sampling, domain: Domain, allowed: Filter) -> Drawn:
+    puzzle, size, lengths = puzzle_of(domain, "--walk"), asked.sample, asked.walk
     assert size
     assert lengths
     sources.require_storable(size)
@@ -139,8 +139,10 @@ def _walks(asked: Sampling, world: World, allowed: Filter) -> Drawn:
 
 def _excluding(plain: Source, allowed: Filter) -> Iterator[Entry]:
     """A sample goes on along its sequence until it is full."""
-    world = plain.world
-    draws = world.tiles.states if isinstance(world, TileWorld) else _MOST_DRAWS_A_ROW * plain.size
+    domain = plain.domain
+    draws = (
+        domain.tiles.states if isinstance(domain, TileDomain) else _MOST_DRAWS_A_ROW * plain.size
+    )
     entries = _stream(lambda start, stop: map(Entry, plain.columns(start, stop)[0]), draws)
     return islice(allowed(entries), plain.size)
 

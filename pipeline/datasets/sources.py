@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import IO, Any
 
 from db.bulk import transposed
-from pipeline.datasets.entry import MOST_INSTANCES, Entry
 from pipeline.errors import InputError
+from pipeline.files.entry import MOST_INSTANCES, Entry
+from pipeline.search.domain import Domain
+from pipeline.search.domains.tiles.domain import TileDomain
 from pipeline.search.domains.tiles.notation import to_states
 from pipeline.search.domains.tiles.puzzle import Puzzle
 from pipeline.search.domains.tiles.space import enumerate_boards
-from pipeline.search.domains.tiles.world import TileWorld
-from pipeline.search.world import World
 from pipeline.tables.capacity import require_disk
 
 _CHUNK = 200
@@ -28,7 +28,7 @@ Columns = list[list[Any]]
 
 @dataclass(frozen=True)
 class Source:
-    world: World
+    domain: Domain
     kind: str
     """With the settings that an extension must keep."""
     size: int
@@ -41,12 +41,12 @@ class Source:
     """What a user of the data should know about how it was drawn."""
 
 
-def puzzle_of(world: World, option: str) -> Puzzle:
-    if not isinstance(world, TileWorld):
+def puzzle_of(domain: Domain, option: str) -> Puzzle:
+    if not isinstance(domain, TileDomain):
         raise InputError(
-            f"{option} is for tiles; for the domain {world.domain}, use --sample or --from"
+            f"{option} is for tiles; for the domain {domain.name}, use --sample or --from"
         )
-    return world.tiles
+    return domain.tiles
 
 
 def require_storable(size: int) -> None:
@@ -54,8 +54,8 @@ def require_storable(size: int) -> None:
         raise InputError(f"a dataset holds at most {MOST_INSTANCES:,} instances, not {size:,}")
 
 
-def every_state(world: World) -> Source:
-    puzzle = puzzle_of(world, "--all")
+def every_state(domain: Domain) -> Source:
+    puzzle = puzzle_of(domain, "--all")
     if puzzle.states > MOST_INSTANCES:
         raise InputError(
             f"the {puzzle.shape} puzzle has {puzzle.states:,} states, and a dataset holds at most "
@@ -65,18 +65,18 @@ def every_state(world: World) -> Source:
     def columns(start: int, stop: int) -> Columns:
         return _bare(to_states(enumerate_boards(puzzle, start, stop)))
 
-    return Source(world, "all", puzzle.states, columns)
+    return Source(domain, "all", puzzle.states, columns)
 
 
-def sample(world: World, size: int, seed: int) -> Source:
-    if isinstance(world, TileWorld) and size > world.tiles.states:
+def sample(domain: Domain, size: int, seed: int) -> Source:
+    if isinstance(domain, TileDomain) and size > domain.tiles.states:
         raise InputError(
-            f"the {world.puzzle} puzzle has only {world.tiles.states:,} states, so {size:,} would "
+            f"the {domain.puzzle} puzzle has only {domain.tiles.states:,} states, so {size:,} would "
             "repeat; use --all"
         )
     require_storable(size)
-    world.sample(seed, 0, 1)  # a plug-in that cannot sample fails here, before anything is stored
-    return Source(world, "sample", size, lambda a, b: _bare(world.sample(seed, a, b)), seed)
+    domain.sample(seed, 0, 1)  # a plug-in that cannot sample fails here, before anything is stored
+    return Source(domain, "sample", size, lambda a, b: _bare(domain.sample(seed, a, b)), seed)
 
 
 def _bare(states: list[str]) -> Columns:
@@ -85,7 +85,7 @@ def _bare(states: list[str]) -> Columns:
 
 @contextmanager
 def spooled(
-    world: World, kind: str, entries: Iterable[Entry], expected: int = 0
+    domain: Domain, kind: str, entries: Iterable[Entry], expected: int = 0
 ) -> Iterator[Source]:
     """Read all of `entries` to disk first, so that an error in the last leaves nothing stored."""
     entries = iter(entries)
@@ -96,7 +96,7 @@ def spooled(
         spool = _Spool(file, chain(first, entries))
         if not spool.size:
             raise InputError("there are no instances to store")
-        yield Source(world, kind, spool.size, spool.columns, sha256=spool.sha256)
+        yield Source(domain, kind, spool.size, spool.columns, sha256=spool.sha256)
 
 
 class _Spool:

@@ -12,11 +12,11 @@ from functools import cache
 import numpy as np
 
 from pipeline.search.arrays import Array, Boards
+from pipeline.search.domain import Domain
+from pipeline.search.domains.tiles.domain import TileDomain
 from pipeline.search.domains.tiles.notation import from_states
 from pipeline.search.domains.tiles.puzzle import Puzzle
 from pipeline.search.domains.tiles.space import fingerprints
-from pipeline.search.domains.tiles.world import TileWorld
-from pipeline.search.world import World
 
 SPLITS = ("train", "validation", "test")
 BUCKETS = 100
@@ -24,9 +24,9 @@ PERCENTAGES = (80, 10, 10)
 """The default, which the view `labels` shows."""
 
 
-def buckets_of(world: World, states: Sequence[str]) -> list[int]:
-    if isinstance(world, TileWorld):
-        return list(board_buckets(world.tiles, from_states(states, world.tiles.cells)).tolist())
+def buckets_of(domain: Domain, states: Sequence[str]) -> list[int]:
+    if isinstance(domain, TileDomain):
+        return list(board_buckets(domain.tiles, from_states(states, domain.tiles.cells)).tolist())
     return [int.from_bytes(hashlib.sha256(state.encode()).digest()) % BUCKETS for state in states]
 
 

@@ -8,7 +8,7 @@ from db import ledger, manifest
 from db.ledger import Job
 from pipeline.jobs.context import Context
 from pipeline.search.control import StopFlag
-from pipeline.search.patterns.pattern import patterns_named
+from pipeline.search.domains.tiles.patterns.pattern import patterns_named
 from pipeline.tables.file import read_in_parts
 
 

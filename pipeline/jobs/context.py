@@ -14,7 +14,7 @@ from db.engine import Database
 from db.ledger import Claimant
 from pipeline import __version__, host
 from pipeline.search.control import StopFlag
-from pipeline.search.patterns.pattern import Pattern
+from pipeline.search.domains.tiles.patterns.pattern import Pattern
 from pipeline.settings import Settings
 from pipeline.tables.folder import Published, Table, TableFolder
 

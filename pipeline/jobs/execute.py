@@ -14,10 +14,10 @@ from db import ledger
 from db.errors import UnavailableError
 from db.ledger import Job, LeaseLostError, Scope
 from pipeline import __version__
+from pipeline.checks.job import Checking
 from pipeline.errors import ChangedInputsError, HstarError, StoppedError, UnfitHostError
 from pipeline.interrupts import deferred_termination, in_background
 from pipeline.jobs.building import Building
-from pipeline.jobs.checking import Checking
 from pipeline.jobs.context import Context, Work
 from pipeline.jobs.solving import Solving
 from pipeline.jobs.splitting import Piece

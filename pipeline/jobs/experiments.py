@@ -12,13 +12,14 @@ from db.schema.work import experiments
 from pipeline.jobs.inputs import Inputs
 from pipeline.jobs.user_code import UserCode, log
 from pipeline.search.control import Limits
+from pipeline.search.domain import Domain
+from pipeline.search.domains.tiles.domain import TileDomain
 from pipeline.search.domains.tiles.notation import parse_puzzle
-from pipeline.search.domains.tiles.world import TileWorld
+from pipeline.search.domains.tiles.patterns import partitions
+from pipeline.search.domains.tiles.patterns.pattern import Pattern, patterns_named, patterns_of
 from pipeline.search.methods import Method, parts_of, resolve, settings_of
-from pipeline.search.patterns import partitions
-from pipeline.search.patterns.pattern import Pattern, patterns_named, patterns_of
-from pipeline.search.world import World, number
 from pipeline.tables.choice import TableSet
+from pipeline.text import number
 
 BACKWARD_SEARCH = Method("backward-bfs")
 TUNED = Method("idastar", "pdb")
@@ -27,28 +28,28 @@ _SMALL_SPACE_CELLS = 10
 """Up to 1.8 million states, which one breadth-first search labels in a moment."""
 
 
-def labelling_method(world: World, tiles: Sequence[str], limits: Limits) -> Method:
-    if isinstance(world, TileWorld) and world.tiles.cells <= _SMALL_SPACE_CELLS and not tiles:
+def labelling_method(domain: Domain, tiles: Sequence[str], limits: Limits) -> Method:
+    if isinstance(domain, TileDomain) and domain.tiles.cells <= _SMALL_SPACE_CELLS and not tiles:
         return BACKWARD_SEARCH
-    return resolve(world, Method(), limits)
+    return resolve(domain, Method(), limits)
 
 
-def combine(world: World, limits: Limits, **choices: Sequence[str | float]) -> list[Method]:
+def combine(domain: Domain, limits: Limits, **choices: Sequence[str | float]) -> list[Method]:
     """Every algorithm with every value of each of Method's fields that it takes."""
     given = {setting: values for setting, values in choices.items() if values}
     methods, unused = [], set(given) - {"algorithm"}
     for values in itertools.product(*given.values()):
         asked = Method(**dict(zip(given, values, strict=True)))  # type: ignore[arg-type]
         if asked.algorithm:
-            takes = settings_of(world, str(resolve(world, Method(asked.algorithm)).algorithm))
+            takes = settings_of(domain, str(resolve(domain, Method(asked.algorithm)).algorithm))
             # Alone, A* with a weight means weighted A*. Beside that, it means itself.
             if asked.algorithm == "astar" and "weighted-astar" not in given["algorithm"]:
                 takes.add("weight")
             asked = replace(asked, **dict.fromkeys(set(given) - takes - {"algorithm"}))
-        methods.append(resolve(world, asked, limits))
+        methods.append(resolve(domain, asked, limits))
         unused -= {setting for setting, value in asdict(asked).items() if value is not None}
     for setting in sorted(unused):
-        resolve(world, Method(methods[0].algorithm, **{setting: given[setting][0]}))  # type: ignore[arg-type]
+        resolve(domain, Method(methods[0].algorithm, **{setting: given[setting][0]}))  # type: ignore[arg-type]
     return list(dict.fromkeys(methods))
 
 

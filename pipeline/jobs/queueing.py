@@ -10,7 +10,7 @@ from db.catalog import Record
 from db.ledger import Span
 from pipeline.jobs.experiments import tables_of
 from pipeline.search.control import Limits
-from pipeline.search.patterns.pattern import Pattern
+from pipeline.search.domains.tiles.patterns.pattern import Pattern
 from pipeline.tables import capacity
 from pipeline.tables.file import FORMAT_VERSION
 

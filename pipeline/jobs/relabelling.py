@@ -12,16 +12,16 @@ from pipeline.jobs.experiments import method_of
 from pipeline.jobs.inputs import Inputs
 from pipeline.jobs.user_code import UserCode
 from pipeline.search.control import Limits, StopFlag
+from pipeline.search.domain import Domain
 from pipeline.search.plugins import Plugins
 from pipeline.search.solver import Searcher
-from pipeline.search.world import World
 
 _PAGE = 1000
 _ROUNDING = 1e-9
 
 
 def require_true_labels(
-    database: Database, dataset: Record, world: World, plugins: Plugins, *, adding: bool
+    database: Database, dataset: Record, domain: Domain, plugins: Plugins, *, adding: bool
 ) -> None:
     """Unless its inputs show that the problem is the same, every label is proved again.
 
@@ -30,7 +30,7 @@ def require_true_labels(
     """
     with database.read() as connection:
         labelling = catalog.experiments_of(connection, dataset.id)[0]
-        code = UserCode(connection, dataset.id, world, (), plugins)
+        code = UserCode(connection, dataset.id, domain, (), plugins)
     with database.write() as connection:
         if code.made(connection, experiments, labelling):
             return
@@ -38,7 +38,7 @@ def require_true_labels(
     if change and adding:
         raise _another_problem(dataset, f"{change} has changed")
     code.explain(labelling.inputs, f"the labels of {dataset.name!r} are proved again")
-    searcher = Searcher(code.world, method_of(labelling))
+    searcher = Searcher(code.domain, method_of(labelling))
     for label in _labels(database, dataset):
         if not _holds(searcher, label, labelling.max_bytes):
             cause = f"{change} has changed, and " if change else ""
@@ -60,7 +60,7 @@ def _holds(searcher: Searcher, label: Record, max_bytes: int | None) -> bool:
         limits = Limits(max_nodes=label.generated + 1, max_bytes=max_bytes)
         return searcher.solve(label.state, limits, StopFlag()).status == "unsolvable"
     if label.status == "optimal":
-        cost = searcher.world.instance(label.state).replay(label.solution)
+        cost = searcher.domain.instance(label.state).replay(label.solution)
         if cost is None or not math.isclose(cost, label.lower_bound, rel_tol=_ROUNDING):
             return False
     if not label.lower_bound:

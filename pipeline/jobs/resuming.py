@@ -8,15 +8,16 @@ from db import catalog, checks, progress, upkeep
 from db.catalog import Record
 from db.engine import Database
 from db.migrate import open_database
-from pipeline.analysis.checks.audit import formulas_of, world_of_check
-from pipeline.analysis.checks.formulas import coded
+from pipeline.checks import submit as submit_checks
+from pipeline.checks.audit import domain_of_check, formulas_of
 from pipeline.datasets import producer
 from pipeline.errors import InputError, UnfitHostError
-from pipeline.jobs import experiments, queueing, submit_checks
+from pipeline.jobs import experiments, queueing
 from pipeline.jobs.relabelling import require_true_labels
 from pipeline.jobs.submit import Submission, carry_on, load_code, named, require_broker
 from pipeline.jobs.user_code import UserCode
-from pipeline.search.patterns import partitions
+from pipeline.search.domains.tiles.patterns import partitions
+from pipeline.search.formulas import coded
 from pipeline.search.plugins import Plugins
 from pipeline.settings import Settings
 
@@ -64,8 +65,8 @@ def _finish_storing(settings: Settings, database: Database, dataset: Record) -> 
     if dataset.stored < dataset.size:
         try:
             with database.read() as connection:
-                world = producer.world_of(connection, dataset, Plugins(settings.plugins))
-            producer.store(database, dataset, producer.source_of(dataset, world), lambda _: None)
+                domain = producer.domain_of(connection, dataset, Plugins(settings.plugins))
+            producer.store(database, dataset, producer.source_of(dataset, domain), lambda _: None)
         except (InputError, UnfitHostError) as error:
             return str(error)
     return None
@@ -84,13 +85,13 @@ def _renew_experiments(
         others = [e for e in others if not e.planned or progress.has_work(connection, e.id)]
         if not (settings.plugins and (is_adding or others or is_checked)):
             return
-        world = producer.world_of(connection, dataset, Plugins(settings.plugins))
+        domain = producer.domain_of(connection, dataset, Plugins(settings.plugins))
     with suppress(UnfitHostError):
-        require_true_labels(database, dataset, world, Plugins(settings.plugins), adding=is_adding)
+        require_true_labels(database, dataset, domain, Plugins(settings.plugins), adding=is_adding)
     for old in others:
         method, partition = experiments.method_of(old), partitions.described(old.patterns or "")
         with suppress(UnfitHostError):
-            if code := load_code(settings, database, dataset, world, old.heuristic):
+            if code := load_code(settings, database, dataset, domain, old.heuristic):
                 with database.write() as connection:
                     new = experiments.register_run(connection, dataset, method, partition, code)
                     queueing.set_limits(connection, new, experiments.limits_of(old))
@@ -101,7 +102,7 @@ def _renew_check(settings: Settings, database: Database, check: Record) -> None:
     with suppress(InputError, UnfitHostError):
         with database.read() as connection:
             plugins, heuristics = Plugins(settings.plugins), coded(formulas_of(connection, check))
-            world = world_of_check(connection, check, plugins)
-            code = UserCode(connection, check.dataset_id, world, heuristics, plugins)
+            domain = domain_of_check(connection, check, plugins)
+            code = UserCode(connection, check.dataset_id, domain, heuristics, plugins)
         with database.write() as connection:
             submit_checks.renew(connection, check, code)

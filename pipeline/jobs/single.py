@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 
 from pipeline.jobs import experiments
 from pipeline.search.control import Limits, StopFlag
-from pipeline.search.domains.tiles.world import TileWorld
+from pipeline.search.domain import Domain
+from pipeline.search.domains.tiles.domain import TileDomain
+from pipeline.search.domains.tiles.patterns import partitions
+from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
+from pipeline.search.domains.tiles.patterns.pattern import Pattern
 from pipeline.search.engines import Step
 from pipeline.search.methods import Method
 from pipeline.search.outcome import Outcome
-from pipeline.search.patterns import partitions
-from pipeline.search.patterns.heuristic import PatternHeuristic
-from pipeline.search.patterns.pattern import Pattern
-from pipeline.search.patterns.threads import solve_on_threads
+from pipeline.search.pieces import solve_on_threads
 from pipeline.search.plugins import Plugins
 from pipeline.search.solver import Searcher
-from pipeline.search.world import World
 from pipeline.tables.choice import TableSet, tables_for
 from pipeline.tables.folder import TableFolder
 
@@ -26,7 +26,7 @@ _NODES_BEFORE_LOADING = 10_000_000
 
 @dataclass(frozen=True)
 class Single:
-    world: World
+    domain: Domain
     method: Method
     tiles: Sequence[str]
     plugins: Plugins
@@ -35,13 +35,13 @@ class Single:
 
     def solve(self, state: str, limits: Limits, most_steps: int = 0) -> tuple[Outcome, list[Step]]:
         """The outcome, and a trace of up to `most_steps`."""
-        tables = tables_for(self.world, [self.method.heuristic], self.tiles, 1)
-        if not self.world.instance(state).solvable:
+        tables = tables_for(self.domain, [self.method.heuristic], self.tiles, 1)
+        if not self.domain.instance(state).solvable:
             return Outcome("unsolvable", None, None, None, 0, 0, 0.0), []
         if self.method == experiments.TUNED and not most_steps:
             return self._tuned(state, tables, limits), []
         patterns = self._load(TableSet(tables.partition)) if tables.partition else None
-        searcher, stop = Searcher(self.world, self.method, patterns, self.plugins), StopFlag()
+        searcher, stop = Searcher(self.domain, self.method, patterns, self.plugins), StopFlag()
         return searcher.solve(state, limits, stop), searcher.trace(state, limits, stop, most_steps)
 
     def _tuned(self, state: str, tables: TableSet, limits: Limits) -> Outcome:
@@ -63,8 +63,8 @@ class Single:
 
     def _stages(self, tables: TableSet) -> Iterator[tuple[TableSet, int | None]]:
         """Each with the nodes that it gets. Most boards fall before large tables could be had."""
-        assert isinstance(self.world, TileWorld)
-        puzzle, plain = self.world.tiles, TableSet(tables.partition)
+        assert isinstance(self.domain, TileDomain)
+        puzzle, plain = self.domain.tiles, TableSet(tables.partition)
         if not self.tiles and self.folder.missing(plain.patterns(puzzle)):
             yield TableSet(partitions.complete(puzzle, ())), _NODES_BEFORE_BUILDING
         if tables.alternatives:
@@ -73,5 +73,5 @@ class Single:
         yield tables, None
 
     def _load(self, tables: TableSet) -> PatternHeuristic:
-        assert isinstance(self.world, TileWorld)
-        return self.folder.heuristic(self.world.tiles, tables, self.report)
+        assert isinstance(self.domain, TileDomain)
+        return self.folder.heuristic(self.domain.tiles, tables, self.report)

@@ -24,8 +24,8 @@ from pipeline.jobs.queueing import spans
 from pipeline.jobs.solvers import code_for, solver_for
 from pipeline.jobs.user_code import UserCode
 from pipeline.search.control import Limits, StopFlag, default_max_bytes
+from pipeline.search.domains.tiles.tuned.solver import PatternSolver
 from pipeline.search.outcome import Batch, Outcome, Solver
-from pipeline.search.patterns.solver import PatternSolver
 
 SLICE_SECONDS = 5.0
 _GRACE_SECONDS = 0.5

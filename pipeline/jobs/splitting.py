@@ -11,10 +11,10 @@ from pipeline.errors import StoppedError
 from pipeline.jobs.context import Context
 from pipeline.jobs.solvers import code_for, solver_for
 from pipeline.search.control import StopFlag
+from pipeline.search.domains.tiles.tuned.deepening import NO_REFUND, SHARES
+from pipeline.search.domains.tiles.tuned.pieces import Plan, conclusion
+from pipeline.search.domains.tiles.tuned.solver import PatternSolver
 from pipeline.search.outcome import Outcome
-from pipeline.search.patterns.deepening import NO_REFUND, SHARES
-from pipeline.search.patterns.pieces import Plan, conclusion
-from pipeline.search.patterns.solver import PatternSolver
 
 
 class Piece:

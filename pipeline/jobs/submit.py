@@ -16,12 +16,12 @@ from pipeline.jobs import experiments, queueing
 from pipeline.jobs.relabelling import require_true_labels
 from pipeline.jobs.user_code import UserCode
 from pipeline.search.control import Limits
-from pipeline.search.domains.tiles.world import TileWorld
+from pipeline.search.domain import Domain
+from pipeline.search.domains.tiles.domain import TileDomain
+from pipeline.search.domains.tiles.patterns import partitions
+from pipeline.search.domains.tiles.patterns.pattern import Pattern
 from pipeline.search.methods import parts_of
-from pipeline.search.patterns import partitions
-from pipeline.search.patterns.pattern import Pattern
 from pipeline.search.plugins import Plugins, file_of, require_distinct
-from pipeline.search.world import World
 from pipeline.settings import Settings
 from pipeline.tables import capacity
 from pipeline.tables.choice import TableSet, tables_for
@@ -58,24 +58,24 @@ def submit_labels(
     report: Callable[[int], None],
 ) -> Submission:
     """`report` hears how many instances are stored."""
-    name, world = request.name, source.world
+    name, domain = request.name, source.domain
     producer.check_name(name)
-    if request.optimal_moves and not isinstance(world, TileWorld):
+    if request.optimal_moves and not isinstance(domain, TileDomain):
         raise InputError("--optimal-moves is for tiles")
-    method = experiments.labelling_method(world, request.tiles, request.limits)
-    tables = tables_for(world, [method.heuristic], request.tiles, request.workers)
+    method = experiments.labelling_method(domain, request.tiles, request.limits)
+    tables = tables_for(domain, [method.heuristic], request.tiles, request.workers)
     require_broker(settings)
     if tables.partition and not _exists(settings, name):
-        require_room(settings, world, tables)
+        require_room(settings, domain, tables)
 
     database = open_database(settings.db, create=True)
-    plugins = world.plugins or Plugins()
+    plugins = domain.plugins or Plugins()
     with database.read() as connection:
         existing = catalog.find_dataset(connection, name)
-        code = UserCode(connection, None, world, (), plugins)
+        code = UserCode(connection, None, domain, (), plugins)
     producer.require_disk(database, source, existing.stored if existing else 0)
-    if code and existing and existing.world_sha256 == producer.digest_of(world):
-        require_true_labels(database, existing, world, plugins, adding=True)
+    if code and existing and existing.world_sha256 == producer.digest_of(domain):
+        require_true_labels(database, existing, domain, plugins, adding=True)
     smaller = producer.to_extend(database, name, source) if request.extends else None
     with database.write() as connection:
         dataset = producer.register(connection, name, source, smaller)
@@ -104,19 +104,19 @@ def submit_runs(
     database = open_database(settings.db)
     with database.read() as connection:
         dataset = catalog.dataset_named(connection, request.name)
-        world = producer.world_of(connection, dataset, Plugins(settings.plugins))
+        domain = producer.domain_of(connection, dataset, Plugins(settings.plugins))
         labelled_with = catalog.experiments_of(connection, dataset.id)[0].patterns
     if dataset.stored < dataset.size:
         raise InputError(f"dataset {dataset.name!r} is not all stored; see `hstar resume`")
     require_distinct(filter(None, (file_of(str(name)) for name in choices.get("heuristic", ()))))
-    methods = experiments.combine(world, request.limits, **choices)
+    methods = experiments.combine(domain, request.limits, **choices)
     heuristics = [method.heuristic for method in methods]
     uses_tables = any("pdb" in parts_of(heuristic) for heuristic in heuristics)
     tiles = request.tiles or ((labelled_with or "").split() if uses_tables else ())
-    tables = TableSet(tables_for(world, heuristics, tiles, request.workers).partition)
-    require_room(settings, world, tables)
-    require_true_labels(database, dataset, world, Plugins(settings.plugins), adding=False)
-    code = {each: load_code(settings, database, dataset, world, each) for each in set(heuristics)}
+    tables = TableSet(tables_for(domain, heuristics, tiles, request.workers).partition)
+    require_room(settings, domain, tables)
+    require_true_labels(database, dataset, domain, Plugins(settings.plugins), adding=False)
+    code = {each: load_code(settings, database, dataset, domain, each) for each in set(heuristics)}
     with database.write() as connection:
         made = [
             experiments.register_run(connection, dataset, m, tables.partition, code[m.heuristic])
@@ -144,11 +144,11 @@ def submit_tables(settings: Settings, patterns: Sequence[Pattern]) -> Submission
 
 
 def load_code(
-    settings: Settings, database: Database, dataset: Record, world: World, heuristic: str | None
+    settings: Settings, database: Database, dataset: Record, domain: Domain, heuristic: str | None
 ) -> UserCode:
     with database.read() as connection:
         plugins = Plugins(settings.plugins)
-        return UserCode(connection, dataset.id, world, parts_of(heuristic), plugins)
+        return UserCode(connection, dataset.id, domain, parts_of(heuristic), plugins)
 
 
 def named(database: Database, name: str | None) -> tuple[Sequence[Record], tuple[int, ...]]:
@@ -205,11 +205,11 @@ def _exists(settings: Settings, name: str) -> bool:
         return catalog.find_dataset(connection, name) is not None
 
 
-def require_room(settings: Settings, world: World, tables: TableSet) -> None:
+def require_room(settings: Settings, domain: Domain, tables: TableSet) -> None:
     """With a broker, the hosts that matter are not this one, and each answers for itself."""
-    if settings.broker or not isinstance(world, TileWorld):
+    if settings.broker or not isinstance(domain, TileDomain):
         return
-    patterns = tables.patterns(world.tiles)
+    patterns = tables.patterns(domain.tiles)
     capacity.require_room_to_build(TableFolder(settings.tables).missing(patterns), settings.tables)
     capacity.require_memory(capacity.solving_memory(patterns), "solving with these tables")
 

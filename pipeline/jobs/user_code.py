@@ -20,13 +20,13 @@ from db import evidence, inputs
 from db.catalog import Record
 from pipeline.errors import ChangedInputsError, InputError, UnfitHostError
 from pipeline.jobs.inputs import Inputs
+from pipeline.search.domain import Domain
+from pipeline.search.domains.tiles.domain import TileDomain
 from pipeline.search.domains.tiles.notation import to_states
 from pipeline.search.domains.tiles.space import sample_boards
-from pipeline.search.domains.tiles.user import UserEstimate
-from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.search.plugins import Plugins, pin
+from pipeline.search.plugins.functions import UserEstimate
 from pipeline.search.plugins.loading import DECLARATION
-from pipeline.search.world import World
 
 log = logging.getLogger("hstar")
 
@@ -41,11 +41,11 @@ class UserCode:
         self,
         connection: Connection,
         dataset_id: int | None,
-        world: World,
+        domain: Domain,
         heuristics: Iterable[str],
         plugins: Plugins,
     ) -> None:
-        self.plugins, self.world = plugins, world.loaded_from(plugins)
+        self.plugins, self.domain = plugins, domain.loaded_from(plugins)
         self._labels: Sequence[Record] = ()
         if plugins.watches and dataset_id is not None:
             self._labels = evidence.first_optimal_labels(connection, dataset_id, _TRIALS)
@@ -59,7 +59,7 @@ class UserCode:
 
     def runs(self, heuristic: str) -> bool:
         """Whether a user wrote it."""
-        return bool(pin(heuristic) or self.world.plugins)
+        return bool(pin(heuristic) or self.domain.plugins)
 
     def inputs(self) -> Inputs:
         """So far. Raises ChangedInputsError if a file has changed since it was read."""
@@ -106,7 +106,7 @@ class UserCode:
     def join(self, recorded: str | None) -> "UserCode":
         """Make this a worker's load, for work that began with the `recorded` inputs."""
         if not self._replays:
-            raise ChangedInputsError(f"the problem of {self.world.puzzle}")
+            raise ChangedInputsError(f"the problem of {self.domain.puzzle}")
         self._at_first = replace(self._at_first, token=Inputs.loads(recorded).token)
         _joined(recorded, self.inputs())
         return self
@@ -122,7 +122,7 @@ class UserCode:
 
     def _replays_at_its_cost(self, label: Record) -> bool:
         with suppress(InputError):
-            cost = self.world.instance(label.state).replay(label.solution)
+            cost = self.domain.instance(label.state).replay(label.solution)
             return cost is not None and math.isclose(cost, label.cost)
         return False
 
@@ -138,11 +138,11 @@ class UserCode:
 
     def _estimates(self, heuristic: str, function: UserEstimate | None) -> dict[str, float]:
         if function:
-            assert isinstance(self.world, TileWorld)
-            puzzle = self.world.tiles
+            assert isinstance(self.domain, TileDomain)
+            puzzle = self.domain.tiles
             boards = sample_boards(puzzle, _TRIAL_SEED, 0, min(_TRIALS, puzzle.states))
             return dict(zip(to_states(boards), function(boards).tolist(), strict=True))
-        instances = {label.state: self.world.instance(label.state) for label in self._labels}
+        instances = {label.state: self.domain.instance(label.state) for label in self._labels}
         return {
             state: each.heuristic(heuristic).estimate(each.problem, each.start)
             for state, each in instances.items()

@@ -25,9 +25,9 @@ from pipeline.search.algorithms.uninformed import uninformed
 from pipeline.search.algorithms.walk import Walk
 from pipeline.search.arrays import Array
 from pipeline.search.compiled import specialise
+from pipeline.search.domain import Instance
 from pipeline.search.methods import Method
 from pipeline.search.problem import Heuristic
-from pipeline.search.world import Instance
 
 _MOVE_BYTES = 4
 _MOST_NODES = 1 << 30

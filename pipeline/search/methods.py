@@ -1,4 +1,4 @@
-"""An algorithm with its settings, and which combinations make sense in which world."""
+"""An algorithm with its settings, and which combinations make sense in which domain."""
 
 import math
 import re
@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from pipeline.errors import InputError
 from pipeline.search.control import Limits
+from pipeline.search.domain import Domain
+from pipeline.search.domains.tiles.domain import TileDomain
 from pipeline.search.domains.tiles.notation import require_patterns
-from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.search.plugins import pin
-from pipeline.search.world import World, listed
+from pipeline.text import listed
 
 TIES = ("high-g", "low-g")
 DEFAULT_WEIGHT = 2.0
@@ -56,15 +57,15 @@ class Method:
     seed: int | None = None
 
 
-def resolve(world: World, method: Method, limits: Limits | None = None) -> Method:
+def resolve(domain: Domain, method: Method, limits: Limits | None = None) -> Method:
     """Fill in the defaults, or raise InputError. Resolving twice changes nothing."""
-    if limits and limits.max_cost is not None and world.maximises:
-        raise InputError(f"{world.domain} maximises profit, so a limit on cost does not apply")
-    algorithm = _algorithm(world, method)
-    takes = settings_of(world, algorithm)
+    if limits and limits.max_cost is not None and domain.maximises:
+        raise InputError(f"{domain.name} maximises profit, so a limit on cost does not apply")
+    algorithm = _algorithm(domain, method)
+    takes = settings_of(domain, algorithm)
     if unwanted := _given(method) - takes:
         setting = min(unwanted)
-        fitting = [name for name in algorithms_for(world) if setting in settings_of(world, name)]
+        fitting = [name for name in algorithms_for(domain) if setting in settings_of(domain, name)]
         raise InputError(f"{algorithm} takes no {setting}; use {listed(fitting)}")
     weight = DEFAULT_WEIGHT if method.weight is None else float(method.weight)
     if not 1 <= weight < math.inf:
@@ -74,9 +75,9 @@ def resolve(world: World, method: Method, limits: Limits | None = None) -> Metho
 
     heuristic = None
     if "heuristic" in takes:
-        default = world.exact[1] if method == Method() else None
-        asked = method.heuristic or default or list(world.heuristics)[-1]
-        heuristic = resolve_heuristic(world, asked)
+        default = domain.exact[1] if method == Method() else None
+        asked = method.heuristic or default or list(domain.heuristics)[-1]
+        heuristic = resolve_heuristic(domain, asked)
         if pin(heuristic) and not ALGORITHMS[algorithm].ties:
             raise InputError(
                 f"{algorithm} cannot take {asked}; use astar, weighted-astar or greedy"
@@ -90,16 +91,16 @@ def resolve(world: World, method: Method, limits: Limits | None = None) -> Metho
     )
 
 
-def algorithms_for(world: World) -> list[str]:
-    unfit = {"bidirectional": not world.reversible, "nearest-neighbour": world.domain != "tsp"}
+def algorithms_for(domain: Domain) -> list[str]:
+    unfit = {"bidirectional": not domain.reversible, "nearest-neighbour": domain.name != "tsp"}
     return [name for name in ALGORITHMS if not unfit.get(name)]
 
 
-def settings_of(world: World, algorithm: str) -> set[str]:
+def settings_of(domain: Domain, algorithm: str) -> set[str]:
     """The fields of a Method that matter to `algorithm`."""
     traits = ALGORITHMS[algorithm]
     applies = {
-        "heuristic": traits.informed or (traits.local and world.domain not in _TERRAIN_DOMAINS),
+        "heuristic": traits.informed or (traits.local and domain.name not in _TERRAIN_DOMAINS),
         "weight": algorithm == "weighted-astar",
         "ties": traits.ties,
         "seed": traits.local,
@@ -107,22 +108,22 @@ def settings_of(world: World, algorithm: str) -> set[str]:
     return {setting for setting in applies if applies[setting]}
 
 
-def resolve_heuristic(world: World, text: str) -> str:
+def resolve_heuristic(domain: Domain, text: str) -> str:
     """The canonical name. That of a user's function ends in its file's digest."""
     if reference := pin(text):
-        if not isinstance(world, TileWorld):
+        if not isinstance(domain, TileDomain):
             raise InputError(
-                f"FILE.py:FUNCTION takes tile boards; use {listed(list(world.heuristics))}"
+                f"FILE.py:FUNCTION takes tile boards; use {listed(list(domain.heuristics))}"
             )
         return str(reference)
     names = sorted(set(parts_of(text)))
     for name in names:
-        if name == "pdb" and isinstance(world, TileWorld):
-            require_patterns(world.tiles)
-        if name not in world.heuristics:
-            choices = listed([*world.heuristics, "max(a,b) of these"])
-            raise InputError(f"unknown heuristic {name!r} for {world.domain}; use {choices}")
-    if len(names) > 1 and world.maximises:
+        if name == "pdb" and isinstance(domain, TileDomain):
+            require_patterns(domain.tiles)
+        if name not in domain.heuristics:
+            choices = listed([*domain.heuristics, "max(a,b) of these"])
+            raise InputError(f"unknown heuristic {name!r} for {domain.name}; use {choices}")
+    if len(names) > 1 and domain.maximises:
         raise InputError(f"the greater of two bounds on profit is the weaker; use {listed(names)}")
     return names[0] if len(names) == 1 else f"max({','.join(names)})"
 
@@ -133,32 +134,32 @@ def parts_of(heuristic: str | None) -> list[str]:
     return [name.strip() for name in (match[1].split(",") if match else [heuristic or "zero"])]
 
 
-def is_admissible(world: World, heuristic: str | None) -> bool:
-    known = world.heuristics
+def is_admissible(domain: Domain, heuristic: str | None) -> bool:
+    known = domain.heuristics
     return all(known.get(name, False) for name in parts_of(heuristic))
 
 
-def is_exact(world: World, method: Method) -> bool:
+def is_exact(domain: Domain, method: Method) -> bool:
     """Whether a resolved method's solutions are proven optimal."""
     traits = ALGORITHMS[str(method.algorithm)]
-    exact = traits.exact or method.weight == 1 or (traits.fewest_moves and world.unit_costs)
-    return exact and is_admissible(world, method.heuristic)
+    exact = traits.exact or method.weight == 1 or (traits.fewest_moves and domain.unit_costs)
+    return exact and is_admissible(domain, method.heuristic)
 
 
 def _given(method: Method) -> set[str]:
     return {name for name, value in vars(method).items() if value is not None} - {"algorithm"}
 
 
-def _algorithm(world: World, method: Method) -> str:
-    choices = algorithms_for(world)
+def _algorithm(domain: Domain, method: Method) -> str:
+    choices = algorithms_for(domain)
     if method.algorithm in (None, "astar") and method.weight is not None:
         return "weighted-astar"
     if method.algorithm is None:
-        usual = world.exact[0]
-        fits = _given(method) <= settings_of(world, usual) and not pin(method.heuristic or "")
+        usual = domain.exact[0]
+        fits = _given(method) <= settings_of(domain, usual) and not pin(method.heuristic or "")
         return usual if fits else "astar"
     if method.algorithm not in choices:
         known = method.algorithm in ALGORITHMS
-        fault = f"does not apply to {world.domain}" if known else "is not an algorithm"
+        fault = f"does not apply to {domain.name}" if known else "is not an algorithm"
         raise InputError(f"{method.algorithm!r} {fault}; use {listed(choices)}")
     return method.algorithm

@@ -1,4 +1,4 @@
-"""Run any method in any world, and claim no more for the result than was proven."""
+"""Run any method in any domain, and claim no more for the result than was proven."""
 
 import functools
 import math
@@ -9,18 +9,18 @@ from pipeline.errors import StoppedError
 from pipeline.search.algorithms import meter as meters
 from pipeline.search.algorithms.meter import EXHAUSTED, FOUND, HALTED, NEVER, Meter, clock
 from pipeline.search.control import Limits, StopFlag, affordable_bytes
+from pipeline.search.domain import Domain, Instance
+from pipeline.search.domains.tiles.domain import TileDomain
 from pipeline.search.domains.tiles.heuristics import PatternEstimate
-from pipeline.search.domains.tiles.user import UserEstimate
-from pipeline.search.domains.tiles.world import TileWorld
+from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
 from pipeline.search.draws import below
 from pipeline.search.engines import ENGINES, BestFirst, Engine, Setup, Step
 from pipeline.search.methods import Method, is_admissible, is_exact, parts_of, resolve
 from pipeline.search.outcome import Outcome
-from pipeline.search.patterns.heuristic import PatternHeuristic
 from pipeline.search.plugins import Plugins, pin
+from pipeline.search.plugins.functions import UserEstimate
 from pipeline.search.plugins.watchdog import Overdue, watchdog
 from pipeline.search.problem import Greater, Heuristic
-from pipeline.search.world import Instance, World
 
 _ROUNDING = 1e-12
 """The relative error allowed between two sums of the same costs."""
@@ -47,23 +47,23 @@ class Searcher:
 
     def __init__(
         self,
-        world: World,
+        domain: Domain,
         method: Method,
         patterns: PatternHeuristic | None = None,
         plugins: Plugins | None = None,
     ) -> None:
-        self.world, self.method = world, resolve(world, method)
-        self.exact = is_exact(world, self.method)
+        self.domain, self.method = domain, resolve(domain, method)
+        self.exact = is_exact(domain, self.method)
         if (
             patterns is None
-            and isinstance(world, TileWorld)
+            and isinstance(domain, TileDomain)
             and "pdb" in parts_of(self.method.heuristic)
         ):
             raise ValueError("the pdb heuristic needs `patterns`")
         self._patterns = patterns
         reference = pin(self.method.heuristic or "")
         self._user = UserEstimate(reference, plugins or Plugins()) if reference else None
-        self._compiled = world.compiled and not reference
+        self._compiled = domain.compiled and not reference
 
     def batch(self, states: Sequence[str], bounds: Sequence[float], limits: Limits) -> "Searches":
         return Searches(self, states, bounds, limits)
@@ -77,19 +77,21 @@ class Searcher:
     def outcomes(
         self, states: Sequence[str], bounds: Sequence[float], limits: Limits, stop: StopFlag
     ) -> Iterator[Outcome]:
-        resolve(self.world, self.method, limits)
+        resolve(self.domain, self.method, limits)
         engine = None
         for state, bound in zip(states, bounds, strict=True):
             if stop.is_set():
                 return
-            instance = self.world.instance(state)
+            instance = self.domain.instance(state)
             if not instance.solvable:
                 yield Outcome("unsolvable", None, None, None, 0, 0, 0.0)
                 continue
             if engine is None or len(engine.setup.like) != len(instance.start):
                 engine = self._engine(instance, limits)
             meter = self._meter(state, instance, limits, stop)
-            meter.bound = bound * instance.scale if self.exact and not self.world.maximises else 0.0
+            meter.bound = (
+                bound * instance.scale if self.exact and not self.domain.maximises else 0.0
+            )
             result = self._search(engine, instance, meter, stop)
             if meter.halt == meters.STOPPED:
                 return
@@ -97,7 +99,7 @@ class Searcher:
 
     def trace(self, state: str, limits: Limits, stop: StopFlag, most_steps: int) -> list[Step]:
         """The first expansions. A search is repeatable, so each is a new one, paused there."""
-        instance, steps = self.world.instance(state), list[Step]()
+        instance, steps = self.domain.instance(state), list[Step]()
         engine = self._engine(instance, limits)
         while instance.solvable and len(steps) < most_steps:
             meter = self._meter(state, instance, limits, stop)
@@ -114,7 +116,7 @@ class Searcher:
         algorithm = str(self.method.algorithm)
         # Iterative deepening's bound is a depth, which bounds the cost only if it is exact.
         trusted = self.exact or (
-            algorithm != "iterative-deepening" and is_admissible(self.world, self.method.heuristic)
+            algorithm != "iterative-deepening" and is_admissible(self.domain, self.method.heuristic)
         )
         max_bytes = affordable_bytes(limits.max_bytes)
         return ENGINES[algorithm](
@@ -179,26 +181,26 @@ class Searcher:
             cost=cost,
             solution=solution,
             below_optimal=int(meter.below_cost) if isinstance(engine, BestFirst) else None,
-            lower_bound=None if self.world.maximises else cost,
-            upper_bound=cost if self.world.maximises else None,
+            lower_bound=None if self.domain.maximises else cost,
+            upper_bound=cost if self.domain.maximises else None,
         )
 
     def _bounded(self, outcome: Outcome, instance: Instance, bound: float) -> Outcome:
         if not self.exact:
             return outcome
-        if self.world.maximises:
+        if self.domain.maximises:
             return outcome._replace(upper_bound=self._shown(instance, _next_whole(bound)))
-        least = _next_whole(bound) if self.world.unit_costs else self._shown(instance, bound)
+        least = _next_whole(bound) if self.domain.unit_costs else self._shown(instance, bound)
         return outcome._replace(lower_bound=least)
 
     def _keeping(self, outcome: Outcome, solution: str, cost: float) -> Outcome:
         """A solution bounds the optimum from the side that a search does not."""
-        if self.world.maximises:
+        if self.domain.maximises:
             return outcome._replace(solution=solution, lower_bound=cost)
         return outcome._replace(solution=solution, upper_bound=cost)
 
     def _shown(self, instance: Instance, cost: float) -> float:
-        units = instance.stake(instance.start) - cost if self.world.maximises else cost
+        units = instance.stake(instance.start) - cost if self.domain.maximises else cost
         return units / instance.scale
 
 

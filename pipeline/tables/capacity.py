@@ -10,10 +10,10 @@ from rich.filesize import decimal
 
 from pipeline import host
 from pipeline.errors import UnfitHostError
+from pipeline.search.domains.tiles.patterns.index import index_of
+from pipeline.search.domains.tiles.patterns.pattern import Pattern
+from pipeline.search.domains.tiles.patterns.planes import plane_shape, planes_for
 from pipeline.search.domains.tiles.puzzle import cell_distances
-from pipeline.search.patterns.index import index_of
-from pipeline.search.patterns.pattern import Pattern
-from pipeline.search.patterns.planes import plane_shape, planes_for
 
 PROCESS_BYTES = 250_000_000
 """Python, the compiler and one job's rows."""

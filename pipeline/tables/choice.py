@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from pipeline import host
 from pipeline.errors import InputError
+from pipeline.search.domain import Domain
+from pipeline.search.domains.tiles.domain import TileDomain
 from pipeline.search.domains.tiles.notation import require_patterns
+from pipeline.search.domains.tiles.patterns import partitions
+from pipeline.search.domains.tiles.patterns.pattern import Pattern, patterns_of
 from pipeline.search.domains.tiles.puzzle import Puzzle
-from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.search.methods import parts_of
-from pipeline.search.patterns import partitions
-from pipeline.search.patterns.pattern import Pattern, patterns_of
-from pipeline.search.world import World
 from pipeline.tables.capacity import PROCESS_BYTES, needs_of, solving_memory
 
 _SHARE_OF_FREE_MEMORY = 0.8
@@ -27,20 +27,20 @@ class TableSet(NamedTuple):
 
 
 def tables_for(
-    world: World, heuristics: Sequence[str | None], tiles: Sequence[str], processes: int
+    domain: Domain, heuristics: Sequence[str | None], tiles: Sequence[str], processes: int
 ) -> TableSet:
     """What `pdb` means among `heuristics`, given the user's `tiles`."""
-    if not (isinstance(world, TileWorld) and any("pdb" in parts_of(h) for h in heuristics)):
+    if not (isinstance(domain, TileDomain) and any("pdb" in parts_of(h) for h in heuristics)):
         if tiles:
-            if isinstance(world, TileWorld):
-                require_patterns(world.tiles)
+            if isinstance(domain, TileDomain):
+                require_patterns(domain.tiles)
             raise InputError("--tiles goes with the heuristic pdb, on tiles")
         return TableSet()
     if tiles:
         return TableSet(
-            partitions.complete(world.tiles, partitions.parse_groups(world.tiles, tiles))
+            partitions.complete(domain.tiles, partitions.parse_groups(domain.tiles, tiles))
         )
-    return best_tables(world.tiles, processes)
+    return best_tables(domain.tiles, processes)
 
 
 def best_tables(puzzle: Puzzle, processes: int) -> TableSet:

@@ -12,11 +12,11 @@ import numpy as np
 
 from pipeline.search.arrays import Array
 from pipeline.search.control import StopFlag
-from pipeline.search.patterns.build import Builder
-from pipeline.search.patterns.index import GROUP, index_of
-from pipeline.search.patterns.pattern import Pattern
-from pipeline.search.patterns.planes import Planes, pack, planes_for
-from pipeline.search.patterns.verify import Verifier
+from pipeline.search.domains.tiles.patterns.build import Builder
+from pipeline.search.domains.tiles.patterns.index import GROUP, index_of
+from pipeline.search.domains.tiles.patterns.pattern import Pattern
+from pipeline.search.domains.tiles.patterns.planes import Planes, pack, planes_for
+from pipeline.search.domains.tiles.patterns.verify import Verifier
 from pipeline.tables import file
 
 T = TypeVar("T")

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.search.arrays import Array
-from pipeline.search.patterns.pattern import Pattern
+from pipeline.search.domains.tiles.patterns.pattern import Pattern
 
 FORMAT_VERSION = 1
 

@@ -16,16 +16,16 @@ from pipeline import host
 from pipeline.errors import UnfitHostError
 from pipeline.search.arrays import Array
 from pipeline.search.control import StopFlag
+from pipeline.search.domains.tiles.patterns.index import index_of
+from pipeline.search.domains.tiles.patterns.pattern import Pattern, patterns_of
 from pipeline.search.domains.tiles.puzzle import Puzzle
-from pipeline.search.patterns.index import index_of
-from pipeline.search.patterns.pattern import Pattern, patterns_of
 from pipeline.settings import DEFAULT_LEASE
 from pipeline.tables import capacity, file
 from pipeline.tables.choice import TableSet
 from pipeline.tables.locks import exclusive
 
 if TYPE_CHECKING:
-    from pipeline.search.patterns.heuristic import PatternHeuristic
+    from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
 
 _SUFFIX = ".pdb"
 _LARGE_BUILD_ENTRIES = 100_000_000
@@ -101,7 +101,7 @@ class TableFolder:
         report: Callable[[Pattern, float], None],
     ) -> "PatternHeuristic":
         """For a command that has no database."""
-        from pipeline.search.patterns.heuristic import PatternHeuristic
+        from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
 
         def load(patterns: Sequence[Pattern]) -> dict[Pattern, Array]:
             return {p: self.obtain(p, StopFlag(), partial(report, p)).bits for p in patterns}

@@ -9,7 +9,7 @@ from db.engine import Database
 from db.errors import EmptyStoreError
 from db.migrate import open_database
 from pipeline.errors import InputError
-from pipeline.search.patterns.pattern import Pattern
+from pipeline.search.domains.tiles.patterns.pattern import Pattern
 from pipeline.settings import Settings
 from pipeline.tables import capacity
 from pipeline.tables.file import DamagedFileError

@@ -9,12 +9,12 @@ from pathlib import Path
 import psutil
 
 from pipeline.search.control import Limits, StopFlag
-from pipeline.search.domains.tiles.world import TileWorld
+from pipeline.search.domains.tiles.domain import TileDomain
 from pipeline.search.methods import Method
 from pipeline.search.outcome import Outcome
 from pipeline.search.solver import Searcher
 
-FIFTEEN, EIGHT = TileWorld("4x4"), TileWorld("3x3")
+FIFTEEN, EIGHT = TileDomain("4x4"), TileDomain("3x3")
 HARD = "1 5 9 13 2 6 10 14 3 7 11 15 4 8 12 0"
 ASTAR, IDASTAR = Method("astar", "manhattan"), Method("idastar", "manhattan")
 
@@ -68,11 +68,11 @@ def _against_slidingpuzzle() -> None:
 
 
 def _timed(
-    world: TileWorld, method: Method, states: Sequence[str], limits: Limits
+    domain: TileDomain, method: Method, states: Sequence[str], limits: Limits
 ) -> tuple[list[Outcome], float]:
     """From text to replayed solutions."""
-    searcher, stop = Searcher(world, method), StopFlag()
-    searcher.solve(world.goal, limits, stop)
+    searcher, stop = Searcher(domain, method), StopFlag()
+    searcher.solve(domain.goal, limits, stop)
     started = time.thread_time()
     outcomes = list(searcher.outcomes(states, [0] * len(states), limits, stop))
     return outcomes, time.thread_time() - started

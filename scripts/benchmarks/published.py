@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pipeline.search.domains.tiles.notation import from_states, parse_puzzle
-from pipeline.search.patterns.runner import Runner
+from pipeline.search.domains.tiles.tuned.runner import Runner
 from scripts.benchmarks.measuring import measure, show
 from scripts.benchmarks.reference import rows_of
 from scripts.benchmarks.solving import FOLDER, default_heuristic, forecast_nodes

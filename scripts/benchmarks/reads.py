@@ -7,10 +7,10 @@ import numpy as np
 
 from pipeline.search.arrays import Array
 from pipeline.search.compiled import kernel
+from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
+from pipeline.search.domains.tiles.tuned.solver import PatternSolver
 from pipeline.search.intrinsics import load_byte, prefetch, signed
 from pipeline.search.outcome import solve_each
-from pipeline.search.patterns.heuristic import PatternHeuristic
-from pipeline.search.patterns.solver import PatternSolver
 from scripts.benchmarks.measuring import show
 
 READS, IN_FLIGHT = 20_000_000, 64

@@ -4,11 +4,11 @@ import statistics
 from pathlib import Path
 
 from pipeline.search.domains.tiles.notation import parse_puzzle, to_states
+from pipeline.search.domains.tiles.patterns.partitions import even_partitions
 from pipeline.search.domains.tiles.space import sample_boards
+from pipeline.search.domains.tiles.tuned.runner import Runner
+from pipeline.search.domains.tiles.tuned.solver import PatternSolver
 from pipeline.search.outcome import solve_each
-from pipeline.search.patterns.partitions import even_partitions
-from pipeline.search.patterns.runner import Runner
-from pipeline.search.patterns.solver import PatternSolver
 from pipeline.tables.choice import TableSet
 from scripts.benchmarks.measuring import show
 from scripts.benchmarks.solving import FOLDER, default_heuristic, forecast_nodes

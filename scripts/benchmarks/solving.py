@@ -2,10 +2,10 @@
 
 from pipeline import host
 from pipeline.search.arrays import Array
+from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
 from pipeline.search.domains.tiles.puzzle import Puzzle
-from pipeline.search.patterns.heuristic import PatternHeuristic
-from pipeline.search.patterns.routes import Route, best_route
-from pipeline.search.patterns.runner import Runner
+from pipeline.search.domains.tiles.tuned.routes import Route, best_route
+from pipeline.search.domains.tiles.tuned.runner import Runner
 from pipeline.settings import default_tables
 from pipeline.tables.choice import best_tables
 from pipeline.tables.folder import TableFolder

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from pipeline.search.control import StopFlag
-from pipeline.search.patterns.pattern import Pattern
+from pipeline.search.domains.tiles.patterns.pattern import Pattern
 from pipeline.tables.capacity import START_SECONDS
 from pipeline.tables.folder import TableFolder
 from scripts.benchmarks.measuring import ONE_CORE, measure, show

@@ -3,9 +3,9 @@
 import statistics
 from pathlib import Path
 
-from pipeline.datasets.formats.tsplib import read_tsplib
 from pipeline.search.control import Limits, StopFlag
-from pipeline.search.domains.tsp.world import TspWorld
+from pipeline.search.domains.tsp.domain import TspDomain
+from pipeline.search.domains.tsp.files.tsplib import read_tsplib
 from pipeline.search.methods import Method
 from pipeline.search.outcome import Outcome
 from pipeline.search.solver import Searcher
@@ -26,19 +26,19 @@ def run(folder: Path) -> None:
 
 
 def _published(name: str, optimum: int) -> None:
-    world, (state, _) = read_tsplib(REFERENCE / "tsplib" / name)
+    domain, (state, _) = read_tsplib(REFERENCE / "tsplib" / name)
     for heuristic in SAMPLES:
-        found = _solve(world, state, heuristic, LIMITS)
+        found = _solve(domain, state, heuristic, LIMITS)
         assert found.cost in (None, optimum)
         reached = f"{found.seconds:.3f} s" if found.cost else f"at least {found.lower_bound:.0f}"
         show(f"{name} ({optimum}), {heuristic}", f"{reached}, {found.expanded:,} expanded")
-    kept = _solve(world, state, "held-karp", Limits(max_nodes=1)).upper_bound
+    kept = _solve(domain, state, "held-karp", Limits(max_nodes=1)).upper_bound
     show(f"{name} ({optimum}), the tour of a limit row", f"{kept:.0f}")
 
 
 def _sampled(heuristic: str, cities: int) -> None:
-    world = TspWorld(cities)
-    found = [_solve(world, state, heuristic, LIMITS) for state in world.sample(0, 0, SAMPLE_SIZE)]
+    domain = TspDomain(cities)
+    found = [_solve(domain, state, heuristic, LIMITS) for state in domain.sample(0, 0, SAMPLE_SIZE)]
     proven = sum(each.status == "optimal" for each in found)
     median = statistics.median(each.seconds for each in found)
     show(
@@ -47,5 +47,5 @@ def _sampled(heuristic: str, cities: int) -> None:
     )
 
 
-def _solve(world: TspWorld, state: str, heuristic: str, limits: Limits) -> Outcome:
-    return Searcher(world, Method("astar", heuristic)).solve(state, limits, StopFlag())
+def _solve(domain: TspDomain, state: str, heuristic: str, limits: Limits) -> Outcome:
+    return Searcher(domain, Method("astar", heuristic)).solve(state, limits, StopFlag())

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from pipeline.search.control import Limits
-from pipeline.search.domains.tiles.world import TileWorld
+from pipeline.search.domains.tiles.domain import TileDomain
+from pipeline.search.domains.tiles.tuned.solver import PatternSolver
 from pipeline.search.outcome import solve_each
-from pipeline.search.patterns.solver import PatternSolver
 from scripts.benchmarks import baseline
 from scripts.benchmarks.measuring import show
 from scripts.benchmarks.reference import rows_of
@@ -18,14 +18,14 @@ NODES = 5e7
 
 
 def run(folder: Path) -> None:
-    world = TileWorld("5x5", "blank-first")
+    domain = TileDomain("5x5", "blank-first")
     sets = {
-        f"{BOARDS} of the boards that chose the layouts": world.sample(TUNING_SEED, 0, BOARDS),
-        f"{BOARDS} other random boards": world.sample(OTHER_SEED, 0, BOARDS),
+        f"{BOARDS} of the boards that chose the layouts": domain.sample(TUNING_SEED, 0, BOARDS),
+        f"{BOARDS} other random boards": domain.sample(OTHER_SEED, 0, BOARDS),
         "Korf and Felner's first 8": [row["board"] for row in rows_of("korf_felner50.csv")[:8]],
     }
-    solver = PatternSolver(default_heuristic(world.tiles))
-    for state in world.sample(0, 0, 3):
+    solver = PatternSolver(default_heuristic(domain.tiles))
+    for state in domain.sample(0, 0, 3):
         solve_each(solver, [state], Limits(max_cost=90))  # compiles
     for name, states in sets.items():
         if states:

@@ -5,17 +5,17 @@ import csv
 import pytest
 
 from pipeline.search.control import Limits
-from pipeline.search.domains.knapsack.world import KnapsackWorld
-from pipeline.search.domains.tsp.world import TspWorld
+from pipeline.search.domains.knapsack.domain import KnapsackDomain
+from pipeline.search.domains.tsp.domain import TspDomain
 from tests.search.algorithms.helpers import solve
 from tests.search.domains.test_tsp import random_matrix, to_state
 
-TOURS, KNAPSACKS = TspWorld(14), KnapsackWorld(30)
+TOURS, KNAPSACKS = TspDomain(14), KnapsackDomain(30)
 MATRICES = [f"EXPLICIT: {to_state(random_matrix(seed, 9))}" for seed in range(10)]
 
 
 @pytest.mark.parametrize(
-    ("world", "states", "share"),
+    ("domain", "states", "share"),
     [
         (TOURS, [*TOURS.sample(0, 0, 10), "0,0 3,0 0,4"], 0.98),
         (TOURS, MATRICES, 0.8),
@@ -23,13 +23,13 @@ MATRICES = [f"EXPLICIT: {to_state(random_matrix(seed, 9))}" for seed in range(10
     ],
     ids=["points", "matrices", "knapsacks"],
 )
-def test_the_optimum_lies_between_the_proof_and_a_good_solution(world, states, share):
+def test_the_optimum_lies_between_the_proof_and_a_good_solution(domain, states, share):
     for state in states:
-        found, true = solve(world, state, limits=Limits(max_nodes=2)), solve(world, state).cost
+        found, true = solve(domain, state, limits=Limits(max_nodes=2)), solve(domain, state).cost
         assert (found.status, found.cost) == ("limit", None)
         assert found.lower_bound <= true <= found.upper_bound
-        achieved = found.lower_bound if world.maximises else found.upper_bound
-        assert world.instance(state).replay(found.solution) == achieved
+        achieved = found.lower_bound if domain.maximises else found.upper_bound
+        assert domain.instance(state).replay(found.solution) == achieved
         assert min(achieved, true) >= share * max(achieved, true)
 
 

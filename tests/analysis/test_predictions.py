@@ -6,12 +6,12 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 
-from pipeline.analysis.checks import predictions
+from pipeline.checks import predictions
 from pipeline.errors import InputError
-from pipeline.search.domains.tiles.world import TileWorld
+from pipeline.search.domains.tiles.domain import TileDomain
 from tests import oracle
 
-FOUR = TileWorld("2x2")
+FOUR = TileDomain("2x2")
 BOARDS = np.array([[1, 2, 3, 0], [1, 2, 0, 3]], np.uint8)
 EXPECTED = [("1 2 3 0", 0.0), ("1 2 0 3", 1.5)]
 

@@ -12,8 +12,8 @@ from collections import Counter
 import pytest
 from markdown_it import MarkdownIt
 
-from pipeline.analysis.reports import runs
 from pipeline.errors import InputError
+from pipeline.reports import runs
 from tests.bench import FUNCTIONS, Bench
 
 AWKWARD = "=<b>$x^$ & a_b|*c* [d](e) \\f{%}#.csv"

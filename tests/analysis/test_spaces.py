@@ -8,23 +8,23 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pipeline.checks.boards import block
+from pipeline.checks.distances import kept_distances
 from pipeline.errors import InputError
-from pipeline.jobs.spaces import kept_distances
 from pipeline.search.control import StopFlag
 from pipeline.search.domains.tiles.distances import DistanceSolver
+from pipeline.search.domains.tiles.domain import TileDomain
+from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
+from pipeline.search.domains.tiles.patterns.pattern import pattern_of
+from pipeline.search.domains.tiles.patterns.remembered import Remembered
 from pipeline.search.domains.tiles.puzzle import Puzzle
 from pipeline.search.domains.tiles.space import enumerate_boards
-from pipeline.search.domains.tiles.world import TileWorld
-from pipeline.search.patterns.heuristic import PatternHeuristic
-from pipeline.search.patterns.pattern import pattern_of
-from pipeline.search.survey.boards import block
-from pipeline.search.survey.remembered import Remembered
 from pipeline.tables.folder import TableFolder
 from tests import oracle
 from tests.bench import FUNCTIONS
 from tests.reference import needs_reference
 
-EIGHT, GOAL = TileWorld("3x3"), (1, 2, 3, 4, 5, 6, 7, 8, 0)
+EIGHT, GOAL = TileDomain("3x3"), (1, 2, 3, 4, 5, 6, 7, 8, 0)
 BLIND_TABLES = """
 import numpy as np
 TABLES = {!r}
@@ -42,8 +42,8 @@ def successors(board, columns):
     return filter(None, (oracle.move(board, columns, letter) for letter in oracle.STEPS))
 
 
-def world_of(rows, columns, goal):
-    return TileWorld(f"{rows}x{columns}", " ".join(map(str, goal)))
+def domain_of(rows, columns, goal):
+    return TileDomain(f"{rows}x{columns}", " ".join(map(str, goal)))
 
 
 def minimised_over_the_blank(tiles):
@@ -112,7 +112,7 @@ def test_a_random_heuristic_is_judged_as_plain_python_judges_it(bench, drawn, ra
     h = {board: cost + random.choice([-3, -1, -0.5, 0, 0, 0.25]) for board, cost in truth.items()}
     h[random.choice(list(h))] += 9
     name = bench.lookup(h)
-    result = bench.check(world_of(*drawn), name, "misplaced", status=1)
+    result = bench.check(domain_of(*drawn), name, "misplaced", status=1)
     found = result["heuristics"][name]
 
     edges = [(board, child) for board in h for child in successors(board, columns)]
@@ -162,7 +162,7 @@ def test_a_random_heuristic_is_judged_as_plain_python_judges_it(bench, drawn, ra
 @pytest.mark.parametrize(("excess", "count"), [(1e-12, 0), (1e-6, 12)])
 def test_only_rounding_is_forgiven(bench, excess, count):
     name = bench.lookup({b: cost + excess for b, cost in oracle.distances((1, 2, 3, 0), 2).items()})
-    found = bench.check(TileWorld("2x2"), name, status=int(count > 0))
+    found = bench.check(TileDomain("2x2"), name, status=int(count > 0))
     assert found["heuristics"][name]["overestimates"] == count
 
 
@@ -183,9 +183,9 @@ def test_blocks_hold_every_state_and_edge_once(drawn, pieces):
     assert sorted(seen) == sorted(truth)
 
 
-@pytest.mark.parametrize("world", [EIGHT, TileWorld("3x2", "1 2 0 3 4 5")], ids=["3x3", "3x2"])
-def test_remembered_pattern_values_are_the_tables_own(world, tmp_path):
-    puzzle, folder = world.tiles, TableFolder(tmp_path)
+@pytest.mark.parametrize("domain", [EIGHT, TileDomain("3x2", "1 2 0 3 4 5")], ids=["3x3", "3x2"])
+def test_remembered_pattern_values_are_the_tables_own(domain, tmp_path):
+    puzzle, folder = domain.tiles, TableFolder(tmp_path)
     patterns = [pattern_of(puzzle, tiles) for tiles in ((1, 4), (2, 3, 5))]
     bits = {each: folder.obtain(each, StopFlag(), lambda _: None).bits for each in patterns}
     tables, boards = PatternHeuristic(puzzle, bits), enumerate_boards(puzzle, 0, puzzle.states)
@@ -194,14 +194,14 @@ def test_remembered_pattern_values_are_the_tables_own(world, tmp_path):
 
 @needs_reference
 def test_a_space_of_many_jobs_has_the_published_depths(bench):
-    found = bench.check(TileWorld("2x5"), "manhattan")["heuristics"]["manhattan"]
+    found = bench.check(TileDomain("2x5"), "manhattan")["heuristics"]["manhattan"]
     published = [row for row in oracle.published("depth_counts.csv") if row["shape"] == "2x5"]
     assert [row["states"] for row in found["by_depth"]] == [int(row["states"]) for row in published]
     assert bench.site.value("SELECT count(*) FROM jobs") > 1
 
 
 def test_a_damaged_distance_file_is_not_believed(tmp_path):
-    puzzle = TileWorld("2x3").tiles
+    puzzle = TileDomain("2x3").tiles
     sound = kept_distances(tmp_path, puzzle, 5, StopFlag())
     [path] = tmp_path.glob("*.distances")
     path.write_bytes(b"\x63" + path.read_bytes()[1:])
@@ -211,4 +211,4 @@ def test_a_damaged_distance_file_is_not_believed(tmp_path):
 
 def test_too_large_a_space_is_refused(bench):
     with pytest.raises(InputError, match="up to 12 cells"):
-        bench.submit(TileWorld("4x4"))
+        bench.submit(TileDomain("4x4"))

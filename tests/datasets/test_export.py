@@ -16,9 +16,9 @@ from hypothesis import strategies as st
 from pipeline import __version__
 from pipeline.datasets.export.files import export
 from pipeline.datasets.export.rows import Selection
-from pipeline.datasets.formats.boards import read_boards
 from pipeline.errors import InputError
 from pipeline.search.control import Limits
+from pipeline.search.domains.tiles.files.boards import read_boards
 from tests import oracle
 
 ENDINGS = ["parquet", "csv", "jsonl", "npz"]
@@ -106,8 +106,8 @@ def test_how_the_data_was_made_travels_with_it(lab):
 @pytest.mark.parametrize("ending", ENDINGS)
 def test_every_status_and_id_reads_back(lab, ending):
     label_mixed(lab)
-    world, entries = read_boards(write(lab, f"d.{ending}", moves="number").files, None, None)
-    assert world.tiles.goal == GOAL
+    domain, entries = read_boards(write(lab, f"d.{ending}", moves="number").files, None, None)
+    assert domain.tiles.goal == GOAL
     assert [entry[:3] for entry in entries] == lab.column("d", "state, optimal_cost, source_id")
 
 
@@ -124,8 +124,8 @@ def test_any_boards_read_back_from_any_export(lab):
             shard_rows = data.draw(st.none() | st.integers(1, 13))
             files = write(lab, f"{name}.{ending}", name, shard_rows, unfinished=True).files
             assert len(files) == -(-size // (shard_rows or size))
-            world, entries = read_boards(files, None, None)
-            assert (world.tiles.rows, world.tiles.goal) == (rows, goal)
+            domain, entries = read_boards(files, None, None)
+            assert (domain.tiles.rows, domain.tiles.goal) == (rows, goal)
             assert [entry.state for entry in entries] == lab.column(name)
 
     round_trip()
@@ -134,7 +134,7 @@ def test_any_boards_read_back_from_any_export(lab):
 @pytest.mark.parametrize("domain", ["grid", "graph", "knapsack", "tsp"])
 def test_the_other_domains_read_back(lab, domain):
     files = {"grid": "0 0 0\n0 1 0\n0 0 0\n", "graph": "=a,b,1.5\nb,-c,2\n"}
-    (path := lab.folder / "world.txt").write_text(files.get(domain, ""))
+    (path := lab.folder / "domain.txt").write_text(files.get(domain, ""))
     own = {"grid": {"map": path, "connectivity": 8}, "graph": {"graph": path}}.get(domain, {})
     lab.label("d", {"domain": domain} | (own or {"size": "5"}), sample=6)
     for ending in ENDINGS:

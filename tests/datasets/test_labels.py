@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from pipeline.analysis.summary import summarise
 from pipeline.datasets.splits import board_buckets
+from pipeline.reports.summary import summarise
 from pipeline.search.control import Limits, StopFlag
+from pipeline.search.domains.tiles.domain import TileDomain
 from pipeline.search.domains.tiles.notation import parse_puzzle, to_state
-from pipeline.search.domains.tiles.optimal_moves import OptimalMoves
 from pipeline.search.domains.tiles.puzzle import Puzzle
-from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.search.methods import Method
+from pipeline.search.optimal_moves import OptimalMoves
 from pipeline.search.solver import Searcher
 from tests import oracle
 from tests.reference import REFERENCE, needs_reference
@@ -44,8 +44,8 @@ def test_jobs_prove_optimal_moves_on_a_large_puzzle(either_site, shared_tables):
 
 
 def test_a_limit_never_leaves_part_of_a_set_of_moves():
-    truth, world = oracle.distances(EIGHT.goal, 3), TileWorld("3x3")
-    states, searcher = world.sample(0, 0, 150), Searcher(world, Method("idastar", "manhattan"))
+    truth, domain = oracle.distances(EIGHT.goal, 3), TileDomain("3x3")
+    states, searcher = domain.sample(0, 0, 150), Searcher(domain, Method("idastar", "manhattan"))
     plain, rich = (
         solver.batch(states, [0] * len(states), Limits(max_nodes=1500))
         for solver in (searcher, OptimalMoves(EIGHT, searcher))
@@ -61,9 +61,9 @@ def test_a_limit_never_leaves_part_of_a_set_of_moves():
 
 
 def test_winding_down_finishes_a_whole_set_and_stopping_keeps_none():
-    world, stop = TileWorld("3x3"), StopFlag()
-    solver = OptimalMoves(EIGHT, Searcher(world, Method("idastar", "manhattan")))
-    states = ["6 4 7 8 5 0 3 2 1", *world.sample(0, 0, 3)]
+    domain, stop = TileDomain("3x3"), StopFlag()
+    solver = OptimalMoves(EIGHT, Searcher(domain, Method("idastar", "manhattan")))
+    states = ["6 4 7 8 5 0 3 2 1", *domain.sample(0, 0, 3)]
     whole = optimal_moves(states[0], oracle.distances(EIGHT.goal, 3), 3)
     for signal, expected in [(stop.wind_down, [whole]), (stop.set, [])]:
         signal()
@@ -100,8 +100,8 @@ def test_a_blank_in_the_centre_has_eight_images():
 
 
 def summary_of(lab, problem, *files, **options):
-    world = lab.label("d", problem, files=files, **options).world
-    return summarise(lab.database, "d", world)
+    domain = lab.label("d", problem, files=files, **options).domain
+    return summarise(lab.database, "d", domain)
 
 
 def test_rows_that_contradict_their_file_are_reported(either_lab):

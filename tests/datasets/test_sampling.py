@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given, settings
 
 from pipeline.datasets import depths
+from pipeline.datasets.walks import walk_boards
 from pipeline.errors import InputError
-from pipeline.search.domains.tiles import layers
+from pipeline.search import layers
 from pipeline.search.domains.tiles.notation import parse_puzzle
 from pipeline.search.domains.tiles.puzzle import Puzzle
 from pipeline.search.domains.tiles.space import sample_boards
-from pipeline.search.domains.tiles.walks import walk_boards
 from tests import oracle
 from tests.reference import needs_reference
 

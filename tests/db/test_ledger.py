@@ -12,18 +12,18 @@ from pipeline.datasets.sources import every_state
 from pipeline.jobs import experiments, queueing
 from pipeline.jobs.reaper import Reaper
 from pipeline.search.control import Limits
-from pipeline.search.domains.tiles.world import TileWorld
+from pipeline.search.domains.tiles.domain import TileDomain
 from pipeline.search.outcome import Outcome
 from pipeline.tables.choice import TableSet
 from scripts.lab.servers import wait_until
 
-WORLD = TileWorld("2x2")
+DOMAIN = TileDomain("2x2")
 ANSWER = Outcome("optimal", 1, 1, "U", 2**40, 2**41, 0.5)
 
 
 def plan(database, name="d", partition=None):
     with database.write() as connection:
-        dataset = producer.register(connection, name, every_state(WORLD))
+        dataset = producer.register(connection, name, every_state(DOMAIN))
         method = experiments.TUNED if partition else experiments.BACKWARD_SEARCH
         experiment = experiments.register(connection, dataset, method, TableSet(partition or ()))
         queueing.queue_experiment(connection, dataset, experiment)

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.search.domains.tiles.world import TileWorld
+from pipeline.checks import boards, states
+from pipeline.checks.patch import Label
+from pipeline.search.domains.tiles.domain import TileDomain
 from pipeline.search.methods import parts_of
-from pipeline.search.survey import boards, states
-from pipeline.search.survey.patch import Label
 
 
 class Survey(NamedTuple):
-    """Where the world maximises, these are profits and `sign` is -1."""
+    """Where the domain maximises, these are profits and `sign` is -1."""
 
     sign: int
     estimates: np.ndarray
@@ -21,13 +21,13 @@ class Survey(NamedTuple):
     successors: np.ndarray
 
 
-def survey(world, heuristic, texts):
+def survey(domain, heuristic, texts):
     labels = [Label(0, text, -np.inf, np.inf, None) for text in texts]
-    if isinstance(world, TileWorld):
-        patches, goals = [boards.labelled(world.tiles, labels)], boards.near_goal(world.tiles, 1)
+    if isinstance(domain, TileDomain):
+        patches, goals = [boards.labelled(domain.tiles, labels)], boards.near_goal(domain.tiles, 1)
     else:
-        patches = [states.labelled(world, world.instance(each.state), each) for each in labels]
-        goals = (states.near_goal(world, world.instance(text), None, 1) for text in texts)
+        patches = [states.labelled(domain, domain.instance(each.state), each) for each in labels]
+        goals = (states.near_goal(domain, domain.instance(text), None, 1) for text in texts)
 
     def values(patch):
         return np.max([patch.estimates(name) for name in parts_of(heuristic)], axis=0)

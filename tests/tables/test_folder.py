@@ -9,7 +9,7 @@ import pytest
 from pipeline import host
 from pipeline.errors import StoppedError, UnfitHostError
 from pipeline.search.control import StopFlag
-from pipeline.search.patterns.pattern import Pattern
+from pipeline.search.domains.tiles.patterns.pattern import Pattern
 from pipeline.tables import construction, folder
 from pipeline.tables.file import DamagedFileError
 from pipeline.tables.folder import Published, TableFolder

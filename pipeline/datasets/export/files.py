@@ -16,7 +16,7 @@ from db.engine import Database
 from pipeline.datasets.export.rows import Rows, Selection
 from pipeline.datasets.export.writers import FORMATS, Format
 from pipeline.errors import InputError
-from pipeline.search.world import listed
+from pipeline.text import listed
 
 MOST_SHARDS = 99_999
 

@@ -1,27 +1,27 @@
-"""Every world by its domain's name."""
+"""Every domain by its domain's name."""
 
 import json
 from collections.abc import Callable
 
-from pipeline.search.domains.graph.world import GraphWorld
-from pipeline.search.domains.grid.world import GridWorld
-from pipeline.search.domains.knapsack.world import KnapsackWorld
-from pipeline.search.domains.plugin.world import PluginWorld
-from pipeline.search.domains.tiles.world import TileWorld
-from pipeline.search.domains.tsp.world import TspWorld
+from pipeline.search.domain import Domain
+from pipeline.search.domains.graph.domain import GraphDomain
+from pipeline.search.domains.grid.domain import GridDomain
+from pipeline.search.domains.knapsack.domain import KnapsackDomain
+from pipeline.search.domains.plugin.domain import PluginDomain
+from pipeline.search.domains.tiles.domain import TileDomain
+from pipeline.search.domains.tsp.domain import TspDomain
 from pipeline.search.plugins import Plugins
-from pipeline.search.world import World
 
-WORLDS: dict[str, Callable[..., World]] = {
-    world.domain: world
-    for world in (TileWorld, GridWorld, GraphWorld, KnapsackWorld, TspWorld, PluginWorld)
+DOMAINS: dict[str, Callable[..., Domain]] = {
+    domain.name: domain
+    for domain in (TileDomain, GridDomain, GraphDomain, KnapsackDomain, TspDomain, PluginDomain)
 }
 
 
-def load_world(text: str, plugins: Plugins | None = None) -> World:
-    """The world that gave `text` from `dumps`."""
+def load_domain(text: str, plugins: Plugins | None = None) -> Domain:
+    """The domain that gave `text` from `dumps`."""
     settings = json.loads(text)
-    domain = settings.pop("domain")
-    if domain == PluginWorld.domain:
+    name = settings.pop("domain")
+    if name == PluginDomain.name:
         settings["plugins"] = plugins or Plugins()
-    return WORLDS[domain](**settings)
+    return DOMAINS[name](**settings)

@@ -1,8 +1,8 @@
 import gzip
 
-from pipeline.datasets.formats.graphs import read_graph
-from pipeline.datasets.formats.reading import Hint, Reading
 from pipeline.datasets.problems import ProblemOptions, read_instances
+from pipeline.files.reading import Hint, Reading
+from pipeline.search.domains.graph.files.graphs import read_graph
 
 SAVED = {
     "clean": lambda text: text,
@@ -22,12 +22,12 @@ def reading(options=""):
 
 
 def arcs(path, options="", **details):
-    world = read_graph(path, reading=reading(options), **details)
+    domain = read_graph(path, reading=reading(options), **details)
     return {
         (source, target): cost
-        for a, source in enumerate(world.places)
-        for b, target in enumerate(world.places)
-        if (cost := world.cost_between(a, b)) < float("inf")
+        for a, source in enumerate(domain.places)
+        for b, target in enumerate(domain.places)
+        if (cost := domain.cost_between(a, b)) < float("inf")
     }
 
 

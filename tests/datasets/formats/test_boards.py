@@ -14,9 +14,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.datasets.entry import Entry
-from pipeline.datasets.formats.boards import read_boards
 from pipeline.errors import InputError
+from pipeline.files.entry import Entry
+from pipeline.search.domains.tiles.files.boards import read_boards
 from tests import oracle
 from tests.reference import REFERENCE, needs_reference
 
@@ -292,5 +292,5 @@ def test_princetons_files_are_read_as_they_stand():
     assert paths
     for path in paths:
         side, *tiles = path.read_text().split()
-        world, entries = read_boards([path], None, "blank-last")
-        assert (world.puzzle, states(entries)) == (f"{side}x{side}", [" ".join(tiles)])
+        domain, entries = read_boards([path], None, "blank-last")
+        assert (domain.puzzle, states(entries)) == (f"{side}x{side}", [" ".join(tiles)])

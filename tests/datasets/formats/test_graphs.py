@@ -10,8 +10,8 @@ import networkx as nx
 import pandas as pd
 import pytest
 
-from pipeline.datasets.formats.graphs import read_graph
 from pipeline.errors import InputError
+from pipeline.search.domains.graph.files.graphs import read_graph
 from tests.datasets.formats.helpers import SAVED, arcs, both_ways, instances
 
 ROADS = "from,to,cost\nŁódź,New York,2.5\nNew York,Opole,4\n"
@@ -138,9 +138,9 @@ def test_errors_give_the_file_the_line_and_the_reason(write, text, message):
 def test_estimates_coordinates_and_routes(write):
     estimates = write("city;h\nOpole;0\nŁódź;6,5\nNew York;-1\n", "my guess.csv.gz")
     points = write("id,name,y,x\n1,Opole,1,2\n2,Łódź,3,4\n3,New York,5,6\n4,Rome,0,0\n", "xy.csv")
-    world = read_graph(write(ROADS), None, "Opole", [estimates], points)
-    assert world.settings()["tables"] == {"my-guess": [6.5, -1, 0]}
-    assert world.settings()["coordinates"] == [[4, 3], [6, 5], [2, 1]]
+    domain = read_graph(write(ROADS), None, "Opole", [estimates], points)
+    assert domain.settings()["tables"] == {"my-guess": [6.5, -1, 0]}
+    assert domain.settings()["coordinates"] == [[4, 3], [6, 5], [2, 1]]
     routes = write("id,from,to,cost\nr1,Łódź,Opole,6.5\nr2,Opole,Opole\n", "routes.csv")
     assert instances(routes, graph=write(ROADS)) == [
         ("Łódź -> Opole", 6.5, "r1"),
@@ -150,8 +150,8 @@ def test_estimates_coordinates_and_routes(write):
         read_graph(write(ROADS), None, "Opole", [write("Opole,0\nLodz,1\n", "h.csv")])
 
     points = write("c points\np aux sp co 2\nv 1 0 0\nv 2 -5 0\n", "roads.co")
-    world = read_graph(write("p sp 2 1\na 1 2 7\n"), coordinates=points)
-    assert world.settings()["coordinates"] == [[0, 0], [-5, 0]]
+    domain = read_graph(write("p sp 2 1\na 1 2 7\n"), coordinates=points)
+    assert domain.settings()["coordinates"] == [[0, 0], [-5, 0]]
 
 
 @pytest.mark.parametrize(

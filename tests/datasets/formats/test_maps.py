@@ -5,9 +5,9 @@ import json
 import numpy as np
 import pytest
 
-from pipeline.datasets.formats.grids import read_map
-from pipeline.datasets.problems import ProblemOptions, make_world, read_instances
+from pipeline.datasets.problems import ProblemOptions, make_domain, read_instances
 from pipeline.errors import InputError
+from pipeline.search.domains.grid.files import read_map
 from tests.datasets.formats.helpers import SAVED, instances, reading
 
 MAP = "type octile\nheight 2\nwidth 3\nmap\n..T\n@..\n"
@@ -85,6 +85,6 @@ def test_scenarios_give_x_before_y(write):
 def test_routes_on_land_keep_the_definition_of_stored_datasets(write):
     problem = ProblemOptions(map=write(MAP.replace("T", "W")))
     stored = '{"domain": "grid", "rows": ["..#", "#.."], "connectivity": 8}'
-    assert make_world(problem, 0, {}).dumps() == stored
-    with read_instances(problem, [write("0,0 -> 1,2", "routes")], {}) as (world, _):
-        assert world.dumps() == stored
+    assert make_domain(problem, 0, {}).dumps() == stored
+    with read_instances(problem, [write("0,0 -> 1,2", "routes")], {}) as (domain, _):
+        assert domain.dumps() == stored

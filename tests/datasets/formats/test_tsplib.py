@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from pipeline.datasets.formats.reading import Reading
-from pipeline.datasets.formats.tsplib import read_tsplib
 from pipeline.errors import InputError
+from pipeline.files.reading import Reading
+from pipeline.search.domains.tsp.files.tsplib import read_tsplib
 
 SAMPLES = Path(__file__).parent / "tours"
 POINTS = (
@@ -27,14 +27,14 @@ DISPLAY = "DISPLAY_DATA_SECTION\n1 0 0\n2 5 5\n3 9 0\n"
 def read(tmp_path):
     def read(text):
         (tmp_path / "input.tsp").write_bytes(text.encode())
-        world, (state, _) = read_tsplib(tmp_path / "input.tsp")
-        return world, state
+        domain, (state, _) = read_tsplib(tmp_path / "input.tsp")
+        return domain, state
 
     return read
 
 
-def distances(world, state):
-    return world.instance(state).problem.distances.tolist()
+def distances(domain, state):
+    return domain.instance(state).problem.distances.tolist()
 
 
 @pytest.mark.parametrize(
@@ -51,10 +51,10 @@ def distances(world, state):
     ],
 )
 def test_samples_have_their_known_optima(name, optimum):
-    world, (state, _) = read_tsplib(SAMPLES / f"tour_{name}")
+    domain, (state, _) = read_tsplib(SAMPLES / f"tour_{name}")
     tours = (f"1 {' '.join(order)} 1" for order in itertools.permutations("234"))
-    assert min(map(world.instance(state).replay, tours)) == optimum
-    assert world.parse_state(state) == state
+    assert min(map(domain.instance(state).replay, tours)) == optimum
+    assert domain.parse_state(state) == state
 
 
 @pytest.mark.parametrize(
@@ -111,9 +111,9 @@ def test_each_triangle_reads_back_however_its_lines_wrap(read, half, diagonal, o
     ],
 )
 def test_euc_2d_keeps_the_state_and_the_definition_of_stored_datasets(read, text):
-    world, state = read(text)
+    domain, state = read(text)
     assert state == "0,0 3.5,0 0,40"
-    assert world.dumps() == '{"domain": "tsp", "cities": 3, "rounded": true}'
+    assert domain.dumps() == '{"domain": "tsp", "cities": 3, "rounded": true}'
 
 
 def test_the_report_names_the_metric_that_a_state_leaves_out(tmp_path):
@@ -138,9 +138,9 @@ def test_the_diagonal_and_the_display_do_not_change_a_matrix(read, display):
     ],
 )
 def test_plain_points_are_not_rounded(read, text):
-    world, state = read(text)
+    domain, state = read(text)
     assert state == "1,0 2,1.5 3,4"
-    assert distances(world, state)[0][1] == pytest.approx(math.hypot(1, 1.5))
+    assert distances(domain, state)[0][1] == pytest.approx(math.hypot(1, 1.5))
 
 
 @pytest.mark.parametrize(

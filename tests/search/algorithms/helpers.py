@@ -6,9 +6,9 @@ from pathlib import Path
 from hypothesis import Phase, settings
 
 from pipeline.search.control import Limits, StopFlag
-from pipeline.search.domains.graph.world import GraphWorld
+from pipeline.search.domains.graph.domain import GraphDomain
+from pipeline.search.domains.tiles.patterns.partitions import default_partitions
 from pipeline.search.methods import Method
-from pipeline.search.patterns.partitions import default_partitions
 from pipeline.search.solver import Searcher
 from tests.search.patterns.support import heuristic
 
@@ -16,14 +16,14 @@ PANCAKES = Path(__file__).parents[3] / "docs" / "examples" / "pancakes.py"
 quick = settings(max_examples=60, phases=[Phase.generate])
 
 
-def solve(world, state, *method, limits=None, patterns=None, plugins=None, **named):
-    searcher = Searcher(world, Method(*method, **named), patterns, plugins)
-    return searcher.solve(world.parse_state(state), limits or Limits(), StopFlag())
+def solve(domain, state, *method, limits=None, patterns=None, plugins=None, **named):
+    searcher = Searcher(domain, Method(*method, **named), patterns, plugins)
+    return searcher.solve(domain.parse_state(state), limits or Limits(), StopFlag())
 
 
-def trace(world, state, *method, steps=50, **named):
-    searcher = Searcher(world, Method(*method, **named))
-    return searcher.trace(world.parse_state(state), Limits(), StopFlag(), steps)
+def trace(domain, state, *method, steps=50, **named):
+    searcher = Searcher(domain, Method(*method, **named))
+    return searcher.trace(domain.parse_state(state), Limits(), StopFlag(), steps)
 
 
 def graph(edges, goal=None, h=None, directed=True):
@@ -32,7 +32,7 @@ def graph(edges, goal=None, h=None, directed=True):
     places = sorted({place for triple in triples for place in triple[:2]})
     arcs = [(places.index(a), places.index(b), float(cost)) for a, b, cost in triples]
     tables = {"table": [h.get(place, 0) for place in places]} if h else None
-    return GraphWorld(places, arcs, directed, goal=goal, tables=tables)
+    return GraphDomain(places, arcs, directed, goal=goal, tables=tables)
 
 
 @functools.cache

@@ -6,12 +6,12 @@ import pytest
 
 from pipeline.errors import StoppedError
 from pipeline.search.control import Limits, StopFlag
-from pipeline.search.domains.tiles.world import TileWorld, _Board
+from pipeline.search.domains.tiles.domain import TileDomain, _Board
 from pipeline.search.methods import Method
 from pipeline.search.solver import Searcher
 from tests.search.algorithms.helpers import graph, solve
 
-FIFTEEN = TileWorld("4x4")
+FIFTEEN = TileDomain("4x4")
 HARD, HARD_COST = "1 5 9 13 2 6 10 14 3 7 11 15 4 8 12 0", 72
 EXACT = [
     ("bfs",),
@@ -52,9 +52,9 @@ def test_astar_fits_a_state_into_100_bytes_and_proves_a_bound():
 
 @pytest.mark.parametrize("method", EXACT, ids=lambda method: method[0])
 def test_a_cost_limit_admits_that_very_cost(method):
-    world = TileWorld("3x3")
-    assert solve(world, "302158764", *method, limits=Limits(max_cost=17)).cost == 17
-    found = solve(world, "302158764", *method, limits=Limits(max_cost=16))
+    domain = TileDomain("3x3")
+    assert solve(domain, "302158764", *method, limits=Limits(max_cost=17)).cost == 17
+    found = solve(domain, "302158764", *method, limits=Limits(max_cost=16))
     assert (found.status, found.limit, found.lower_bound) == ("limit", "cost", 17)
 
 
@@ -66,7 +66,7 @@ def test_a_cost_limit_never_proves_that_there_is_no_path(algorithm):
 
 def test_idastar_resumes_from_a_proven_bound():
     state = "8 6 7 2 5 4 3 0 1"
-    searcher = Searcher(TileWorld("3x3"), Method("idastar", "manhattan"))
+    searcher = Searcher(TileDomain("3x3"), Method("idastar", "manhattan"))
     batch = searcher.batch([state, state], [0, 31], Limits())
     batch.run(StopFlag())
     fresh, resumed = batch.finished()
@@ -100,4 +100,4 @@ def test_winding_down_ends_a_batch_after_the_instance_in_hand():
 def test_a_solution_that_does_not_replay_is_a_crash(monkeypatch):
     monkeypatch.setattr(_Board, "write", lambda self, moves: "L")
     with pytest.raises(RuntimeError, match="does not replay"):
-        solve(TileWorld("3x3"), "123456708", "bfs")
+        solve(TileDomain("3x3"), "123456708", "bfs")

@@ -4,22 +4,22 @@ import pytest
 
 from pipeline.errors import InputError
 from pipeline.search.control import Limits
-from pipeline.search.domains.grid.world import GridWorld
-from pipeline.search.domains.knapsack.world import KnapsackWorld
-from pipeline.search.domains.registry import load_world
-from pipeline.search.domains.tiles.world import TileWorld
-from pipeline.search.domains.tsp.world import TspWorld
+from pipeline.search.domains.grid.domain import GridDomain
+from pipeline.search.domains.knapsack.domain import KnapsackDomain
+from pipeline.search.domains.registry import load_domain
+from pipeline.search.domains.tiles.domain import TileDomain
+from pipeline.search.domains.tsp.domain import TspDomain
 from pipeline.search.methods import Method, algorithms_for, resolve
 from tests.search.algorithms.helpers import graph, solve, trace
 
-TILES, TSP, KNAPSACK = TileWorld("3x3", "spiral"), TspWorld(6), KnapsackWorld(6)
-GRID = GridWorld.generate(6, 7, seed=1, connectivity=8)
+TILES, TSP, KNAPSACK = TileDomain("3x3", "spiral"), TspDomain(6), KnapsackDomain(6)
+GRID = GridDomain.generate(6, 7, seed=1, connectivity=8)
 TREE = graph("S A 1, S B 2, A C 5, A D 1, B G 1", "G", {"S": 2, "A": 3})
-WORLDS = [TILES, GRID, TREE, KNAPSACK, TSP]
+DOMAINS = [TILES, GRID, TREE, KNAPSACK, TSP]
 
 
 @pytest.mark.parametrize(
-    ("world", "method", "message"),
+    ("domain", "method", "message"),
     [
         (TILES, Method("dijkstra"), "not an algorithm; use bfs, .*uniform-cost"),
         (TILES, Method("nearest-neighbour"), "does not apply to tiles; use bfs"),
@@ -31,14 +31,14 @@ WORLDS = [TILES, GRID, TREE, KNAPSACK, TSP]
         (TILES, Method(weight=float("nan")), "from 1 up"),
         (TILES, Method(ties="fifo"), "use high-g or low-g"),
         (GRID, Method("astar", "max(octile,pdb)"), "'pdb' for grid; use zero, chebyshev"),
-        (TileWorld("6x6"), Method("astar", "pdb"), "at most 25 cells, and 6x6 has 36"),
+        (TileDomain("6x6"), Method("astar", "pdb"), "at most 25 cells, and 6x6 has 36"),
         (KNAPSACK, Method("astar", "max(best-ratio,fractional)"), "weaker"),
         (TILES, Method("astar", "absent.py:h"), "absent.py: No such file"),
     ],
 )
-def test_refusals_name_what_would_work(world, method, message):
+def test_refusals_name_what_would_work(domain, method, message):
     with pytest.raises(InputError, match=message):
-        resolve(world, method)
+        resolve(domain, method)
 
 
 def test_a_cost_limit_is_refused_where_profit_is_maximised():
@@ -55,15 +55,19 @@ def test_defaults_and_spellings():
     assert resolve(TILES, asked).heuristic == "max(manhattan,misplaced)"
 
 
-@pytest.mark.parametrize("world", WORLDS, ids=lambda world: world.domain)
-def test_a_world_survives_the_store(world):
-    loaded = load_world(world.dumps())
-    assert (loaded.puzzle, loaded.goal, loaded.dumps()) == (world.puzzle, world.goal, world.dumps())
-    states = world.sample(5, 0, 12)
-    assert states == loaded.sample(5, 0, 7) + loaded.sample(5, 7, 12) != world.sample(6, 0, 12)
+@pytest.mark.parametrize("domain", DOMAINS, ids=lambda domain: domain.name)
+def test_a_domain_survives_the_store(domain):
+    loaded = load_domain(domain.dumps())
+    assert (loaded.puzzle, loaded.goal, loaded.dumps()) == (
+        domain.puzzle,
+        domain.goal,
+        domain.dumps(),
+    )
+    states = domain.sample(5, 0, 12)
+    assert states == loaded.sample(5, 0, 7) + loaded.sample(5, 7, 12) != domain.sample(6, 0, 12)
     assert [loaded.parse_state(state) for state in states] == states
-    for algorithm in algorithms_for(world):
-        method = resolve(world, Method(algorithm))
+    for algorithm in algorithms_for(domain):
+        method = resolve(domain, Method(algorithm))
         assert resolve(loaded, method) == method
 
 

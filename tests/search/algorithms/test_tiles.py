@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.search.domains.tiles.world import TileWorld
+from pipeline.search.domains.tiles.domain import TileDomain
 from tests import oracle
 from tests.reference import REFERENCE, needs_reference
 from tests.search.algorithms.helpers import (
@@ -15,7 +15,7 @@ from tests.search.algorithms.helpers import (
     solve,
 )
 
-EIGHT = TileWorld("3x3")
+EIGHT = TileDomain("3x3")
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ EIGHT = TileWorld("3x3")
 )
 @pytest.mark.parametrize("algorithm", ["idastar", "astar"])
 def test_boards_that_solvers_get_wrong(shape, goal, board, cost, algorithm):
-    found = solve(TileWorld(shape, goal), board, algorithm, "manhattan")
+    found = solve(TileDomain(shape, goal), board, algorithm, "manhattan")
     assert found.cost == cost
     if cost is None:
         assert (found.status, found.generated) == ("unsolvable", 0)
@@ -40,11 +40,11 @@ def test_boards_that_solvers_get_wrong(shape, goal, board, cost, algorithm):
 
 @needs_reference
 def test_idastar_generates_exactly_korfs_nodes():
-    world = TileWorld("4x4", "blank-first")
+    domain = TileDomain("4x4", "blank-first")
     rows = [r for r in oracle.published("korf100.csv") if int(r["ida_manhattan_generated"]) < 10**7]
     assert len(rows) > 20
     for row in rows:
-        found = solve(world, row["board"], "idastar", "manhattan")
+        found = solve(domain, row["board"], "idastar", "manhattan")
         assert found.cost == int(row["optimal_length"])
         assert found.generated == int(row["ida_manhattan_generated"])
 
@@ -53,7 +53,7 @@ def test_idastar_generates_exactly_korfs_nodes():
 def test_the_princeton_files():
     for path in sorted((REFERENCE / "princeton").iterdir()):
         side, *tiles = path.read_text().split()
-        found = solve(TileWorld(f"{side}x{side}"), " ".join(tiles), "idastar", "linear-conflict")
+        found = solve(TileDomain(f"{side}x{side}"), " ".join(tiles), "idastar", "linear-conflict")
         length = re.search(r"(?:puzzle|-)(\d\d)$", path.stem)
         assert found.cost == (int(length[1]) if length else None)
 
@@ -61,13 +61,13 @@ def test_the_princeton_files():
 @quick
 @given(st.sampled_from(["2x2", "2x3", "3x2"]), st.sampled_from(["blank-last", "spiral"]), st.data())
 def test_exact_algorithms_find_the_true_distance(shape, goal, data):
-    world = TileWorld(shape, goal)
-    board = tuple(data.draw(st.permutations(range(world.tiles.cells))))
-    true = oracle.distances(world.tiles.goal, world.tiles.columns).get(board)
+    domain = TileDomain(shape, goal)
+    board = tuple(data.draw(st.permutations(range(domain.tiles.cells))))
+    true = oracle.distances(domain.tiles.goal, domain.tiles.columns).get(board)
     blind = [(name,) for name in ("bfs", "iterative-deepening", "uniform-cost", "bidirectional")]
     sums = [(a, h) for a in ("astar", "idastar") for h in ("misplaced", "euclidean", "manhattan")]
     for method in [*blind, *sums, ("idastar", "linear-conflict")]:
-        found = solve(world, str(board), *method)
+        found = solve(domain, str(board), *method)
         assert (found.status, found.cost) == ("unsolvable" if true is None else "optimal", true)
 
 
@@ -80,14 +80,14 @@ def test_astar_takes_the_greater_of_patterns_and_another_heuristic():
 
 
 def test_a_board_of_a_hundred_cells():
-    world = TileWorld("10x10")
+    domain = TileDomain("10x10")
     board = [*range(1, 90), 0, *range(91, 100), 90]
-    assert solve(world, str(board)).solution == "D"
+    assert solve(domain, str(board)).solution == "D"
     board[0], board[1] = 2, 1
-    assert solve(world, str(board)).status == "unsolvable"
-    states = world.sample(3, 0, 40)
-    assert states[25:] == world.sample(3, 25, 40) != world.sample(4, 25, 40)
-    assert all(world.instance(world.parse_state(state)).solvable for state in states)
+    assert solve(domain, str(board)).status == "unsolvable"
+    states = domain.sample(3, 0, 40)
+    assert states[25:] == domain.sample(3, 25, 40) != domain.sample(4, 25, 40)
+    assert all(domain.instance(domain.parse_state(state)).solvable for state in states)
 
 
 @pytest.mark.parametrize(

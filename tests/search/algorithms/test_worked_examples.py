@@ -3,12 +3,12 @@
 import networkx as nx
 import pytest
 
-from pipeline.search.domains.tiles.world import TileWorld
+from pipeline.search.domains.tiles.domain import TileDomain
 from tests import oracle
 from tests.search.algorithms.helpers import graph, solve, trace
 from tests.search.surveying import survey
 
-EIGHT = TileWorld("3x3")
+EIGHT = TileDomain("3x3")
 HARDEST = [
     (board, 31, *figures)
     for board in ("647850321", "867254301")
@@ -74,13 +74,13 @@ def test_the_solution_is_among_the_optimal_paths(board, count):
 
 
 def test_the_spiral_goal():
-    world, state = TileWorld("3x3", "spiral"), "2 8 3 1 0 4 7 6 5"
-    assert solve(world, state, "astar", "manhattan").cost == 4
-    assert [survey(world, h, [state]).estimates[0] for h in ("manhattan", "misplaced")] == [4, 3]
-    distances = oracle.distances(world.tiles.goal, 3)
+    domain, state = TileDomain("3x3", "spiral"), "2 8 3 1 0 4 7 6 5"
+    assert solve(domain, state, "astar", "manhattan").cost == 4
+    assert [survey(domain, h, [state]).estimates[0] for h in ("manhattan", "misplaced")] == [4, 3]
+    distances = oracle.distances(domain.tiles.goal, 3)
     farthest = [board for board in distances if distances[board] >= 30]
     assert len(farthest) == 148
-    assert {solve(world, str(board), "idastar", "manhattan").cost for board in farthest} == {30}
+    assert {solve(domain, str(board), "idastar", "manhattan").cost for board in farthest} == {30}
 
 
 TOWNS = "S A 1, S B 4, A G 10, B G 3", "G", {"S": 3, "A": 2, "B": 3}
@@ -111,9 +111,9 @@ ROADS = (
     ],
 )
 def test_orders_of_expansion(example, algorithm, order, path, cost):
-    world, start = graph(*example), order.split()[0]
-    assert [step.chosen.state for step in trace(world, start, algorithm)] == order.split()
-    found = solve(world, start, algorithm)
+    domain, start = graph(*example), order.split()[0]
+    assert [step.chosen.state for step in trace(domain, start, algorithm)] == order.split()
+    found = solve(domain, start, algorithm)
     assert (found.solution, found.cost) == (path.replace(" ", " -> "), cost)
     assert found.status == ("optimal" if algorithm == "uniform-cost" else "solved")
 
@@ -128,17 +128,17 @@ def test_orders_of_expansion(example, algorithm, order, path, cost):
     ],
 )
 def test_true_distances_and_consistency(example, true, inconsistent):
-    world = graph(*example)
-    assert {place: solve(world, place, "idastar").cost for place in true} == true
-    seen = survey(world, "table", [world.parse_state(place) for place in true])
+    domain = graph(*example)
+    assert {place: solve(domain, place, "idastar").cost for place in true} == true
+    seen = survey(domain, "table", [domain.parse_state(place) for place in true])
     assert (seen.estimates <= list(true.values())).all()
     edges = zip(seen.origins, seen.costs, seen.successors, strict=True)
     assert [([*true][n], c, h) for n, c, h in edges if seen.estimates[n] > c + h] == inconsistent
 
 
 def test_astar_reopens():
-    world = graph("A B 3, B C 3, C D 3, A C 8, A D 10", "D", {"A": 9, "B": 6})
-    found = solve(world, "A", "astar")
+    domain = graph("A B 3, B C 3, C D 3, A C 8, A D 10", "D", {"A": 9, "B": 6})
+    found = solve(domain, "A", "astar")
     assert (found.cost, found.reopened) == (9, 1)
 
 
@@ -149,6 +149,6 @@ def test_greedy_by_profit_visits_packings_in_the_textbook_order():
     cube = nx.relabel_nodes(nx.hypercube_graph(4), lambda bits: "".join(map(str, bits)))
     fitting = cube.subgraph(p for p in cube if total([10, 8, 2, 3], p) <= 11)
     edges = ", ".join(f"{min(edge)} {max(edge)} 1" for edge in fitting.edges) + ", end end 0"
-    world = graph(edges, "end", {p: 31 - total([10, 7, 8, 6], p) for p in fitting})
-    order = [step.chosen.state for step in trace(world, "0000", "greedy")]
+    domain = graph(edges, "end", {p: 31 - total([10, 7, 8, 6], p) for p in fitting})
+    order = [step.chosen.state for step in trace(domain, "0000", "greedy")]
     assert order == ["0000", "1000", "0010", "0110", "0011", "0100", "0101", "0001"]

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.datasets.formats.graphs import read_graph
 from pipeline.errors import InputError
 from pipeline.search.control import Limits
-from pipeline.search.domains.graph.world import GraphWorld
+from pipeline.search.domains.graph.domain import GraphDomain
+from pipeline.search.domains.graph.files.graphs import read_graph
 from tests.reference import REFERENCE, needs_reference
 from tests.search.algorithms.helpers import graph, quick, solve
 from tests.search.surveying import survey
@@ -34,27 +34,27 @@ def test_exact_algorithms_agree_under_inconsistent_and_negative_estimates(edges,
     shares = st.sampled_from([-1, 0, 0.5, 1])
     table = [data.draw(shares) * true.get(place, 50) for place in range(len(PLACES))]
     table[0] = data.draw(st.sampled_from([0, -20]))
-    world = GraphWorld(PLACES, edges, directed, goal="A", tables={"table": table})
+    domain = GraphDomain(PLACES, edges, directed, goal="A", tables={"table": table})
     for start, place in enumerate(PLACES):
         for algorithm in ("uniform-cost", "bidirectional", "astar", "idastar"):
-            found = solve(world, place, algorithm)
+            found = solve(domain, place, algorithm)
             assert found.cost == pytest.approx(true.get(start))
             assert (found.status == "unsolvable") == (start not in true)
         for algorithm in ("bfs", "dfs", "iterative-deepening", "greedy", "weighted-astar"):
-            found = solve(world, place, algorithm)
+            found = solve(domain, place, algorithm)
             assert found.cost >= true[start] - 1e-9 if start in true else found.cost is None
 
 
 @quick
 @given(st.integers(0, 99), st.integers(1, 150), st.integers(0, 9000))
 def test_bounds_at_a_limit_are_true(seed, max_nodes, max_cost):
-    world = GraphWorld.generate(25, seed)
+    domain = GraphDomain.generate(25, seed)
     truth = nx.Graph()
-    truth.add_weighted_edges_from(world.settings()["edges"])
-    (state,) = world.sample(seed, 0, 1)
-    true = nx.dijkstra_path_length(truth, *world.route(state))
+    truth.add_weighted_edges_from(domain.settings()["edges"])
+    (state,) = domain.sample(seed, 0, 1)
+    true = nx.dijkstra_path_length(truth, *domain.route(state))
     for algorithm in ("uniform-cost", "bidirectional", "astar", "idastar"):
-        found = solve(world, state, algorithm, limits=Limits(max_nodes, max_cost=max_cost))
+        found = solve(domain, state, algorithm, limits=Limits(max_nodes, max_cost=max_cost))
         assert found.lower_bound <= true
         assert found.cost == (true if found.status == "optimal" else None)
 
@@ -68,11 +68,11 @@ def test_fewest_moves_is_optimal_only_at_unit_costs(algorithm):
 
 def test_straight_lines_in_other_units_stay_admissible():
     edges, points = [(0, 2, 3), (0, 1, 1), (1, 2, 1)], [(0, 0), (0, 900), (100, 0)]
-    world = GraphWorld(PLACES[:3], edges, False, points)
-    found = solve(world, "A -> C", "astar", "straight-line")
+    domain = GraphDomain(PLACES[:3], edges, False, points)
+    found = solve(domain, "A -> C", "astar", "straight-line")
     assert (found.status, found.cost) == ("optimal", 2)
-    assert 0.9 < survey(world, "straight-line", ["B -> C"]).estimates[0] <= 1 + 1e-12
-    assert world.draw("A -> C", found.solution) == "A ─1→ B ─1→ C"
+    assert 0.9 < survey(domain, "straight-line", ["B -> C"]).estimates[0] <= 1 + 1e-12
+    assert domain.draw("A -> C", found.solution) == "A ─1→ B ─1→ C"
 
 
 @quick
@@ -81,27 +81,27 @@ def test_straight_lines_in_other_units_stay_admissible():
 )
 def test_decimal_costs_add_up_exactly(hundredths, directed):
     true = nx.shortest_path_length(network(hundredths, directed), target=0, weight="weight")
-    world = GraphWorld(PLACES, [(a, b, n / 100) for a, b, n in hundredths], directed, goal="A")
+    domain = GraphDomain(PLACES, [(a, b, n / 100) for a, b, n in hundredths], directed, goal="A")
     for start, cost in true.items():
         for algorithm in ("astar", "bidirectional", "idastar"):
-            assert solve(world, PLACES[start], algorithm).cost == cost / 100
+            assert solve(domain, PLACES[start], algorithm).cost == cost / 100
         if cost:
-            halted = solve(world, PLACES[start], limits=Limits(max_cost=(cost - 0.5) / 100))
+            halted = solve(domain, PLACES[start], limits=Limits(max_cost=(cost - 0.5) / 100))
             assert (halted.status, halted.lower_bound) == ("limit", cost / 100)
 
 
 def test_a_tenth_is_not_lost_beside_a_great_cost():
     chain = [(0, 1, 8e13), *((n, n + 1, 0.1) for n in range(1, 6))]
-    world = GraphWorld(PLACES, [*chain, (0, 6, 8e13 + 0.625)], True)
+    domain = GraphDomain(PLACES, [*chain, (0, 6, 8e13 + 0.625)], True)
     with pytest.raises(InputError, match="cannot be kept exact"):
-        world.require_fine_sums()
-    world = GraphWorld(PLACES, [*chain, (0, 6, 8e13 + 1)], True)
-    assert solve(world, "A -> G").cost == 8e13 + 0.5
+        domain.require_fine_sums()
+    domain = GraphDomain(PLACES, [*chain, (0, 6, 8e13 + 1)], True)
+    assert solve(domain, "A -> G").cost == 8e13 + 0.5
 
 
 def test_checks_see_decimal_costs_and_estimates_as_they_were_given():
-    world = GraphWorld(PLACES[:2], [(0, 1, 0.25)], False, goal="B", tables={"h": [0.2, 0]})
-    seen = survey(world, "h", ["A -> B"])
+    domain = GraphDomain(PLACES[:2], [(0, 1, 0.25)], False, goal="B", tables={"h": [0.2, 0]})
+    seen = survey(domain, "h", ["A -> B"])
     assert (seen.estimates[0], seen.costs[0]) == (0.2, 0.25)
 
 
@@ -119,7 +119,7 @@ def test_distances_in_rome():
     path, truth = REFERENCE / "dimacs" / "rome99.gr", nx.MultiDiGraph()
     arcs = [line.split() for line in path.read_text().splitlines() if line.startswith("a")]
     truth.add_weighted_edges_from((a, b, int(cost)) for _, a, b, cost in arcs)
-    world = read_graph(path)
-    for state in world.sample(0, 0, 40):
+    domain = read_graph(path)
+    for state in domain.sample(0, 0, 40):
         true = nx.dijkstra_path_length(truth, *state.split(" -> "))
-        assert solve(world, state).cost == solve(world, state, "bidirectional").cost == true
+        assert solve(domain, state).cost == solve(domain, state, "bidirectional").cost == true

@@ -7,63 +7,63 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.datasets.formats.grids import read_map
-from pipeline.datasets.formats.reading import InputFile
-from pipeline.datasets.formats.routes import read_on_map
 from pipeline.errors import InputError
-from pipeline.search.domains.grid.world import GridWorld
+from pipeline.files.reading import InputFile
+from pipeline.search.domains.graph.files.routes import read_on_map
+from pipeline.search.domains.grid.domain import GridDomain
+from pipeline.search.domains.grid.files import read_map
 from tests.reference import REFERENCE, needs_reference
 from tests.search.algorithms.helpers import quick, solve
 from tests.search.surveying import survey
 
 
 def test_the_textbook_grid():
-    world = GridWorld(["...", "##.", "..."])
-    found = solve(world, "(0, 0) (2, 2)")
+    domain = GridDomain(["...", "##.", "..."])
+    found = solve(domain, "(0, 0) (2, 2)")
     assert (found.status, found.cost, found.solution) == ("optimal", 4, "E E S S")
-    assert world.draw("0,0 -> 2,2", found.solution) == "S**\n##*\n..G"
+    assert domain.draw("0,0 -> 2,2", found.solution) == "S**\n##*\n..G"
     for text, message in [("1,0 -> 2,2", "blocked"), ("0,0 -> 0,3", "outside"), ("0 0", "route")]:
         with pytest.raises(InputError, match=message):
-            world.require_open_ends(world.parse_state(text))
+            domain.require_open_ends(domain.parse_state(text))
 
 
 @quick
 @given(st.integers(0, 999), st.sampled_from([4, 8]))
 def test_exact_algorithms_agree(seed, connectivity):
-    world = GridWorld.generate(3, 5, seed, 0.3, connectivity)
+    domain = GridDomain.generate(3, 5, seed, 0.3, connectivity)
     truth = nx.grid_2d_graph(3, 5)
-    truth.remove_nodes_from([(r, c) for r, c in truth if world.rows[r][c] == "#"])
+    truth.remove_nodes_from([(r, c) for r, c in truth if domain.rows[r][c] == "#"])
     for r, c in list(truth) if connectivity == 8 else []:
         for side in (c - 1, c + 1):
             if all(cell in truth for cell in [(r, side), (r + 1, c), (r + 1, side)]):
                 truth.add_edge((r, c), (r + 1, side), weight=math.sqrt(2))
-    (state,) = world.sample(seed, 0, 1)
+    (state,) = domain.sample(seed, 0, 1)
     start, goal = (tuple(map(int, end.split(","))) for end in state.split("->"))
     true = nx.single_source_dijkstra_path_length(truth, start).get(goal)
 
-    admissible = [name for name, known in world.heuristics.items() if known]
+    admissible = [name for name, known in domain.heuristics.items() if known]
     methods = [(a, h) for a in ("astar", "idastar") for h in admissible] + [("bidirectional",)]
     for method in methods:
-        found = solve(world, state, *method)
+        found = solve(domain, state, *method)
         assert found.status == ("unsolvable" if true is None else "optimal")
         assert found.cost == pytest.approx(true)
 
 
 def test_estimates_and_that_manhattan_overestimates_diagonals():
-    world, state = GridWorld(["." * 5] * 4, 8), "0,0 -> 3,4"
-    estimates = {name: survey(world, name, [state]).estimates[0] for name in world.heuristics}
+    domain, state = GridDomain(["." * 5] * 4, 8), "0,0 -> 3,4"
+    estimates = {name: survey(domain, name, [state]).estimates[0] for name in domain.heuristics}
     octile = 1 + 3 * math.sqrt(2)
     expected = {"zero": 0, "chebyshev": 4, "euclidean": 5, "octile": octile, "manhattan": 7}
     assert estimates == pytest.approx(expected)
-    assert solve(world, state, "astar", "manhattan").status == "solved"
-    assert solve(GridWorld(world.rows, 4), state, "astar", "manhattan").status == "optimal"
+    assert solve(domain, state, "astar", "manhattan").status == "solved"
+    assert solve(GridDomain(domain.rows, 4), state, "astar", "manhattan").status == "optimal"
 
 
 @needs_reference
 def test_the_movingai_scenarios():
-    world = read_map(REFERENCE / "movingai" / "arena.map")
-    cases = list(read_on_map(InputFile(REFERENCE / "movingai" / "arena.map.scen"), world))
+    domain = read_map(REFERENCE / "movingai" / "arena.map")
+    cases = list(read_on_map(InputFile(REFERENCE / "movingai" / "arena.map.scen"), domain))
     assert len(cases) == 160
     for state, cost, *_ in cases:
-        found = solve(world, state)
+        found = solve(domain, state)
         assert (found.cost, found.reopened) == (pytest.approx(cost, abs=1e-4), 0)

@@ -8,8 +8,8 @@ import pytest
 
 from pipeline.errors import InputError, StoppedError, UnfitHostError
 from pipeline.search.control import Limits, StopFlag
-from pipeline.search.domains.plugin.world import PluginWorld
-from pipeline.search.domains.registry import load_world
+from pipeline.search.domains.plugin.domain import PluginDomain
+from pipeline.search.domains.registry import load_domain
 from pipeline.search.methods import Method, algorithms_for
 from pipeline.search.plugins import Plugins, watchdog
 from pipeline.search.solver import Searcher
@@ -18,7 +18,7 @@ from tests.reference import needs_reference
 from tests.search.algorithms.helpers import PANCAKES, solve, trace
 from tests.search.surveying import survey
 
-WORLD = PluginWorld(f"{PANCAKES}:Pancakes", Plugins([PANCAKES]))
+DOMAIN = PluginDomain(f"{PANCAKES}:Pancakes", Plugins([PANCAKES]))
 
 
 @pytest.fixture
@@ -27,7 +27,7 @@ def edited(tmp_path):
         path = tmp_path / "pancakes.py"
         assert old in PANCAKES.read_text()
         path.write_text(PANCAKES.read_text().replace(old, new))
-        return PluginWorld(f"{path}:Pancakes", Plugins([path]))
+        return PluginDomain(f"{path}:Pancakes", Plugins([path]))
 
     return edit
 
@@ -41,7 +41,7 @@ def test_pancake_counts(edited):
 
     for size in range(1, 7):
         stacks = (" ".join(stack) for stack in itertools.permutations("123456"[:size]))
-        assert Counter(solve(WORLD, s, "astar", "gap").cost for s in stacks) == published(size)
+        assert Counter(solve(DOMAIN, s, "astar", "gap").cost for s in stacks) == published(size)
 
     # Flips undo themselves, so a search from the sorted stack passes every stack at its distance.
     endless = edited("stack == self.goal(stack)", "False")
@@ -53,36 +53,36 @@ def test_pancake_counts(edited):
         assert within == list(itertools.accumulate(counts.values()))
 
 
-@pytest.mark.parametrize("algorithm", algorithms_for(WORLD))
+@pytest.mark.parametrize("algorithm", algorithms_for(DOMAIN))
 def test_every_algorithm_runs_interpreted(algorithm):
     for state in ["1 3 2 4", "2 4 1 3", "5 1 4 2 3", "1 2 3"]:
-        true, found = solve(WORLD, state), solve(WORLD, state, algorithm)
+        true, found = solve(DOMAIN, state), solve(DOMAIN, state, algorithm)
         assert true.status == "optimal"
         assert found.status == ("optimal" if algorithm == "uniform-cost" else "solved")
         shortest = algorithm in ("bfs", "iterative-deepening", "astar", "idastar")
         assert found.cost == true.cost if shortest else found.cost >= true.cost
-    assert trace(WORLD, "2 4 1 3", algorithm, steps=2)[0].chosen.state == "2 4 1 3"
+    assert trace(DOMAIN, "2 4 1 3", algorithm, steps=2)[0].chosen.state == "2 4 1 3"
 
 
 def test_sampling_and_surveying():
-    assert WORLD.sample(1, 0, 6)[2:] == WORLD.sample(1, 2, 6) != WORLD.sample(2, 2, 6)
-    seen = survey(WORLD, "gap", ["3 1 2"])
+    assert DOMAIN.sample(1, 0, 6)[2:] == DOMAIN.sample(1, 2, 6) != DOMAIN.sample(2, 2, 6)
+    seen = survey(DOMAIN, "gap", ["3 1 2"])
     assert (seen.estimates[0], seen.at_goal[0], list(seen.successors)) == (2, 0, [2, 1])
 
 
 def test_only_a_given_file_runs(tmp_path):
-    text, copy = WORLD.dumps(), tmp_path / "copy.py"
+    text, copy = DOMAIN.dumps(), tmp_path / "copy.py"
     assert "successors" not in text
     assert str(PANCAKES.parent) not in text
     with pytest.raises(UnfitHostError, match=r"was not given the plug-in pancakes\.py"):
-        solve(load_world(text), "2 1")
+        solve(load_domain(text), "2 1")
     copy.write_bytes(PANCAKES.read_bytes())
     plugins = Plugins([copy])
     copy.write_text("raise SystemExit")
     with pytest.raises(UnfitHostError, match="was not given"):
-        solve(load_world(text, plugins), "2 1")
+        solve(load_domain(text, plugins), "2 1")
     copy.write_bytes(PANCAKES.read_bytes())
-    assert solve(load_world(text, plugins), "2 1").solution == "2"
+    assert solve(load_domain(text, plugins), "2 1").solution == "2"
 
 
 @pytest.mark.parametrize(
@@ -114,20 +114,20 @@ def test_the_memory_limit_counts_the_users_own_states(tmp_path):
         "    def is_goal(self, state): return False\n"
         "    def successors(self, state): yield 'on', state[-1] + '.' + state.ljust(10**5), 1\n"
     )
-    world = PluginWorld(f"{path}:Heavy", Plugins([path]))
-    assert solve(world, "a", limits=Limits(max_nodes=5000, max_bytes=10**6)).limit == "memory"
+    domain = PluginDomain(f"{path}:Heavy", Plugins([path]))
+    assert solve(domain, "a", limits=Limits(max_nodes=5000, max_bytes=10**6)).limit == "memory"
 
 
 def test_a_method_that_never_returns_keeps_to_the_time_limit_and_can_be_stopped(
     edited, monkeypatch
 ):
     monkeypatch.setattr(watchdog, "_GRACE_SECONDS", 0.02)
-    world = edited(
+    domain = edited(
         "        for count in range(2", "        while True: pass\n        for count in range(2"
     )
-    assert solve(world, "2 1", limits=Limits(max_seconds=0.05)).limit == "seconds"
+    assert solve(domain, "2 1", limits=Limits(max_seconds=0.05)).limit == "seconds"
 
     stop = StopFlag()
     threading.Timer(0.05, stop.set).start()
     with pytest.raises(StoppedError):
-        Searcher(world, Method()).solve("2 1", Limits(), stop)
+        Searcher(domain, Method()).solve("2 1", Limits(), stop)

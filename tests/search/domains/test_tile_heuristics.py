@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 
 from pipeline.errors import InputError, UnfitHostError
+from pipeline.search.domains.tiles.domain import TileDomain
 from pipeline.search.domains.tiles.heuristics import HEURISTICS
 from pipeline.search.domains.tiles.notation import to_states
-from pipeline.search.domains.tiles.world import TileWorld
 from pipeline.search.methods import Method, resolve
 from pipeline.search.plugins import Plugins
 from tests import oracle
 from tests.search.algorithms.helpers import solve
 from tests.search.surveying import survey
 
-EIGHT = TileWorld("3x3")
+EIGHT = TileDomain("3x3")
 
 
 @functools.cache
@@ -59,14 +59,14 @@ def test_dominance_and_the_usual_mistakes():
 
 def test_reported_boards():
     assert survey(EIGHT, "linear-conflict", ["7 8 0 6 5 4 1 2 3"]).estimates[0] <= 26
-    first = TileWorld("3x3", "blank-first")
+    first = TileDomain("3x3", "blank-first")
     assert survey(first, "misplaced", ["1 0 2 3 4 5 6 7 8"]).estimates[0] == 1
 
 
 def test_gaschnig_and_euclidean_by_their_definitions():
-    world = TileWorld("3x4", "spiral")
-    goal, states = list(world.tiles.goal), world.sample(0, 0, 200)
-    found = (survey(world, name, states).estimates for name in ("gaschnig", "euclidean"))
+    domain = TileDomain("3x4", "spiral")
+    goal, states = list(domain.tiles.goal), domain.sample(0, 0, 200)
+    found = (survey(domain, name, states).estimates for name in ("gaschnig", "euclidean"))
     for state, gaschnig, euclidean in zip(states, *found, strict=True):
         board, jumps = [int(tile) for tile in state.split()], 0
         away = [np.subtract(divmod(board.index(t), 4), divmod(goal.index(t), 4)) for t in goal if t]

@@ -13,15 +13,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.datasets.formats.tsplib import read_tsplib
+from pipeline.checks.patch import Place
+from pipeline.checks.states import StatePatch
 from pipeline.errors import InputError
 from pipeline.search.control import Limits, StopFlag
-from pipeline.search.domains.tsp.world import TspWorld
+from pipeline.search.domains.tsp.domain import TspDomain
+from pipeline.search.domains.tsp.files.tsplib import read_tsplib
 from pipeline.search.methods import Method
 from pipeline.search.problem import ILLEGAL
 from pipeline.search.solver import Searcher
-from pipeline.search.survey.patch import Place
-from pipeline.search.survey.states import StatePatch
 from scripts.benchmarks.reference import REFERENCE, rows_of
 from tests.reference import needs_reference
 from tests.search.algorithms.helpers import quick, solve
@@ -76,7 +76,7 @@ def test_exact_algorithms_agree_with_enumeration(points, rounded):
 
     true = min(map(length, itertools.permutations(points[1:])))
     for algorithm in ("astar", "idastar"):
-        found = solve(TspWorld(rounded=rounded), to_state(points), algorithm)
+        found = solve(TspDomain(rounded=rounded), to_state(points), algorithm)
         assert (found.status, found.cost) == ("optimal", pytest.approx(true))
 
 
@@ -85,23 +85,23 @@ def test_matrices_agree_with_a_dynamic_programme(seed):
     for cities in range(3, 9):
         matrix = random_matrix(seed + 10 * cities, cities)
         for method in [("astar", "spanning-tree"), ("astar", "held-karp"), ("idastar",)]:
-            found = solve(TspWorld(), f"EXPLICIT: {to_state(matrix)}", *method)
+            found = solve(TspDomain(), f"EXPLICIT: {to_state(matrix)}", *method)
             assert (found.status, found.cost) == ("optimal", optimum(matrix))
 
 
 @pytest.mark.parametrize("seed", range(14))
 def test_bounds_are_admissible_and_consistent_in_every_state(seed):
     """Held and Karp's is so with no allowance for rounding, even where distances are irrational."""
-    world = TspWorld(6)
+    domain = TspDomain(6)
     text = f"EXPLICIT: {to_state(random_matrix(seed, 6))}"
-    instance = world.instance(text if seed < 10 else world.sample(seed, 0, 1)[0])
+    instance = domain.instance(text if seed < 10 else domain.sample(seed, 0, 1)[0])
     states = {(0, frozenset(range(1, 6))): instance.start}
     for length in range(1, 6):
         for path in itertools.permutations(range(1, 6), length):
             states[path[-1], frozenset(range(1, 6)) - set(path)] = state = instance.start.copy()
             for city in path:
                 instance.problem.play(state, city)
-    patch = StatePatch(world, instance, list(states.values()), lambda _: Place(""))
+    patch = StatePatch(domain, instance, list(states.values()), lambda _: Place(""))
     rest = rest_of_tour([list(map(Fraction, row)) for row in instance.problem.distances])
     origins = np.arange(len(states)).repeat(np.diff(patch.edges.first))
     for name, allowance in zip(BOUNDS, [Fraction(1, 10**9), 0], strict=True):
@@ -116,14 +116,14 @@ def test_published_optima():
     rows = rows_of("tsplib/optima.csv")
     assert len(rows) >= 10
     for row in rows:
-        world, (state, _) = read_tsplib(REFERENCE / "tsplib" / row["file"])
-        found = solve(world, state, limits=Limits(max_nodes=1_000_000))
+        domain, (state, _) = read_tsplib(REFERENCE / "tsplib" / row["file"])
+        found = solve(domain, state, limits=Limits(max_nodes=1_000_000))
         assert (found.status, found.cost) == ("optimal", int(row["optimum"])), row
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_local_move_changes_the_tour_by_what_it_says(seed):
-    instance = TspWorld().instance(f"EXPLICIT: {to_state(random_matrix(seed, 7))}")
+    instance = TspDomain().instance(f"EXPLICIT: {to_state(random_matrix(seed, 7))}")
     landscape, tour = instance.terrain().landscape, np.array([0, 3, 1, 6, 2, 5, 4, 0])
 
     def length(point):
@@ -137,12 +137,12 @@ def test_a_local_move_changes_the_tour_by_what_it_says(seed):
 
 
 def test_an_asymmetric_tour_is_found_replayed_and_drawn_in_its_own_direction():
-    world, state = TspWorld(), "EXPLICIT: 0,9,7,1 4,0,8,7 7,3,0,9 8,7,2,0"
+    domain, state = TspDomain(), "EXPLICIT: 0,9,7,1 4,0,8,7 7,3,0,9 8,7,2,0"
     for algorithm in ("astar", "nearest-neighbour", "tabu"):
-        found = solve(world, state, algorithm)
+        found = solve(domain, state, algorithm)
         assert (found.cost, found.solution) == (10, "1 4 3 2 1")
-    assert world.instance(state).replay("1 2 3 4 1") == 34
-    assert world.draw(state, found.solution).splitlines()[1].split() == ["1", "4", "1"]
+    assert domain.instance(state).replay("1 2 3 4 1") == 34
+    assert domain.draw(state, found.solution).splitlines()[1].split() == ["1", "4", "1"]
 
 
 @pytest.mark.parametrize(
@@ -159,28 +159,28 @@ def test_an_asymmetric_tour_is_found_replayed_and_drawn_in_its_own_direction():
 )
 def test_typed_instances_are_refused_with_the_cause(text, message):
     with pytest.raises(InputError, match=message):
-        TspWorld().parse_state(text)
+        TspDomain().parse_state(text)
 
 
 def test_the_bound_is_a_spanning_tree_and_two_ways_from_home():
-    world = TspWorld(20)
-    (state,) = world.sample(0, 0, 1)
+    domain = TspDomain(20)
+    (state,) = domain.sample(0, 0, 1)
     home, *rest = (tuple(map(int, city.split(","))) for city in state.split())
     truth = nx.Graph(
         (a, b, {"weight": math.dist(a, b)}) for a, b in itertools.combinations(rest, 2)
     )
     bound = nx.minimum_spanning_tree(truth).size("weight")
     bound += 2 * min(math.dist(home, city) for city in rest)
-    seen = survey(world, "spanning-tree", [state])
+    seen = survey(domain, "spanning-tree", [state])
     assert (seen.estimates[0], seen.at_goal[0]) == (pytest.approx(bound), 0)
     assert seen.costs == pytest.approx([math.dist(home, city) for city in rest])
 
 
 def test_nearest_neighbour_is_a_tenth_too_long_on_nine_cities():
-    world = TspWorld(9)
-    states = world.sample(0, 0, 3000)
+    domain = TspDomain(9)
+    states = domain.sample(0, 0, 3000)
     nearest, best = (
-        Searcher(world, Method(name)).outcomes(states, [0] * 3000, Limits(), StopFlag())
+        Searcher(domain, Method(name)).outcomes(states, [0] * 3000, Limits(), StopFlag())
         for name in ("nearest-neighbour", "astar")
     )
     mean = statistics.mean(100 * (a.cost / b.cost - 1) for a, b in zip(nearest, best, strict=True))
@@ -189,18 +189,18 @@ def test_nearest_neighbour_is_a_tenth_too_long_on_nine_cities():
 
 @pytest.mark.parametrize("algorithm", LOCAL)
 def test_local_searches_come_close_and_repeat_by_seed(algorithm):
-    world = TspWorld(14)
-    for state in world.sample(0, 0, 5):
-        found, true = solve(world, state, algorithm), solve(world, state).cost
+    domain = TspDomain(14)
+    for state in domain.sample(0, 0, 5):
+        found, true = solve(domain, state, algorithm), solve(domain, state).cost
         assert found.status == "solved"
         assert true - 1e-6 <= found.cost <= 1.02 * true
 
     short = Limits(max_nodes=60)
-    tours = [solve(world, state, algorithm, seed=s, limits=short).solution for s in (1, 1, 2)]
+    tours = [solve(domain, state, algorithm, seed=s, limits=short).solution for s in (1, 1, 2)]
     assert tours[0] == tours[1] != tours[2]
-    assert solve(world, "0,0 3,0 0,4", algorithm).cost == 12
+    assert solve(domain, "0,0 3,0 0,4", algorithm).cost == 12
 
 
 def test_the_drawing_shows_each_city_and_the_tour():
-    picture = TspWorld().draw("0,0 9,0 9,9 0,9", "1 2 3 4 1").splitlines()
+    picture = TspDomain().draw("0,0 9,0 9,9 0,9", "1 2 3 4 1").splitlines()
     assert (picture[0], picture[-1]) == (f"4{'·' * 59}3", f"1{'·' * 59}2")

@@ -2,10 +2,10 @@ from functools import cache
 
 import numpy as np
 
-from pipeline.search.patterns.build import Builder
-from pipeline.search.patterns.heuristic import PatternHeuristic
-from pipeline.search.patterns.pattern import pattern_of
-from pipeline.search.patterns.planes import pack, planes_for
+from pipeline.search.domains.tiles.patterns.build import Builder
+from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
+from pipeline.search.domains.tiles.patterns.pattern import pattern_of
+from pipeline.search.domains.tiles.patterns.planes import pack, planes_for
 
 
 def build(pattern):

@@ -5,9 +5,9 @@ from hypothesis import given
 
 from pipeline.errors import InputError
 from pipeline.search.domains.tiles.notation import parse_puzzle
+from pipeline.search.domains.tiles.patterns import partitions
+from pipeline.search.domains.tiles.patterns.pattern import covers, pattern_of, views_of
 from pipeline.search.domains.tiles.puzzle import Puzzle
-from pipeline.search.patterns import partitions
-from pipeline.search.patterns.pattern import covers, pattern_of, views_of
 from tests import oracle
 
 

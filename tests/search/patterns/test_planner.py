@@ -9,18 +9,18 @@ from hypothesis import strategies as st
 from db.ledger import PROTOCOL
 from pipeline.search.control import Limits, StopFlag
 from pipeline.search.domains.tiles import notation, space
+from pipeline.search.domains.tiles.domain import TileDomain
+from pipeline.search.domains.tiles.patterns.pattern import Pattern
 from pipeline.search.domains.tiles.puzzle import Puzzle
-from pipeline.search.domains.tiles.world import TileWorld
+from pipeline.search.domains.tiles.tuned import planner, solver
+from pipeline.search.domains.tiles.tuned.deepening import NO_REFUND, SHARES
+from pipeline.search.domains.tiles.tuned.pieces import Plan, conclusion
+from pipeline.search.domains.tiles.tuned.routes import Route, best_route
+from pipeline.search.domains.tiles.tuned.runner import Runner
+from pipeline.search.domains.tiles.tuned.solver import PatternSolver
 from pipeline.search.methods import Method
 from pipeline.search.outcome import solve_each
-from pipeline.search.patterns import planner, solver
-from pipeline.search.patterns.deepening import NO_REFUND, SHARES
-from pipeline.search.patterns.pattern import Pattern
-from pipeline.search.patterns.pieces import Plan, conclusion
-from pipeline.search.patterns.routes import Route, best_route
-from pipeline.search.patterns.runner import Runner
-from pipeline.search.patterns.solver import PatternSolver
-from pipeline.search.patterns.threads import solve_on_threads
+from pipeline.search.pieces import solve_on_threads
 from pipeline.search.solver import Searcher
 from tests import oracle
 from tests.search.patterns.support import heuristic
@@ -41,9 +41,9 @@ def with_alternatives(puzzle, rng):
 
 
 def generic_costs(puzzle, states):
-    world = TileWorld(puzzle.shape, notation.to_state(puzzle.goal))
+    domain = TileDomain(puzzle.shape, notation.to_state(puzzle.goal))
     return [
-        each.cost for each in solve_each(Searcher(world, Method("idastar", "manhattan")), states)
+        each.cost for each in solve_each(Searcher(domain, Method("idastar", "manhattan")), states)
     ]
 
 

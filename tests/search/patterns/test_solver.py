@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from pipeline.search.control import Limits
 from pipeline.search.domains.tiles import notation, space
 from pipeline.search.domains.tiles.distances import DistanceSolver
+from pipeline.search.domains.tiles.patterns import partitions
 from pipeline.search.domains.tiles.puzzle import Puzzle
+from pipeline.search.domains.tiles.tuned.duplicates import FORBIDDEN, LONGEST_WALK, automaton
+from pipeline.search.domains.tiles.tuned.solver import PatternSolver
 from pipeline.search.outcome import solve_each
-from pipeline.search.patterns import partitions
-from pipeline.search.patterns.duplicates import FORBIDDEN, LONGEST_WALK, automaton
-from pipeline.search.patterns.solver import PatternSolver
 from tests import oracle
 from tests.search.patterns.support import heuristic
 

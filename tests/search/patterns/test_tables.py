@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline.search.compiled import kernel
+from pipeline.search.domains.tiles.patterns import planes
+from pipeline.search.domains.tiles.patterns.build import Builder
+from pipeline.search.domains.tiles.patterns.index import index_of
+from pipeline.search.domains.tiles.patterns.pattern import Pattern, frame_of
+from pipeline.search.domains.tiles.patterns.verify import Verifier
 from pipeline.search.domains.tiles.puzzle import Puzzle
-from pipeline.search.patterns import planes
-from pipeline.search.patterns.build import Builder
-from pipeline.search.patterns.index import index_of
-from pipeline.search.patterns.pattern import Pattern, frame_of
-from pipeline.search.patterns.verify import Verifier
 from tests import oracle
 from tests.search.patterns.support import build, heuristic
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from pipeline.search.arrays import Array, Boards
 from pipeline.search.compiled import inlined, kernel
+from pipeline.search.domains.tiles.patterns.lookup import Tables, pattern_estimate
 from pipeline.search.domains.tiles.problem import Tiles
 from pipeline.search.domains.tiles.puzzle import Puzzle, cell_distances
 from pipeline.search.intrinsics import count_ones, unsigned
-from pipeline.search.patterns.lookup import Tables, pattern_estimate
 from pipeline.search.problem import Heuristic
 
 _GRAIN = 2.0**-40

@@ -9,8 +9,8 @@ import numpy as np
 
 from pipeline.errors import InputError
 from pipeline.search.arrays import Boards
+from pipeline.search.domains.tiles.patterns.pattern import MOST_CELLS as MOST_PATTERN_CELLS
 from pipeline.search.domains.tiles.puzzle import Board, Puzzle
-from pipeline.search.patterns.pattern import MOST_CELLS as MOST_PATTERN_CELLS
 
 MOST_CELLS = 100
 GOAL_NAMES = ("blank-last", "blank-first", "spiral")

@@ -6,7 +6,7 @@ import numpy as np
 
 from pipeline.search.arrays import Array
 from pipeline.search.domains.tsp.notation import EXPLICIT, Cities
-from pipeline.search.world import number
+from pipeline.text import number
 
 _HEIGHT, _WIDTH = 21, 61
 

@@ -14,7 +14,7 @@ import numpy as np
 from pipeline.errors import InputError
 from pipeline.search.arrays import Array
 from pipeline.search.domains.tsp.metrics import METRICS
-from pipeline.search.world import listed, number
+from pipeline.text import listed, number
 
 EXPLICIT = "EXPLICIT"
 MOST_CITIES = 2000
@@ -28,7 +28,7 @@ _MOST_DECIMALS = 12
 
 class Cities(NamedTuple):
     metric: str | None
-    """A key of METRICS, EXPLICIT, or None for the world's straight lines."""
+    """A key of METRICS, EXPLICIT, or None for the domain's straight lines."""
     rows: Array
 
     def text(self) -> str:

@@ -1,1 +1,0 @@
-"""Checks of heuristics, and reports on datasets."""

@@ -1,0 +1,154 @@
+"""A finished check, read back from the store, and what may be concluded from it."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from db import catalog, checks, findings
+from db.catalog import Record
+from pipeline.checks.tally import FAULTS
+from pipeline.datasets.splits import SPLITS
+from pipeline.search.domain import Domain
+from pipeline.search.domains.registry import load_domain
+from pipeline.search.domains.tiles.domain import TileDomain
+from pipeline.search.formulas import Formula
+from pipeline.search.plugins import Plugins
+
+OWN, NEAR_GOAL, ON_PATHS = REGIONS = "own", "near_goal", "on_paths"
+"""`own` is the dataset's instances, or the complete space."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """How one heuristic fared."""
+
+    name: str
+    identity: str
+    counts: Sequence[Record]
+    by_split: Sequence[Record]
+    """Of the dataset's own states that have a label and an estimate."""
+    may_be_trained: bool
+    faults: dict[tuple[str, str], Record]
+    """By region and kind, the shallowest first."""
+    exhaustive: bool
+
+    def total(self, column: str, region: str = OWN) -> int:
+        return sum(getattr(row, column) for row in self.counts if row.region == region)
+
+    def violations(self, kind: str, region: str = OWN) -> int:
+        found = self.faults.get((region, kind))
+        return found.total if found else 0
+
+    def commits(self, kind: str) -> bool:
+        return any(self.violations(kind, region) for region in REGIONS)
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether it was judged on every state, so that what was not found does not exist."""
+        return self.exhaustive and not self.total("missing")
+
+    @property
+    def outcome(self) -> str:
+        return "refuted" if self.faults else "proved" if self.is_complete else "no violation"
+
+    @property
+    def by_depth(self) -> list[Record]:
+        own = (row for row in self.counts if row.region == OWN and row.depth is not None)
+        return [row for row in own if row.states > row.missing]
+
+
+class Pair(NamedTuple):
+    a: Verdict
+    b: Verdict
+    above: Record | None
+    """Where a is greater."""
+    equal: int
+    below: Record | None
+    maximises: bool
+
+    def reversed(self) -> "Pair":
+        return self._replace(a=self.b, b=self.a, above=self.below, below=self.above)
+
+    @property
+    def greater(self) -> int:
+        return self.above.total if self.above else 0
+
+    @property
+    def less(self) -> int:
+        return self.below.total if self.below else 0
+
+    @property
+    def relation(self) -> str:
+        """Of a to b. Of two bounds on profit, the lower dominates."""
+        if self.above and self.below:
+            return "incomparable"
+        if self.above or self.below:
+            return "dominates" if bool(self.above) != self.maximises else "dominated"
+        return "equal" if self.equal else "not compared"
+
+
+@dataclass(frozen=True)
+class Audit:
+    check: Record
+    domain: Domain
+    verdicts: list[Verdict]
+    pairs: list[Pair]
+
+    def states(self, region: str = OWN) -> int:
+        return self.verdicts[0].total("states", region)
+
+    @property
+    def has_violations(self) -> bool:
+        return any(verdict.faults for verdict in self.verdicts)
+
+
+def domain_of_check(connection: Connection, check: Record, plugins: Plugins) -> Domain:
+    if check.dataset_id is None:
+        return TileDomain(check.puzzle, check.goal)
+    return load_domain(catalog.domain_definition(connection, check.dataset_id), plugins)
+
+
+def formulas_of(connection: Connection, check: Record) -> list[Formula]:
+    return [Formula.loads(each.formula) for each in checks.heuristics_of(connection, check.id)]
+
+
+def read_audit(
+    connection: Connection, check: Record, domain: Domain, *, current_only: bool = False
+) -> Audit:
+    counts = findings.counts(connection, check.id)
+    splits = [row for row in findings.counts(connection, check.id, by="split") if row.region == OWN]
+    is_split = all(row.split for row in splits)
+    splits = sorted(splits, key=lambda row: SPLITS.index(row.split)) if is_split else []
+    found = {
+        (row.position, row.region, row.kind, row.other): row
+        for row in findings.findings(connection, check.id)
+    }
+
+    def verdict(heuristic: Record) -> Verdict:
+        position = heuristic.position
+        keys = [(position, region, kind, None) for kind in FAULTS for region in REGIONS]
+        faults = sorted(filter(None, map(found.get, keys)), key=lambda f: (f.cost is None, f.cost))
+        return Verdict(
+            heuristic.name,
+            heuristic.identity,
+            [row for row in counts if row.position == position],
+            [row for row in splits if row.position == position and row.states > row.missing],
+            bool(domain.plugins) or "@" in heuristic.identity,  # it comes from a file
+            {(fault.region, fault.kind): fault for fault in faults},
+            check.exhaustive,
+        )
+
+    def pair(a: int, b: int) -> Pair:
+        above, below = (found.get((x, OWN, "greater", y)) for x, y in ((a, b), (b, a)))
+        equal = found.get((a, OWN, "equal", b))
+        return Pair(
+            verdicts[a], verdicts[b], above, equal.total if equal else 0, below, domain.maximises
+        )
+
+    stored = checks.heuristics_of(connection, check.id)
+    verdicts = {h.position: verdict(h) for h in stored if h.is_current or not current_only}
+    pairs = list(itertools.starmap(pair, itertools.combinations(verdicts, 2)))
+    return Audit(check, domain, list(verdicts.values()), pairs)

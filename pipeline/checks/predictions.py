@@ -1,0 +1,90 @@
+"""Read a file of predictions as a stream of states and numbers."""
+
+import math
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+
+from db.checks import state_key
+from pipeline.errors import InputError
+from pipeline.files.columns import Role
+from pipeline.files.detection import read_table
+from pipeline.files.instances import as_typed, parses
+from pipeline.files.numbers import MISSING, is_number
+from pipeline.files.reading import InputFile, Reading
+from pipeline.files.table import Batch, Table, text_of
+from pipeline.files.text import fault
+from pipeline.search.domain import Domain
+from pipeline.search.domains.tiles.domain import TileDomain
+from pipeline.search.domains.tiles.files.boards import BOARD
+from pipeline.search.domains.tiles.notation import to_states
+from pipeline.text import number, plural
+
+Predictions = Iterator[tuple[str, float]]
+"""Canonical states. NaN is a prediction that is missing."""
+
+_BATCH = 20_000
+_PREDICTION = Role("prediction", ["prediction|estimate|h"], is_number)
+
+
+@contextmanager
+def spooled(
+    path: Path, domain: Domain, reading: Reading | None = None
+) -> Iterator[Iterator[list[tuple[bytes, float]]]]:
+    """Batches of keys and values. The whole file is first read to disk, and checked there."""
+    with closing(sqlite3.connect("")) as spool:
+        spool.execute("CREATE TABLE found (key PRIMARY KEY, state, value, rival) WITHOUT ROWID")
+        spool.executemany(
+            "INSERT INTO found VALUES (?, ?, ?, NULL) ON CONFLICT (key) "
+            "DO UPDATE SET rival = excluded.value WHERE value <> excluded.value",
+            (
+                (state_key(s), s, value)
+                for s, value in read(path, domain, reading)
+                if not math.isnan(value)
+            ),
+        )
+        clashes = spool.execute("SELECT state, value, rival FROM found WHERE rival IS NOT NULL")
+        for state, *values in clashes:
+            both = " and ".join(map(number, values))
+            raise fault(path, None, f"{state[:200]} has two predictions, {both}")
+        rows = spool.execute("SELECT key, value FROM found")
+        yield iter(lambda: rows.fetchmany(_BATCH), [])
+
+
+def read(path: Path, domain: Domain, reading: Reading | None = None) -> Predictions:
+    state = Role("state", ["state"], lambda text: parses(domain, text))
+    if isinstance(domain, TileDomain):
+        state = BOARD._replace(headings=["board", *BOARD.headings])
+    table, count = read_table(InputFile(path, reading), [state, _PREDICTION]), 0
+    for batch in table.batches():
+        count += len(batch.lines)
+        yield from zip(_states(table, batch, domain), _values(table, batch), strict=True)
+    table.report(plural(count, "prediction"))
+
+
+def _states(table: Table, batch: Batch, domain: Domain) -> list[str]:
+    states = batch.values["state"]
+    if isinstance(domain, TileDomain) and isinstance(states[0], list):
+        with suppress(ValueError, TypeError):  # the slow way below names the fault
+            boards = np.array(states, np.float64).reshape(len(states), domain.tiles.cells)
+            if (np.sort(boards, axis=1) == np.arange(domain.tiles.cells)).all():
+                return to_states(boards.astype(np.uint8))
+    texts = []
+    for line, state in zip(batch.lines, states, strict=True):
+        try:
+            texts.append(domain.parse_state(as_typed(text_of(state))))
+        except InputError as error:
+            raise table.fault(line, error) from None
+    return texts
+
+
+def _values(table: Table, batch: Batch) -> Iterator[float]:
+    for line, value in zip(batch.lines, batch.values["prediction"], strict=True):
+        if isinstance(value, float) and math.isfinite(value):
+            yield value
+        else:
+            text = as_typed(text_of(value))
+            yield math.nan if MISSING.fullmatch(text) else table.number(line, text, "prediction")

@@ -1,0 +1,261 @@
+"""An audit in words and tables. Nothing here may claim more than the check has shown."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from db.catalog import Record
+from pipeline.checks.audit import NEAR_GOAL, ON_PATHS, OWN, Audit, Pair, Verdict
+from pipeline.checks.depths import whole
+from pipeline.checks.tally import ABSOLUTE_TOLERANCE, FAULTS, RELATIVE_TOLERANCE
+from pipeline.errors import InputError, UnfitHostError
+from pipeline.reports.table import Table, percent, ratio
+from pipeline.search.domain import Domain
+from pipeline.text import number, plural, shortened
+
+_ACCUSATIONS = dict(
+    zip(FAULTS, ("not admissible", "not consistent", "negative", "not 0 at the goal"), strict=True)
+)
+_OFFENCES = dict(
+    zip(
+        FAULTS, ("overestimate", "inconsistent edge", "negative value", "nonzero goal"), strict=True
+    )
+)
+RELATIONS = {"dominates": "a dominates", "dominated": "b dominates"}
+_WHERE = {OWN: "", NEAR_GOAL: " near the goal", ON_PATHS: " along the optimal paths"}
+_HEADERS = [kind.replace("_", " ") for kind in FAULTS]
+_WIDEST_CELL = 60
+_LARGEST_PICTURE = 100
+_TOLERANCE = (
+    f"Values are equal within {ABSOLUTE_TOLERANCE:g} plus {RELATIVE_TOLERANCE:g} of their size."
+)
+
+
+class Counterexample(NamedTuple):
+    heuristic: str
+    headline: str
+    state: str
+    picture: str | None
+    lines: list[str]
+
+
+def noun_of(domain: Domain) -> str:
+    return "board" if domain.name == "tiles" else "instance"
+
+
+def measure_of(domain: Domain) -> str:
+    return "profit" if domain.maximises else "cost"
+
+
+def conclusion(verdict: Verdict, domain: Domain) -> str:
+    claims = [_ACCUSATIONS[kind] for kind in FAULTS if verdict.commits(kind)]
+    missing, undecided = verdict.total("missing"), verdict.total("undecided")
+    if verdict.is_complete:
+        virtues = zip(FAULTS, ("admissible", "consistent"), strict=False)
+        if proved := [virtue for kind, virtue in virtues if not verdict.commits(kind)]:
+            claims.insert(0, f"proved {' and '.join(proved)}")
+    elif not claims:
+        decided = verdict.total("states") - missing - undecided
+        claims.append(f"no violation in {plural(decided, noun_of(domain))}")
+    claims += [f"{undecided:,} undecided"] * bool(undecided)
+    claims += [f"{missing:,} missing"] * bool(missing)
+    return "; ".join(claims)
+
+
+def scope(audit: Audit) -> list[str]:
+    """What was examined."""
+    check, noun = audit.check, noun_of(audit.domain)
+    whole = ", the complete space" if check.exhaustive else ""
+    lines = [f"{plural(audit.states(), noun)} ({check.puzzle}){whole}."]
+    if skipped := check.size - audit.states():
+        lines.append(f"Left out as unsolvable: {plural(skipped, noun)}.")
+    if check.unsettled:
+        lines.append(
+            f"Without an optimal label: {plural(check.unsettled, noun)}. There, an estimate "
+            "between the known bounds is undecided."
+        )
+    beyond = []
+    if near := audit.states(NEAR_GOAL):
+        beyond.append(f"{plural(near, 'state')}{_WHERE[NEAR_GOAL]}")
+    if passed := audit.states(ON_PATHS):
+        first = f" of the first {check.paths:,}" if check.paths < check.size else ""
+        beyond.append(f"{plural(passed, 'state')}{_WHERE[ON_PATHS]}{first}")
+    return lines + [f"Also checked: {' and '.join(beyond)}."] * bool(beyond)
+
+
+def verdict_table(audits: Sequence[Audit]) -> Table:
+    rows = [
+        [
+            verdict.name,
+            conclusion(verdict, audit.domain),
+            *map(verdict.violations, FAULTS),
+            verdict.total("unchecked_edges") or None,
+        ]
+        for audit in audits
+        for verdict in audit.verdicts
+    ]
+    headers = ["heuristic", "verdict", *_HEADERS, "unchecked edges"]
+    return Table("verdicts", "Verdicts", headers, rows, _TOLERANCE)
+
+
+def beyond_table(audits: Sequence[Audit]) -> Table:
+    """Only where there is something to tell."""
+    rows = []
+    for verdict in (verdict for audit in audits for verdict in audit.verdicts):
+        for region in (NEAR_GOAL, ON_PATHS):
+            counts = [verdict.violations(kind, region) for kind in FAULTS]
+            if (missing := verdict.total("missing", region)) or any(counts):
+                where, states = _WHERE[region].strip(), verdict.total("states", region)
+                rows.append([verdict.name, where, states, *counts, missing or None])
+    headers = ["heuristic", "where", "states", *_HEADERS, "missing"]
+    return Table("beyond", "Beyond the dataset", headers, rows)
+
+
+QUALITIES = (
+    "mean h",
+    "mean error",
+    "mean shortfall",
+    "% exact",
+    "% best move optimal",
+    "moves judged",
+)
+
+
+def quality(counts: Sequence[Record], domain: Domain) -> list[float | None]:
+    """QUALITIES, over some depths. The error is absolute; the shortfall has a sign."""
+    states = sum(row.states - row.missing for row in counts)
+    estimates, costs, exact, optimal, judged = (
+        sum(getattr(row, name) for row in counts)
+        for name in ("estimate_sum", "cost_sum", "exact", "optimal_moves", "judged")
+    )
+    errors = [row.absolute_error_sum for row in counts]
+    error = None if None in errors else ratio(sum(errors), states)
+    shortfall = estimates - costs if domain.maximises else costs - estimates
+    shares = percent(exact, states), percent(optimal, judged)
+    return [ratio(estimates, states), error, ratio(shortfall, states), *shares, judged]
+
+
+def quality_table(audits: Sequence[Audit]) -> Table:
+    rows = [
+        [v.name, *quality(v.by_depth, audit.domain)] for audit in audits for v in audit.verdicts
+    ]
+    note = "Over all splits. The error is absolute. In the shortfall, errors of both signs cancel."
+    return Table("quality", "Quality", ["heuristic", *QUALITIES], rows, note)
+
+
+def split_table(audits: Sequence[Audit]) -> Table:
+    """Of the heuristics that may have seen some of the splits."""
+    rows = [
+        [verdict.name, row.split, row.states - row.missing, *quality([row], audit.domain)]
+        for audit in audits
+        for verdict in audit.verdicts
+        for row in (verdict.by_split if verdict.may_be_trained else ())
+    ]
+    headers = ["heuristic", "split", "states", *QUALITIES]
+    return Table("quality-by-split", "Quality by split", headers, rows)
+
+
+def depth_table(audits: Sequence[Audit]) -> Table:
+    rows = [
+        [verdict.name, whole(row.depth), row.states - row.missing, *quality([row], audit.domain)]
+        for audit in audits
+        for verdict in audit.verdicts
+        for row in verdict.by_depth
+    ]
+    headers = ["heuristic", "depth", "states", *QUALITIES]
+    return Table("quality-by-depth", "Quality by depth", headers, rows)
+
+
+def dominance_table(audits: Sequence[Audit]) -> Table:
+    def witnesses(pair: Pair) -> Iterator[str | None]:
+        for found, mark in ((pair.above, 1), (pair.below, -1)):
+            if found and pair.relation == "incomparable":
+                a, b = map(number, (found.estimate, found.other_estimate)[::mark])
+                yield f"{shortened(found.state, _WIDEST_CELL)} ({a} vs {b})"
+            else:
+                yield None
+
+    rows = [
+        [
+            *(pair.a.name, pair.b.name, RELATIONS.get(pair.relation, pair.relation)),
+            *(pair.greater, pair.equal, pair.less, *witnesses(pair)),
+        ]
+        for audit in audits
+        for pair in audit.pairs
+    ]
+    headers = ["a", "b", "relation", "a greater", "equal", "b greater"]
+    headers += ["a is greater on", "b is greater on"]
+    is_proof = all(verdict.is_complete for audit in audits for verdict in audit.verdicts)
+    note = "" if is_proof else "On these states only."
+    return Table("dominance", "Dominance", headers, rows, note)
+
+
+def counterexamples(audit: Audit) -> Iterator[Counterexample]:
+    """For each heuristic and each kind of violation, the shallowest in any region."""
+    for verdict in audit.verdicts:
+        for kind in FAULTS:
+            if found := [fault for fault in verdict.faults.values() if fault.kind == kind]:
+                yield _counterexample(audit.domain, verdict.name, found)
+
+
+def counterexample_table(audits: Sequence[Audit]) -> Table:
+    rows = [
+        [
+            *(verdict.name, _offence(audit.domain, kind), _WHERE[region].strip() or None),
+            *(fault.total, fault.greatest, shortened(fault.state, _WIDEST_CELL), fault.estimate),
+            *(fault.cost, fault.path and shortened(fault.path, _WIDEST_CELL)),
+        ]
+        for audit in audits
+        for verdict in audit.verdicts
+        for (region, kind), fault in verdict.faults.items()
+    ]
+    headers = [
+        "heuristic",
+        "violation",
+        "where",
+        "count",
+        "worst",
+        "shallowest",
+        "h",
+        "cost",
+        "path",
+    ]
+    return Table("counterexamples", "Counterexamples", headers, rows)
+
+
+def _offence(domain: Domain, kind: str) -> str:
+    """A bound on profit errs by being too low."""
+    return _OFFENCES[kind].replace("over", "under") if domain.maximises else _OFFENCES[kind]
+
+
+def _counterexample(domain: Domain, name: str, found: Sequence[Record]) -> Counterexample:
+    fault, measure = found[0], measure_of(domain)
+    offence = _offence(domain, fault.kind)
+    by_region = sorted(found, key=lambda each: list(_WHERE).index(each.region))
+    counts = [plural(by_region[0].total, offence), *(f"{each.total:,}" for each in by_region[1:])]
+    places = ", ".join(n + _WHERE[each.region] for n, each in zip(counts, by_region, strict=True))
+    worst = max(each.greatest for each in found)
+
+    lines = [f"h = {number(fault.estimate)}"]
+    if fault.successor is not None:
+        move = f"a move that {'gains' if domain.maximises else 'costs'} {number(fault.edge_cost)}"
+        lines[0] += f", but {number(fault.other_estimate)} after {move}"
+        lines.append(f"successor: {fault.successor}")
+    if fault.cost is not None:
+        known = f"optimal {measure}" if fault.is_optimal else f"{measure} of a known path"
+        lines.append(f"{known} = {number(fault.cost)}")
+    if fault.cost and fault.path:
+        lines.append(f"path: {fault.path}")
+    if fault.number:
+        lines.append(f"{'number' if fault.region == OWN else 'reached from number'} {fault.number}")
+    headline = f"{places}; the worst by {worst:.6g}"
+    return Counterexample(name, headline, fault.state, _picture(domain, fault), lines)
+
+
+def _picture(domain: Domain, fault: Record) -> str | None:
+    # Half a tour is no instance, and this host may not have been given a plug-in.
+    with suppress(InputError, UnfitHostError):
+        lines = domain.draw(fault.state, fault.path).splitlines()
+        if lines != [fault.state] and max(len(lines), *map(len, lines), 0) <= _LARGEST_PICTURE:
+            return "\n".join(lines)
+    return None

@@ -1,0 +1,227 @@
+"""A report's plots, sized for one column of a paper."""
+
+import io
+import itertools
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+
+from pipeline.checks.audit import Audit, Verdict
+from pipeline.checks.wording import measure_of, noun_of
+from pipeline.reports.histograms import Histogram
+from pipeline.reports.report import Report
+from pipeline.reports.runs import TIME_STEPS, Series
+from pipeline.search.domain import Domain
+from pipeline.text import shortened, visible
+
+# Okabe and Ito's, which colour-blind readers can tell apart.
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#222222", "#999999")
+_GREY = "#777777"
+_SIZE = 5.2, 3.4
+_LEGEND_ROW_INCHES = 0.19
+_LONGEST_NAME = 60
+_MOST_CLOUDS = 4
+"""With this many in a scatter plot, each is thinned."""
+_STYLE: dict[Any, Any] = {
+    "axes.axisbelow": True,
+    "axes.grid": True,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "font.size": 9,
+    "grid.color": "#e8e8e8",
+    "legend.frameon": False,
+    "lines.linewidth": 1.6,
+    "pdf.fonttype": 42,  # publishers refuse Type 3
+    "svg.hashsalt": "hstar",
+    "text.parse_math": False,  # a name may have dollar signs
+    "text.usetex": False,
+}
+
+
+class Plot(NamedTuple):
+    key: str
+    title: str
+    caption: str
+    draw: Callable[[Axes], None]
+
+    def render(self, form: str) -> bytes:
+        with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing|Attempting to set identical")
+            figure = Figure(_SIZE, layout="constrained")
+            axes = figure.add_subplot()
+            self.draw(axes)
+            _add_legend(figure, axes)
+            figure.savefig(data := io.BytesIO(), format=form, dpi=200)
+        return data.getvalue()
+
+
+def plots_of(report: Report, histograms: Sequence[Histogram]) -> Iterator[Plot]:
+    """Those for which the store has data."""
+    statistics, measure = report.statistics, measure_of(report.domain)
+    solving = [each for each in statistics.experiments if each.solved]
+    shown = solving or [statistics.labels]
+    if statistics.labels.solved:
+        caption = f"How many {noun_of(report.domain)}s have each optimal {measure}."
+        yield Plot("lengths", f"Optimal {measure}s", caption, partial(_lengths, report))
+    if verdicts := [v for audit in report.audits for v in audit.verdicts if v.by_depth]:
+        extreme = "lowest" if report.domain.maximises else "highest"
+        caption = f"Lines are means, and dashes are each heuristic's {extreme} value."
+        title = f"Estimates against the true {measure}"
+        yield Plot("estimates", title, caption, partial(_estimates, report.domain, verdicts))
+    if statistics.labels.solved:
+        caption = "Geometric means, over what each experiment solved."
+        yield Plot("nodes", "Nodes by depth", caption, partial(_nodes, report, shown))
+    if len(rivals := solving if len(solving) > 1 else [statistics.labels, *solving]) > 1:
+        caption = "A point for each of up to 1,000 instances. Below the diagonal is fewer nodes."
+        yield Plot("paired", "Instance by instance", caption, partial(_paired, rivals))
+    if shown[0].solved:
+        caption = "How many instances are solved, if each is given that much processor time."
+        yield Plot("cactus", "Solved within a time", caption, partial(_cactus, shown))
+    if histograms:
+        caption = "Each alone, on random boards; the greater of a board and its mirror."
+        yield Plot("tables", "Pattern databases", caption, partial(_tables, histograms))
+    for n, audit in enumerate(audit for audit in report.audits if audit.pairs):
+        caption = "The share of states on which the row is greater than the column."
+        key = f"dominance-{n + 1}" if n else "dominance"
+        yield Plot(key, "Dominance", caption, partial(_dominance, audit))
+
+
+def _lengths(report: Report, axes: Axes) -> None:
+    counts, width = report.statistics.labels.by_depth["count"], report.statistics.depth_width
+    bands = np.flatnonzero(counts)
+    align: Any = "center" if width == 1 else "edge"
+    axes.bar(bands * width, counts[bands], 0.85 * width, align=align, color=_COLOURS[0])
+    axes.set(xlabel=f"optimal {measure_of(report.domain)}", ylabel=f"{noun_of(report.domain)}s")
+    axes.grid(visible=False, axis="x")
+    _costs(axes.xaxis)
+    _counting(axes.yaxis)
+
+
+def _estimates(domain: Domain, verdicts: Sequence[Verdict], axes: Axes) -> None:
+    measure, reach = measure_of(domain), []
+    for verdict, look in zip(verdicts, _looks(), strict=False):
+        rows = verdict.by_depth
+        states = np.array([row.states - row.missing for row in rows])
+        costs = [row.cost_sum for row in rows] / states
+        means = [row.estimate_sum for row in rows] / states
+        axes.plot(costs, means, label=_name(verdict.name), **look)
+        # The side on which an estimate errs, which its mean would hide.
+        extremes = [row.lowest if domain.maximises else row.highest for row in rows]
+        axes.plot(costs, extremes, "_", color=look["color"], markersize=4, alpha=0.7)
+        reach += costs.tolist()
+    ends = min(reach), max(reach)
+    axes.plot(ends, ends, "--", color=_GREY, linewidth=1, label=f"true {measure}")
+    axes.set(xlabel=f"optimal {measure}", ylabel="estimate")
+    _costs(axes.xaxis)
+
+
+def _nodes(report: Report, experiments: Sequence[Series], axes: Axes) -> None:
+    for series, look in zip(experiments, _looks(), strict=False):
+        bands = np.flatnonzero(series.by_depth["count"])
+        means = np.exp(series.by_depth["log_generated"][bands] / series.by_depth["count"][bands])
+        axes.plot(bands * report.statistics.depth_width, means, label=_name(series.name), **look)
+    axes.set(xlabel=f"optimal {measure_of(report.domain)}", ylabel="nodes generated", yscale="log")
+    _costs(axes.xaxis)
+    _logarithmic(axes.yaxis)
+
+
+def _paired(experiments: Sequence[Series], axes: Axes) -> None:
+    base, *others = experiments
+    for series, colour in zip(others, itertools.cycle((*_COLOURS[1:], _COLOURS[0])), strict=False):
+        points = np.maximum([base.sample, series.sample], 1)[:, :: 1 + len(others) // _MOST_CLOUDS]
+        look: dict[str, Any] = {"markersize": 3, "markeredgewidth": 0, "alpha": 0.6}
+        axes.plot(*points, "o", color=colour, label=_name(series.name), **look)
+    nodes = np.maximum([series.sample for series in experiments], 1)
+    ends = [np.nanmin(nodes), np.nanmax(nodes)] if np.isfinite(nodes).any() else [1, 10]
+    axes.plot(ends, ends, "--", color=_GREY, linewidth=1)
+    axes.set(xscale="log", yscale="log", ylabel="nodes generated")
+    axes.set_xlabel(f"nodes generated by {_name(base.name)}")
+    _logarithmic(axes.xaxis)
+    _logarithmic(axes.yaxis)
+
+
+def _cactus(experiments: Sequence[Series], axes: Axes) -> None:
+    for series, look in zip(experiments, _looks(), strict=False):
+        steps = np.flatnonzero(series.by_time)
+        solved, seconds = series.by_time.cumsum()[steps], TIME_STEPS.take(steps, mode="clip")
+        look |= {"markevery": [-1], "markersize": 4}
+        axes.plot(solved, seconds, label=_name(series.name), **look)
+    axes.set(xlabel="instances solved", ylabel="time for each", yscale="log", xlim=0)
+    _counting(axes.xaxis)
+    _logarithmic(axes.yaxis, "s")
+
+
+def _tables(histograms: Sequence[Histogram], axes: Axes) -> None:
+    for (tiles, counts), look in zip(histograms, _looks(), strict=False):
+        shares, edges = 100 * counts / counts.sum(), np.arange(len(counts) + 1) - 0.5
+        axes.stairs(shares, edges, color=look["color"], alpha=0.15, fill=True)
+        axes.stairs(shares, edges, color=look["color"], linewidth=1.4, label=f"tiles {tiles}")
+    axes.set(xlabel="moves of the table's tiles", ylabel="% of boards")
+    _counting(axes.xaxis)
+
+
+def _dominance(audit: Audit, axes: Axes) -> None:
+    names = [verdict.name for verdict in audit.verdicts]
+    shares = np.full((len(names), len(names)), np.nan)
+    for pair in (*audit.pairs, *(pair.reversed() for pair in audit.pairs)):
+        if compared := pair.greater + pair.equal + pair.less:
+            row, column = names.index(pair.a.name), names.index(pair.b.name)
+            shares[row, column] = share = 100 * pair.greater / compared
+            # "0" and "100" are claims, which rounding must not make.
+            text = "<1" if 0 < share < 1 else ">99" if 99 < share < 100 else f"{share:.0f}"
+            colour = "white" if share > 60 else "black"
+            axes.text(column, row, f"{text}%", ha="center", va="center", color=colour, size=8)
+    edges = np.arange(len(names) + 1) - 0.5
+    axes.pcolormesh(edges, edges, shares, cmap="Blues", vmin=-8, vmax=120, edgecolors="white")
+    labels = [shortened(visible(name), _LONGEST_NAME // 2) for name in names]
+    axes.set_xticks(range(len(names)), labels, rotation=30, ha="right", rotation_mode="anchor")
+    axes.set_yticks(range(len(names)), labels)
+    axes.invert_yaxis()
+    axes.tick_params(length=0)
+    axes.grid(visible=False)
+    axes.spines[:].set_visible(False)
+
+
+def _add_legend(figure: Figure, axes: Axes) -> None:
+    """Below the plot, which keeps its size however many entries there are."""
+    handles, labels = axes.get_legend_handles_labels()
+    if labels:
+        columns = min(3, max(1, _LONGEST_NAME // (max(map(len, labels)) + 2)))
+        figure.set_figheight(_SIZE[1] + _LEGEND_ROW_INCHES * ((len(labels) - 1) // columns))
+        figure.legend(handles, labels, loc="outside lower center", ncols=columns, markerscale=1.6)
+
+
+def _looks() -> Iterator[dict[str, Any]]:
+    for style, colour in itertools.cycle(itertools.product(("-", "-.", ":"), _COLOURS)):
+        yield {"linestyle": style, "color": colour, "marker": "o", "markersize": 2.2}
+
+
+def _name(text: str) -> str:
+    """Matplotlib leaves a label that starts with an underscore out of the legend."""
+    return (" " if text.startswith("_") else "") + shortened(visible(text), _LONGEST_NAME)
+
+
+def _costs(axis: Axis) -> None:
+    axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+
+
+def _counting(axis: Axis) -> None:
+    axis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.0f}"))
+
+
+def _logarithmic(axis: Axis, unit: str = "") -> None:
+    """Matplotlib's own labels for such an axis are mathematical markup, which is switched off."""
+    low, high = axis.get_view_interval()
+    if high < 30 * low:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axis.set_major_formatter(EngFormatter(unit, sep=" " if unit else ""))
+    axis.set_minor_formatter(NullFormatter())

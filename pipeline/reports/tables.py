@@ -1,0 +1,142 @@
+"""A report's tables, in the order in which they are read."""
+
+import numpy as np
+
+from db.measures import STATUSES
+from pipeline.checks import wording
+from pipeline.checks.depths import depth_of
+from pipeline.checks.wording import measure_of, noun_of
+from pipeline.reports.report import Report
+from pipeline.reports.runs import Rivalry, Series
+from pipeline.reports.table import Table, percent
+from pipeline.text import plural
+
+_MEANS = ["mean expanded", "mean generated", "mean seconds"]
+
+
+def tables_of(report: Report) -> list[Table]:
+    """Only those that have rows."""
+    audits = report.audits
+    tables = [
+        *([report.contradictions.table] if report.contradictions else []),
+        _labels(report),
+        _lengths(report),
+        _coverage(report),
+        _effort(report),
+        _expansions(report),
+        wording.verdict_table(audits),
+        wording.beyond_table(audits),
+        wording.counterexample_table(audits),
+        wording.quality_table(audits),
+        wording.split_table(audits),
+        wording.dominance_table(audits),
+        wording.depth_table(audits),
+    ]
+    return [table for table in tables if table.rows]
+
+
+def summary(report: Report) -> str:
+    dataset = report.dataset
+    seed = "" if dataset.seed is None else f", seed {dataset.seed}"
+    goal = "" if dataset.goal is None else f", goal {dataset.goal}"
+    size = plural(dataset.size, noun_of(report.domain))
+    return f"{size} ({dataset.source}{seed}); {dataset.domain} {dataset.puzzle}{goal}"
+
+
+def _labels(report: Report) -> Table:
+    labels, size = report.statistics.labels, report.dataset.size
+    rows: list[list[object]] = [
+        [
+            status,
+            count,
+            percent(count, size),
+            *(float(s[n]) / count for s in labels.efforts.values()),
+        ]
+        for n, (status, count) in enumerate(zip(STATUSES, labels.statuses.tolist(), strict=True))
+        if count
+    ]
+    if pending := size - int(labels.statuses.sum()):
+        rows.append(["pending", pending, percent(pending, size), None, None, None])
+    return Table("labels", "Labels", ["status", "count", "%", *_MEANS], rows)
+
+
+def _lengths(report: Report) -> Table:
+    labels, width = report.statistics.labels, report.statistics.depth_width
+    counts, measure = labels.by_depth["count"], measure_of(report.domain)
+    rows = [
+        [
+            *(depth_of(band, width), int(counts[band]), percent(int(counts[band]), labels.solved)),
+            *(float(labels.by_depth[name][band] / counts[band]) for name in labels.efforts),
+        ]
+        for band in np.flatnonzero(counts).tolist()
+    ]
+    note = f"The mean {measure} is {labels.cost.arithmetic or 0:,.2f}."
+    if not (width == 1 and report.domain.unit_costs):
+        note += f" A row runs from its {measure} up to the next multiple of {width:g}."
+    return Table("lengths", f"Optimal {measure}s", [measure, "count", "%", *_MEANS], rows, note)
+
+
+def _coverage(report: Report) -> Table:
+    size = report.dataset.size
+    rows = [
+        [
+            each.name,
+            *each.statuses.tolist(),
+            size - int(each.statuses.sum()),
+            percent(each.solved, size),
+        ]
+        for each in report.statistics.experiments
+    ]
+    return Table("coverage", "Coverage", ["experiment", *STATUSES, "pending", "% solved"], rows)
+
+
+def _effort(report: Report) -> Table:
+    experiments = report.statistics.experiments
+    common = experiments[0].common["seconds"].count if experiments else 0
+    rows = [
+        [
+            *(each.name, common, *(mean.geometric for mean in each.common.values())),
+            *(
+                each.branching.arithmetic,
+                each.suboptimality.arithmetic,
+                each.suboptimality.greatest,
+            ),
+        ]
+        for each in experiments
+    ]
+    headers = ["experiment", "instances", "expanded", "generated", "seconds", "branching"]
+    headers += ["mean suboptimality", "worst suboptimality"]
+    note = "Over the instances that every experiment solved. Nodes and seconds are geometric means."
+    return Table("effort", "Effort", headers, rows, note)
+
+
+def _expansions(report: Report) -> Table:
+    rows = []
+    for rivalry in report.statistics.rivalries:
+        fewer, same, more = rivalry.fewer_same_more.tolist()
+        relation = _relation(report, rivalry)
+        exceptions = {"dominates": more, "dominated": fewer, "equal": fewer + more}.get(relation)
+        holds = None if exceptions is None else "no" if exceptions else "yes"
+        shown = wording.RELATIONS.get(relation, relation)
+        rows.append([rivalry.a.name, rivalry.b.name, shown, fewer, same, more, holds])
+    headers = ["a", "b", "heuristics", "a fewer", "same", "a more", "as predicted"]
+    note = "Counts of instances. A consistent heuristic that dominates everywhere never has more."
+    return Table("expansions", "States with f below the optimal cost", headers, rows, note)
+
+
+def _relation(report: Report, rivalry: Rivalry) -> str:
+    """Of the first experiment's heuristic to the second's, as some check found it."""
+    a, b = rivalry.a, rivalry.b
+    if _heuristic(a) == _heuristic(b) and a.experiment.patterns == b.experiment.patterns:
+        return "equal"
+    for audit in reversed(report.audits):
+        if {a.experiment.patterns, b.experiment.patterns} <= {None, audit.check.patterns}:
+            for pair in audit.pairs:
+                for each in (pair, pair.reversed()):
+                    if (each.a.identity, each.b.identity) == (_heuristic(a), _heuristic(b)):
+                        return each.relation
+    return "not checked"
+
+
+def _heuristic(series: Series) -> str:
+    return series.experiment.heuristic or "zero"

@@ -1,0 +1,219 @@
+"""Graphs with an edge in each row of a table."""
+
+import re
+from array import array
+from collections.abc import Callable, Iterator
+from itertools import chain
+from string import digits
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeline.errors import InputError
+from pipeline.files.columns import Need, Role
+from pipeline.files.numbers import is_number
+from pipeline.files.sheets import Sheet
+from pipeline.files.table import Batch, Table, texts_of
+from pipeline.search.arrays import Array
+from pipeline.search.domains.graph.domain import EDGE, GREATEST_COST
+from pipeline.search.domains.graph.files.places import Places
+
+MOST_EDGES = 50_000_000
+
+_NOUN = "(node|vertex|city|town|place|station|stop|airport|point|id|name|code)"
+_MEASURE = (
+    "(weight|w|distance|dist|length|len|km|miles|met(er|re)s"
+    "|(travel_?)?time|duration|minutes|price|fare)"
+)
+
+
+def _end_headings(words: str, ordinal: str) -> list[str]:
+    return [f"({_NOUN}_?)?({words})(_?{_NOUN})*|{_NOUN}_?({ordinal})", f"({words})_.*"]
+
+
+FROM = Role("from", _end_headings("from|source|src|start|origin|u", "1|a"))
+TO = Role("to", _end_headings("to|target|dst|dest|goal|destination|end|v", "2|b"))
+COST = Role(
+    "cost",
+    ["cost", f"(edge_)?(cost|{_MEASURE})(_in)?(_[a-z]{{1,3}}|_{_MEASURE})?"],
+    is_number,
+    Need.USUAL,
+)
+_ONE_WAY = Role("oneway", ["one_?way|directed"], need=Need.OPTIONAL)
+ROLES = FROM, TO, COST, _ONE_WAY
+
+_IS_ONE_WAY = {
+    **dict.fromkeys(["true", "yes", "1", "directed"], True),
+    **dict.fromkeys(["false", "no", "0", "undirected"], False),
+}
+_FRACTION = re.compile(r"-?[0-9]+[.,]0*[1-9][0-9]*")
+_SAYS_DIRECTED = re.compile(r"\W*(directed graph|asym)\b", re.IGNORECASE)
+"""As SNAP and KONECT begin their files."""
+
+
+class Network(NamedTuple):
+    places: Places
+    edges: Array
+    directed: bool
+    report: Callable[[str], None]
+
+
+def read_sheet(sheet: Sheet, directed: bool | None) -> Network:
+    file, top, counts = sheet.file, None, None
+    if directed is None and any(_SAYS_DIRECTED.match(line) for _, line in sheet.remarks):
+        directed = True
+    if not sheet.header:
+        top = sheet.top()
+        if len(top[0].cells) == 2 < len(top[-1].cells) and "".join(top[0].cells).isdecimal():
+            counts, *top = top
+    table = Table(file, sheet.cells(top), ROLES)
+    network = read_edges(table, directed)
+    if counts and counts.cells[1] != str(len(network.edges)):
+        reason = f"if this counts places and edges, there are {len(network.edges)} edges"
+        raise file.fault(counts.line, f"{reason}; if it is an edge, its cost is missing")
+    if file.hint("header"):
+        return network
+    if any(table.headings):
+        _require_headings(table, network.places.names)
+    else:
+        _require_first_edge(table, network.edges)
+        _require_names(table, network.places.names, network.edges)
+    return network
+
+
+def read_edges(table: Table, directed: bool | None, places: Places | None = None) -> Network:
+    places = Places(table.file) if places is None else places
+    _take_gephis_type(table)
+    packed, lines, one_way = bytearray(), array("q"), bytearray()
+    for batch in table.batches():
+        edges = np.ones(len(batch.lines), EDGE)
+        edges["source"], edges["target"] = _ends(table, batch, places).T
+        if "cost" in batch.values:
+            edges["cost"] = _costs(table, batch)
+        if "oneway" in batch.values and directed is not False:
+            one_way.extend(_are_one_way(table, batch))
+        packed += edges.tobytes()
+        lines.extend(batch.lines)
+        if len(lines) > MOST_EDGES:
+            raise table.fault(None, f"a graph has at most {MOST_EDGES:,} edges")
+    if not places.names:
+        raise table.fault(None, "the file has no data")
+
+    edges = np.frombuffer(packed, EDGE)
+    conflict = _first_conflict(edges) if directed is None else None
+    if any(one_way) or (one_way and conflict is not None):
+        edges, directed = _with_ways_back(edges, ~np.frombuffer(one_way, np.bool_)), True
+    elif conflict is not None:
+        source, target = (places.names[edges[conflict][end]] for end in ("source", "target"))
+        reason = f"{source} to {target} costs differently each way; give --directed or --undirected"
+        raise table.fault(lines[conflict], reason)
+    if "cost" not in table.columns:
+        table.file.facts["costs"] = "each edge costs 1"
+    return Network(places, edges, bool(directed), table.report)
+
+
+def _costs(table: Table, batch: Batch) -> Array:
+    costs = table.numbers(batch, "cost")
+    for row in np.flatnonzero((costs < 0) | (costs > GREATEST_COST)).tolist():
+        flaw = "negative" if costs[row] < 0 else "too great"
+        raise table.fault(batch.lines[row], f"the cost {batch.values['cost'][row]} is {flaw}")
+    return costs
+
+
+def _are_one_way(table: Table, batch: Batch) -> Iterator[bool]:
+    for line, text in zip(batch.lines, texts_of(batch.values["oneway"]), strict=True):
+        if text.lower() not in _IS_ONE_WAY:
+            reason = f"oneway is {text[:40]!r}; write true or false, or give --column oneway=none"
+            raise table.fault(line, reason)
+        yield _IS_ONE_WAY[text.lower()]
+
+
+def _take_gephis_type(table: Table) -> None:
+    """Many tables have a column `type`, but only its values show that it tells the direction."""
+    for column, heading in enumerate(table.headings):
+        values = {row[column].lower() for row in table.sample}
+        if heading.lower() == "type" and values <= {"directed", "undirected"}:
+            table.columns.setdefault("oneway", [column])
+
+
+def _ends(table: Table, batch: Batch, places: Places) -> Array:
+    sources, targets = (texts_of(batch.values[end]) for end in ("from", "to"))
+    numbers: list[int] = []
+    try:
+        numbers.extend(map(places.__getitem__, chain(*zip(sources, targets, strict=True))))
+    except InputError as error:
+        raise table.fault(batch.lines[len(numbers) // 2], error) from None
+    return np.array(numbers).reshape(-1, 2)
+
+
+def _pairs(sources: Array, targets: Array) -> Array:
+    return np.asarray(sources.astype(np.int64) << 32 | targets)
+
+
+def _with_ways_back(edges: Array, is_two_way: Array) -> Array:
+    """OSMnx lists a two-way street in both directions, and other programs list it once."""
+    back = edges[is_two_way]
+    back["source"], back["target"] = back["target"].copy(), back["source"].copy()
+    listed = _pairs(edges["source"], edges["target"])[is_two_way]
+    return np.concatenate([edges, back[~np.isin(_pairs(back["source"], back["target"]), listed)]])
+
+
+def _first_conflict(edges: Array) -> int | None:
+    """The index of an edge whose two directions are both given, at different costs."""
+    pairs, inverse = np.unique(_pairs(edges["source"], edges["target"]), return_inverse=True)
+    cheapest = np.full(len(pairs), np.inf)
+    np.minimum.at(cheapest, inverse, edges["cost"])
+    mirrored = _pairs(pairs & 0xFFFFFFFF, pairs >> 32)
+    back = np.searchsorted(pairs, mirrored).clip(max=len(pairs) - 1)
+    differs = (pairs[back] == mirrored) & (cheapest[back] != cheapest)
+    return int(np.argmax(differs[inverse])) if differs.any() else None
+
+
+def _require_headings(table: Table, names: list[str]) -> None:
+    """Unless a word stands above numbers, headings such as node1,node2 could be an edge."""
+    columns = [table.columns[end][0] for end in ("from", "to")]
+    if any(is_number(cell) for n, cell in enumerate(table.sample[0]) if n not in columns):
+        return
+    stems = {table.headings[column].rstrip(digits) for column in columns}
+    if any(name.rstrip(digits) in stems for name in names):
+        raise headings_or_places(table, columns)
+
+
+def headings_or_places(table: Table, columns: list[int]) -> InputError:
+    ends = " and ".join(table.headings[column] for column in columns)
+    return table.fault(
+        None, f"{ends} could be headings or places; give --header yes or --header no"
+    )
+
+
+def _require_first_edge(table: Table, edges: Array) -> None:
+    """With no headings, a first row that fits an edge list may yet be something else."""
+    first, others = table.sample[0], edges[1:]
+    if not len(others):
+        return
+    named_again = np.unique(np.concatenate([others["source"], others["target"]]))
+    # In programming contests, a last line may give the route to find.
+    counts_edges = {str(len(others)), str(len(others) - (len(others) > 3))}.intersection(first[1:])
+    if counts_edges and "".join(first).isdecimal() and len(named_again) <= int(first[0][:9]):
+        doubt = f"count the places and edges; give --header no or --lines {table.first_line + 1}-"
+    elif (
+        named_again[0] > 1
+        and not any(map(is_number, first))
+        and (min(map(len, first)) > 2 or is_number(table.sample[1][0]))
+    ):
+        doubt = "be headings, since no other row has these names; give --header no or --header yes"
+    else:
+        return
+    raise table.file.fault(table.first_line, f"this could be an edge, or it could {doubt}")
+
+
+def _require_names(table: Table, names: list[str], edges: Array) -> None:
+    """Rows of `town, latitude, longitude` fit an edge list, with a number in place of a name."""
+    odd = next((name for name in names if not name.isalnum() and _FRACTION.fullmatch(name)), None)
+    if "cost" in table.columns and all(is_number(names[place]) for place in edges["target"][:2]):
+        has_numbered_source = any(is_number(names[place]) for place in edges["source"])
+        odd = odd if has_numbered_source else names[edges["target"][0]]
+    if odd:
+        reason = f"{odd} could be a place's name, or a number from a table of something else"
+        advice = "give --header no if every row is an edge, or the edges' lines, as in --lines 6-"
+        raise table.fault(None, f"{reason}; {advice}")

@@ -1,0 +1,121 @@
+"""Split a puzzle's tiles into patterns: the defaults, and a user's own."""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from pipeline.errors import InputError
+from pipeline.search.arrays import Array
+from pipeline.search.domains.tiles.patterns.layouts import layouts
+from pipeline.search.domains.tiles.patterns.pattern import (
+    MOST_TILES,
+    Pattern,
+    frame_of,
+    patterns_of,
+)
+from pipeline.search.domains.tiles.puzzle import Puzzle
+
+Group = tuple[int, ...]
+Partition = tuple[Group, ...]
+
+_LEFTOVER_TILES = 5
+
+
+def default_partitions(puzzle: Puzzle) -> Iterator[Partition]:
+    """Good partitions, from the strongest to the smallest."""
+    if drawn := _drawn(puzzle):
+        yield tuple(sorted(tuple(sorted(group)) for group in drawn))
+    yield from even_partitions(puzzle)
+
+
+def even_partitions(puzzle: Puzzle) -> Iterator[Partition]:
+    """Runs of tiles of equal length, from the longest."""
+    tiles = _tour(puzzle)
+    # Larger tables than these take over 250 MB.
+    largest = MOST_TILES if puzzle.cells <= 16 else 7 if puzzle.cells <= 21 else 6
+    for parts in range(max(2, -(-len(tiles) // largest)), max(2, len(tiles) // 3) + 1):
+        yield _split(tiles, parts)
+
+
+def default_alternatives(puzzle: Puzzle, partition: Partition) -> Iterator[list[Pattern]]:
+    """Further tables that go with a default partition, from the most to none."""
+    frame, own = frame_of(puzzle), patterns_of(puzzle, partition)
+    drawn = [list(layout.values()) for layout in layouts(frame.rows, frame.columns)]
+    if len(drawn) > 1 and len(own) == len(drawn[0][0]):
+        for count in range(len(drawn), 0, -1):
+            tables = dict.fromkeys(itertools.chain(*itertools.chain(*drawn[:count])))
+            yield [pattern for pattern in tables if pattern not in own]
+    yield []
+
+
+def parse_groups(puzzle: Puzzle, texts: Sequence[str]) -> Partition:
+    """Read groups of tiles such as `1,2,3` or `1-7`. They need not cover the board."""
+    groups = tuple(_parse_group(puzzle, text) for text in texts)
+    owners: dict[int, str] = {}
+    for text, group in zip(texts, groups, strict=True):
+        for tile in group:
+            if tile in owners:
+                raise InputError(
+                    f"--tiles {owners[tile]} and --tiles {text} overlap in tile {tile}, "
+                    "so their sum could overestimate"
+                )
+            owners[tile] = text
+    return groups
+
+
+def complete(puzzle: Puzzle, groups: Partition) -> Partition:
+    """Add small patterns for the tiles that `groups` leave out."""
+    rest = [tile for tile in _tour(puzzle) if not any(tile in group for group in groups)]
+    return tuple(sorted(groups + (_split(rest, -(-len(rest) // _LEFTOVER_TILES)) if rest else ())))
+
+
+def describe(partition: Partition) -> str:
+    return " ".join(",".join(map(str, group)) for group in partition)
+
+
+def described(text: str) -> Partition:
+    """The inverse of `describe`."""
+    return tuple(tuple(map(int, group.split(","))) for group in text.split())
+
+
+def _parse_group(puzzle: Puzzle, text: str) -> Group:
+    tiles: list[int] = []
+    for item in text.replace(",", " ").split():
+        match = re.fullmatch(r"([0-9]{1,3})(?:-([0-9]{1,3}))?", item)
+        span = range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
+        if not span or span[0] < 1 or span[-1] >= puzzle.cells:
+            raise InputError(f"--tiles {text}: {item!r} is not among tiles 1 to {puzzle.cells - 1}")
+        tiles += span
+    if repeated := [tile for tile in tiles if tiles.count(tile) > 1]:
+        raise InputError(f"--tiles {text}: tile {repeated[0]} is repeated")
+    if not 1 <= len(tiles) <= MOST_TILES:
+        raise InputError(f"--tiles {text}: a pattern has 1 to {MOST_TILES} tiles, not {len(tiles)}")
+    return tuple(sorted(tiles))
+
+
+def _drawn(puzzle: Puzzle) -> list[list[int]]:
+    """The groups of the first layout that suits the puzzle's goal, if any does."""
+    frame, tiles = frame_of(puzzle), _tiles_in_frame(puzzle)
+    for layout in layouts(frame.rows, frame.columns):
+        if frame.blank in layout:
+            return [tiles[list(pattern.homes)].tolist() for pattern in layout[frame.blank]]
+    return []
+
+
+def _tour(puzzle: Puzzle) -> list[int]:
+    """The tiles, from the blank's side, in an order whose runs are compact on the board."""
+    if puzzle.shape == "5x5":
+        return list(itertools.chain(*(_drawn(puzzle)[part] for part in (0, 1, 3, 2))))
+    grid = _tiles_in_frame(puzzle).reshape(sorted((puzzle.rows, puzzle.columns)))
+    return list(filter(None, (grid if puzzle.rows == puzzle.columns else grid.T).ravel().tolist()))
+
+
+def _tiles_in_frame(puzzle: Puzzle) -> Array:
+    return np.array(puzzle.goal)[np.argsort(frame_of(puzzle).views[0])]
+
+
+def _split(tiles: Sequence[int], parts: int) -> Partition:
+    ends = [len(tiles) * part // parts for part in range(parts + 1)]
+    return tuple(sorted(tuple(sorted(tiles[a:b])) for a, b in itertools.pairwise(ends)))

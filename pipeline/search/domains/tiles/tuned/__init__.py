@@ -1,0 +1,1 @@
+"""The tuned solver: IDA* over the pattern databases, in batches."""

@@ -1,0 +1,212 @@
+"""The outer loop of the tuned solver: iterations, limits, statistics and the path.
+
+Most of plain IDA*'s work is in its last iteration, which is usually spared here. Few nodes lie deep
+in an iteration, and an estimate is seldom exact far from the goal. So the nodes that reach a
+certain depth get a refund of two moves. That costs little, and tends to find a path two moves over
+the bound, which is optimal once the iteration has ended without a shorter one.
+"""
+
+import math
+from typing import NamedTuple
+
+from pipeline.search.arrays import Array, Boards
+from pipeline.search.compiled import inlined, kernel
+from pipeline.search.control import WINDING_DOWN
+from pipeline.search.domains.tiles.patterns.lookup import Tables
+from pipeline.search.domains.tiles.solutions import LIMIT, OPTIMAL, PENDING, Solutions, blank_of
+from pipeline.search.domains.tiles.tuned.iteration import expand_batch, locate_root, push_root
+from pipeline.search.domains.tiles.tuned.workspace import (
+    BATCH,
+    HEADER,
+    PATH,
+    PLACEMENTS,
+    RECORDED_MOVES,
+    SLACK_BITS,
+    Workspace,
+    depth_of,
+    total,
+    width_of,
+)
+from pipeline.search.intrinsics import cpu_seconds, load_shared_byte, publish_writes
+
+NO_LIMIT = 1 << 62
+NO_REFUND = 2.0
+
+SHARES = 1 << 12
+"""An iteration can be split into this many shares, by a hash of each node's first moves.
+
+A change to either needs a new job protocol.
+"""
+_MIXER = 0x2545F4914F6CDD1D
+
+_EXHAUSTED, _ONE_OVER = -1, -2
+"""How an iteration ends without a path: with none at all, or with one of two moves more."""
+_NODES_BETWEEN_POLLS = 1 << 14
+
+
+class Budget(NamedTuple):
+    nodes: int
+    seconds: float
+    cost: int
+    stop_address: int
+    pause_nodes: int = NO_LIMIT
+    """The batch ends after an iteration of this size, so 0 means one. The board stays pending."""
+
+
+class Course(NamedTuple):
+    """What an iteration does beyond plain IDA*."""
+
+    refund_at: float = NO_REFUND
+    """The depth, as a share of the bound."""
+    shares: tuple[int, int] = (0, SHARES)
+    """The range of subtrees to search, of those that begin at `shared_depth`."""
+    shared_depth: int = -1
+
+
+@kernel
+def solve_all(
+    tables: Tables,
+    work: Workspace,
+    budget: Budget,
+    course: Course,
+    boards: Boards,
+    solutions: Solutions,
+) -> int:
+    """Returns how many rows are finished."""
+    for row, board in enumerate(boards):
+        if solutions.status[row] == PENDING:
+            status = _solve(tables, work, budget, course, board, solutions, row)
+            if status == PENDING:
+                return row
+            publish_writes()
+            solutions.status[row] = status
+            if load_shared_byte(budget.stop_address + WINDING_DOWN):
+                return row + 1
+    return len(boards)
+
+
+@inlined
+def _solve(
+    tables: Tables,
+    work: Workspace,
+    budget: Budget,
+    course: Course,
+    board: Array,
+    solutions: Solutions,
+    row: int,
+) -> int:
+    """Raise the bound until an iteration reaches the goal.
+
+    Nodes remember only their first moves. So a long path is completed by playing those moves and
+    searching again with the exact bound, which revisits a sliver of the last iteration.
+    """
+    started = cpu_seconds()
+    blank, estimate = blank_of(board), locate_root(tables, work, board)
+    # Every move changes the parity of both the estimate and the cost, so bounds rise by 2.
+    bound = estimate + max(0, solutions.bound[row] - estimate + 1) // 2 * 2
+    nodes, deadline, played = budget.nodes, started + budget.seconds, 0
+    status, generated = LIMIT, -1
+    while played or bound <= budget.cost:
+        if not played and generated >= budget.pause_nodes:
+            status = PENDING
+            break
+        push_root(tables, work, blank, bound - played)
+        if bound + 2 > budget.cost:
+            course = Course(NO_REFUND, course.shares, course.shared_depth)
+        status, path, expanded, generated = _iterate(
+            tables, work, bound - played, course, nodes, deadline, budget.stop_address
+        )
+        if not played:
+            solutions.expanded[row] += expanded
+            solutions.generated[row] += generated
+            nodes -= generated
+        if status in (_EXHAUSTED, _ONE_OVER):
+            bound += 2
+            status = OPTIMAL if status == _ONE_OVER else LIMIT
+            if status == LIMIT:
+                continue
+        if status != OPTIMAL:
+            break
+        for step in range(min(bound - played, RECORDED_MOVES)):
+            move = path >> 2 * step & 3
+            cell = work.neighbours[blank, move]
+            board[blank], board[cell], blank = board[cell], 0, cell
+            solutions.moves[row, played] = move
+            played += 1
+        if played == bound:
+            break
+        locate_root(tables, work, board)
+        nodes, deadline, course = NO_LIMIT, math.inf, Course(NO_REFUND, (0, SHARES), -1)
+    solutions.bound[row] = bound
+    solutions.seconds[row] += cpu_seconds() - started
+    return status
+
+
+@inlined
+def _iterate(
+    tables: Tables,
+    work: Workspace,
+    bound: int,
+    course: Course,
+    nodes: int,
+    deadline: float,
+    stop_address: int,
+) -> tuple[int, int, int, int]:
+    """Search from the root for a path of `bound` moves. Returns status, path and the effort."""
+    status, path, height, expanded, generated = _EXHAUSTED, 0, 1, 0, 0
+    refund_depth = int(course.refund_at * (bound + 1))
+    next_poll = min(nodes, _NODES_BETWEEN_POLLS)
+    while height:
+        # The stack is sorted by depth, and only the few deepest nodes can be the goal.
+        for node in range(height - 1, -1, -1):
+            words = work.stack[node * width_of(tables) :]
+            if depth_of(words[HEADER]) < bound:
+                break
+            if total(tables, words[PLACEMENTS:], 0) == 0:
+                if depth_of(words[HEADER]) == bound:
+                    return OPTIMAL, words[PATH], expanded, generated
+                status, path, refund_depth = _ONE_OVER, words[PATH], NO_LIMIT
+        if load_shared_byte(stop_address):
+            return PENDING, 0, expanded, generated
+        if generated >= next_poll:
+            if generated >= nodes or cpu_seconds() >= deadline:
+                return LIMIT, 0, expanded, generated
+            next_poll = min(nodes, generated + _NODES_BETWEEN_POLLS)
+        parents = min(height, BATCH)
+        height -= parents
+        children, alive = expand_batch(tables, work, height, parents)
+        if _spans(tables, work, height, alive, refund_depth):
+            _refund(tables, work, height, alive, refund_depth)
+        if _spans(tables, work, height, alive, course.shared_depth):
+            alive = _keep_shares(tables, work, height, alive, course)
+        height, expanded, generated = height + alive, expanded + parents, generated + children
+    return status, path, expanded, generated
+
+
+@inlined
+def _spans(tables: Tables, work: Workspace, first: int, count: int, depth: int) -> bool:
+    """Whether these nodes of the stack may include one at `depth`."""
+    header, width = first * width_of(tables) + HEADER, width_of(tables)
+    last = header + (count - 1) * width
+    return count > 0 and depth_of(work.stack[header]) <= depth <= depth_of(work.stack[last])
+
+
+@inlined
+def _refund(tables: Tables, work: Workspace, first: int, count: int, depth: int) -> None:
+    width = width_of(tables)
+    for header in range(first * width + HEADER, (first + count) * width, width):
+        work.stack[header] += (depth_of(work.stack[header]) == depth) * (1 | 1 << SLACK_BITS)
+
+
+@inlined
+def _keep_shares(tables: Tables, work: Workspace, first: int, count: int, course: Course) -> int:
+    """Drop the new nodes that head another share's subtree. Returns how many remain."""
+    width, kept = width_of(tables), 0
+    for node in range(first * width, (first + count) * width, width):
+        share = work.stack[node + PATH] * _MIXER >> 51 & SHARES - 1
+        is_head = depth_of(work.stack[node + HEADER]) == course.shared_depth
+        if not is_head or course.shares[0] <= share < course.shares[1]:
+            for word in range(width):
+                work.stack[(first + kept) * width + word] = work.stack[node + word]
+            kept += 1
+    return kept

@@ -1,0 +1,103 @@
+"""The tuned tile solver: IDA* over pattern databases, on whole boards or a piece of one."""
+
+import math
+from contextlib import suppress
+
+import numpy as np
+
+from pipeline.errors import StoppedError
+from pipeline.search.arrays import Array, Boards
+from pipeline.search.control import Limits, StopFlag
+from pipeline.search.domains.tiles.notation import from_states
+from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
+from pipeline.search.domains.tiles.solutions import (
+    HARD,
+    LIMIT,
+    LONGEST_PATH,
+    PENDING,
+    Solutions,
+    TileBatch,
+    TileSolver,
+)
+from pipeline.search.domains.tiles.tuned.deepening import NO_LIMIT, Budget, Course
+from pipeline.search.domains.tiles.tuned.pieces import Plan
+from pipeline.search.domains.tiles.tuned.planner import Planner
+from pipeline.search.domains.tiles.tuned.runner import Runner
+from pipeline.search.outcome import Outcome
+
+EASY_NODES = 200_000
+"""A board needs no planning until it has had an iteration of this size."""
+HARD_NODES = 100_000_000
+"""An iteration of this size takes seconds, and is worth splitting."""
+
+
+class PatternSolver(TileSolver):
+    """Belongs to one thread.
+
+    With `hands_over`, a batch that has no limit on nodes or time ends at its first hard iteration.
+    That board's status is `hard`, and `plan` is then ready for `search_piece`.
+    """
+
+    plan: Plan
+
+    def __init__(self, heuristic: PatternHeuristic, *, hands_over: bool = False) -> None:
+        super().__init__(heuristic.puzzle)
+        self.runner, self._hands_over = Runner(heuristic), hands_over
+
+    def fill(self, boards: Boards, solutions: Solutions, limits: Limits, stop: StopFlag) -> None:
+        budget, row = _budget(limits, stop), 0
+        hard_nodes = HARD_NODES if self._hands_over and not limits.caps_effort else math.inf
+        plans_matter = hard_nodes < math.inf or self.runner.heuristic.has_alternatives
+        # A board that an earlier search has left with a bound may be far from easy.
+        continued = np.flatnonzero(solutions.bound if plans_matter else [])
+        while row < len(boards):
+            end = int(continued[continued >= row].min(initial=len(boards)))
+            row += self.runner.search_all(boards[row:end], solutions.rows(row, end), budget)
+            is_begun = row < len(boards) and (row == 0 or solutions.generated[row] > 0)
+            if row == len(boards) or (stop.is_winding_down() and not is_begun):
+                return
+            if solutions.status[row] == PENDING:
+                with suppress(StoppedError):
+                    self._deepen(
+                        boards[row], solutions.rows(row, row + 1), budget, stop, hard_nodes
+                    )
+            if solutions.status[row] in (PENDING, HARD) or stop.is_winding_down():
+                return
+            row += 1
+
+    def search_piece(self, state: str, plan: Plan, piece: range, stop: StopFlag) -> Outcome:
+        """Only its solution and effort count. `pieces.conclusion` tells what they prove."""
+
+        def fill(boards: Boards, own: Solutions, limits: Limits, stop: StopFlag) -> None:
+            course = Course(plan.refund_at, (piece.start, piece.stop), plan.shared_depth)
+            one_iteration = _budget(limits, stop)._replace(pause_nodes=0)
+            self.runner.search(boards[0], own, one_iteration, plan.route, course)
+            if own.status[0] == PENDING and not stop.is_set():
+                own.status[0] = LIMIT
+
+        boards = from_states([state], self.puzzle.cells)
+        batch = TileBatch(self.puzzle, fill, boards, [plan.bound], Limits())
+        batch.run(stop)
+        for outcome in batch.finished():
+            return outcome
+        raise StoppedError
+
+    def _deepen(
+        self, board: Array, shared: Solutions, budget: Budget, stop: StopFlag, hard_nodes: float
+    ) -> None:
+        """Search one board in a copy of its row, since another thread may read the row itself."""
+        own = Solutions(*map(np.copy, shared))
+        if plan := Planner(self.runner, board, own, budget, stop).run(hard_nodes):
+            self.plan, own.status[0] = plan, HARD
+        for column, value in zip(shared[::-1], own[::-1], strict=True):  # the status last
+            column[:] = value
+
+
+def _budget(limits: Limits, stop: StopFlag) -> Budget:
+    return Budget(
+        nodes=NO_LIMIT if limits.max_nodes is None else limits.max_nodes,
+        seconds=math.inf if limits.max_seconds is None else float(limits.max_seconds),
+        cost=LONGEST_PATH if limits.max_cost is None else int(min(limits.max_cost, LONGEST_PATH)),
+        stop_address=stop.address,
+        pause_nodes=EASY_NODES,
+    )

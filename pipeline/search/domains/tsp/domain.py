@@ -1,0 +1,114 @@
+"""Tours as a domain. `notation` gives the text of an instance."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from pipeline.search.arrays import Array
+from pipeline.search.domain import Domain, Instance, Terrain
+from pipeline.search.domains.tsp import drawing
+from pipeline.search.domains.tsp.approximation import short_tour
+from pipeline.search.domains.tsp.held_karp import held_karp
+from pipeline.search.domains.tsp.landscapes import OrOpt, TwoOpt
+from pipeline.search.domains.tsp.metrics import METRICS, straight_lines
+from pipeline.search.domains.tsp.notation import EXPLICIT, Cities, check_size, decimal_places, parse
+from pipeline.search.domains.tsp.problem import CITY, ENTERED, WORD_BITS, Salesperson, entered
+from pipeline.search.domains.tsp.spanning_tree import spanning_tree
+from pipeline.search.draws import below
+from pipeline.search.problem import Heuristic, Zero
+
+_HEURISTICS: dict[str, Callable[[Array], Heuristic]] = {
+    "zero": lambda _: Zero(),
+    "spanning-tree": spanning_tree,
+    "held-karp": held_karp,
+}
+
+
+class TspDomain(Domain):
+    name = "tsp"
+
+    def __init__(self, cities: int = 10, rounded: bool = False) -> None:
+        """`cities` is the size of a sampled instance. If `rounded`, bare points are EUC_2D."""
+        check_size(cities)
+        self._cities, self._rounded = cities, rounded
+
+    @property
+    def puzzle(self) -> str:
+        return f"{self._cities} cities" + ", rounded" * self._rounded
+
+    @property
+    def heuristics(self) -> dict[str, bool]:
+        return dict.fromkeys(_HEURISTICS, True)
+
+    def settings(self) -> dict[str, Any]:
+        return {"cities": self._cities, "rounded": self._rounded}
+
+    def parse_state(self, text: str) -> str:
+        return parse(text).text()
+
+    def sample(self, seed: int, start: int, stop: int) -> list[str]:
+        draws = (below(10_000, seed, index, 2 * self._cities) for index in range(start, stop))
+        return [Cities(None, draw.reshape(-1, 2)).text() for draw in draws]
+
+    def draw(self, state: str, solution: str | None = None) -> str:
+        return drawing.draw(parse(state), _tour(solution or ""))
+
+    def instance(self, state: str) -> Instance:
+        metric, rows = parse(state)
+        if metric == EXPLICIT:
+            return _Tours(rows, decimal_places(rows))
+        if metric or self._rounded:
+            return _Tours(METRICS[metric or "EUC_2D"].distances(rows), 0)
+        return _Tours(straight_lines(rows), None)
+
+
+def _tour(solution: str) -> list[int]:
+    return [int(city) - 1 for city in solution.split()]
+
+
+class _Tours(Instance):
+    def __init__(self, distances: Array, decimals: int | None) -> None:
+        """`decimals` is how many decimal places the distances have, unless they are irrational."""
+        self._distances, self._decimals, self._count = distances, decimals, len(distances)
+        # A trace and a check ask many times, and a bound may take long to fit.
+        self._heuristic = functools.cache(lambda name: _HEURISTICS[name](distances))
+        self.problem = Salesperson(self._distances)
+        self.start = np.zeros(ENTERED + math.ceil(self._count / WORD_BITS), np.uint16)
+        self.goal = self.start.copy()
+        for city in reversed(range(self._count)):
+            self.problem.play(self.goal, city)
+
+    def heuristic(self, name: str) -> Heuristic:
+        return self._heuristic(name)
+
+    def terrain(self) -> Terrain:
+        # A steepest descent takes about n steps, each among n * n / 2 neighbours.
+        effort = min(max(100_000, 10 * self._count**3), 10**9)
+        moves = TwoOpt if (self._distances == self._distances.T).all() else OrOpt
+        return Terrain(moves(self._distances), np.zeros(self._count + 1, np.int64), effort)
+
+    def approximate(self) -> list[int]:
+        return self.moves_to(short_tour(self._distances))
+
+    def moves_to(self, point: Array) -> list[int]:
+        return list(point[1:].tolist())
+
+    def describe(self, state: Array) -> str:
+        seen = (str(city + 1) for city in range(self._count) if not city or entered(state, city))
+        return f"at {state[CITY] + 1}, seen {' '.join(seen)}"
+
+    def write(self, moves: list[int]) -> str:
+        return " ".join(str(city + 1) for city in [0, *moves])
+
+    def read(self, solution: str) -> list[int]:
+        return _tour(solution)[1:]
+
+    def replay(self, solution: str) -> float | None:
+        tour = _tour(solution)
+        if tour[0] != tour[-1] or sorted(tour[1:]) != list(range(self._count)):
+            return None
+        length = math.fsum(self._distances[tour[:-1], tour[1:]])
+        return length if self._decimals is None else round(length, self._decimals)

@@ -1,1 +1,0 @@
-"""States to hold a heuristic against: each with its edges, and what is known of its cost."""

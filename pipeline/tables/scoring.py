@@ -1,0 +1,63 @@
+"""Rank candidate partitions by the search that they need on the same whole iterations.
+
+A last iteration ends by luck, and the mean estimate says little about the nodes. So each board is
+searched to one bound with every candidate.
+"""
+
+import statistics
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from pipeline.search.control import Limits
+from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
+from pipeline.search.domains.tiles.patterns.partitions import Partition, describe
+from pipeline.search.domains.tiles.tuned.solver import PatternSolver
+from pipeline.search.outcome import Outcome, solve_each
+
+_HOPELESS = 100
+"""A candidate is stopped at this many times the nodes that set the bound."""
+
+
+class Score(NamedTuple):
+    tables: str
+    nodes: float
+    """The geometric mean over the boards, relative to the first candidate."""
+    seconds: float
+    """In total."""
+    wins: int
+    """Boards on which no candidate needed fewer nodes."""
+
+
+def rank(
+    candidates: Iterable[tuple[Partition, PatternHeuristic]],
+    states: Sequence[str],
+    nodes: int,
+) -> list[Score]:
+    """Each board's bound is the last that the first candidate exhausts within `nodes`."""
+    bounds: list[float] = []
+    names, results = [], []
+    for partition, heuristic in candidates:
+        names.append(describe(partition))
+        solver = PatternSolver(heuristic)
+        bounds = bounds or [
+            (_search(solver, state, Limits(max_nodes=nodes)).lower_bound or 0) - 2
+            for state in states
+        ]
+        limits = (Limits(max_nodes=_HOPELESS * nodes, max_cost=bound) for bound in bounds)
+        results.append([_search(solver, *each) for each in zip(states, limits, strict=True)])
+    sizes = [[1 + outcome.generated for outcome in outcomes] for outcomes in results]
+    fewest = [min(column) for column in zip(*sizes, strict=True)]
+    scores = (
+        Score(
+            name,
+            statistics.geometric_mean(own) / statistics.geometric_mean(sizes[0]),
+            sum(outcome.seconds for outcome in outcomes),
+            sum(size == least for size, least in zip(own, fewest, strict=True)),
+        )
+        for name, outcomes, own in zip(names, results, sizes, strict=True)
+    )
+    return sorted(scores, key=lambda score: score.nodes)
+
+
+def _search(solver: PatternSolver, state: str, limits: Limits) -> Outcome:
+    return solve_each(solver, [state], limits)[0]
