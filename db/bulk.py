@@ -1,6 +1,6 @@
 """Insert many rows by each database's fastest path."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from operator import itemgetter
 from typing import Any
 
@@ -10,15 +10,19 @@ from sqlalchemy import Connection, Table
 def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
     """`rows` hold every column in order, as Python values: SQLite stores NumPy's as blobs."""
     if rows:
-        insert_columns(connection, table, transposed(rows))
+        insert_columns(
+            connection, table, dict(zip(table.columns.keys(), transposed(rows), strict=True))
+        )
 
 
-def insert_columns(connection: Connection, table: Table, columns: Sequence[Sequence[Any]]) -> None:
-    """The same, from a sequence for each column."""
+def insert_columns(
+    connection: Connection, table: Table, columns: Mapping[str, Sequence[Any]]
+) -> None:
+    """The same, from a sequence for each column, by its name."""
     # Sending a null costs several times as much as a number, so columns of them are left out.
     given = {
         name: values
-        for name, values in zip(table.columns.keys(), columns, strict=True)
+        for name, values in columns.items()
         if values[0] is not None or values.count(None) < len(values)
     }
     target, rows = f"{table.name} ({', '.join(given)})", zip(*given.values(), strict=True)

@@ -1,40 +1,46 @@
 """Datasets, their instances, and the experiments that solve them."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import JSON, Connection, Row, cast, delete, func, select, update
+from sqlalchemy import JSON, Connection, cast, delete, func, select, update
 
 from db.bulk import insert_columns, insert_if_absent
 from db.clock import now
 from db.errors import StoreError
 from db.ledger import released
+from db.records import LABELS, Dataset, Experiment, fetch, fetch_one
 from db.schema.data import datasets, instances, worlds
 from db.schema.work import experiments, jobs, runs
 
-Record = Row[*tuple[Any, ...]]
 
-LABELS = "labels"
-"""The name of the experiment whose runs are a dataset's labels."""
-
-
-def find_dataset(connection: Connection, name: str) -> Record | None:
-    return connection.execute(select(datasets).where(datasets.c.name == name)).first()
+def find_dataset(connection: Connection, name: str) -> Dataset | None:
+    return fetch_one(connection, Dataset, select(datasets).where(datasets.c.name == name))
 
 
-def dataset_named(connection: Connection, name: str) -> Record:
+def dataset_by_id(connection: Connection, dataset_id: int) -> Dataset:
+    return fetch(connection, Dataset, select(datasets).where(datasets.c.id == dataset_id))[0]
+
+
+def whole_dataset(connection: Connection, name: str) -> Dataset:
+    if (dataset := dataset_named(connection, name)).stored < dataset.size:
+        raise StoreError(f"dataset {name!r} is not all stored; see `hstar resume`")
+    return dataset
+
+
+def dataset_named(connection: Connection, name: str) -> Dataset:
     if dataset := find_dataset(connection, name):
         return dataset
     known = ", ".join(repr(dataset.name) for dataset in all_datasets(connection)[-10:])
     raise StoreError(f"there is no dataset {name!r}" + (f"; there are {known}" if known else ""))
 
 
-def all_datasets(connection: Connection) -> Sequence[Record]:
-    return connection.execute(select(datasets).order_by(datasets.c.id)).all()
+def all_datasets(connection: Connection) -> Sequence[Dataset]:
+    return fetch(connection, Dataset, select(datasets).order_by(datasets.c.id))
 
 
-def ensure_dataset(connection: Connection, name: str, domain: str, **settings: Any) -> Record:
+def ensure_dataset(connection: Connection, name: str, domain: str, **settings: Any) -> Dataset:
     """The dataset of that name, made with `settings` if there is none."""
     insert_if_absent(connection, datasets, name=name, created_at=now(), **settings)
     dataset = dataset_named(connection, name)
@@ -53,29 +59,25 @@ def longest_of_first_states(connection: Connection, dataset_id: int) -> int:
 
 
 def append_instances(
-    connection: Connection, dataset_id: int, stored: int, columns: Sequence[Sequence[Any]]
+    connection: Connection, dataset_id: int, stored: int, columns: Mapping[str, Sequence[Any]]
 ) -> int:
     """Add instances if just `stored` precede them. Returns how many there are now.
 
     Two producers of one dataset can therefore take turns, and either can finish the other's work.
-    `columns` are those that follow the key.
     """
-    dataset, count = datasets.c.id == dataset_id, len(columns[0])
+    dataset, count = datasets.c.id == dataset_id, len(columns["state"])
     advance = update(datasets).where(dataset, datasets.c.stored == stored)
     if connection.execute(advance.values(stored=stored + count)).rowcount:
         numbers = range(stored + 1, stored + count + 1)
-        insert_columns(connection, instances, [[dataset_id] * count, numbers, *columns])
+        insert_columns(
+            connection,
+            instances,
+            {"dataset_id": [dataset_id] * count, "number": numbers, **columns},
+        )
     total: int | None = connection.scalar(select(datasets.c.stored).where(dataset))
     if total is None:
         raise StoreError("the dataset was removed while it was being stored")
     return total
-
-
-def instances_between(
-    connection: Connection, dataset_id: int, first: int, last: int
-) -> Sequence[Record]:
-    own = instances.c.dataset_id == dataset_id, instances.c.number.between(first, last)
-    return connection.execute(select(instances).where(*own).order_by(instances.c.number)).all()
 
 
 def show_instances(connection: Connection, dataset_id: int, count: int) -> None:
@@ -83,7 +85,7 @@ def show_instances(connection: Connection, dataset_id: int, count: int) -> None:
     connection.execute(update(datasets).where(*fewer).values(shown=count))
 
 
-def extend_dataset(connection: Connection, dataset: Record, **settings: Any) -> Record:
+def extend_dataset(connection: Connection, dataset: Dataset, **settings: Any) -> Dataset:
     """Does nothing if another command has extended it since `dataset` was read."""
     unchanged = datasets.c.id == dataset.id, datasets.c.size == dataset.size
     connection.execute(update(datasets).where(*unchanged).values(settings))
@@ -111,20 +113,26 @@ def remove_dataset(connection: Connection, dataset_id: int) -> None:
     connection.execute(delete(datasets).where(datasets.c.id == dataset_id))
 
 
-def ensure_experiment(connection: Connection, dataset_id: int, name: str, **method: Any) -> Record:
+def ensure_experiment(
+    connection: Connection, dataset_id: int, name: str, **method: Any
+) -> Experiment:
     """The experiment of that name, made with `method` if there is none. It becomes current."""
     insert_if_absent(connection, experiments, dataset_id=dataset_id, name=name, **method)
     named = experiments.c.dataset_id == dataset_id, experiments.c.name == name
-    connection.execute(
-        update(experiments).where(*named, ~experiments.c.is_current).values(is_current=True)
-    )
-    return connection.execute(select(experiments).where(*named)).one()
+    current = {"is_current": True, "heuristic_name": method["heuristic_name"]}
+    connection.execute(update(experiments).where(*named).values(current))
+    return fetch(connection, Experiment, select(experiments).where(*named))[0]
 
 
-def experiments_of(connection: Connection, dataset_id: int) -> Sequence[Record]:
-    """The current ones. The first makes the labels."""
+def experiments_of(connection: Connection, dataset_id: int) -> list[Experiment]:
+    """The current ones, the one that makes the labels among them."""
     own = experiments.c.dataset_id == dataset_id, experiments.c.is_current
-    return connection.execute(select(experiments).where(*own).order_by(experiments.c.id)).all()
+    return fetch(connection, Experiment, select(experiments).where(*own).order_by(experiments.c.id))
+
+
+def labelling_of(connection: Connection, dataset_id: int) -> Experiment:
+    own = experiments.c.dataset_id == dataset_id, experiments.c.name == LABELS
+    return fetch(connection, Experiment, select(experiments).where(*own))[0]
 
 
 def retire_experiment(connection: Connection, experiment_id: int) -> None:
@@ -143,12 +151,9 @@ def restart_experiment(connection: Connection, experiment_id: int, inputs: str |
     connection.execute(update(experiments).where(own).values(planned=0, inputs=inputs))
 
 
-def experiment_with_dataset(connection: Connection, experiment_id: int) -> tuple[Record, Record]:
-    experiment = connection.execute(
-        select(experiments).where(experiments.c.id == experiment_id)
-    ).one()
-    dataset = select(datasets).where(datasets.c.id == experiment.dataset_id)
-    return experiment, connection.execute(dataset).one()
+def experiment_by_id(connection: Connection, experiment_id: int) -> Experiment:
+    query = select(experiments).where(experiments.c.id == experiment_id)
+    return fetch(connection, Experiment, query)[0]
 
 
 def set_limits(connection: Connection, experiment_id: int, **limits: float | None) -> None:

@@ -2,14 +2,14 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, select, update
+from sqlalchemy import ColumnElement, Connection, delete, exists, insert, select, update
 
 from db.bulk import insert_if_absent, insert_rows
-from db.catalog import Record
 from db.clock import now
 from db.errors import storable
+from db.records import Check, fetch, fetch_one
 from db.schema.checks import (
     check_counts,
     check_estimates,
@@ -30,47 +30,58 @@ _CHECKS = select(checks, datasets.c.name.label("dataset"), _IS_UNFINISHED.label(
 _CHECKS = _CHECKS.outerjoin(datasets).order_by(checks.c.id)
 
 
-def find(connection: Connection, fingerprint: str) -> Record | None:
-    return connection.execute(_CHECKS.where(checks.c.fingerprint == fingerprint)).first()
+class CheckedHeuristic(NamedTuple):
+    position: int
+    name: str
+    identity: str
+    formula: str
+    is_current: bool
+    given: str | None
+    """As it was typed. Release 0.1.0 kept that as its name."""
 
 
-def by_id(connection: Connection, check_id: int) -> Record | None:
-    return connection.execute(_CHECKS.where(checks.c.id == check_id)).first()
+def find(connection: Connection, fingerprint: str) -> Check | None:
+    return fetch_one(connection, Check, _CHECKS.where(checks.c.fingerprint == fingerprint))
 
 
-def of_datasets(connection: Connection, dataset_ids: Sequence[int] | None) -> Sequence[Record]:
+def by_id(connection: Connection, check_id: int) -> Check | None:
+    return fetch_one(connection, Check, _CHECKS.where(checks.c.id == check_id))
+
+
+def of_datasets(connection: Connection, dataset_ids: Sequence[int] | None) -> Sequence[Check]:
     """With None, every check, those of complete spaces too."""
     chosen = [] if dataset_ids is None else [checks.c.dataset_id.in_(dataset_ids)]
-    return connection.execute(_CHECKS.where(*chosen)).all()
+    return fetch(connection, Check, _CHECKS.where(*chosen))
 
 
-def rivals_of(connection: Connection, check: Record) -> Sequence[Record]:
-    return connection.execute(_CHECKS.where(*_rivalry(check))).all()
+def rivals_of(connection: Connection, check: Check) -> Sequence[Check]:
+    return fetch(connection, Check, _CHECKS.where(*_rivalry(check)))
 
 
-def heuristics_of(connection: Connection, check_id: int) -> Sequence[Record]:
+def heuristics_of(connection: Connection, check_id: int) -> list[CheckedHeuristic]:
     query = select(check_heuristics).where(check_heuristics.c.check_id == check_id)
-    return connection.execute(query.order_by(check_heuristics.c.position)).all()
+    return fetch(connection, CheckedHeuristic, query.order_by(check_heuristics.c.position))
 
 
-def ensure(connection: Connection, **settings: Any) -> Record:
+def ensure(connection: Connection, **settings: Any) -> Check:
     insert_if_absent(connection, checks, created_at=now(), **settings)
     check = find(connection, settings["fingerprint"])
     assert check
     return check
 
 
-def add_heuristics(connection: Connection, check_id: int, rows: Rows) -> None:
-    """Each is a name, an identity and a formula."""
-    numbered = [(check_id, position, *row, True) for position, row in enumerate(rows)]
-    insert_rows(connection, check_heuristics, numbered)
+def add_heuristics(
+    connection: Connection, check_id: int, added: Iterable[CheckedHeuristic]
+) -> None:
+    rows = [{"check_id": check_id, **heuristic._asdict()} for heuristic in added]
+    connection.execute(insert(check_heuristics), rows)
 
 
 def link(connection: Connection, check_id: int, table_ids: Iterable[int]) -> None:
     insert_rows(connection, check_tables, [(check_id, table_id) for table_id in table_ids])
 
 
-def make_current(connection: Connection, check: Record) -> None:
+def make_current(connection: Connection, check: Check) -> None:
     """Let the views show this check's heuristics, and drop the checks that it leaves useless."""
     each = check_heuristics.c
     rivals = select(checks.c.id).where(*_rivalry(check))
@@ -151,7 +162,7 @@ def store_results(
         insert_rows(connection, table, [tuple(map(row.get, names)) for row in rows])
 
 
-def _rivalry(check: Record) -> list[ColumnElement[bool]]:
+def _rivalry(check: Check) -> list[ColumnElement[bool]]:
     """Holds for the other checks of the same dataset, or of the same complete space."""
     subject = ("dataset_id", "puzzle", "goal")
     return [checks.c.id != check.id, *(checks.c[name] == getattr(check, name) for name in subject)]

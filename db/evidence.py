@@ -1,27 +1,28 @@
 """What a dataset's runs prove about its instances, and where they contradict each other."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
     ColumnElement,
     Connection,
-    Double,
     Select,
     and_,
     case,
-    cast,
     func,
     or_,
     select,
 )
 
-from db.catalog import LABELS, Record
+from db.records import LABELS, Run, fetch
 from db.schema.data import instances
 from db.schema.work import experiments, jobs, runs
 
 _ABSOLUTE_ROUNDING, _RELATIVE_ROUNDING = 1e-9, 1e-12
 _IS_SETTLED = runs.c.status.in_(("optimal", "unsolvable"))
+_RUNS = select(
+    *(instances.c[name] if name in instances.c else runs.c[name] for name in Run._fields)
+)
 
 
 class Settlement(NamedTuple):
@@ -50,46 +51,41 @@ def distinct_states(connection: Connection, dataset_id: int, *, solvable_only: b
     return connection.execute(query.where(instances.c.dataset_id == dataset_id)).scalar_one()
 
 
-def labels_between(
-    connection: Connection, dataset_id: int, first: int, last: int
-) -> Sequence[Record]:
+def labels_between(connection: Connection, dataset_id: int, first: int, last: int) -> list[Run]:
+    """Of every instance, with a label or not."""
     label = and_(
         _labels(dataset_id), runs.c.number == instances.c.number, runs.c.number.between(first, last)
     )
-    return connection.execute(
-        select(instances.c.number, instances.c.state, runs.c.status)
-        .add_columns(cast(runs.c.cost, Double), runs.c.solution, runs.c.generated)
-        .add_columns(instances.c.bucket)
-        .select_from(instances.outerjoin(runs, label))
-        .where(instances.c.dataset_id == dataset_id, instances.c.number.between(first, last))
-        .order_by(instances.c.number)
-    ).all()
+    query = _RUNS.select_from(instances.outerjoin(runs, label)).order_by(instances.c.number)
+    between = instances.c.dataset_id == dataset_id, instances.c.number.between(first, last)
+    return fetch(connection, Run, query.where(*between))
 
 
-def proofs_between(
-    connection: Connection, dataset_id: int, first: int, last: int
-) -> Sequence[Record]:
-    """Every label that there is, with its instance's state."""
-    between = runs.c.number.between(first, last)
-    return connection.execute(_proofs(dataset_id).where(between)).all()
+def first_optimal_labels(connection: Connection, dataset_id: int, most: int) -> list[Run]:
+    query = _runs_of(dataset_id).where(_labels(dataset_id), runs.c.status == "optimal")
+    return fetch(connection, Run, query.order_by(runs.c.number).limit(most))
 
 
-def first_optimal_labels(connection: Connection, dataset_id: int, most: int) -> Sequence[Record]:
-    query = _proofs(dataset_id).where(runs.c.status == "optimal")
-    return connection.execute(query.limit(most)).all()
+def unexpected_labels(connection: Connection, dataset_id: int) -> Iterator[Run]:
+    """Those whose file gave a cost, and not exactly the one that was found."""
+    expected = instances.c.expected_cost
+    differs = expected.is_not(None), or_(runs.c.cost.is_(None), runs.c.cost != expected)
+    query = _runs_of(dataset_id).where(_labels(dataset_id), *differs).order_by(runs.c.number)
+    return map(Run._make, connection.execute(query.execution_options(yield_per=1000)))
 
 
 def runs_between(
-    connection: Connection, dataset_id: int, first: int, last: int
-) -> Sequence[Record]:
-    """Those of every experiment."""
-    query = select(runs).where(_any_experiment(dataset_id), runs.c.number.between(first, last))
-    return connection.execute(query.order_by(runs.c.experiment_id)).all()
+    connection: Connection, dataset_id: int, first: int, last: int, experiment_id: int | None = None
+) -> list[Run]:
+    """Those of one experiment, or of all."""
+    own = runs.c.experiment_id == experiment_id if experiment_id else _any_experiment(dataset_id)
+    query = _runs_of(dataset_id).where(own, runs.c.number.between(first, last))
+    return fetch(connection, Run, query.order_by(runs.c.experiment_id))
 
 
 def contradictions(
     connection: Connection, dataset_id: int, *, maximises: bool, most: int = 10
-) -> tuple[int, Sequence[Record]]:
+) -> tuple[int, Sequence[Sequence[Any]]]:
     """How many instances have a solution that beats a proof, and all runs of the first few."""
     count = select(func.count()).where(experiments.c.dataset_id == dataset_id)
     if connection.execute(count).scalar_one() < 2:
@@ -122,10 +118,8 @@ def contradictions(
     return (found[0][1], connection.execute(details).all()) if found else (0, [])
 
 
-def _proofs(dataset_id: int) -> Select[*tuple[Any, ...]]:
-    instance = instances.c.dataset_id == dataset_id, instances.c.number == runs.c.number
-    query = select(runs, instances.c.state).where(_labels(dataset_id), *instance)
-    return query.order_by(runs.c.number)
+def _runs_of(dataset_id: int) -> Select[*tuple[Any, ...]]:
+    return _RUNS.where(instances.c.dataset_id == dataset_id, instances.c.number == runs.c.number)
 
 
 def _any_experiment(dataset_id: int) -> ColumnElement[bool]:

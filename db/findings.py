@@ -1,22 +1,64 @@
 """A check's results, added up over its jobs."""
 
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from sqlalchemy import BigInteger, Connection, case, cast, func, select
 
-from db.catalog import Record
+from db.records import fetch
 from db.schema.checks import COUNTS, SUMS, check_counts, check_findings
 
 
-def counts(connection: Connection, check_id: int, *, by: str = "depth") -> Sequence[Record]:
-    """For each region, heuristic and depth, or `by` "split" over the states that have a depth."""
+class Counts(NamedTuple):
+    """How one heuristic fared on the states of one zone, and of one depth or split."""
+
+    zone: str
+    position: int
+    group: Any
+    states: int
+    missing: int
+    undecided: int
+    edges: int
+    unchecked_edges: int
+    exact: int
+    judged: int
+    estimate_sum: float
+    cost_sum: float
+    absolute_error_sum: float | None
+    optimal_moves: float
+    lowest: float
+    highest: float
+
+
+class Finding(NamedTuple):
+    """A violation, or how one heuristic compares with the `other`, and its shallowest example."""
+
+    zone: str
+    position: int
+    kind: str
+    other: int | None
+    total: int
+    greatest: float
+    state: str
+    number: int | None
+    path: str | None
+    cost: float | None
+    is_optimal: bool
+    estimate: float
+    other_estimate: float
+    successor: str | None
+    edge_cost: float
+
+
+def counts(connection: Connection, check_id: int, *, by: str = "depth") -> list[Counts]:
+    """For each zone, heuristic and depth, or `by` "split" over the states that have a depth."""
     each = check_counts.c
     groups = each.region, each.position, each[by]
     errors = each.absolute_error_sum
     # Release 0.1.0 kept neither errors nor splits, and a sum over some of the rows would mislead.
     whole_sum = case((func.count(errors) == func.count(), func.sum(errors)))
-    return connection.execute(
-        select(*groups)
+    query = (
+        select(each.region.label("zone"), each.position, each[by].label("group"))
         .add_columns(*(cast(func.sum(each[name]), BigInteger).label(name) for name in COUNTS))
         .add_columns(*(func.sum(each[name]).label(name) for name in SUMS))
         .add_columns(func.min(each.lowest).label("lowest"), func.max(each.highest).label("highest"))
@@ -24,16 +66,17 @@ def counts(connection: Connection, check_id: int, *, by: str = "depth") -> Seque
         .where(each.check_id == check_id, *([each.depth.is_not(None)] if by == "split" else []))
         .group_by(*groups)
         .order_by(*groups)
-    ).all()
+    )
+    return fetch(connection, Counts, query)
 
 
-def findings(connection: Connection, check_id: int) -> Sequence[Record]:
+def findings(connection: Connection, check_id: int) -> Sequence[Finding]:
     """The shallowest example of each finding, with its `total` and the `greatest` of its sizes."""
     each = check_findings.c
     groups = [each.region, each.position, each.kind, each.other]
     by_depth = [each.cost.nulls_last(), each.first_number, each.number]
     ranked = (
-        select(check_findings)
+        select(check_findings, each.region.label("zone"))
         .add_columns(
             cast(func.sum(each["count"]).over(partition_by=groups), BigInteger).label("total")
         )
@@ -42,4 +85,4 @@ def findings(connection: Connection, check_id: int) -> Sequence[Record]:
         .where(each.check_id == check_id)
         .subquery()
     )
-    return connection.execute(select(ranked).where(ranked.c.place == 1)).all()
+    return fetch(connection, Finding, select(ranked).where(ranked.c.place == 1))

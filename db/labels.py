@@ -1,10 +1,11 @@
 """Queries over stored labels and runs."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Double, cast, column, func, or_, select, table
+from sqlalchemy import Connection, Double, cast, column, func, select, table
 
-from db.catalog import Record
+from db.records import fetch
 from db.schema.data import instances
 from db.schema.work import experiments, runs
 
@@ -16,7 +17,16 @@ labels = table(
 )
 
 
-def by_status(connection: Connection, dataset: str) -> dict[str, Record]:
+class StatusCount(NamedTuple):
+    status: str
+    instances: int
+    least: float
+    most: float
+    mean: float
+    """Of the optimal costs, which only that status has."""
+
+
+def by_status(connection: Connection, dataset: str) -> dict[str, StatusCount]:
     cost = labels.c.optimal_cost
     query = (
         select(labels.c.status, func.count().label("instances"))
@@ -26,18 +36,12 @@ def by_status(connection: Connection, dataset: str) -> dict[str, Record]:
         .group_by(labels.c.status)
         .order_by(func.count().desc())
     )
-    return {row.status: row for row in connection.execute(query)}
-
-
-def page(connection: Connection, dataset: str, after: int, size: int) -> Sequence[Record]:
-    span = labels.c.number.between(after + 1, after + size)
-    query = select(labels).where(labels.c.dataset == dataset, span)
-    return connection.execute(query.order_by(labels.c.number)).all()
+    return {row.status: row for row in fetch(connection, StatusCount, query)}
 
 
 def page_of(
     connection: Connection, dataset: str, names: Sequence[str], first: int, last: int
-) -> Sequence[Record]:
+) -> Sequence[Sequence[Any]]:
     """The columns `names`, with costs as floats, which is what both databases can give."""
     costs = ("optimal_cost", "lower_bound", "upper_bound", "expected_cost")
     chosen = [cast(labels.c[n], Double) if n in costs else labels.c[n] for n in names]
@@ -62,21 +66,12 @@ def states_at(connection: Connection, dataset: str, cost: int) -> Iterator[Seque
     return connection.execute(query.execution_options(yield_per=10_000)).scalars().partitions()
 
 
-def not_as_expected(connection: Connection, dataset: str) -> Iterator[Record]:
-    """Finished rows whose file gave a cost, and not exactly the one that was found."""
-    cost, expected = labels.c.optimal_cost, labels.c.expected_cost
-    query = select(labels).where(labels.c.dataset == dataset, labels.c.status != "pending")
-    query = query.where(expected.is_not(None), or_(cost.is_(None), cost != expected))
-    return iter(
-        connection.execute(query.order_by(labels.c.number).execution_options(yield_per=1000))
-    )
-
-
-def by_experiment(connection: Connection, experiment_ids: Sequence[int]) -> Sequence[Record]:
+def by_experiment(connection: Connection, experiment_ids: Sequence[int]) -> list[dict[str, Any]]:
+    """Each one's counts by status and its means, by their headings."""
     statuses = ("optimal", "solved", "unsolvable", "limit")
     counts = [func.count().filter(runs.c.status == status).label(status) for status in statuses]
     measures = ("cost", "expanded", "generated", "seconds")
-    means = [cast(func.avg(runs.c[name]), Double).label(f"mean_{name}") for name in measures]
+    means = [cast(func.avg(runs.c[name]), Double).label(f"mean {name}") for name in measures]
     query = select(experiments.c.name.label("experiment"), *counts, *means).join(runs)
     query = query.where(experiments.c.id.in_(experiment_ids)).group_by(experiments.c.id)
-    return connection.execute(query.order_by(experiments.c.id)).all()
+    return list(map(dict, connection.execute(query.order_by(experiments.c.id)).mappings()))

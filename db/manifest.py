@@ -1,33 +1,39 @@
 """Pattern databases in SQL: what each should be, and its bytes for hosts with no shared disk."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, insert, select, update
 
 from db.bulk import insert_if_absent
-from db.catalog import Record
 from db.ledger import PROTOCOL
+from db.records import fetch, fetch_one
 from db.schema.work import experiment_tables, jobs, pattern_database_parts, pattern_databases
 
 PART_BYTES = 8 << 20
 
 _parts = pattern_database_parts
+_TABLES = select(pattern_databases, jobs.c.state).join(jobs).order_by(pattern_databases.c.id)
 
 
-def find_table(connection: Connection, name: str) -> Record | None:
-    query = select(pattern_databases).where(pattern_databases.c.name == name)
-    return connection.execute(query).first()
+class ListedTable(NamedTuple):
+    id: int
+    name: str
+    entries: int
+    sha256: str | None
+    state: str
+    """Of its build."""
 
 
-def table_by_id(connection: Connection, table_id: int) -> Record:
-    query = select(pattern_databases).where(pattern_databases.c.id == table_id)
-    return connection.execute(query).one()
+def find_table(connection: Connection, name: str) -> ListedTable | None:
+    return fetch_one(connection, ListedTable, _TABLES.where(pattern_databases.c.name == name))
 
 
-def all_tables(connection: Connection) -> Sequence[Record]:
-    """Each with the state of its build."""
-    query = select(pattern_databases, jobs.c.state).join(jobs).order_by(pattern_databases.c.id)
-    return connection.execute(query).all()
+def table_by_id(connection: Connection, table_id: int) -> ListedTable:
+    return fetch(connection, ListedTable, _TABLES.where(pattern_databases.c.id == table_id))[0]
+
+
+def all_tables(connection: Connection) -> list[ListedTable]:
+    return fetch(connection, ListedTable, _TABLES)
 
 
 def request_table(connection: Connection, name: str, format_version: int, entries: int) -> int:

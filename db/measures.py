@@ -21,13 +21,13 @@ MEASURES = (
 
 
 def page(
-    connection: Connection, experiment_id: int, numbers: range, domain: str
+    connection: Connection, experiment_id: int, numbers: range, moves: tuple[str, bool]
 ) -> Sequence[tuple[Any, ...]]:
     """Rows of MEASURES. A status is its place in STATUSES."""
     derived = {
         "status": case({name: n for n, name in enumerate(STATUSES)}, value=runs.c.status),
         "cost": cast(runs.c.cost, Double),
-        "moves": _moves(domain),
+        "moves": _moves(*moves),
     }
     query = select(*(derived[name] if name in derived else runs.c[name] for name in MEASURES))
     span = runs.c.number.between(numbers[0], numbers[-1])
@@ -36,12 +36,10 @@ def page(
     )
 
 
-def _moves(domain: str) -> ColumnElement[int]:
+def _moves(separator: str, lists_states: bool) -> ColumnElement[int]:
     """How many moves a solution has, from the way that its domain writes it."""
     text = runs.c.solution
-    if domain in ("tiles", "knapsack"):
+    if not separator:
         return func.length(text)
-    mark = "->" if domain == "graph" else " "
-    marks = func.length(text) - func.length(func.replace(text, mark, mark[1:]))
-    # Routes and tours list the places between their moves.
-    return marks if domain in ("graph", "tsp") else case((text == "", 0), else_=marks + 1)
+    marks = func.length(text) - func.length(func.replace(text, separator, separator[1:]))
+    return marks if lists_states else case((text == "", 0), else_=marks + 1)

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
 
 from sqlalchemy import Connection, exists, func, or_, select
 
-from db.catalog import Record
 from db.clock import now
 from db.ledger import WAITS, Scope
+from db.records import fetch
 from db.schema.checks import checks
 from db.schema.data import datasets, instances
 from db.schema.work import experiments, jobs, pattern_databases, runs, workers
@@ -35,6 +37,35 @@ class Backlog:
     @property
     def is_active(self) -> bool:
         return "queued" in self.jobs or "running" in self.jobs
+
+
+class Trouble(NamedTuple):
+    """A job that failed for good, was refused when last offered, or cannot store its results."""
+
+    id: int
+    epoch: int
+    kind: str
+    state: str
+    worker: str | None
+    error: str | None
+    refusal: str | None
+    table: str | None
+    dataset: str | None
+    experiment: str | None
+    first_number: int | None
+    last_number: int | None
+    instance: str | None
+    """If it has only one."""
+
+
+class Worker(NamedTuple):
+    name: str
+    version: str
+    slots: int
+    kinds: str
+    is_local: bool
+    alive_until: datetime
+    busy: int
 
 
 def backlog(connection: Connection, scope: Scope) -> Backlog:
@@ -87,11 +118,7 @@ def rate(connection: Connection, scope: Scope) -> float | None:
     return size / (until - since).total_seconds() if size and until > since else None
 
 
-def troubles(connection: Connection, scope: Scope, most: int = 100) -> Sequence[Record]:
-    """Jobs that failed for good, were refused when last offered, or cannot store their results.
-
-    Each has the names of its `table` or `dataset`, and its `instance` if it has only one.
-    """
+def troubles(connection: Connection, scope: Scope, most: int = 100) -> list[Trouble]:
     refused = jobs.c.state.in_(("queued", "running")) & jobs.c.refusal.is_not(None)
     only_instance = select(instances.c.state).where(
         instances.c.dataset_id == datasets.c.id,
@@ -105,7 +132,7 @@ def troubles(connection: Connection, scope: Scope, most: int = 100) -> Sequence[
         .select_from(jobs.outerjoin(pattern_databases).outerjoin(experiments).outerjoin(datasets))
         .where(scope.condition, or_(jobs.c.state == "failed", refused))
     )
-    return connection.execute(query.order_by(jobs.c.id).limit(most)).all()
+    return fetch(connection, Trouble, query.order_by(jobs.c.id).limit(most))
 
 
 def has_only_failed(connection: Connection, experiment_id: int, times: int) -> bool:
@@ -137,8 +164,8 @@ def unserved(connection: Connection, scope: Scope) -> set[str]:
     return wanted.difference(*(worker.kinds.split() for worker in live_workers(connection)))
 
 
-def live_workers(connection: Connection) -> Sequence[Record]:
+def live_workers(connection: Connection) -> Sequence[Worker]:
     held = jobs.c.worker == workers.c.name, jobs.c.state == "running"
     busy = select(func.count()).where(*held).scalar_subquery().label("busy")
     query = select(workers, busy).where(workers.c.alive_until > now())
-    return connection.execute(query.order_by(workers.c.name)).all()
+    return fetch(connection, Worker, query.order_by(workers.c.name))

@@ -1,13 +1,14 @@
 """The instances that a job must solve, and the runs that it stores."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, delete, func, or_, select, update
 
-from db.bulk import insert_columns, transposed
-from db.catalog import Record
+from db import evidence
+from db.bulk import insert_columns
 from db.ledger import LIMITS, Job, Span, add_solves
+from db.records import Experiment, Run
 from db.schema.data import instances
 from db.schema.work import experiments, jobs, runs
 
@@ -15,18 +16,16 @@ from db.schema.work import experiments, jobs, runs
 class OpenInstances(NamedTuple):
     numbers: list[int]
     states: list[str]
-    earlier: dict[int, Record]
+    earlier: dict[int, Run]
     """By number, the runs that the job's range already has."""
 
 
-def open_instances(connection: Connection, job: Job, dataset_id: int) -> OpenInstances:
+def open_instances(connection: Connection, job: Job, experiment: Experiment) -> OpenInstances:
     """The job's instances that have no run yet or a `limit` one."""
-    span = job.first_number, job.last_number
-    found = runs.c.status, runs.c.lower_bound, runs.c.expanded, runs.c.generated, runs.c.seconds
-    own_runs = runs.c.experiment_id == job.experiment_id, runs.c.number.between(*span)
+    span, dataset_id = (job.first_number, job.last_number), experiment.dataset_id
     earlier = {
         run.number: run
-        for run in connection.execute(select(runs.c.number, *found).where(*own_runs))
+        for run in evidence.runs_between(connection, dataset_id, *span, experiment.id)
     }
     query = select(instances.c.number, instances.c.state).order_by(instances.c.number)
     query = query.where(instances.c.dataset_id == dataset_id, instances.c.number.between(*span))
@@ -43,15 +42,14 @@ def store_runs(
     experiment_id: int,
     job_id: int,
     numbers: Sequence[int],
-    outcomes: Sequence[tuple[Any, ...]],
+    columns: Mapping[str, Sequence[Any]],
 ) -> None:
     """Only `limit` rows are ever replaced: a second answer for an instance is an error."""
     span = runs.c.experiment_id == experiment_id, runs.c.number.between(numbers[0], numbers[-1])
     connection.execute(delete(runs).where(*span, runs.c.status == "limit"))
-    statuses, *rest = transposed(outcomes)
-    keys = [experiment_id] * len(numbers), numbers, [job_id] * len(numbers)
-    insert_columns(connection, runs, [*keys, statuses, *rest])
-    if "limit" in statuses:
+    keys = {"experiment_id": [experiment_id] * len(numbers), "job_id": [job_id] * len(numbers)}
+    insert_columns(connection, runs, {**keys, "number": numbers, **columns})
+    if "limit" in columns["status"]:
         connection.execute(update(jobs).where(jobs.c.id == job_id).values(has_limit_rows=True))
         # The limits may have been raised while the job ran.
         continue_limited(connection, experiment_id, job_id)

@@ -1,6 +1,7 @@
 """Where a process finds its database, its broker and its tables."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import platformdirs
@@ -23,3 +24,7 @@ class Settings:
     """The users' Python files that may run here."""
     lease: float = DEFAULT_LEASE
     """Seconds of silence after which a worker's job is given to another."""
+
+    def allowing(self, plugins: Iterable[Path]) -> "Settings":
+        """A file that the user names in a command, as in FILE.py:NAME, may run on this host."""
+        return replace(self, plugins=(*self.plugins, *plugins))

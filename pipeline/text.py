@@ -33,3 +33,17 @@ def shortened(text: str, most: int) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def cost_text(cost: float) -> str:
+    """Every digit of a sum of decimals, and ten of one that holds square roots or the like."""
+    cost = float(cost)
+    is_decimal = round(cost, 9) == float(f"{cost:.15g}") == cost
+    return repr(cost).removesuffix(".0") if is_decimal or cost % 1 == 0 else f"{cost:.10g}"
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("days", 86_400), ("h", 3600), ("min", 60), ("s", 0.5)):
+        if seconds >= 2 * size:
+            return f"{seconds / max(size, 1):,.1f} {unit}"
+    return f"{1000 * seconds:.3g} ms"

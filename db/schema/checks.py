@@ -27,6 +27,7 @@ checks = Table(
     Column("version", Text, nullable=False),
     Column("created_at", Moment, nullable=False),
     Column("inputs", Text),  # what users' code read, as JSON
+    Column("definition", Text),  # of the domain, for a complete space
     sqlite_autoincrement=True,
 )
 
@@ -39,6 +40,7 @@ check_heuristics = Table(
     Column("identity", Text, nullable=False),
     Column("formula", Text, nullable=False),
     Column("is_current", Boolean, nullable=False),
+    Column("given", Text),
 )
 
 check_tables = Table(

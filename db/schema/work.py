@@ -50,6 +50,9 @@ experiments = Table(
     Column("inputs", Text),  # what users' code read, as JSON
     # False once the same heuristic has been run with other inputs.
     Column("is_current", Boolean, nullable=False, server_default=true()),
+    Column("heuristic_name", Text),  # `heuristic` is its identity
+    # Whether the domain's own labeller runs it, and not the generic search.
+    Column("is_tuned", Boolean, nullable=False, server_default=false()),
     UniqueConstraint("dataset_id", "name", name="one_experiment_per_name"),
     sqlite_autoincrement=True,
 )
@@ -139,6 +142,7 @@ hard_boards = Table(
     Column("expanded", BigInteger, nullable=False),
     Column("generated", BigInteger, nullable=False),
     Column("seconds", Double, nullable=False),
+    Column("cost", Cost),
 )
 
 runs = Table(

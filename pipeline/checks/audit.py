@@ -8,16 +8,18 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from db import catalog, checks, findings
-from db.catalog import Record
+from db.checks import CheckedHeuristic
+from db.findings import Counts, Finding
+from db.records import Check
 from pipeline.checks.tally import FAULTS
 from pipeline.datasets.splits import SPLITS
 from pipeline.search.domain import Domain
-from pipeline.search.domains.registry import load_domain
-from pipeline.search.domains.tiles.domain import TileDomain
+from pipeline.search.domains.options import ProblemOptions
+from pipeline.search.domains.registry import load_domain, make_domain
 from pipeline.search.formulas import Formula
 from pipeline.search.plugins import Plugins
 
-OWN, NEAR_GOAL, ON_PATHS = REGIONS = "own", "near_goal", "on_paths"
+OWN, NEAR_GOAL, ON_PATHS = ZONES = "own", "near_goal", "on_paths"
 """`own` is the dataset's instances, or the complete space."""
 
 
@@ -27,23 +29,23 @@ class Verdict:
 
     name: str
     identity: str
-    counts: Sequence[Record]
-    by_split: Sequence[Record]
+    counts: Sequence[Counts]
+    by_split: Sequence[Counts]
     """Of the dataset's own states that have a label and an estimate."""
     may_be_trained: bool
-    faults: dict[tuple[str, str], Record]
-    """By region and kind, the shallowest first."""
+    faults: dict[tuple[str, str], Finding]
+    """By zone and kind, the shallowest first."""
     exhaustive: bool
 
-    def total(self, column: str, region: str = OWN) -> int:
-        return sum(getattr(row, column) for row in self.counts if row.region == region)
+    def total(self, column: str, zone: str = OWN) -> int:
+        return sum(getattr(row, column) for row in self.counts if row.zone == zone)
 
-    def violations(self, kind: str, region: str = OWN) -> int:
-        found = self.faults.get((region, kind))
+    def violations(self, kind: str, zone: str = OWN) -> int:
+        found = self.faults.get((zone, kind))
         return found.total if found else 0
 
     def commits(self, kind: str) -> bool:
-        return any(self.violations(kind, region) for region in REGIONS)
+        return any(self.violations(kind, zone) for zone in ZONES)
 
     @property
     def is_complete(self) -> bool:
@@ -55,18 +57,18 @@ class Verdict:
         return "refuted" if self.faults else "proved" if self.is_complete else "no violation"
 
     @property
-    def by_depth(self) -> list[Record]:
-        own = (row for row in self.counts if row.region == OWN and row.depth is not None)
+    def by_depth(self) -> list[Counts]:
+        own = (row for row in self.counts if row.zone == OWN and row.group is not None)
         return [row for row in own if row.states > row.missing]
 
 
 class Pair(NamedTuple):
     a: Verdict
     b: Verdict
-    above: Record | None
+    above: Finding | None
     """Where a is greater."""
     equal: int
-    below: Record | None
+    below: Finding | None
     maximises: bool
 
     def reversed(self) -> "Pair":
@@ -92,52 +94,56 @@ class Pair(NamedTuple):
 
 @dataclass(frozen=True)
 class Audit:
-    check: Record
+    check: Check
     domain: Domain
     verdicts: list[Verdict]
     pairs: list[Pair]
 
-    def states(self, region: str = OWN) -> int:
-        return self.verdicts[0].total("states", region)
+    def states(self, zone: str = OWN) -> int:
+        return self.verdicts[0].total("states", zone)
 
     @property
     def has_violations(self) -> bool:
         return any(verdict.faults for verdict in self.verdicts)
 
 
-def domain_of_check(connection: Connection, check: Record, plugins: Plugins) -> Domain:
+def domain_of_check(connection: Connection, check: Check, plugins: Plugins) -> Domain:
     if check.dataset_id is None:
-        return TileDomain(check.puzzle, check.goal)
+        return (
+            load_domain(str(check.definition))
+            if check.definition
+            else make_domain(ProblemOptions(check.puzzle, check.goal))
+        )
     return load_domain(catalog.domain_definition(connection, check.dataset_id), plugins)
 
 
-def formulas_of(connection: Connection, check: Record) -> list[Formula]:
+def formulas_of(connection: Connection, check: Check) -> list[Formula]:
     return [Formula.loads(each.formula) for each in checks.heuristics_of(connection, check.id)]
 
 
 def read_audit(
-    connection: Connection, check: Record, domain: Domain, *, current_only: bool = False
+    connection: Connection, check: Check, domain: Domain, *, current_only: bool = False
 ) -> Audit:
     counts = findings.counts(connection, check.id)
-    splits = [row for row in findings.counts(connection, check.id, by="split") if row.region == OWN]
-    is_split = all(row.split for row in splits)
-    splits = sorted(splits, key=lambda row: SPLITS.index(row.split)) if is_split else []
+    splits = [row for row in findings.counts(connection, check.id, by="split") if row.zone == OWN]
+    is_split = all(row.group for row in splits)
+    splits = sorted(splits, key=lambda row: SPLITS.index(row.group)) if is_split else []
     found = {
-        (row.position, row.region, row.kind, row.other): row
+        (row.position, row.zone, row.kind, row.other): row
         for row in findings.findings(connection, check.id)
     }
 
-    def verdict(heuristic: Record) -> Verdict:
+    def verdict(heuristic: CheckedHeuristic) -> Verdict:
         position = heuristic.position
-        keys = [(position, region, kind, None) for kind in FAULTS for region in REGIONS]
+        keys = [(position, zone, kind, None) for kind in FAULTS for zone in ZONES]
         faults = sorted(filter(None, map(found.get, keys)), key=lambda f: (f.cost is None, f.cost))
         return Verdict(
-            heuristic.name,
+            heuristic.given or heuristic.name,
             heuristic.identity,
             [row for row in counts if row.position == position],
             [row for row in splits if row.position == position and row.states > row.missing],
             bool(domain.plugins) or "@" in heuristic.identity,  # it comes from a file
-            {(fault.region, fault.kind): fault for fault in faults},
+            {(fault.zone, fault.kind): fault for fault in faults},
             check.exhaustive,
         )
 

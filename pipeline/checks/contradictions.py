@@ -5,7 +5,6 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from db import evidence
-from pipeline.checks.wording import measure_of, noun_of
 from pipeline.reports.table import Table
 from pipeline.search.domain import Domain
 from pipeline.text import number, plural
@@ -22,8 +21,8 @@ def contradictions(
     count, runs = evidence.contradictions(connection, dataset_id, maximises=domain.maximises)
     if not count:
         return None
-    measure = measure_of(domain)
-    title = f"ERROR: runs disagree on the optimal {measure} of {plural(count, noun_of(domain))}"
+    measure = domain.measure
+    title = f"ERROR: runs disagree on the optimal {measure} of {plural(count, domain.noun)}"
     headers = ["number", "state", "experiment", "status", measure, "bound"]
     # In full, since two costs may differ only in a late digit.
     rows = [[*run[:4], *(None if n is None else number(n) for n in run[4:])] for run in runs]

@@ -9,39 +9,43 @@ import numpy as np
 from pipeline.jobs.context import Context
 from pipeline.search.arrays import Array
 from pipeline.search.control import StopFlag
-from pipeline.search.domains.tiles.distances import DistanceSolver, search_distances
-from pipeline.search.domains.tiles.puzzle import Puzzle
+from pipeline.search.domain import Domain
+from pipeline.search.space import Space
 from pipeline.tables import capacity
 from pipeline.tables.file import write_atomically
 from pipeline.tables.locks import exclusive
 
 QUICK_STATES = 2_000_000
 """A space of this size is searched in a moment."""
+MOST_STATES = 250_000_000
+"""At a byte each, in every process."""
 
 
-def distances_for(context: Context, puzzle: Puzzle, stop: StopFlag) -> DistanceSolver:
-    def make() -> DistanceSolver:
-        if puzzle.states <= QUICK_STATES:
-            return DistanceSolver(puzzle, search_distances(puzzle, stop))
-        capacity.require_memory(puzzle.states, f"the distances of {puzzle.shape}")
-        distances = kept_distances(context.folder.path, puzzle, context.lease, stop)
-        return DistanceSolver(puzzle, distances)
+def distances_for(context: Context, domain: Domain, stop: StopFlag) -> Array:
+    """By rank."""
+    assert domain.space
+    space, name = domain.space, f"{domain.puzzle}-{str(domain.goal).replace(' ', '.')}"
 
-    return context.keep("distances", puzzle, make)
+    def make() -> Array:
+        if space.size <= QUICK_STATES:
+            return space.distances(stop)
+        capacity.require_memory(space.size, f"the distances of {domain.puzzle}")
+        return kept_distances(context.folder.path / f"{name}.distances", space, context.lease, stop)
+
+    return context.keep("distances", domain.dumps(), make)
 
 
-def kept_distances(folder: Path, puzzle: Puzzle, patience: float, stop: StopFlag) -> Array:
+def kept_distances(path: Path, space: Space, patience: float, stop: StopFlag) -> Array:
     """The file is the table, then the SHA-256 of the file's name and the table."""
-    path = folder / f"{puzzle.shape}-{'.'.join(map(str, puzzle.goal))}.distances"
-    if (distances := _read(path, puzzle.states)) is not None:
+    if (distances := _read(path, space.size)) is not None:
         return distances
     try:
-        (locks := folder / ".locks").mkdir(parents=True, exist_ok=True)
+        (locks := path.parent / ".locks").mkdir(parents=True, exist_ok=True)
     except OSError:
-        return search_distances(puzzle, stop)
+        return space.distances(stop)
     with exclusive(locks / f"{path.name}.lock", patience, stop):
-        if (distances := _read(path, puzzle.states)) is None:
-            distances = search_distances(puzzle, stop)
+        if (distances := _read(path, space.size)) is None:
+            distances = space.distances(stop)
             with suppress(OSError):  # the file only saves time
                 write_atomically(path, [distances.data, _digest(path, distances)])
     return distances

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from db.catalog import Record
+from db.findings import Counts, Finding
 from pipeline.checks.audit import NEAR_GOAL, ON_PATHS, OWN, Audit, Pair, Verdict
 from pipeline.checks.depths import whole
 from pipeline.checks.tally import ABSOLUTE_TOLERANCE, FAULTS, RELATIVE_TOLERANCE
@@ -30,7 +30,7 @@ def as_json(audit: Audit) -> dict[str, Any]:
         "exhaustive": check.exhaustive,
         "undecided": check.unsettled,
         "left_out": check.size - audit.states(),
-        "beyond": {region: audit.states(region) for region in (NEAR_GOAL, ON_PATHS)},
+        "beyond": {zone: audit.states(zone) for zone in (NEAR_GOAL, ON_PATHS)},
         "tolerance": {"absolute": ABSOLUTE_TOLERANCE, "relative": RELATIVE_TOLERANCE},
         "heuristics": {each.name: _heuristic(each, audit.domain) for each in audit.verdicts},
         "dominance": [_pair(pair) for pair in audit.pairs],
@@ -38,41 +38,41 @@ def as_json(audit: Audit) -> dict[str, Any]:
 
 
 def _heuristic(verdict: Verdict, domain: Domain) -> dict[str, Any]:
-    def qualities(counts: list[Record]) -> dict[str, Any]:
+    def qualities(counts: list[Counts]) -> dict[str, Any]:
         return dict(zip(_QUALITIES, quality(counts, domain), strict=True))
 
     return {
         "verdict": verdict.outcome,
         "summary": conclusion(verdict, domain),
         "identity": verdict.identity,
-        **_region(verdict, OWN),
-        "beyond": {region: _region(verdict, region) for region in (NEAR_GOAL, ON_PATHS)},
+        **_zone(verdict, OWN),
+        "beyond": {zone: _zone(verdict, zone) for zone in (NEAR_GOAL, ON_PATHS)},
         **qualities(verdict.by_depth),
         "by_split": {
-            row.split: {"states": row.states - row.missing, **qualities([row])}
+            row.group: {"states": row.states - row.missing, **qualities([row])}
             for row in verdict.by_split
         },
         "by_depth": [
-            {"depth": whole(row.depth), "states": row.states - row.missing, **qualities([row])}
+            {"depth": whole(row.group), "states": row.states - row.missing, **qualities([row])}
             for row in verdict.by_depth
         ],
     }
 
 
-def _region(verdict: Verdict, region: str) -> dict[str, Any]:
+def _zone(verdict: Verdict, zone: str) -> dict[str, Any]:
     totals = ("missing", "undecided", "edges", "unchecked_edges")
     return {
-        **{kind: verdict.violations(kind, region) for kind in FAULTS},
-        **{name: verdict.total(name, region) for name in totals},
+        **{kind: verdict.violations(kind, zone) for kind in FAULTS},
+        **{name: verdict.total(name, zone) for name in totals},
         "counterexamples": {
             kind: _counterexample(fault)
             for (where, kind), fault in verdict.faults.items()
-            if where == region
+            if where == zone
         },
     }
 
 
-def _counterexample(fault: Record) -> dict[str, Any]:
+def _counterexample(fault: Finding) -> dict[str, Any]:
     edge = {
         "successor": fault.successor,
         "successor_estimate": fault.other_estimate,

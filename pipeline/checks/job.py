@@ -8,68 +8,55 @@ import numpy as np
 from sqlalchemy import Connection
 
 from db import checks, ledger
-from db.catalog import Record
 from db.ledger import Job
+from db.records import Check
 from db.schema.checks import ESTIMATES_PER_ROW
 from db.schema.checks import checks as checks_table
 from pipeline.checks.audit import OWN, domain_of_check, formulas_of
-from pipeline.checks.boards import BoardPatch
-from pipeline.checks.patch import Patch
-from pipeline.checks.regions import Region, Regions
+from pipeline.checks.subgraph import Subgraph
 from pipeline.checks.tally import Tally
+from pipeline.checks.zones import Zones
 from pipeline.errors import InputError, StoppedError
 from pipeline.jobs.context import Context
-from pipeline.jobs.experiments import partition_of
 from pipeline.jobs.inputs import Inputs
 from pipeline.jobs.user_code import UserCode
 from pipeline.search.arrays import Array
 from pipeline.search.control import StopFlag
-from pipeline.search.domains.tiles.domain import TileDomain
-from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
-from pipeline.search.domains.tiles.patterns.remembered import Remembered
-from pipeline.search.formulas import FUNCTION, PREDICTIONS, Formula, coded, leaves_of
-from pipeline.search.plugins import Plugins, pin
-from pipeline.search.plugins.functions import UserEstimate
+from pipeline.search.estimates import Estimates
+from pipeline.search.formulas import PREDICTIONS, Formula, leaves_of
+from pipeline.search.plugins import Plugins
+from pipeline.tables.choice import stored_tables
 
 
 class Estimator:
     """A check's heuristics, ready to use on this host."""
 
-    def __init__(self, context: Context, check: Record, stop: StopFlag) -> None:
+    def __init__(self, context: Context, check: Check, stop: StopFlag) -> None:
         self._context, self.check = context, check
         plugins = Plugins(context.plugins)
         with context.database.read() as connection:
             domain = domain_of_check(connection, check, plugins)
             self.formulas = formulas_of(connection, check)
-            code = UserCode(connection, check.dataset_id, domain, coded(self.formulas), plugins)
-        self.code, self.domain = code.join(check.inputs), code.domain
+            code = UserCode(connection, check.dataset_id, domain, self.formulas, plugins)
+        self.code, domain = code.join(check.inputs), code.domain
         self._files = leaves_of(self.formulas, PREDICTIONS)
-        self._on_boards: dict[str, Callable[[Array], Array]] = {}
-        for leaf in leaves_of(self.formulas, FUNCTION):
-            reference = pin(leaf.name)
-            assert reference
-            self._on_boards[leaf.name] = UserEstimate(reference, plugins)
-        if isinstance(self.domain, TileDomain) and (patterns := partition_of(check, check)):
-            bits = {each: context.table(each, stop, lambda _: None).bits for each in patterns}
-            self._on_boards["pdb"] = Remembered(PatternHeuristic(self.domain.tiles, bits))
+        tables = context.tables(domain, stored_tables(domain, check.patterns), stop)
+        self._estimates = Estimates(domain, self.formulas, tables, plugins)
 
-    def __call__(self, patch: Patch) -> Array:
+    def __call__(self, part: Subgraph) -> Array:
         """A row for each heuristic."""
-        leaf = functools.cache(functools.partial(self._leaf, patch))
-        values = np.empty((len(self.formulas), len(patch.reached)))
+        leaf = functools.cache(functools.partial(self._leaf, part))
+        values = np.empty((len(self.formulas), len(part.states)))
         for row, formula in zip(values, self.formulas, strict=True):
             row[:] = formula.evaluate(leaf)
         return values
 
-    def _leaf(self, patch: Patch, leaf: Formula) -> Array:
-        if leaf.kind == PREDICTIONS:
-            file, states = self._files.index(leaf), patch.texts(range(len(patch.reached)))
-            with self._context.database.read() as connection:
-                found = checks.predictions(connection, self.check.id, file, states)
-            return np.array(found, np.float64)
-        if isinstance(patch, BoardPatch) and leaf.name in self._on_boards:
-            return self._on_boards[leaf.name](patch.boards)
-        return patch.estimates(leaf.name)
+    def _leaf(self, part: Subgraph, leaf: Formula) -> Array:
+        if leaf.kind != PREDICTIONS:
+            return part.in_true_units(self._estimates(part.walker.instance, part.states, leaf))
+        file, states = self._files.index(leaf), part.texts(range(len(part.states)))
+        with self._context.database.read() as connection:
+            return np.array(checks.predictions(connection, self.check.id, file, states), np.float64)
 
 
 class Checking:
@@ -78,7 +65,7 @@ class Checking:
     def __init__(self, context: Context, job: Job) -> None:
         self._context, self._job = context, job
         self._code: UserCode | None = None
-        self._tallies: dict[Region, Tally] = {}
+        self._tallies: dict[tuple[str, str | None], Tally] = {}
         self._estimates: list[tuple[Any, ...]] = []
         self._is_complete = False
         self._error: str | None = None
@@ -98,9 +85,13 @@ class Checking:
         if not self._is_complete:
             return lambda connection: ledger.release(connection, job)
         counts, findings = [], []
-        for region, tally in self._tallies.items():
-            subject = {"check_id": job.check_id, "first_number": job.first_number}
-            subject |= region._asdict()
+        for (zone, split), tally in self._tallies.items():
+            subject = {
+                "check_id": job.check_id,
+                "first_number": job.first_number,
+                "region": zone,
+                "split": split,
+            }
             counts += [subject | row for row in tally.counts()]
             findings += [subject | row for row in tally.findings()]
 
@@ -125,15 +116,14 @@ class Checking:
 
     def _examine(self, estimator: Estimator, stop: StopFlag) -> None:
         check, job, self._code = estimator.check, self._job, estimator.code
-        regions = Regions(self._context, check, estimator.code, stop)
-        for region, patch, numbers in regions.patches(job.first_number, job.last_number):
+        zones = Zones(self._context, check, estimator.code, stop)
+        for zone, part, labels in zones.parts(job.first_number, job.last_number):
             stop.raise_if_set()
-            values = estimator(patch)
-            if region not in self._tallies:
-                width = check.depth_width if region.region == OWN else None
-                self._tallies[region] = Tally(len(values), width)
-            self._tallies[region].add(patch, values)
-            self._keep(numbers, values[:, : len(numbers)])
+            values, key = estimator(part), (zone, labels[0].split if labels else None)
+            if key not in self._tallies:
+                self._tallies[key] = Tally(len(values), check.depth_width if zone == OWN else None)
+            self._tallies[key].add(part, values)
+            self._keep([label.number for label in labels], values[:, : len(labels)])
 
     def _keep(self, numbers: Sequence[int], values: Array) -> None:
         for first in range(0, len(values), ESTIMATES_PER_ROW):

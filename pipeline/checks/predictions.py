@@ -18,9 +18,6 @@ from pipeline.files.reading import InputFile, Reading
 from pipeline.files.table import Batch, Table, text_of
 from pipeline.files.text import fault
 from pipeline.search.domain import Domain
-from pipeline.search.domains.tiles.domain import TileDomain
-from pipeline.search.domains.tiles.files.boards import BOARD
-from pipeline.search.domains.tiles.notation import to_states
 from pipeline.text import number, plural
 
 Predictions = Iterator[tuple[str, float]]
@@ -55,9 +52,7 @@ def spooled(
 
 
 def read(path: Path, domain: Domain, reading: Reading | None = None) -> Predictions:
-    state = Role("state", ["state"], lambda text: parses(domain, text))
-    if isinstance(domain, TileDomain):
-        state = BOARD._replace(headings=["board", *BOARD.headings])
+    state = domain.state_column() or Role("state", ["state"], lambda text: parses(domain, text))
     table, count = read_table(InputFile(path, reading), [state, _PREDICTION]), 0
     for batch in table.batches():
         count += len(batch.lines)
@@ -67,11 +62,11 @@ def read(path: Path, domain: Domain, reading: Reading | None = None) -> Predicti
 
 def _states(table: Table, batch: Batch, domain: Domain) -> list[str]:
     states = batch.values["state"]
-    if isinstance(domain, TileDomain) and isinstance(states[0], list):
+    if (space := domain.space) and isinstance(states[0], list):
         with suppress(ValueError, TypeError):  # the slow way below names the fault
-            boards = np.array(states, np.float64).reshape(len(states), domain.tiles.cells)
-            if (np.sort(boards, axis=1) == np.arange(domain.tiles.cells)).all():
-                return to_states(boards.astype(np.uint8))
+            rows = np.array(states, np.float64).reshape(len(states), len(space.goal))
+            if (np.sort(rows, axis=1) == np.sort(space.goal)).all():  # each rearranges the goal
+                return space.write(rows.astype(np.uint8))
     texts = []
     for line, state in zip(batch.lines, states, strict=True):
         try:

@@ -1,4 +1,4 @@
-"""Count how some heuristics fare on patch after patch, and keep the shallowest example of each."""
+"""Count how some heuristics fare on many subgraphs, and keep the shallowest example of each."""
 
 import itertools
 import math
@@ -9,10 +9,11 @@ import numpy as np
 
 from db.schema.checks import COUNTS, SUMS
 from pipeline.checks.depths import BANDS, depth_of
-from pipeline.checks.patch import Edges, Patch
+from pipeline.checks.subgraph import Subgraph
 from pipeline.search.arrays import Array
 from pipeline.search.compiled import inlined, specialise
 from pipeline.search.intrinsics import unsigned
+from pipeline.search.space import Edges
 
 ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE = 1e-9, 1e-12
 """Two values that differ by no more than this are taken to differ by rounding alone."""
@@ -32,7 +33,7 @@ _FINDING = np.dtype(
 
 
 class _Known(NamedTuple):
-    """A Patch, as the kernel takes it."""
+    """A Subgraph, as the kernel takes it."""
 
     edges: Edges
     proven: Array
@@ -46,7 +47,7 @@ class _Totals(NamedTuple):
     counts: Array
     """counts[heuristic, band of depth]. The last band is for an unknown optimal cost."""
     findings: Array
-    """findings[heuristic, kind]. `state` is set when the patch in hand has a shallower example."""
+    """findings[heuristic, kind]. `state` is set when the part in hand has a shallower example."""
     equal: Array
     bands_per_cost: float
 
@@ -63,18 +64,16 @@ class Tally:
         self._examples: dict[tuple[int, int], dict[str, Any]] = {}
         self._kernel: Any = None
 
-    def add(self, patch: Patch, values: Array) -> None:
+    def add(self, part: Subgraph, values: Array) -> None:
         """`values` has a row for each heuristic. NaN is a missing prediction."""
-        slack = ABSOLUTE_TOLERANCE + float(patch.noise)
-        known = _Known(
-            patch.edges, patch.proven, patch.reached, patch.is_goal, float(patch.sign), slack
-        )
+        slack = ABSOLUTE_TOLERANCE + float(part.noise)
+        known = _Known(part.edges, part.proven, part.reached, part.is_goal, float(part.sign), slack)
         findings = self._totals.findings
         findings["state"] = -1
         self._kernel = self._kernel or specialise(_add, known, values, self._totals)
         self._kernel(known, values, self._totals)
         for row, kind in np.argwhere(findings["state"] >= 0).tolist():
-            self._examples[row, kind] = _example(patch, values, row, kind, findings[row, kind])
+            self._examples[row, kind] = _example(part, values, row, kind, findings[row, kind])
 
     def counts(self) -> Iterator[dict[str, Any]]:
         counts = self._totals.counts
@@ -102,21 +101,21 @@ class Tally:
             }
 
 
-def _example(patch: Patch, values: Array, row: int, kind: int, found: Any) -> dict[str, Any]:
+def _example(part: Subgraph, values: Array, row: int, kind: int, found: Any) -> dict[str, Any]:
     state = int(found["state"])
-    reached = float(patch.reached[state])
-    example = patch.place(state)._asdict() | {
+    reached = float(part.reached[state])
+    example = part.example(state)._asdict() | {
         "cost": abs(reached) if reached < math.inf else None,
-        "is_optimal": bool(patch.proven[state] == reached),
+        "is_optimal": bool(part.proven[state] == reached),
         "estimate": float(values[row, state]),
     }
     if kind >= _GREATER:
         example["other_estimate"] = float(values[kind - _GREATER, state])
     elif kind == _INCONSISTENT:
-        target = int(patch.edges.targets[found["edge"]])
-        example["successor"] = patch.place(target).state
+        target = int(part.edges.targets[found["edge"]])
+        example["successor"] = part.example(target).state
         example["other_estimate"] = float(values[row, target])
-        example["edge_cost"] = abs(float(patch.edges.costs[found["edge"]]))
+        example["edge_cost"] = abs(float(part.edges.costs[found["edge"]]))
     return example
 
 

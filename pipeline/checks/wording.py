@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from db.catalog import Record
+from db.findings import Counts, Finding
 from pipeline.checks.audit import NEAR_GOAL, ON_PATHS, OWN, Audit, Pair, Verdict
 from pipeline.checks.depths import whole
 from pipeline.checks.tally import ABSOLUTE_TOLERANCE, FAULTS, RELATIVE_TOLERANCE
@@ -39,14 +39,6 @@ class Counterexample(NamedTuple):
     lines: list[str]
 
 
-def noun_of(domain: Domain) -> str:
-    return "board" if domain.name == "tiles" else "instance"
-
-
-def measure_of(domain: Domain) -> str:
-    return "profit" if domain.maximises else "cost"
-
-
 def conclusion(verdict: Verdict, domain: Domain) -> str:
     claims = [_ACCUSATIONS[kind] for kind in FAULTS if verdict.commits(kind)]
     missing, undecided = verdict.total("missing"), verdict.total("undecided")
@@ -56,7 +48,7 @@ def conclusion(verdict: Verdict, domain: Domain) -> str:
             claims.insert(0, f"proved {' and '.join(proved)}")
     elif not claims:
         decided = verdict.total("states") - missing - undecided
-        claims.append(f"no violation in {plural(decided, noun_of(domain))}")
+        claims.append(f"no violation in {plural(decided, domain.noun)}")
     claims += [f"{undecided:,} undecided"] * bool(undecided)
     claims += [f"{missing:,} missing"] * bool(missing)
     return "; ".join(claims)
@@ -64,7 +56,7 @@ def conclusion(verdict: Verdict, domain: Domain) -> str:
 
 def scope(audit: Audit) -> list[str]:
     """What was examined."""
-    check, noun = audit.check, noun_of(audit.domain)
+    check, noun = audit.check, audit.domain.noun
     whole = ", the complete space" if check.exhaustive else ""
     lines = [f"{plural(audit.states(), noun)} ({check.puzzle}){whole}."]
     if skipped := check.size - audit.states():
@@ -102,10 +94,10 @@ def beyond_table(audits: Sequence[Audit]) -> Table:
     """Only where there is something to tell."""
     rows = []
     for verdict in (verdict for audit in audits for verdict in audit.verdicts):
-        for region in (NEAR_GOAL, ON_PATHS):
-            counts = [verdict.violations(kind, region) for kind in FAULTS]
-            if (missing := verdict.total("missing", region)) or any(counts):
-                where, states = _WHERE[region].strip(), verdict.total("states", region)
+        for zone in (NEAR_GOAL, ON_PATHS):
+            counts = [verdict.violations(kind, zone) for kind in FAULTS]
+            if (missing := verdict.total("missing", zone)) or any(counts):
+                where, states = _WHERE[zone].strip(), verdict.total("states", zone)
                 rows.append([verdict.name, where, states, *counts, missing or None])
     headers = ["heuristic", "where", "states", *_HEADERS, "missing"]
     return Table("beyond", "Beyond the dataset", headers, rows)
@@ -121,15 +113,15 @@ QUALITIES = (
 )
 
 
-def quality(counts: Sequence[Record], domain: Domain) -> list[float | None]:
+def quality(counts: Sequence[Counts], domain: Domain) -> list[float | None]:
     """QUALITIES, over some depths. The error is absolute; the shortfall has a sign."""
     states = sum(row.states - row.missing for row in counts)
     estimates, costs, exact, optimal, judged = (
         sum(getattr(row, name) for row in counts)
         for name in ("estimate_sum", "cost_sum", "exact", "optimal_moves", "judged")
     )
-    errors = [row.absolute_error_sum for row in counts]
-    error = None if None in errors else ratio(sum(errors), states)
+    errors = [row.absolute_error_sum for row in counts if row.absolute_error_sum is not None]
+    error = ratio(sum(errors), states) if len(errors) == len(counts) else None
     shortfall = estimates - costs if domain.maximises else costs - estimates
     shares = percent(exact, states), percent(optimal, judged)
     return [ratio(estimates, states), error, ratio(shortfall, states), *shares, judged]
@@ -146,7 +138,7 @@ def quality_table(audits: Sequence[Audit]) -> Table:
 def split_table(audits: Sequence[Audit]) -> Table:
     """Of the heuristics that may have seen some of the splits."""
     rows = [
-        [verdict.name, row.split, row.states - row.missing, *quality([row], audit.domain)]
+        [verdict.name, row.group, row.states - row.missing, *quality([row], audit.domain)]
         for audit in audits
         for verdict in audit.verdicts
         for row in (verdict.by_split if verdict.may_be_trained else ())
@@ -157,7 +149,7 @@ def split_table(audits: Sequence[Audit]) -> Table:
 
 def depth_table(audits: Sequence[Audit]) -> Table:
     rows = [
-        [verdict.name, whole(row.depth), row.states - row.missing, *quality([row], audit.domain)]
+        [verdict.name, whole(row.group), row.states - row.missing, *quality([row], audit.domain)]
         for audit in audits
         for verdict in audit.verdicts
         for row in verdict.by_depth
@@ -191,7 +183,7 @@ def dominance_table(audits: Sequence[Audit]) -> Table:
 
 
 def counterexamples(audit: Audit) -> Iterator[Counterexample]:
-    """For each heuristic and each kind of violation, the shallowest in any region."""
+    """For each heuristic and each kind of violation, the shallowest in any zone."""
     for verdict in audit.verdicts:
         for kind in FAULTS:
             if found := [fault for fault in verdict.faults.values() if fault.kind == kind]:
@@ -201,13 +193,13 @@ def counterexamples(audit: Audit) -> Iterator[Counterexample]:
 def counterexample_table(audits: Sequence[Audit]) -> Table:
     rows = [
         [
-            *(verdict.name, _offence(audit.domain, kind), _WHERE[region].strip() or None),
+            *(verdict.name, _offence(audit.domain, kind), _WHERE[zone].strip() or None),
             *(fault.total, fault.greatest, shortened(fault.state, _WIDEST_CELL), fault.estimate),
             *(fault.cost, fault.path and shortened(fault.path, _WIDEST_CELL)),
         ]
         for audit in audits
         for verdict in audit.verdicts
-        for (region, kind), fault in verdict.faults.items()
+        for (zone, kind), fault in verdict.faults.items()
     ]
     headers = [
         "heuristic",
@@ -228,12 +220,12 @@ def _offence(domain: Domain, kind: str) -> str:
     return _OFFENCES[kind].replace("over", "under") if domain.maximises else _OFFENCES[kind]
 
 
-def _counterexample(domain: Domain, name: str, found: Sequence[Record]) -> Counterexample:
-    fault, measure = found[0], measure_of(domain)
+def _counterexample(domain: Domain, name: str, found: Sequence[Finding]) -> Counterexample:
+    fault, measure = found[0], domain.measure
     offence = _offence(domain, fault.kind)
-    by_region = sorted(found, key=lambda each: list(_WHERE).index(each.region))
-    counts = [plural(by_region[0].total, offence), *(f"{each.total:,}" for each in by_region[1:])]
-    places = ", ".join(n + _WHERE[each.region] for n, each in zip(counts, by_region, strict=True))
+    by_zone = sorted(found, key=lambda each: list(_WHERE).index(each.zone))
+    counts = [plural(by_zone[0].total, offence), *(f"{each.total:,}" for each in by_zone[1:])]
+    places = ", ".join(n + _WHERE[each.zone] for n, each in zip(counts, by_zone, strict=True))
     worst = max(each.greatest for each in found)
 
     lines = [f"h = {number(fault.estimate)}"]
@@ -247,13 +239,13 @@ def _counterexample(domain: Domain, name: str, found: Sequence[Record]) -> Count
     if fault.cost and fault.path:
         lines.append(f"path: {fault.path}")
     if fault.number:
-        lines.append(f"{'number' if fault.region == OWN else 'reached from number'} {fault.number}")
+        lines.append(f"{'number' if fault.zone == OWN else 'reached from number'} {fault.number}")
     headline = f"{places}; the worst by {worst:.6g}"
     return Counterexample(name, headline, fault.state, _picture(domain, fault), lines)
 
 
-def _picture(domain: Domain, fault: Record) -> str | None:
-    # Half a tour is no instance, and this host may not have been given a plug-in.
+def _picture(domain: Domain, fault: Finding) -> str | None:
+    # Not every state is an instance, and this host may not have been given a plug-in.
     with suppress(InputError, UnfitHostError):
         lines = domain.draw(fault.state, fault.path).splitlines()
         if lines != [fault.state] and max(len(lines), *map(len, lines), 0) <= _LARGEST_PICTURE:

@@ -15,7 +15,7 @@ from rich.progress import (
     TimeRemainingColumn,
 )
 
-from pipeline.search.domains.tiles.patterns.pattern import Pattern
+from pipeline.search.tables import TableSpec
 from pipeline.text import visible
 
 _LOG_SECONDS = 10
@@ -80,7 +80,7 @@ class Bars:
             ]:
                 self.note("; ".join(parts))
 
-    def show_build(self, table: Pattern, share: float) -> None:
+    def show_build(self, table: TableSpec, share: float) -> None:
         self.show({f"building {table.name}": (share, 1)} if share < 1 else {})
 
     def warn(self, warnings: list[str]) -> None:

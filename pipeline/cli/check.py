@@ -8,8 +8,10 @@ import click
 
 from pipeline.cli import options
 from pipeline.cli.output import plural, print_json, print_titled, say, show
+from pipeline.cli.problems import problem_option
 from pipeline.cli.reading import OF_TABLES, say_what_was_read, with_reading
 from pipeline.errors import HstarError, InputError
+from pipeline.search.domains.options import ProblemOptions
 from pipeline.settings import Settings
 from pipeline.text import visible
 
@@ -31,15 +33,15 @@ VIOLATION_FOUND = 1
     help="A built-in, FILE.py:FUNCTION, a CSV, Parquet or NPZ file of predictions, or max(a,b), "
     "sum(a,b) or 2*a of these; repeat it. Default: every built-in.",
 )
-@options.puzzle(required=False)
-@options.goal
-@click.option("--all", "everything", is_flag=True, help="Every board of --puzzle, with no dataset.")
-@options.tiles
+@problem_option("puzzle")
+@problem_option("goal")
+@click.option("--all", "everything", is_flag=True, help="Every state of --puzzle, with no dataset.")
+@options.groups
 @click.option(
     "--paths",
     type=options.Count(0),
     help="Also check along the optimal paths of this many instances. "
-    "Default: 25,000 boards, or 1,000 of another domain.",
+    "Default: 25,000 of a puzzle, or 1,000 of another domain.",
 )
 @click.option("--fresh", is_flag=True, help="Check again, even if the answer is stored.")
 @with_reading(OF_TABLES)
@@ -54,7 +56,7 @@ def check(
     puzzle: str | None,
     goal: str | None,
     everything: bool,
-    tiles: tuple[str, ...],
+    groups: tuple[str, ...],
     paths: int | None,
     fresh: bool,
     reading: "Reading",
@@ -72,21 +74,19 @@ def check(
 
     from pipeline.checks.submit import CheckRequest, check_dataset, check_space
     from pipeline.cli import running
-    from pipeline.search.domains.tiles.domain import TileDomain
+    from pipeline.search.domains.registry import make_domain
 
     running.prepare(settings, detach)
-    request = CheckRequest(heuristics, tiles, paths, fresh, workers, reading)
+    request = CheckRequest(heuristics, groups, paths, fresh, workers, reading)
     with redirect_stdout(sys.stderr):  # a user's file may print
         if name is not None:
             submitted = check_dataset(settings, name, request)
         else:
-            submitted = check_space(settings, TileDomain(str(puzzle), goal), request)
+            submitted = check_space(settings, make_domain(ProblemOptions(puzzle, goal)), request)
     say_what_was_read(reading)
     if submitted.was_stored:
         say("This answer was stored by an earlier check; --fresh computes it again.")
-    elif not running.see_through(
-        submitted.settings, submitted.submission, [name] if name else [], workers, detach
-    ):
+    elif not running.see_through(submitted.submission, [name] if name else [], workers, detach):
         return 0
     return _conclude(submitted, as_json)
 
@@ -121,7 +121,7 @@ def _conclude(submitted: "Submitted", as_json: bool) -> int:
 def _require_predictions(audit: "Audit") -> None:
     if not audit.states():
         raise InputError(
-            "no board of this dataset can reach the goal, so there is nothing to check"
+            f"no {audit.domain.noun} here can reach the goal, so there is nothing to check"
         )
     for verdict in audit.verdicts:
         missing = verdict.total("missing")

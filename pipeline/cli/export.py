@@ -10,6 +10,7 @@ from pipeline.cli import options
 from pipeline.cli.output import plural, say, set_farewell, show
 from pipeline.cli.problems import Span
 from pipeline.errors import InputError
+from pipeline.search.domains.options import MOVE_CONVENTIONS, MOVE_CONVENTIONS_HELP
 from pipeline.settings import Settings
 
 
@@ -45,12 +46,7 @@ def _percentages(_context: click.Context, _option: click.Parameter, text: str) -
     help="Only rows with this status.",
 )
 @click.option("--depth", type=Span(), help="Only rows with this optimal cost.")
-@click.option(
-    "--moves",
-    type=click.Choice(["blank", "tile", "number"]),
-    default="blank",
-    help="A move is the blank's direction (default), the tile's direction or the tile's number.",
-)
+@click.option("--moves", type=click.Choice(MOVE_CONVENTIONS), help=MOVE_CONVENTIONS_HELP)
 @click.option("--paths", is_flag=True, help="A row for every state along each optimal path.")
 @click.option(
     "--disjoint/--overlapping",

@@ -7,16 +7,17 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pipeline.cli import options
-from pipeline.cli.output import command, cost_text, duration, plural, say, show
+from pipeline.cli.output import command, plural, say, show
 from pipeline.cli.problems import INPUT, Span, with_problem
 from pipeline.cli.reading import say_what_was_read
 from pipeline.errors import InputError
+from pipeline.search.domains.options import ProblemOptions
 from pipeline.settings import Settings
+from pipeline.text import cost_text, duration
 
 if TYPE_CHECKING:
-    from db.catalog import Record
     from db.engine import Database
-    from pipeline.datasets.problems import ProblemOptions
+    from db.records import Run
     from pipeline.search.control import Limits
     from pipeline.search.domain import Domain
 
@@ -31,18 +32,18 @@ if TYPE_CHECKING:
 @click.option(
     "--backtrack/--no-backtrack", default=None, help="Whether a walk may undo a move. Default: no"
 )
-@click.option("--all", "everything", is_flag=True, help="Every solvable board.")
-@click.option("--within", type=options.Count(0), metavar="DEPTH", help="Every board this near.")
+@click.option("--all", "everything", is_flag=True, help="Every solvable state.")
+@click.option("--within", type=options.Count(0), metavar="DEPTH", help="Every state this near.")
 @click.option("--per-depth", type=options.Count(), help="This many at each exact depth.")
 @click.option("--depths", type=Span(), help="For --per-depth. Default: all")
-@click.option("--pool", metavar="NAME", help="For --per-depth: a labelled dataset of deep boards.")
+@click.option("--pool", metavar="NAME", help="For --per-depth: a labelled dataset of deep states.")
 @click.option(
     "--from", "files", type=INPUT, multiple=True, help="Instances from files; - is standard input."
 )
-@click.option("--exclude", metavar="NAME", multiple=True, help="Leave out this dataset's boards.")
+@click.option("--exclude", metavar="NAME", multiple=True, help="Leave out this dataset's states.")
 @click.option("--extend", is_flag=True, help="Let the dataset grow, keeping the rows it has.")
 @click.option("--optimal-moves", is_flag=True, help="Also find every optimal first move.")
-@options.tiles
+@options.groups
 @options.with_limits
 @options.workers
 @options.detach
@@ -55,7 +56,7 @@ def label(
     more_files: tuple[Path, ...],
     extend: bool,
     optimal_moves: bool,
-    tiles: tuple[str, ...],
+    groups: tuple[str, ...],
     limits: "Limits",
     workers: int,
     detach: bool,
@@ -73,12 +74,12 @@ def label(
     from pipeline.cli.bars import Bars
     from pipeline.datasets.sampling import Sampling, open_source
     from pipeline.jobs.submit import Request, submit_labels
-    from pipeline.search.plugins import Plugins
+    from pipeline.search.plugins import Plugins, file_of
 
     asked = Sampling(files=files + more_files, **sampling)
     running.prepare(settings, detach)
-    settings = options.with_typed_plugins(settings, problem.domain)
-    request = Request(name, tiles, limits, workers, extend, optimal_moves)
+    settings = settings.allowing(filter(None, [file_of(problem.domain or "")]))
+    request = Request(name, groups, limits, workers, extend, optimal_moves)
     with (
         open_source(name, asked, problem, Plugins(settings.plugins), settings.db) as source,
         Bars() as bars,
@@ -89,7 +90,7 @@ def label(
     say_what_was_read(problem.reading)
     for note in source.notes:
         say(f"note: {note}")
-    if running.see_through(settings, submission, [name], workers, detach):
+    if running.see_through(submission, [name], workers, detach):
         _summarise(submission.database, name, source.domain, time.monotonic() - started)
 
 
@@ -98,18 +99,17 @@ def _summarise(database: "Database", name: str, domain: "Domain", seconds: float
 
     summary = summarise(database, name, domain)
     statuses = ", ".join(f"{count:,} {status}" for status, count in summary.statuses.items())
-    size = plural(sum(summary.statuses.values()), "board" if domain.name == "tiles" else "instance")
+    size = plural(sum(summary.statuses.values()), domain.noun)
     show(f"{name}: {size} in {duration(seconds)}: {statuses}")
     if costs := summary.costs:
-        measure = "profit" if domain.maximises else "cost"
         least, most = cost_text(costs.least), cost_text(costs.most)
-        show(f"{measure}: {least} to {most}, mean {costs.mean:.2f}")
+        show(f"{domain.measure}: {least} to {most}, mean {costs.mean:.2f}")
     if summary.disagreements is not None:
         show(f"expected costs: {plural(summary.disagreements, 'disagreement')}")
     for row in summary.examples:
         say(f"warning: {_disagreement(row)}")
-    if summary.goal_that_fits:
-        say(f"warning: no board can reach this goal, but --goal {summary.goal_that_fits} would fit")
+    if goal := summary.goal_that_fits:
+        say(f"warning: no {domain.noun} can reach this goal, but --goal {goal} would fit")
     if "limit" in summary.statuses:
         say("Run it again with higher limits, or none, to continue from the proven bounds.")
     quoted = name.replace("'", "''")
@@ -118,10 +118,10 @@ def _summarise(database: "Database", name: str, domain: "Domain", seconds: float
     say("\nTry next:" + "".join(f"\n  {step}" for step in steps))
 
 
-def _disagreement(row: "Record") -> str:
+def _disagreement(row: "Run") -> str:
     own_id = f" (id {row.source_id!r})" if row.source_id else ""
     found = "it is unsolvable" if row.status == "unsolvable" else "a proven bound rules that out"
-    if row.optimal_cost is not None:
-        found = f"the optimum is {cost_text(row.optimal_cost)}"
-    expected = cost_text(row.expected_cost)
+    if row.cost is not None:
+        found = f"the optimum is {cost_text(row.cost)}"
+    expected = cost_text(row.expected_cost or 0)
     return f"number {row.number}{own_id}: the file expects {expected}, but {found}"

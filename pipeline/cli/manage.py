@@ -9,7 +9,6 @@ import click
 from pipeline.cli import options
 from pipeline.cli.output import (
     command,
-    duration,
     plural,
     print_json,
     print_table,
@@ -19,7 +18,7 @@ from pipeline.cli.output import (
 )
 from pipeline.errors import HstarError, InputError
 from pipeline.settings import Settings
-from pipeline.text import visible
+from pipeline.text import duration, visible
 
 if TYPE_CHECKING:
     from pipeline.jobs.overview import Overview
@@ -92,7 +91,7 @@ def _continuing(name: str, states: Sequence[str], summary: str) -> click.Command
 
         running.prepare(settings, detach)
         submission = resubmit(settings, name, states)
-        waited = running.see_through(settings, submission, [name] if name else [], workers, detach)
+        waited = running.see_through(submission, [name] if name else [], workers, detach)
         if submission.obstacles:
             raise HstarError("; ".join(submission.obstacles))
         if waited:

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import fields, replace
+from dataclasses import fields
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -146,14 +146,6 @@ def with_settings(*shown: str) -> Callable[[Command], Command]:
     return decorate
 
 
-def with_typed_plugins(settings: Settings, *names: str | None) -> Settings:
-    """A file that the user names in a command, as in FILE.py:NAME, may run on this host."""
-    from pipeline.search.plugins import file_of
-
-    typed = filter(None, (file_of(name or "") for name in names))
-    return replace(settings, plugins=(*settings.plugins, *typed))
-
-
 def method(*, multiple: bool) -> Callable[[Command], Command]:
     """An option for each field of a Method."""
     option = functools.partial(click.option, multiple=multiple)
@@ -213,16 +205,10 @@ detach = click.option(
     "--detach", is_flag=True, help="Queue the jobs for Celery workers and return."
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-goal = click.option(
-    "--goal", metavar="G", help="blank-last (default), blank-first, spiral or a board."
-)
-tiles = click.option(
+groups = click.option(
     "--tiles",
+    "groups",
     multiple=True,
     metavar="1,2,3",
-    help="The tiles of one table; repeat it. Default: the best tables that fit in memory.",
+    help="The pieces of one table; repeat it. Default: the best tables that fit in memory.",
 )
-
-
-def puzzle(*, required: bool) -> Callable[[Command], Command]:
-    return click.option("--puzzle", metavar="RxC", required=required, help="Rows by columns.")

@@ -94,20 +94,6 @@ def print_titled(table: Table) -> None:
             click.echo(visible(table.note))
 
 
-def cost_text(cost: float) -> str:
-    """Every digit of a sum of decimals, and ten of one that holds square roots or the like."""
-    cost = float(cost)
-    is_decimal = round(cost, 9) == float(f"{cost:.15g}") == cost
-    return repr(cost).removesuffix(".0") if is_decimal or cost % 1 == 0 else f"{cost:.10g}"
-
-
-def duration(seconds: float) -> str:
-    for unit, size in (("days", 86_400), ("h", 3600), ("min", 60), ("s", 0.5)):
-        if seconds >= 2 * size:
-            return f"{seconds / max(size, 1):,.1f} {unit}"
-    return f"{1000 * seconds:.3g} ms"
-
-
 @functools.lru_cache(maxsize=1)
 def _is_terminal(stream: TextIO) -> bool:
     """Remembered, since asking is a system call and a query may have millions of rows."""

@@ -6,14 +6,17 @@ from typing import TYPE_CHECKING
 import click
 
 from pipeline.cli import options
-from pipeline.cli.output import duration, plural, print_json, print_table, say, show
+from pipeline.cli.output import plural, print_json, print_table, say, show
+from pipeline.cli.problems import problem_option
+from pipeline.search.domains.options import ProblemOptions
 from pipeline.settings import Settings
+from pipeline.text import duration
 
 if TYPE_CHECKING:
-    from pipeline.search.domains.tiles.patterns.pattern import Pattern
+    from pipeline.search.tables import TableSpec
 
 _choosing_tables = options.together(
-    options.puzzle(required=True), options.goal, options.tiles, options.workers
+    problem_option("puzzle", required=True), problem_option("goal"), options.groups, options.workers
 )
 
 
@@ -30,7 +33,7 @@ def plan(
     settings: Settings,
     puzzle: str,
     goal: str | None,
-    tiles: Sequence[str],
+    groups: Sequence[str],
     workers: int,
     as_json: bool,
 ) -> None:
@@ -41,9 +44,9 @@ def plan(
     from pipeline.tables import capacity
     from pipeline.tables.folder import TableFolder
 
-    chosen = _chosen(puzzle, goal, tiles, workers)
+    chosen = _chosen(puzzle, goal, groups, workers)
     missing = TableFolder(settings.tables).missing(chosen)
-    needs = {pattern: capacity.needs_of(pattern) for pattern in chosen}
+    needs = {t: t.needs()._replace(build_memory=capacity.building_memory(t)) for t in chosen}
     if as_json:
         print_json(
             [
@@ -62,9 +65,7 @@ def plan(
         ],
     )
     if missing:
-        seconds = capacity.START_SECONDS + sum(
-            needs[pattern].seconds(workers) for pattern in missing
-        )
+        seconds = capacity.START_SECONDS + sum(needs[table].seconds(workers) for table in missing)
         show(f"\nAbout {duration(seconds)} on {plural(workers, 'core')}, one table at a time.")
         show("A checkpoint takes about as much disk as the build takes memory, if there is room.")
     try:
@@ -81,7 +82,7 @@ def build(
     settings: Settings,
     puzzle: str,
     goal: str | None,
-    tiles: Sequence[str],
+    groups: Sequence[str],
     workers: int,
     detach: bool,
 ) -> None:
@@ -91,9 +92,9 @@ def build(
     from pipeline.jobs.submit import submit_tables
 
     running.prepare(settings, detach)
-    chosen = _chosen(puzzle, goal, tiles, workers)
+    chosen = _chosen(puzzle, goal, groups, workers)
     submission = submit_tables(settings, list(chosen))
-    if running.see_through(settings, submission, [p.name for p in chosen], workers, detach):
+    if running.see_through(submission, [p.name for p in chosen], workers, detach):
         with submission.database.read() as connection:
             listed = {table.name: table for table in manifest.all_tables(connection)}
         print_table(
@@ -104,14 +105,14 @@ def build(
 
 @pdb.command()
 @click.argument("candidates", nargs=-1, required=True)
-@options.puzzle(required=True)
-@options.goal
+@problem_option("puzzle", required=True)
+@problem_option("goal")
 @click.option(
-    "--sample", type=options.Count(1, 100_000), default=50, show_default=True, help="Boards."
+    "--sample", type=options.Count(1, 100_000), default=50, show_default=True, help="States."
 )
 @click.option("--seed", type=options.Count(0), default=0, help="Of the sample.")
 @click.option(
-    "--nodes", type=options.Count(100), default=1_000_000, show_default=True, help="For each board."
+    "--nodes", type=options.Count(100), default=1_000_000, show_default=True, help="For each state."
 )
 @options.workers
 @options.as_json
@@ -133,21 +134,19 @@ def score(
     """
     from pipeline.cli.bars import Bars
     from pipeline.interrupts import in_background
-    from pipeline.search.domains.tiles.domain import TileDomain
-    from pipeline.search.domains.tiles.notation import require_patterns
-    from pipeline.search.domains.tiles.patterns.partitions import complete, parse_groups
-    from pipeline.tables.choice import TableSet
+    from pipeline.search.domains.registry import make_domain
     from pipeline.tables.folder import TableFolder
     from pipeline.tables.scoring import Score, rank
 
-    domain = TileDomain(puzzle, goal)
-    require_patterns(tiles := domain.tiles)
-    parsed = [complete(tiles, parse_groups(tiles, each.split("/"))) for each in candidates]
-    states = domain.sample(seed, 0, min(sample, tiles.states))
+    domain = make_domain(ProblemOptions(puzzle, goal))
+    databases, labeller = domain.pattern_databases(), domain.labellers[domain.exact]
+    parsed = [databases.named(each.split("/"), completed=True) for each in candidates]
+    states = domain.sample(seed, 0, min(sample, domain.size or sample))
     with Bars() as bars:
         folder = TableFolder(settings.tables, workers)
         loaded = (
-            (each, folder.heuristic(tiles, TableSet(each), bars.show_build)) for each in parsed
+            (str(each.described), labeller(folder.loaded(domain, each, bars.show_build), False))
+            for each in parsed
         )
         scores = in_background(lambda: rank(loaded, states, nodes)).result()
     if as_json:
@@ -161,13 +160,13 @@ def score(
 @options.with_settings("db", "tables")
 def list_tables(settings: Settings, as_json: bool) -> None:
     """List the tables on this host and in the database."""
-    from pipeline.tables.inventory import Entry, inventory
+    from pipeline.tables.inventory import Holding, inventory
 
     entries = inventory(settings)
     if as_json:
         print_json([entry._asdict() for entry in entries])
     elif entries:
-        print_table(Entry._fields[:-1], [entry[:-1] for entry in entries])
+        print_table(Holding._fields[:-1], [entry[:-1] for entry in entries])
     say(f"{plural(len(entries), 'table')}; this host keeps them in {settings.tables}")
 
 
@@ -200,15 +199,13 @@ def remove(settings: Settings, names: Sequence[str]) -> None:
 
 
 def _chosen(
-    shape: str, goal: str | None, tiles: Sequence[str], workers: int
-) -> "dict[Pattern, str]":
-    from pipeline.search.domains.tiles.notation import parse_puzzle, require_patterns
-    from pipeline.search.domains.tiles.patterns import partitions
-    from pipeline.tables.choice import TableSet, best_tables
+    puzzle: str, goal: str | None, groups: Sequence[str], workers: int
+) -> "dict[TableSpec, str]":
+    from pipeline.search.domains.registry import make_domain
+    from pipeline.tables.choice import best_tables
 
-    require_patterns(puzzle := parse_puzzle(shape, goal))
-    groups = partitions.parse_groups(puzzle, tiles)
-    tables = TableSet(groups) if groups else best_tables(puzzle, workers)
-    described = partitions.describe(tables.partition).split()
-    described += ["(alternative)"] * len(tables.alternatives)
-    return dict(zip(tables.patterns(puzzle), described, strict=True))
+    domain = make_domain(ProblemOptions(puzzle, goal))
+    own = domain.pattern_databases().named(groups, completed=False)
+    tables = own if groups else best_tables(domain, workers)
+    described = [*tables.groups, *["(alternative)"] * len(tables.alternatives)]
+    return dict(zip(tables.every, described, strict=True))

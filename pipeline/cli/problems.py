@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -11,23 +12,18 @@ import click
 from pipeline.cli import options
 from pipeline.cli.options import FILE, Command
 from pipeline.cli.reading import OF_PROBLEMS, with_reading
+from pipeline.search.domains.options import ProblemOptions
 
 INPUT = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 
-_OPTIONS = (
-    options.puzzle(required=False),
-    options.goal,
-    click.option(
-        "--domain", metavar="D", help="tiles, grid, graph, knapsack, tsp or FILE.py:CLASS."
-    ),
-    click.option("--map", type=FILE, help="A grid: MovingAI .map, rows of 0 and 1, or a maze."),
-    click.option("--connectivity", type=click.Choice([4, 8]), help="Of a grid."),
-    click.option("--graph", type=FILE, help="A graph: edge list, matrix or DIMACS .gr."),
-    click.option("--directed/--undirected", default=None, help="Of a graph."),
-    click.option("--estimates", type=FILE, multiple=True, help="A graph heuristic, to the --goal."),
-    click.option("--coordinates", type=FILE, help="A graph's places, for straight-line."),
-    click.option("--size", metavar="N|RxC", help="Generated: a grid, or places, items or cities."),
-)
+
+def problem_option(name: str, **more: Any) -> Callable[[Command], Command]:
+    [details] = (dict(field.metadata) for field in fields(ProblemOptions) if field.name == name)
+    if kind := details.get("type"):
+        details["type"] = FILE if kind is Path else click.Choice(kind)
+    if opposite := details.pop("opposite", None):
+        return click.option(f"--{name}/--{opposite}", default=None, **details)
+    return click.option(f"--{name}", **details, **more)
 
 
 class Span(click.ParamType[range]):
@@ -49,9 +45,8 @@ def with_problem(command: Command) -> Command:
 
     @functools.wraps(command)
     def wrapper(**arguments: Any) -> Any:
-        from pipeline.datasets.problems import ProblemOptions
-
         given = {field.name: arguments.pop(field.name) for field in fields(ProblemOptions)}
         return command(problem=ProblemOptions(**given), **arguments)
 
-    return options.together(*_OPTIONS, with_reading(OF_PROBLEMS))(wrapper)
+    every = (problem_option(field.name) for field in fields(ProblemOptions) if field.metadata)
+    return options.together(*every, with_reading(OF_PROBLEMS))(wrapper)

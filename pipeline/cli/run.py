@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("name")
 @options.method(multiple=True)
-@options.tiles
+@options.groups
 @options.with_limits
 @options.workers
 @options.detach
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 def run(
     settings: Settings,
     name: str,
-    tiles: tuple[str, ...],
+    groups: tuple[str, ...],
     limits: "Limits",
     workers: int,
     detach: bool,
@@ -39,10 +39,9 @@ def run(
     from pipeline.jobs.submit import Request, submit_runs
 
     running.prepare(settings, detach)
-    settings = options.with_typed_plugins(settings, *choices["heuristic"])
-    submission = submit_runs(settings, Request(name, tiles, limits, workers), choices)
-    if running.see_through(settings, submission, [name], workers, detach):
+    submission = submit_runs(settings, Request(name, groups, limits, workers), choices)
+    if running.see_through(submission, [name], workers, detach):
         with submission.database.read() as connection:
             totals = labels.by_experiment(connection, submission.scope.experiment_ids)
-        print_table([field.replace("_", " ") for field in totals[0]._fields], totals)
+        print_table(list(totals[0]), [list(row.values()) for row in totals])
         say(f"\nTo compare them on the instances that all solved: {command('report', name)}")

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from contextlib import closing
 
 from db import catalog
-from db.catalog import LABELS, Record
+from db.progress import Trouble
+from db.records import LABELS
 from pipeline.cli.bars import Bars
 from pipeline.cli.output import command, given_as_option, plural, say, set_farewell
 from pipeline.cli.reminder import LimitReminder
@@ -23,13 +24,12 @@ def prepare(settings: Settings, detach: bool) -> None:
     set_farewell("Stopped. Finished work is kept; run the same command to continue.")
 
 
-def see_through(
-    settings: Settings, submission: Submission, names: Sequence[str], workers: int, detach: bool
-) -> bool:
+def see_through(submission: Submission, names: Sequence[str], workers: int, detach: bool) -> bool:
     """Returns whether the work was waited for. Raises if some of it failed.
 
     `names` are the datasets or tables that it concerns, for the commands that are suggested.
     """
+    settings = submission.settings
     one = names if len(names) == 1 else []
     watch = command("status", *one, "--watch")
     resume, retry = (
@@ -37,8 +37,8 @@ def see_through(
         for verb in ("resume", "retry")
     )
     if detach:
-        publish(settings, submission)
-        snapshot = look(settings, submission)
+        publish(submission)
+        snapshot = look(submission)
         Bars().warn(snapshot.warnings)
         say(
             f"{plural(sum(snapshot.backlog.jobs.values()), 'job')} to go. Follow them with: {watch}"
@@ -51,7 +51,7 @@ def see_through(
     else:
         set_farewell(f"Stopped. Finished work is kept; to continue, run: {resume}")
     activity = "solving" if submission.scope.experiment_ids else "checking"
-    with Bars() as bars, closing(follow(settings, submission, workers)) as snapshots:
+    with Bars() as bars, closing(follow(submission, workers)) as snapshots:
         reminder = LimitReminder(bars.note, is_needed=_has_unlimited_search(submission))
         for snapshot in snapshots:
             backlog, total = snapshot.backlog, submission.instances
@@ -74,10 +74,8 @@ def see_through(
 
 def _has_unlimited_search(submission: Submission) -> bool:
     with submission.database.read() as connection:
-        experiments = [
-            catalog.experiment_with_dataset(connection, each)[0]
-            for each in submission.scope.experiment_ids
-        ]
+        ids = submission.scope.experiment_ids
+        experiments = [catalog.experiment_by_id(connection, each) for each in ids]
     return any(each.max_nodes is None and each.max_seconds is None for each in experiments)
 
 
@@ -87,7 +85,7 @@ def _host_flags(settings: Settings) -> list[str]:
     return [*given_as_option("broker"), *given_as_option("tables"), *plugins]
 
 
-def describe_trouble(job: Record) -> str:
+def describe_trouble(job: Trouble) -> str:
     subject = f"numbers {job.first_number} to {job.last_number}"
     if job.table:
         subject = f"table {job.table}"
@@ -97,7 +95,7 @@ def describe_trouble(job: Record) -> str:
         if job.instance is not None:
             subject = f"number {job.first_number}: {shortened(job.instance, _LONGEST_INSTANCE)}"
         experiment = [] if job.experiment == LABELS else [job.experiment]
-        subject = ", ".join([job.dataset, *experiment, subject])
+        subject = ", ".join(map(str, [job.dataset, *experiment, subject]))
     if job.state == "failed":
-        return f"job {job.id} ({subject}) failed: {job.error.splitlines()[0]}"
+        return f"job {job.id} ({subject}) failed: {str(job.error).splitlines()[0]}"
     return f"job {job.id} ({subject}) waits: {job.refusal}"

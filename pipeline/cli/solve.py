@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pipeline.cli import options
-from pipeline.cli.output import cost_text, duration, plural, print_json, say, show
+from pipeline.cli.output import print_json, say, show
 from pipeline.cli.problems import INPUT, with_problem
 from pipeline.cli.reading import say_what_was_read
 from pipeline.errors import InputError
+from pipeline.search.domains.options import ProblemOptions
 from pipeline.settings import Settings
-from pipeline.text import visible
+from pipeline.text import duration, visible
 
 if TYPE_CHECKING:
-    from pipeline.datasets.problems import ProblemOptions
     from pipeline.search.control import Limits
     from pipeline.search.domain import Domain
     from pipeline.search.engines import Step
@@ -32,7 +32,7 @@ _POLL_SECONDS = 0.2
 @click.option("--from", "file", type=INPUT, help="Read the instance from a file.")
 @with_problem
 @options.method(multiple=False)
-@options.tiles
+@options.groups
 @options.with_limits
 @click.option("--trace", is_flag=True, help="Show each step's frontier and choice.")
 @options.workers
@@ -43,7 +43,7 @@ def solve(
     board: tuple[str, ...],
     file: Path | None,
     problem: "ProblemOptions",
-    tiles: tuple[str, ...],
+    groups: tuple[str, ...],
     limits: "Limits",
     trace: bool,
     workers: int,
@@ -61,19 +61,19 @@ def solve(
     from pipeline.cli.reminder import LimitReminder
     from pipeline.interrupts import in_background
     from pipeline.jobs.single import Single
+    from pipeline.search.formulas import files_to_run, parse
     from pipeline.search.methods import Method, resolve
-    from pipeline.search.plugins import Plugins
+    from pipeline.search.plugins import Plugins, file_of
     from pipeline.tables.folder import TableFolder
 
-    plugins = Plugins(
-        options.with_typed_plugins(settings, problem.domain, asked["heuristic"]).plugins
-    )
-    domain, state = _instance(" ".join(board), file, problem, plugins)
+    settings = settings.allowing(filter(None, [file_of(problem.domain or "")]))
+    domain, state = _instance(" ".join(board), file, problem, Plugins(settings.plugins))
+    plugins = Plugins(files_to_run([parse(domain, asked["heuristic"])]))
     method = resolve(domain, Method(**asked), limits)
     say_what_was_read(problem.reading)
     with Bars() as bars:
         single = Single(
-            domain, method, tiles, plugins, TableFolder(settings.tables, workers), bars.show_build
+            domain, method, groups, plugins, TableFolder(settings.tables, workers), bars.show_build
         )
         search = in_background(lambda: single.solve(state, limits, _MOST_STEPS * trace))
         reminder = LimitReminder(bars.note, is_needed=not limits.caps_effort)
@@ -97,7 +97,7 @@ def _instance(
 ) -> "tuple[Domain, str]":
     from itertools import islice
 
-    from pipeline.datasets.problems import read_instances, typed_instance
+    from pipeline.search.domains.registry import read_instances, typed_instance
 
     if (text and file) or not (text or file or problem.map):
         raise InputError("give one instance, such as 867254301, or --from FILE")
@@ -125,15 +125,8 @@ def _print_steps(steps: "list[Step]") -> None:
 
 
 def _print_outcome(domain: "Domain", state: str, outcome: "Outcome") -> None:
-    from pipeline.reports.summary import goal_that_fits
-
-    def amount(value: float) -> str:
-        if domain.name == "tiles":
-            return plural(int(value), "move")
-        return f"{'profit' if domain.maximises else 'cost'} {cost_text(value)}"
-
     if outcome.status == "unsolvable":
-        fits = goal_that_fits(domain, [state])
+        fits = domain.goal_that_fits([state])
         show(
             "unsolvable: no moves lead to the goal."
             + (f" It can reach --goal {fits}." if fits else "")
@@ -142,16 +135,17 @@ def _print_outcome(domain: "Domain", state: str, outcome: "Outcome") -> None:
     if outcome.cost is None:
         bounds = {"least": outcome.lower_bound, "most": outcome.upper_bound}
         proven = [
-            f"at {word} {amount(bound)}" for word, bound in bounds.items() if bound is not None
+            f"at {word} {domain.amount(bound)}"
+            for word, bound in bounds.items()
+            if bound is not None
         ]
         show(f"limit: {', '.join(proven) or 'no solution'} (stopped by {outcome.limit})")
         if outcome.solution is not None:
             show(f"best found, not proven optimal: {visible(outcome.solution)}")
     else:
         caveat = "" if outcome.status == "optimal" else ", not proven optimal"
-        show(f"{outcome.status}: {amount(outcome.cost)}{caveat}")
-        title = "the blank moves" if domain.name == "tiles" else "solution"
-        show(f"{title}: {visible(outcome.solution or '(none needed)')}")
+        show(f"{outcome.status}: {domain.amount(outcome.cost)}{caveat}")
+        show(f"{domain.solution_title}: {visible(outcome.solution or '(none needed)')}")
     counters = ("expanded", "generated", "reopened", "peak_frontier", "below_optimal")
     counts = [
         f"{n:,} {name.replace('_', ' ')}"

@@ -1,4 +1,4 @@
-"""Boards chosen by their exact distance from the goal."""
+"""States chosen by their exact distance from the goal."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import count, groupby, islice
@@ -9,60 +9,59 @@ import numpy as np
 from pipeline.datasets.others import Pool
 from pipeline.errors import InputError
 from pipeline.files.entry import Entry
-from pipeline.search.arrays import Boards
-from pipeline.search.domains.tiles.notation import from_states, to_states
-from pipeline.search.domains.tiles.puzzle import Puzzle
-from pipeline.search.domains.tiles.space import fingerprints
-from pipeline.search.layers import layers
+from pipeline.search.arrays import States
+from pipeline.search.draws import fingerprints
+from pipeline.search.space import Space
 
 Filter = Callable[[Iterable[Entry]], Iterator[Entry]]
 
 _CHUNK = 10_000
 
 
-def within(puzzle: Puzzle, deepest: int) -> Iterator[Entry]:
+def within(space: Space, deepest: int) -> Iterator[Entry]:
     """Nearest first, so that a greater depth only adds rows."""
-    found = list(islice(layers(puzzle), deepest + 1))
+    found = list(islice(space.layers(), deepest + 1))
     if len(found) <= deepest and len(found[-1]):
         raise InputError(
-            f"the boards of {puzzle.shape} are too many to list beyond depth {len(found) - 1}; "
+            f"the states are too many to list beyond depth {len(found) - 1}; "
             "lower --within, or use --walk or --per-depth"
         )
-    return (entry for layer in found for entry in _entries(layer))
+    return (entry for layer in found for entry in _entries(space, layer))
 
 
 class Quota(NamedTuple):
-    puzzle: Puzzle
+    space: Space
+    noun: str
     size: int
     depths: range | None
-    """None is every depth that has boards."""
+    """None is every depth that has states."""
     seed: int
     pool: Pool | None
     allowed: Filter
 
     def draw(self) -> tuple[Iterator[Entry], list[str]]:
-        """The boards, and notes on where they fall short of a full and uniform quota."""
+        """The states, and notes on where they fall short of a full and uniform quota."""
         chosen, pooled = {}, []
-        for depth, boards, is_pooled in self._candidates():
-            chosen[depth] = self._choose(boards)
+        for depth, states, is_pooled in self._candidates():
+            chosen[depth] = self._choose(states)
             pooled += [depth] * is_pooled
-        notes = [f"up to {self.size:,} boards at each depth"]
+        notes = [f"up to {self.size:,} {self.noun}s at each depth"]
         if short := [f"{d} has {len(b):,}" for d, b in chosen.items() if 0 < len(b) < self.size]:
             notes.append(f"the quota is not filled: depth {', '.join(short)}")
-        empty = _runs(depth for depth, boards in chosen.items() if not len(boards))
+        empty = _runs(depth for depth, states in chosen.items() if not len(states))
         if self.depths and (beyond := self.depths[len(chosen) :]):
             empty.append(spell(beyond))
         if empty:
-            notes.append(f"no boards were found at depth {', '.join(empty)}")
+            notes.append(f"no {self.noun}s were found at depth {', '.join(empty)}")
         if self.pool and pooled:
             how = "uniformly" if self.pool.is_uniform else "and so not uniformly"
             notes.append(f"depth {_runs(pooled)[0]} is sampled from {self.pool.name!r}, {how}")
-        return _in_rounds(list(chosen.values())), notes
+        return _in_rounds(self.space, list(chosen.values())), notes
 
-    def _candidates(self) -> Iterator[tuple[int, Boards, bool]]:
-        """Each depth, its boards, and whether those are only the pool's."""
+    def _candidates(self) -> Iterator[tuple[int, States, bool]]:
+        """Each depth, its states, and whether those are only the pool's."""
         depths = self.depths or range(1 << 30)
-        for depth, layer in zip(range(depths.stop), layers(self.puzzle), strict=False):
+        for depth, layer in zip(range(depths.stop), self.space.layers(), strict=False):
             if not len(layer):
                 return
             if depth in depths:
@@ -71,18 +70,18 @@ class Quota(NamedTuple):
             return
         if not self.pool:
             raise InputError(
-                f"the boards of {self.puzzle.shape} are too many to list beyond depth {depth}; "
-                f"give --depths 0-{depth}, or label deeper boards first, as with --sample N "
+                f"the states are too many to list beyond depth {depth}; "
+                f"give --depths 0-{depth}, or label deeper states first, as with --sample N "
                 f"--walk {depth}-{4 * depth}, and name that dataset as --pool"
             )
         for deeper in range(max(depth + 1, depths.start), min(self.pool.deepest + 1, depths.stop)):
-            yield deeper, self.pool.boards_at(deeper), True
+            yield deeper, self.pool.states_at(deeper), True
 
-    def _choose(self, boards: Boards) -> Boards:
+    def _choose(self, states: States) -> States:
         """The first of a seeded shuffle, without repeats."""
-        _, order = np.unique(fingerprints(boards, f"depth {self.seed}"), return_index=True)
-        chosen = islice(self.allowed(_entries(boards[order])), self.size)
-        return from_states([entry.state for entry in chosen], self.puzzle.cells)
+        _, order = np.unique(fingerprints(states, f"depth {self.seed}"), return_index=True)
+        chosen = islice(self.allowed(_entries(self.space, states[order])), self.size)
+        return self.space.read([entry.state for entry in chosen])
 
 
 def spell(span: range) -> str:
@@ -95,13 +94,13 @@ def _runs(numbers: Iterable[int]) -> list[str]:
     return [spell(range(run[0], run[-1] + 1)) for run in runs]
 
 
-def _in_rounds(groups: list[Boards]) -> Iterator[Entry]:
-    """One board of each depth in turn, so that a greater quota only adds rows."""
+def _in_rounds(space: Space, groups: list[States]) -> Iterator[Entry]:
+    """One state of each depth in turn, so that a greater quota only adds rows."""
     if groups:
         rounds = np.concatenate([np.arange(len(group)) for group in groups])
-        yield from _entries(np.concatenate(groups)[np.argsort(rounds, kind="stable")])
+        yield from _entries(space, np.concatenate(groups)[np.argsort(rounds, kind="stable")])
 
 
-def _entries(boards: Boards) -> Iterator[Entry]:
-    for start in range(0, len(boards), _CHUNK):
-        yield from map(Entry, to_states(boards[start : start + _CHUNK]))
+def _entries(space: Space, states: States) -> Iterator[Entry]:
+    for start in range(0, len(states), _CHUNK):
+        yield from map(Entry, space.write(states[start : start + _CHUNK]))

@@ -1,4 +1,4 @@
-"""Keep a dataset apart from those that it excludes, in every orientation of a board."""
+"""Keep a dataset apart from those that it excludes, in every orientation of a state."""
 
 import ast
 import re
@@ -9,16 +9,15 @@ import numpy as np
 from sqlalchemy import Connection
 
 from db import catalog, labels
-from db.catalog import Record
 from db.migrate import open_database
-from pipeline.datasets.export.moves import replay
+from db.records import Dataset
 from pipeline.datasets.others import require_alike
+from pipeline.datasets.producer import domain_of
 from pipeline.datasets.splits import symmetric_fingerprints
 from pipeline.files.entry import Entry
 from pipeline.search.arrays import Array
 from pipeline.search.domain import Domain
-from pipeline.search.domains.tiles.notation import from_states, parse_puzzle, to_states
-from pipeline.search.domains.tiles.puzzle import Puzzle
+from pipeline.search.space import Space
 
 _LOOKED_UP_AT_ONCE = 500
 _PAGE = 20_000
@@ -32,11 +31,13 @@ class Exclusion:
         """What the dataset `name` holds already stays in it."""
         self._database = open_database(address)
         with self._database.read() as connection:
-            others = [require_alike(catalog.dataset_named(connection, n), domain) for n in excluded]
+            others = [require_alike(catalog.whole_dataset(connection, n), domain) for n in excluded]
             self._own = catalog.find_dataset(connection, name)
+            # Another goal has other mirror images.
+            unlike = [other for other in others if domain.space and other.goal != domain.goal]
+            domains = [domain, *(domain_of(connection, other.id) for other in unlike)]
         self._ids = [other.id for other in others]
-        goals = {domain.goal, *(other.goal for other in others)} if domain.name == "tiles" else ()
-        self._puzzles = [parse_puzzle(domain.puzzle, goal) for goal in goals]
+        self._spaces = [each.space for each in domains if each.space]
 
     def __call__(self, entries: Iterable[Entry]) -> Iterator[Entry]:
         entries = iter(entries)
@@ -46,8 +47,8 @@ class Exclusion:
 
     def _barred(self, states: list[str]) -> set[str]:
         images = [states]
-        for puzzle in self._puzzles:
-            images += map(to_states, puzzle.mirror_images(from_states(states, puzzle.cells)))
+        for space in self._spaces:
+            images += map(space.write, space.images(space.read(states)))
         with self._database.read() as connection:
             taken = catalog.states_among(connection, self._ids, list(set().union(*images)))
             barred = {each[0] for each in zip(*images, strict=True) if not taken.isdisjoint(each)}
@@ -61,11 +62,11 @@ def suffix(excluded: Iterable[str]) -> str:
     return f" excluding {', '.join(map(repr, sorted(set(excluded))))}"
 
 
-def reserved_boards(connection: Connection, dataset: Record, puzzle: Puzzle) -> Array:
-    """Sorted fingerprints of the boards that the dataset's paths must not bring into an export.
+def reserved_states(connection: Connection, dataset: Dataset, space: Space) -> Array:
+    """Sorted fingerprints of the states that the dataset's paths must not bring into an export.
 
     They are the instances on the other side of an exclusion, whichever dataset asked for it. Where
-    the paths of the two meet, the excluded dataset keeps the board.
+    the paths of the two meet, the excluded dataset keeps the state.
     """
     found = [np.empty(0, np.uint64)]
     for other in catalog.all_datasets(connection):
@@ -74,13 +75,13 @@ def reserved_boards(connection: Connection, dataset: Record, puzzle: Puzzle) -> 
             for first in range(1, other.shown + 1, _PAGE):
                 span = first, first + _PAGE - 1
                 page = labels.page_of(connection, other.name, ["state", "solution"], *span)
-                boards = from_states([state for state, _ in page], puzzle.cells)
+                states = space.read([state for state, _ in page])
                 if is_excluded:
-                    boards = replay(puzzle, boards, [solution for _, solution in page]).boards
-                found.append(np.unique(symmetric_fingerprints(puzzle, boards)))
+                    states = space.follow(states, [solution for _, solution in page]).states
+                found.append(np.unique(symmetric_fingerprints(space, states)))
     return np.unique(np.concatenate(found))
 
 
-def _excluded_by(dataset: Record) -> tuple[str, ...]:
+def _excluded_by(dataset: Dataset) -> tuple[str, ...]:
     match = re.search(rf" excluding ({_QUOTED}(?:, {_QUOTED})*)$", dataset.source)
     return ast.literal_eval(f"({match[1]},)") if match else ()

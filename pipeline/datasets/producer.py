@@ -6,14 +6,15 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from db import catalog
-from db.catalog import Record
+from db import catalog, evidence
 from db.engine import Database
+from db.records import Dataset
 from pipeline import __version__
 from pipeline.datasets import sources
 from pipeline.datasets.sources import Source
 from pipeline.datasets.splits import buckets_of
 from pipeline.errors import InputError
+from pipeline.files.entry import Entry
 from pipeline.search.domain import Domain
 from pipeline.search.domains.registry import load_domain
 from pipeline.search.plugins import Plugins
@@ -33,7 +34,7 @@ def check_name(name: str) -> None:
         raise InputError(f"a dataset's name must be 1 to {LONGEST_NAME} printable characters")
 
 
-def to_extend(database: Database, name: str, source: Source) -> Record | None:
+def to_extend(database: Database, name: str, source: Source) -> Dataset | None:
     """The dataset of that name if it is smaller than `source`, which must then begin with it."""
     with database.read() as connection:
         dataset = catalog.find_dataset(connection, name)
@@ -46,7 +47,7 @@ def to_extend(database: Database, name: str, source: Source) -> Record | None:
     return dataset
 
 
-def _require_same_beginning(database: Database, dataset: Record, source: Source) -> None:
+def _require_same_beginning(database: Database, dataset: Dataset, source: Source) -> None:
     """Ids are not compared: an instance from a file may take that file's name among several."""
     if dataset.stored < dataset.size:
         raise InputError(
@@ -55,7 +56,7 @@ def _require_same_beginning(database: Database, dataset: Record, source: Source)
     for start in range(0, dataset.size, _COMPARED_AT_ONCE):
         stop = min(start + _COMPARED_AT_ONCE, dataset.size)
         with database.read() as connection:
-            stored = catalog.instances_between(connection, dataset.id, start + 1, stop)
+            stored = evidence.labels_between(connection, dataset.id, start + 1, stop)
         for old, state, expected_cost in zip(stored, *source.columns(start, stop)[:2], strict=True):
             if (old.state, old.expected_cost) != (state, expected_cost):
                 raise InputError(
@@ -74,8 +75,8 @@ def require_disk(database: Database, source: Source, stored: int) -> None:
 
 
 def register(
-    connection: Connection, name: str, source: Source, smaller: Record | None = None
-) -> Record:
+    connection: Connection, name: str, source: Source, smaller: Dataset | None = None
+) -> Dataset:
     """`smaller` comes from `to_extend`, which may take too long for a transaction."""
     wanted, notes = _settings(source), "; ".join(source.notes) or None
     if smaller:
@@ -118,12 +119,13 @@ def require_same(name: str, stored: Mapping[str, Any], wanted: Mapping[str, Any]
 
 
 def store(
-    database: Database, dataset: Record, source: Source, report: Callable[[int], None]
+    database: Database, dataset: Dataset, source: Source, report: Callable[[int], None]
 ) -> None:
     stored, chunk = dataset.stored, _FIRST_CHUNK
     while stored < source.size:
-        states, *details = source.columns(stored, min(stored + chunk, source.size))
-        columns = states, *details, buckets_of(source.domain, states)
+        values = source.columns(stored, min(stored + chunk, source.size))
+        columns, states = dict(zip(Entry._fields, values, strict=True)), values[0]
+        columns["bucket"] = buckets_of(source.domain, states)
         with database.write() as connection:
             stored = catalog.append_instances(connection, dataset.id, stored, columns)
             if stored >= source.size:
@@ -132,16 +134,16 @@ def store(
         report(stored)
 
 
-def domain_of(connection: Connection, dataset: Record, plugins: Plugins) -> Domain:
-    return load_domain(catalog.domain_definition(connection, dataset.id), plugins)
+def domain_of(connection: Connection, dataset_id: int, plugins: Plugins | None = None) -> Domain:
+    return load_domain(catalog.domain_definition(connection, dataset_id), plugins)
 
 
-def source_of(dataset: Record, domain: Domain) -> Source:
+def source_of(dataset: Dataset, domain: Domain) -> Source:
     """Make an interrupted dataset's source again."""
     if dataset.source == "all":
         return sources.every_state(domain)
     if dataset.source == "sample":
-        return sources.sample(domain, dataset.size, dataset.seed)
+        return sources.sample(domain, dataset.size, dataset.seed or 0)
     raise InputError(
         f"dataset {dataset.name!r} was interrupted while it was being stored; "
         "run its `hstar label` command again"

@@ -9,14 +9,13 @@ from pathlib import Path
 from pipeline.datasets import depths, exclusion, sources
 from pipeline.datasets.depths import Filter, Quota, spell
 from pipeline.datasets.others import Pool
-from pipeline.datasets.problems import ProblemOptions, make_domain, read_instances
-from pipeline.datasets.sources import Source, puzzle_of
-from pipeline.datasets.walks import walk_boards
+from pipeline.datasets.sources import Source, space_of
+from pipeline.datasets.walks import walk_states
 from pipeline.errors import InputError
 from pipeline.files.entry import Entry
 from pipeline.search.domain import Domain
-from pipeline.search.domains.tiles.domain import TileDomain
-from pipeline.search.domains.tiles.notation import to_states
+from pipeline.search.domains.options import ProblemOptions
+from pipeline.search.domains.registry import make_domain, read_instances
 from pipeline.search.plugins import Plugins
 
 LONGEST_WALK = 10_000
@@ -78,8 +77,8 @@ def open_source(
         if asked.files:
             kind, entries = "file", allowed(entries)
         elif asked.within is not None:
-            kind, notes = "within", [f"every board to depth {asked.within}"]
-            entries = allowed(depths.within(puzzle_of(domain, "--within"), asked.within))
+            kind, notes = "within", [f"every {domain.noun} to depth {asked.within}"]
+            entries = allowed(depths.within(space_of(domain, "--within"), asked.within))
         elif asked.per_depth:
             kind, entries, notes = _quota(asked, domain, allowed, address)
         elif asked.walk:
@@ -108,30 +107,29 @@ Drawn = tuple[str, Iterator[Entry], list[str]]
 
 
 def _quota(asked: Sampling, domain: Domain, allowed: Filter, address: str) -> Drawn:
-    puzzle = puzzle_of(domain, "--per-depth")
+    space = space_of(domain, "--per-depth")
     assert asked.per_depth
-    assert isinstance(domain, TileDomain)
-    pool = Pool(address, asked.pool, domain) if asked.pool else None
+    pool = Pool(address, asked.pool, domain, space) if asked.pool else None
     kind = f"per-depth {spell(asked.depths)}" if asked.depths else "per-depth"
-    quota = Quota(puzzle, asked.per_depth, asked.depths, asked.seed or 0, pool, allowed)
+    quota = Quota(space, domain.noun, asked.per_depth, asked.depths, asked.seed or 0, pool, allowed)
     return kind + f" from {asked.pool!r}" * bool(pool), *quota.draw()
 
 
 def _walks(asked: Sampling, domain: Domain, allowed: Filter) -> Drawn:
-    puzzle, size, lengths = puzzle_of(domain, "--walk"), asked.sample, asked.walk
+    space, size, lengths = space_of(domain, "--walk"), asked.sample, asked.walk
     assert size
     assert lengths
     sources.require_storable(size)
 
     def entries(start: int, stop: int) -> list[Entry]:
         settings = lengths, bool(asked.backtrack), asked.seed or 0
-        boards, drawn = walk_boards(puzzle, *settings, start, stop)
-        pairs = zip(to_states(boards), drawn.tolist(), strict=True)
+        states, drawn = walk_states(space, *settings, start, stop)
+        pairs = zip(space.write(states), drawn.tolist(), strict=True)
         return [Entry(state, walk_length=length) for state, length in pairs]
 
     draws = _MOST_DRAWS_A_ROW * size + _CHUNK if asked.exclude else size
-    notes = ["walks do not sample uniformly, and may repeat a board"]
-    if len(lengths) == 1:
+    notes = [f"walks do not sample uniformly, and may repeat a {domain.noun}"]
+    if len(lengths) == 1 and space.alternates:
         notes.append(f"walks of one length reach only {'odd' if lengths[0] % 2 else 'even'} depths")
     kind = f"walk {spell(lengths)} {'with' if asked.backtrack else 'without'} backtracking"
     return kind, islice(allowed(_stream(entries, draws)), size), notes
@@ -140,9 +138,7 @@ def _walks(asked: Sampling, domain: Domain, allowed: Filter) -> Drawn:
 def _excluding(plain: Source, allowed: Filter) -> Iterator[Entry]:
     """A sample goes on along its sequence until it is full."""
     domain = plain.domain
-    draws = (
-        domain.tiles.states if isinstance(domain, TileDomain) else _MOST_DRAWS_A_ROW * plain.size
-    )
+    draws = domain.space.size if domain.space else _MOST_DRAWS_A_ROW * plain.size
     entries = _stream(lambda start, stop: map(Entry, plain.columns(start, stop)[0]), draws)
     return islice(allowed(entries), plain.size)
 

@@ -14,10 +14,7 @@ from db.bulk import transposed
 from pipeline.errors import InputError
 from pipeline.files.entry import MOST_INSTANCES, Entry
 from pipeline.search.domain import Domain
-from pipeline.search.domains.tiles.domain import TileDomain
-from pipeline.search.domains.tiles.notation import to_states
-from pipeline.search.domains.tiles.puzzle import Puzzle
-from pipeline.search.domains.tiles.space import enumerate_boards
+from pipeline.search.space import Space
 from pipeline.tables.capacity import require_disk
 
 _CHUNK = 200
@@ -41,12 +38,10 @@ class Source:
     """What a user of the data should know about how it was drawn."""
 
 
-def puzzle_of(domain: Domain, option: str) -> Puzzle:
-    if not isinstance(domain, TileDomain):
-        raise InputError(
-            f"{option} is for tiles; for the domain {domain.name}, use --sample or --from"
-        )
-    return domain.tiles
+def space_of(domain: Domain, option: str) -> Space:
+    if not domain.space:
+        raise InputError(f"{option} is for puzzles, which the domain {domain.name} is not")
+    return domain.space
 
 
 def require_storable(size: int) -> None:
@@ -55,24 +50,24 @@ def require_storable(size: int) -> None:
 
 
 def every_state(domain: Domain) -> Source:
-    puzzle = puzzle_of(domain, "--all")
-    if puzzle.states > MOST_INSTANCES:
+    space = space_of(domain, "--all")
+    if space.size > MOST_INSTANCES:
         raise InputError(
-            f"the {puzzle.shape} puzzle has {puzzle.states:,} states, and a dataset holds at most "
+            f"the {domain.puzzle} puzzle has {space.size:,} states, and a dataset holds at most "
             f"{MOST_INSTANCES:,}; use --sample"
         )
 
     def columns(start: int, stop: int) -> Columns:
-        return _bare(to_states(enumerate_boards(puzzle, start, stop)))
+        return _bare(space.write(space.numbered(start, stop)))
 
-    return Source(domain, "all", puzzle.states, columns)
+    return Source(domain, "all", space.size, columns)
 
 
 def sample(domain: Domain, size: int, seed: int) -> Source:
-    if isinstance(domain, TileDomain) and size > domain.tiles.states:
+    if domain.space and size > domain.space.size:
         raise InputError(
-            f"the {domain.puzzle} puzzle has only {domain.tiles.states:,} states, so {size:,} would "
-            "repeat; use --all"
+            f"the {domain.puzzle} puzzle has only {domain.space.size:,} states, so {size:,} "
+            "would repeat; use --all"
         )
     require_storable(size)
     domain.sample(seed, 0, 1)  # a plug-in that cannot sample fails here, before anything is stored

@@ -1,8 +1,8 @@
 """Train, validation and test splits.
 
-Each instance falls in one of a hundred buckets, and a split is a range of buckets. A board's
-bucket depends only on the board and the goal, and is shared by its mirror images. So it is the
-same in every dataset, whatever is added, and a test board is never another dataset's training.
+Each instance falls in one of a hundred buckets, and a split is a range of buckets. A state's
+bucket depends only on the state and the goal, and is shared by its mirror images. So it is the
+same in every dataset, whatever is added, and a test state is never another dataset's training.
 """
 
 import hashlib
@@ -11,12 +11,10 @@ from functools import cache
 
 import numpy as np
 
-from pipeline.search.arrays import Array, Boards
+from pipeline.search.arrays import Array, States
 from pipeline.search.domain import Domain
-from pipeline.search.domains.tiles.domain import TileDomain
-from pipeline.search.domains.tiles.notation import from_states
-from pipeline.search.domains.tiles.puzzle import Puzzle
-from pipeline.search.domains.tiles.space import fingerprints
+from pipeline.search.draws import fingerprints
+from pipeline.search.space import Space
 
 SPLITS = ("train", "validation", "test")
 BUCKETS = 100
@@ -25,18 +23,14 @@ PERCENTAGES = (80, 10, 10)
 
 
 def buckets_of(domain: Domain, states: Sequence[str]) -> list[int]:
-    if isinstance(domain, TileDomain):
-        return list(board_buckets(domain.tiles, from_states(states, domain.tiles.cells)).tolist())
+    if space := domain.space:
+        return list((symmetric_fingerprints(space, space.read(states)) % BUCKETS).tolist())
     return [int.from_bytes(hashlib.sha256(state.encode()).digest()) % BUCKETS for state in states]
 
 
-def board_buckets(puzzle: Puzzle, boards: Boards) -> Array:
-    return symmetric_fingerprints(puzzle, boards) % BUCKETS
-
-
-def symmetric_fingerprints(puzzle: Puzzle, boards: Boards) -> Array:
-    """A number for each board that its mirror images share."""
-    prints = [fingerprints(image, "split") for image in puzzle.mirror_images(boards)]
+def symmetric_fingerprints(space: Space, states: States) -> Array:
+    """A number for each state that its mirror images share."""
+    prints = [fingerprints(image, "split") for image in space.images(states)]
     return np.asarray(np.min(prints, axis=0))
 
 

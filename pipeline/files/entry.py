@@ -6,7 +6,7 @@ MOST_INSTANCES = 1_000_000_000
 
 
 class Entry(NamedTuple):
-    """The fields are in the order of the columns of `instances`."""
+    """The fields are columns of `instances`."""
 
     state: str
     expected_cost: float | None = None

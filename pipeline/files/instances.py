@@ -1,7 +1,8 @@
 """What a file says about each instance, in a table or with a state on each line."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from pipeline.errors import InputError
@@ -12,7 +13,7 @@ from pipeline.files.entry import Entry
 from pipeline.files.numbers import MISSING
 from pipeline.files.reading import InputFile
 from pipeline.files.table import Table, text_of
-from pipeline.files.text import CONTENT
+from pipeline.files.text import CONTENT, located
 from pipeline.search.domain import Domain
 from pipeline.spreadsheet import as_text
 from pipeline.text import plural
@@ -73,12 +74,35 @@ def read_states(file: InputFile, domain: Domain) -> Iterator[Entry]:
 
 
 def table_of_states(file: InputFile, domain: Domain | None) -> Table | None:
-    """None unless a column is headed `state`. Knapsacks and tours have no domain yet."""
+    """None unless a column is headed `state`. The file itself may have to give the domain."""
 
     def fits(text: str) -> object:
         return parses(domain, text) if domain else re.match(r"[^#]*[0-9][:,] ?-?[0-9]", text)
 
     return table_if_any(file, [Role("state", ["state"], fits), EXPECTED, ID, PUZZLE])
+
+
+def read_whole_problems(
+    files: Iterable[InputFile],
+    stated: Callable[[str], Domain],
+    read_own: Callable[[InputFile], tuple[Domain, Iterable[Entry]]],
+) -> Iterator[tuple[InputFile, Domain, Iterable[Entry]]]:
+    """For instances that share nothing. A file lists them, or else is in the domain's own format.
+
+    `stated` gives the domain for what an export says of its puzzle.
+    """
+    for file in files:
+        if table := table_of_states(file, None):
+            records = table_records(table)
+        elif has_lone_heading(file):
+            records = line_records(file, stated(""))
+        else:
+            yield file, *read_own(file)
+            continue
+        first = list(islice(records, 1))
+        with located(file.path):
+            domain = stated(str(first[0].puzzle) if first else "")
+        yield file, domain, entries_of(file, chain(first, records), domain)
 
 
 def has_lone_heading(file: InputFile) -> bool:
@@ -170,3 +194,8 @@ def _expected(table: Table, line: int, value: Any) -> float | None:
     if (cost := table.number(line, text, "expected cost")) > _GREATEST_COST:
         raise table.fault(line, f"the expected cost {text[:40]} is too great")
     return None if cost < 0 else int(cost) if cost.is_integer() else cost
+
+
+def first_lines(file: InputFile) -> list[str]:
+    texts = (line.strip() for _, line in file.lines() if CONTENT.search(line))
+    return list(islice((text for text in texts if not text.startswith("# ")), 20))

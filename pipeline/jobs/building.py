@@ -8,7 +8,7 @@ from db import ledger, manifest
 from db.ledger import Job
 from pipeline.jobs.context import Context
 from pipeline.search.control import StopFlag
-from pipeline.search.domains.tiles.patterns.pattern import patterns_named
+from pipeline.search.domains.registry import tables_named
 from pipeline.tables.file import read_in_parts
 
 
@@ -21,11 +21,11 @@ class Building:
     def run(self, stop: StopFlag) -> None:
         database, table_id = self._context.database, self._job.table_id
         with database.read() as connection:
-            [pattern] = patterns_named([manifest.table_by_id(connection, table_id).name])
+            [spec] = tables_named([manifest.table_by_id(connection, table_id).name])
         sha256 = self._context.table(
-            pattern, stop, lambda share: setattr(self, "progress", share)
+            spec, stop, lambda share: setattr(self, "progress", share)
         ).sha256
-        path = self._context.folder.file_of(pattern)
+        path = self._context.folder.file_of(spec)
         # SQLite serves one host, where a second copy would only fill the disk.
         if database.is_server:
             for part, data in enumerate(read_in_parts(path, manifest.PART_BYTES)):

@@ -14,9 +14,10 @@ from db.engine import Database
 from db.ledger import Claimant
 from pipeline import __version__, host
 from pipeline.search.control import StopFlag
-from pipeline.search.domains.tiles.patterns.pattern import Pattern
+from pipeline.search.domain import Domain
+from pipeline.search.tables import LoadedTables, TableSet, TableSpec
 from pipeline.settings import Settings
-from pipeline.tables.folder import Published, Table, TableFolder
+from pipeline.tables.folder import Published, SoundTable, TableFolder
 
 T = TypeVar("T")
 
@@ -57,12 +58,16 @@ class Context:
     def forget(self) -> None:
         self._kept.clear()
 
-    def table(self, pattern: Pattern, stop: StopFlag, report: Callable[[float], None]) -> Table:
+    def tables(self, domain: Domain, tables: TableSet, stop: StopFlag) -> LoadedTables | None:
+        arrays = {spec: self.table(spec, stop, lambda _: None).array for spec in tables.every}
+        return domain.pattern_databases().loaded(tables, arrays) if arrays else None
+
+    def table(self, spec: TableSpec, stop: StopFlag, report: Callable[[float], None]) -> SoundTable:
         """The table as the manifest describes it: from this host, from the store, or built."""
         with self.database.read() as connection:
-            listed = manifest.find_table(connection, pattern.name)
+            listed = manifest.find_table(connection, spec.name)
         if not (listed and listed.sha256):
-            return self.folder.obtain(pattern, stop, report)
+            return self.folder.obtain(spec, stop, report)
 
         def download() -> Iterator[bytes]:
             for part in count():
@@ -73,7 +78,7 @@ class Context:
                     return
                 yield data
 
-        return self.folder.obtain(pattern, stop, report, Published(listed.sha256, download))
+        return self.folder.obtain(spec, stop, report, Published(listed.sha256, download))
 
 
 class Work(Protocol):

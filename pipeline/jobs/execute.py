@@ -19,8 +19,8 @@ from pipeline.errors import ChangedInputsError, HstarError, StoppedError, UnfitH
 from pipeline.interrupts import deferred_termination, in_background
 from pipeline.jobs.building import Building
 from pipeline.jobs.context import Context, Work
+from pipeline.jobs.piece import Piece
 from pipeline.jobs.solving import Solving
-from pipeline.jobs.splitting import Piece
 from pipeline.search.control import StopFlag
 
 log = logging.getLogger("hstar")

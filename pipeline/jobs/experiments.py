@@ -1,37 +1,29 @@
-"""An experiment is one method over one dataset. A dataset's labels are its first."""
+"""An experiment is one method over one dataset. One of them makes the dataset's labels."""
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, replace
 
 from sqlalchemy import Connection
 
 from db import catalog
-from db.catalog import Record
+from db.records import LABELS, Dataset, Experiment, values_of
 from db.schema.work import experiments
 from pipeline.jobs.inputs import Inputs
 from pipeline.jobs.user_code import UserCode, log
 from pipeline.search.control import Limits
 from pipeline.search.domain import Domain
-from pipeline.search.domains.tiles.domain import TileDomain
-from pipeline.search.domains.tiles.notation import parse_puzzle
-from pipeline.search.domains.tiles.patterns import partitions
-from pipeline.search.domains.tiles.patterns.pattern import Pattern, patterns_named, patterns_of
-from pipeline.search.methods import Method, parts_of, resolve, settings_of
-from pipeline.tables.choice import TableSet
+from pipeline.search.domains.registry import tables_named
+from pipeline.search.methods import Method, resolve, settings_of
+from pipeline.search.tables import TableSet
+from pipeline.tables.choice import stored_tables
 from pipeline.text import number
 
-BACKWARD_SEARCH = Method("backward-bfs")
-TUNED = Method("idastar", "pdb")
 
-_SMALL_SPACE_CELLS = 10
-"""Up to 1.8 million states, which one breadth-first search labels in a moment."""
-
-
-def labelling_method(domain: Domain, tiles: Sequence[str], limits: Limits) -> Method:
-    if isinstance(domain, TileDomain) and domain.tiles.cells <= _SMALL_SPACE_CELLS and not tiles:
-        return BACKWARD_SEARCH
-    return resolve(domain, Method(), limits)
+def labelling_method(domain: Domain, limits: Limits, *, has_own_tables: bool) -> Method:
+    usual = resolve(domain, Method(), limits)
+    is_usual = has_own_tables or domain.exact_for_many == domain.exact
+    return usual if is_usual else Method(*domain.exact_for_many)
 
 
 def combine(domain: Domain, limits: Limits, **choices: Sequence[str | float]) -> list[Method]:
@@ -55,73 +47,67 @@ def combine(domain: Domain, limits: Limits, **choices: Sequence[str | float]) ->
 
 def register_labels(
     connection: Connection,
-    dataset: Record,
+    dataset: Dataset,
     method: Method,
     tables: TableSet,
     inputs: str | None,
     finds_optimal_moves: bool,
-) -> Record:
+) -> Experiment:
+    settings = {
+        "patterns": tables.described,
+        "alternatives": " ".join(table.name for table in tables.alternatives) or None,
+        "heuristic_name": None,
+        "is_tuned": True,
+        "finds_optimal_moves": finds_optimal_moves,
+    }
     return catalog.ensure_experiment(
-        connection,
-        dataset.id,
-        catalog.LABELS,
-        patterns=_patterns(method, tables.partition),
-        alternatives=" ".join(pattern.name for pattern in tables.alternatives) or None,
-        finds_optimal_moves=finds_optimal_moves,
-        inputs=inputs,
-        **asdict(method),
+        connection, dataset.id, LABELS, inputs=inputs, **settings, **asdict(method)
     )
 
 
 def register_run(
     connection: Connection,
-    dataset: Record,
+    dataset: Dataset,
     method: Method,
-    partition: partitions.Partition,
+    heuristic_name: str | None,
+    patterns: str | None,
     code: UserCode,
-) -> Record:
-    """The experiment keeps its earlier runs only if `code` made them."""
-    patterns, now = _patterns(method, partition), code.inputs()
-    settings = {"patterns": patterns, "inputs": code.dumps(), **asdict(method)}
+) -> Experiment:
+    """It keeps its earlier runs only if `code` made them.
+
+    It is never tuned, so that its counts can be compared with those of other experiments.
+    """
+    now, settings = code.inputs(), {"heuristic_name": heuristic_name, "patterns": patterns}
     name = _name(method, patterns, now.tag)
-    experiment = catalog.ensure_experiment(connection, dataset.id, name, **settings)
+    experiment = catalog.ensure_experiment(
+        connection, dataset.id, name, inputs=code.dumps(), **settings, **asdict(method)
+    )
     if not code.made(connection, experiments, experiment):
         code.explain(experiment.inputs, "its runs start again")
         catalog.restart_experiment(connection, experiment.id, code.dumps())
-    for other in catalog.experiments_of(connection, dataset.id)[1:]:
+    for other in catalog.experiments_of(connection, dataset.id):
         earlier = Inputs.loads(other.inputs)
-        is_outdated = earlier.tag != now.tag or earlier.difference(now)
-        if other.id != experiment.id and other.heuristic == method.heuristic and is_outdated:
-            log.warning("note: the runs of %s had other inputs, and are set aside", other.name)
+        if other.heuristic == method.heuristic:
+            is_outdated = bool(earlier.tag != now.tag or earlier.difference(now))
+        else:  # the same name for an edited file
+            is_outdated = bool(heuristic_name and other.heuristic_name == heuristic_name)
+        if is_outdated and other.id != experiment.id and not other.makes_labels:
+            log.warning("note: the runs of %s are out of date, and are set aside", other.name)
             catalog.retire_experiment(connection, other.id)
-    return catalog.experiment_with_dataset(connection, experiment.id)[0]
+    return catalog.experiment_by_id(connection, experiment.id)
 
 
-def limits_of(experiment: Record) -> Limits:
-    return Limits(**{field.name: getattr(experiment, field.name) for field in fields(Limits)})
+def limits_of(experiment: Experiment) -> Limits:
+    return Limits(**values_of(experiment, Limits))
 
 
-def method_of(experiment: Record) -> Method:
-    return Method(**{field.name: getattr(experiment, field.name) for field in fields(Method)})
+def method_of(experiment: Experiment) -> Method:
+    return Method(**values_of(experiment, Method))
 
 
-def partition_of(dataset: Record, experiment: Record) -> list[Pattern]:
-    if not experiment.patterns:
-        return []
-    puzzle = parse_puzzle(dataset.puzzle, dataset.goal)
-    return patterns_of(puzzle, partitions.described(experiment.patterns))
-
-
-def alternatives_of(experiment: Record) -> list[Pattern]:
-    return list(patterns_named((experiment.alternatives or "").split()))
-
-
-def tables_of(dataset: Record, experiment: Record) -> list[Pattern]:
-    return partition_of(dataset, experiment) + alternatives_of(experiment)
-
-
-def _patterns(method: Method, partition: partitions.Partition) -> str | None:
-    return partitions.describe(partition) if "pdb" in parts_of(method.heuristic) else None
+def tables_of(domain: Domain, experiment: Experiment) -> TableSet:
+    alternatives = tables_named((experiment.alternatives or "").split())
+    return stored_tables(domain, experiment.patterns)._replace(alternatives=alternatives)
 
 
 def _name(method: Method, patterns: str | None, data: str | None) -> str:

@@ -6,37 +6,36 @@ from contextlib import ExitStack, closing, suppress
 from typing import NamedTuple
 
 from db import progress
-from db.catalog import Record
 from db.errors import LockedError, UnavailableError
-from db.progress import Backlog
+from db.progress import Backlog, Trouble
 from pipeline import host
 from pipeline.errors import HstarError
 from pipeline.jobs.local import LocalPool
 from pipeline.jobs.submit import Submission
-from pipeline.settings import Settings
 
 _POLL_SECONDS = 0.2
 
 
 class Snapshot(NamedTuple):
     backlog: Backlog
-    troubles: Sequence[Record]
+    troubles: Sequence[Trouble]
     warnings: list[str]
 
 
-def publish(settings: Settings, submission: Submission) -> None:
+def publish(submission: Submission) -> None:
     """Workers would find the jobs by themselves within a second. This spares them the wait."""
     from pipeline.jobs.broker import BrokerUnavailableError, Publisher, celery_app
 
-    assert settings.broker
+    broker = submission.settings.broker
+    assert broker
     with (
         suppress(BrokerUnavailableError),
-        closing(Publisher(celery_app(settings.broker))) as publisher,
+        closing(Publisher(celery_app(broker))) as publisher,
     ):
         publisher.top_up(submission.database)
 
 
-def look(settings: Settings, submission: Submission) -> Snapshot:
+def look(submission: Submission) -> Snapshot:
     with submission.database.read() as connection:
         backlog = progress.backlog(connection, submission.scope)
         troubles = progress.troubles(connection, submission.scope)
@@ -44,7 +43,7 @@ def look(settings: Settings, submission: Submission) -> Snapshot:
         if not (backlog.is_active or progress.still_exists(connection, submission.scope)):
             raise HstarError("the work was removed or replaced while it ran")
         warnings = [job.refusal for job in troubles if job.refusal]
-        if settings.broker and progress.unserved(connection, submission.scope):
+        if submission.settings.broker and progress.unserved(connection, submission.scope):
             warnings.append(
                 "work is queued, but no worker is alive to take it; start one with `hstar worker`"
             )
@@ -53,16 +52,14 @@ def look(settings: Settings, submission: Submission) -> Snapshot:
     return Snapshot(backlog, troubles, warnings)
 
 
-def follow(
-    settings: Settings, submission: Submission, workers: int
-) -> Generator[Snapshot, None, None]:
+def follow(submission: Submission, workers: int) -> Generator[Snapshot, None, None]:
     """Snapshots, until nothing more can be done. Close the iterator to stop a local pool."""
-    snapshot = look(settings, submission)
+    settings, snapshot = submission.settings, look(submission)
     pool, sound_at = None, time.monotonic()
     first_refusals: dict[int, int] = {}  # the epoch, by job
     with ExitStack() as stack:
         if settings.broker:
-            publish(settings, submission)
+            publish(submission)
         elif snapshot.backlog.is_active:
             affordable = max(1, host.free_shared_memory() // submission.memory_per_process)
             processes = min(workers, affordable) if snapshot.backlog.instances else 1
@@ -74,7 +71,7 @@ def follow(
                 if pool:
                     pool.tend()
                 time.sleep(_POLL_SECONDS)
-                snapshot = look(settings, submission)
+                snapshot = look(submission)
                 if pool:
                     _raise_if_stuck(snapshot, pool, first_refusals)
                 sound_at = time.monotonic()

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from db import catalog, checks, progress
-from db.catalog import Record
 from db.engine import Database
 from db.ledger import Scope
+from db.progress import Trouble, Worker
+from db.records import Check, Dataset
 
 
 class Status(NamedTuple):
@@ -31,8 +32,8 @@ class Overview(NamedTuple):
     datasets: list[Status]
     checks: list[Status]
     builds: dict[str, float | None]
-    workers: Sequence[Record]
-    troubles: Sequence[Record]
+    workers: Sequence[Worker]
+    troubles: Sequence[Trouble]
     errors: list[str]
     """What users' functions did to end their checks."""
     is_stranded: bool
@@ -45,7 +46,7 @@ class Overview(NamedTuple):
 
 def scope_of(
     connection: Connection,
-    datasets: Sequence[Record],
+    datasets: Sequence[Dataset],
     table_ids: tuple[int, ...] = (),
     *,
     everything: bool = False,
@@ -57,7 +58,7 @@ def scope_of(
 
 
 def overview(
-    database: Database, datasets: Sequence[Record], table_ids: tuple[int, ...], *, everything: bool
+    database: Database, datasets: Sequence[Dataset], table_ids: tuple[int, ...], *, everything: bool
 ) -> Overview:
     with database.read() as connection:
         scope = scope_of(connection, datasets, table_ids, everything=everything)
@@ -74,17 +75,17 @@ def overview(
         )
 
 
-def _dataset_status(connection: Connection, dataset: Record) -> Status:
+def _dataset_status(connection: Connection, dataset: Dataset) -> Status:
     experiments = catalog.experiments_of(connection, dataset.id)
     scope = Scope(tuple(experiment.id for experiment in experiments))
     # The labels cover every instance. Another experiment covers those that it was run on.
     planned = sum(each.planned for each in experiments)
-    total = planned + dataset.size - experiments[0].planned
+    total = planned + dataset.size - catalog.labelling_of(connection, dataset.id).planned
     subject = dataset.name, dataset.puzzle, dataset.source, dataset.size
     return _status(connection, scope, subject, planned, total)
 
 
-def _check_status(connection: Connection, check: Record) -> Status:
+def _check_status(connection: Connection, check: Check) -> Status:
     name = f"check {check.id} of {check.dataset or 'every board'}"
     subject = name, check.puzzle, "dataset" if check.dataset else "all", check.size
     status = _status(connection, Scope(check_ids=(check.id,)), subject, check.size, check.size)

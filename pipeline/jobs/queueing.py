@@ -5,13 +5,11 @@ from dataclasses import asdict
 
 from sqlalchemy import Connection
 
-from db import catalog, hard_boards, ledger, manifest, results
-from db.catalog import Record
+from db import catalog, iterations, ledger, manifest, results
 from db.ledger import Span
-from pipeline.jobs.experiments import tables_of
+from db.records import Dataset, Experiment
 from pipeline.search.control import Limits
-from pipeline.search.domains.tiles.patterns.pattern import Pattern
-from pipeline.tables import capacity
+from pipeline.search.tables import TableSet, TableSpec
 from pipeline.tables.file import FORMAT_VERSION
 
 # Jobs start generous, and any that proves long splits itself (see `solving`).
@@ -20,26 +18,28 @@ _MOST_CHARACTERS = 1_000_000
 _FEWEST_JOBS = 32
 
 
-def set_limits(connection: Connection, experiment: Record, limits: Limits) -> None:
+def set_limits(connection: Connection, experiment: Experiment, limits: Limits) -> None:
     catalog.set_limits(connection, experiment.id, **asdict(limits))
     results.continue_limited(connection, experiment.id)
-    hard_boards.drop_pieces(connection, experiment.id)
+    iterations.drop_pieces(connection, experiment.id)
 
 
-def queue_experiment(connection: Connection, dataset: Record, experiment: Record) -> None:
+def queue_experiment(
+    connection: Connection, dataset: Dataset, experiment: Experiment, tables: TableSet
+) -> None:
     if numbers := catalog.take_unplanned(connection, experiment.id, dataset.size):
-        for table_id in request_tables(connection, tables_of(dataset, experiment)):
+        for table_id in request_tables(connection, tables.every):
             manifest.link(connection, experiment.id, table_id)
         fitting = _MOST_CHARACTERS // catalog.longest_of_first_states(connection, dataset.id)
         size = max(1, min(_LARGEST_JOB, fitting, len(numbers) // _FEWEST_JOBS))
         ledger.add_solves(connection, experiment.id, spans(numbers, size))
 
 
-def request_tables(connection: Connection, patterns: Sequence[Pattern]) -> tuple[int, ...]:
+def request_tables(connection: Connection, specs: Sequence[TableSpec]) -> tuple[int, ...]:
     # In the order of their names, so that two commands cannot deadlock.
     return tuple(
-        manifest.request_table(connection, p.name, FORMAT_VERSION, capacity.needs_of(p).entries)
-        for p in sorted(patterns, key=lambda pattern: pattern.name)
+        manifest.request_table(connection, p.name, FORMAT_VERSION, p.needs().entries)
+        for p in sorted(specs, key=lambda spec: spec.name)
     )
 
 

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 
 from db import catalog, evidence, inputs
-from db.catalog import Record
 from db.engine import Database
+from db.records import Dataset, Run
 from db.schema.work import experiments
 from pipeline.errors import InputError
 from pipeline.jobs.experiments import method_of
@@ -21,7 +21,7 @@ _ROUNDING = 1e-9
 
 
 def require_true_labels(
-    database: Database, dataset: Record, domain: Domain, plugins: Plugins, *, adding: bool
+    database: Database, dataset: Dataset, domain: Domain, plugins: Plugins, *, adding: bool
 ) -> None:
     """Unless its inputs show that the problem is the same, every label is proved again.
 
@@ -29,7 +29,7 @@ def require_true_labels(
     known change.
     """
     with database.read() as connection:
-        labelling = catalog.experiments_of(connection, dataset.id)[0]
+        labelling = catalog.labelling_of(connection, dataset.id)
         code = UserCode(connection, dataset.id, domain, (), plugins)
     with database.write() as connection:
         if code.made(connection, experiments, labelling):
@@ -47,21 +47,21 @@ def require_true_labels(
         inputs.store(connection, experiments, labelling.id, code.dumps())
 
 
-def _labels(database: Database, dataset: Record) -> Iterator[Record]:
+def _labels(database: Database, dataset: Dataset) -> Iterator[Run]:
     for first in range(1, dataset.stored + 1, _PAGE):
         with database.read() as connection:
-            page = evidence.proofs_between(connection, dataset.id, first, first + _PAGE - 1)
-        yield from page
+            page = evidence.labels_between(connection, dataset.id, first, first + _PAGE - 1)
+        yield from (label for label in page if label.status)
 
 
-def _holds(searcher: Searcher, label: Record, max_bytes: int | None) -> bool:
+def _holds(searcher: Searcher, label: Run, max_bytes: int | None) -> bool:
     """No search here goes further than the one that made the label."""
     if label.status == "unsolvable":
         limits = Limits(max_nodes=label.generated + 1, max_bytes=max_bytes)
         return searcher.solve(label.state, limits, StopFlag()).status == "unsolvable"
     if label.status == "optimal":
-        cost = searcher.domain.instance(label.state).replay(label.solution)
-        if cost is None or not math.isclose(cost, label.lower_bound, rel_tol=_ROUNDING):
+        cost = searcher.domain.instance(label.state).replay(label.solution or "")
+        if cost is None or not math.isclose(cost, label.cost or 0, rel_tol=_ROUNDING):
             return False
     if not label.lower_bound:
         return True
@@ -70,7 +70,7 @@ def _holds(searcher: Searcher, label: Record, max_bytes: int | None) -> bool:
     return cheaper.status == "unsolvable" or (cheaper.lower_bound or 0) > (limits.max_cost or 0)
 
 
-def _another_problem(dataset: Record, cause: str) -> InputError:
+def _another_problem(dataset: Dataset, cause: str) -> InputError:
     return InputError(
         f"dataset {dataset.name!r} was labelled for another problem: {cause}; "
         "restore what the plug-in reads, or label the new problem under another name"

@@ -5,20 +5,19 @@ from contextlib import suppress
 from dataclasses import replace
 
 from db import catalog, checks, progress, upkeep
-from db.catalog import Record
 from db.engine import Database
 from db.migrate import open_database
+from db.records import Check, Dataset
 from pipeline.checks import submit as submit_checks
 from pipeline.checks.audit import domain_of_check, formulas_of
 from pipeline.datasets import producer
 from pipeline.errors import InputError, UnfitHostError
 from pipeline.jobs import experiments, queueing
 from pipeline.jobs.relabelling import require_true_labels
-from pipeline.jobs.submit import Submission, carry_on, load_code, named, require_broker
-from pipeline.jobs.user_code import UserCode
-from pipeline.search.domains.tiles.patterns import partitions
-from pipeline.search.formulas import coded
+from pipeline.jobs.submit import Planned, Submission, carry_on, load_code, named, require_broker
+from pipeline.search.formulas import parse
 from pipeline.search.plugins import Plugins
+from pipeline.search.tables import TableSet
 from pipeline.settings import Settings
 
 
@@ -31,7 +30,7 @@ def resubmit(settings: Settings, name: str | None, states: Sequence[str]) -> Sub
         every = checks.of_datasets(connection, [each.id for each in datasets] if name else None)
     unfinished = [check for check in every if check.is_unfinished]
 
-    pairs, obstacles = [], []
+    work, obstacles = [], []
     for dataset in datasets:
         is_checked = any(check.dataset_id == dataset.id for check in unfinished)
         try:
@@ -43,29 +42,34 @@ def resubmit(settings: Settings, name: str | None, states: Sequence[str]) -> Sub
         obstacle = _finish_storing(settings, database, dataset)
         obstacles += [obstacle] if obstacle else []
         with database.write() as connection:
-            for experiment in catalog.experiments_of(connection, dataset.id):
-                pairs.append((dataset, experiment))
+            every_experiment = catalog.experiments_of(connection, dataset.id)
+            # A large map is slow to load, and only tables need the domain.
+            has_tables = any(experiment.patterns for experiment in every_experiment)
+            domain = producer.domain_of(connection, dataset.id) if has_tables else None
+            for experiment in every_experiment:
+                tables = experiments.tables_of(domain, experiment) if domain else TableSet()
+                work.append(Planned(dataset, experiment, tables))
                 # Only `run` extends another experiment to the rows of an extended dataset.
-                if not obstacle and (experiment.name == catalog.LABELS or not experiment.planned):
-                    queueing.queue_experiment(connection, dataset, experiment)
-    for check in unfinished:
-        _renew_check(settings, database, check)
+                if not obstacle and (experiment.makes_labels or not experiment.planned):
+                    queueing.queue_experiment(connection, *work[-1])
+    memory = [_renew_check(settings, database, check) for check in unfinished]
 
-    submission = carry_on(settings, database, pairs, table_ids, states)
+    submission = carry_on(settings, database, work, table_ids, states)
     scope = replace(submission.scope, check_ids=tuple(check.id for check in unfinished))
     with database.write() as connection:
         upkeep.revive(connection, scope, states)
-    memory = max([submission.memory_per_process, *map(submit_checks.memory_of, unfinished)])
     size = submission.instances + sum(check.size for check in unfinished)
-    return Submission(database, scope, size, memory, obstacles)
+    return Submission(
+        settings, database, scope, size, max([submission.memory_per_process, *memory]), obstacles
+    )
 
 
-def _finish_storing(settings: Settings, database: Database, dataset: Record) -> str | None:
+def _finish_storing(settings: Settings, database: Database, dataset: Dataset) -> str | None:
     """Returns why that cannot be done."""
     if dataset.stored < dataset.size:
         try:
             with database.read() as connection:
-                domain = producer.domain_of(connection, dataset, Plugins(settings.plugins))
+                domain = producer.domain_of(connection, dataset.id, Plugins(settings.plugins))
             producer.store(database, dataset, producer.source_of(dataset, domain), lambda _: None)
         except (InputError, UnfitHostError) as error:
             return str(error)
@@ -73,36 +77,41 @@ def _finish_storing(settings: Settings, database: Database, dataset: Record) -> 
 
 
 def _renew_experiments(
-    settings: Settings, database: Database, dataset: Record, *, is_checked: bool
+    settings: Settings, database: Database, dataset: Dataset, *, is_checked: bool
 ) -> None:
     """Hold the dataset's unfinished work to the users' code as it is today.
 
     Where this host was not given that code, the workers that were hold it to its recorded inputs.
     """
     with database.read() as connection:
-        labelling, *others = catalog.experiments_of(connection, dataset.id)
+        labelling = catalog.labelling_of(connection, dataset.id)
+        others = [e for e in catalog.experiments_of(connection, dataset.id) if not e.makes_labels]
         is_adding = labelling.planned < dataset.size or progress.has_work(connection, labelling.id)
         others = [e for e in others if not e.planned or progress.has_work(connection, e.id)]
         if not (settings.plugins and (is_adding or others or is_checked)):
             return
-        domain = producer.domain_of(connection, dataset, Plugins(settings.plugins))
+        domain = producer.domain_of(connection, dataset.id, Plugins(settings.plugins))
     with suppress(UnfitHostError):
         require_true_labels(database, dataset, domain, Plugins(settings.plugins), adding=is_adding)
     for old in others:
-        method, partition = experiments.method_of(old), partitions.described(old.patterns or "")
+        settled = experiments.method_of(old), old.heuristic_name, old.patterns
         with suppress(UnfitHostError):
-            if code := load_code(settings, database, dataset, domain, old.heuristic):
+            if code := load_code(
+                settings, database, dataset.id, domain, [parse(domain, old.heuristic)]
+            ):
                 with database.write() as connection:
-                    new = experiments.register_run(connection, dataset, method, partition, code)
+                    new = experiments.register_run(connection, dataset, *settled, code)
                     queueing.set_limits(connection, new, experiments.limits_of(old))
 
 
-def _renew_check(settings: Settings, database: Database, check: Record) -> None:
+def _renew_check(settings: Settings, database: Database, check: Check) -> int:
+    """Returns the memory that each process needs for it."""
+    with database.read() as connection:
+        domain = domain_of_check(connection, check, Plugins(settings.plugins))
+        formulas = formulas_of(connection, check)
     # Where this host lacks the code or cannot load it, a job will say so.
     with suppress(InputError, UnfitHostError):
-        with database.read() as connection:
-            plugins, heuristics = Plugins(settings.plugins), coded(formulas_of(connection, check))
-            domain = domain_of_check(connection, check, plugins)
-            code = UserCode(connection, check.dataset_id, domain, heuristics, plugins)
+        code = load_code(settings, database, check.dataset_id, domain, formulas)
         with database.write() as connection:
             submit_checks.renew(connection, check, code)
+    return submit_checks.memory_of(domain, check)

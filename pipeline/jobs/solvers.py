@@ -1,65 +1,44 @@
 """The solver for an experiment, kept between jobs because its map or tables are slow to load."""
 
-from db.catalog import LABELS, Record
+from db import catalog
+from db.records import Experiment
 from pipeline.datasets.producer import domain_of
 from pipeline.jobs import experiments
 from pipeline.jobs.context import Context
 from pipeline.jobs.inputs import Inputs
 from pipeline.jobs.user_code import UserCode
 from pipeline.search.control import StopFlag
-from pipeline.search.domains.tiles.distances import DistanceSolver
-from pipeline.search.domains.tiles.domain import TileDomain
-from pipeline.search.domains.tiles.notation import parse_puzzle
-from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
-from pipeline.search.domains.tiles.tuned.solver import PatternSolver
-from pipeline.search.methods import parts_of
+from pipeline.search.formulas import parse
 from pipeline.search.optimal_moves import OptimalMoves
 from pipeline.search.outcome import Solver
 from pipeline.search.plugins import Plugins
 from pipeline.search.solver import Searcher
 
 
-def code_for(context: Context, dataset: Record, experiment: Record) -> UserCode:
+def code_for(context: Context, experiment: Experiment) -> UserCode:
     def load() -> UserCode:
-        plugins, heuristics = Plugins(context.plugins), parts_of(experiment.heuristic)
+        plugins = Plugins(context.plugins)
         with context.database.read() as connection:
-            domain = domain_of(connection, dataset, plugins)
-            code = UserCode(connection, dataset.id, domain, heuristics, plugins)
+            domain = domain_of(connection, experiment.dataset_id, plugins)
+            formulas = [parse(domain, experiment.heuristic)]
+            code = UserCode(connection, experiment.dataset_id, domain, formulas, plugins)
         return code.join(experiment.inputs)
 
-    key = dataset.world_sha256, experiment.heuristic, Inputs.loads(experiment.inputs).token
+    with context.database.read() as connection:
+        digest = catalog.dataset_by_id(connection, experiment.dataset_id).world_sha256
+    key = digest, experiment.heuristic, Inputs.loads(experiment.inputs).token
     return context.keep("code", key, load)
 
 
-def solver_for(
-    context: Context, dataset: Record, experiment: Record, code: UserCode, stop: StopFlag
-) -> Solver:
-    key = code, experiment.name, experiment.patterns, experiment.alternatives
-    solver = context.keep(
-        "solver",
-        (*key, experiment.finds_optimal_moves),
-        lambda: _make(context, dataset, experiment, code, stop),
-    )
-    if experiment.finds_optimal_moves:
-        return OptimalMoves(parse_puzzle(dataset.puzzle, dataset.goal), solver)
-    return solver
+def solver_for(context: Context, experiment: Experiment, code: UserCode, stop: StopFlag) -> Solver:
+    domain, method = code.domain, experiments.method_of(experiment)
+    tables, finds_moves = experiments.tables_of(domain, experiment), experiment.finds_optimal_moves
 
+    def make() -> Solver:
+        loaded = context.tables(domain, tables, stop)
+        if labeller := experiment.is_tuned and domain.labellers.get(method.pair):
+            return labeller(loaded, not finds_moves)
+        return Searcher(domain, method, loaded, code.plugins)
 
-def _make(
-    context: Context, dataset: Record, experiment: Record, code: UserCode, stop: StopFlag
-) -> Solver:
-    domain = code.domain
-    method, heuristic = experiments.method_of(experiment), None
-    if isinstance(domain, TileDomain):
-        if method == experiments.BACKWARD_SEARCH:
-            return DistanceSolver(domain.tiles)
-        if patterns := experiments.partition_of(dataset, experiment):
-            bits, alternatives = (
-                {p: context.table(p, stop, lambda _: None).bits for p in each}
-                for each in (patterns, experiments.alternatives_of(experiment))
-            )
-            heuristic = PatternHeuristic(domain.tiles, bits, alternatives)
-            # Other experiments use the generic IDA*, so that their counts can be compared.
-            if experiment.name == LABELS:
-                return PatternSolver(heuristic, hands_over=not experiment.finds_optimal_moves)
-    return Searcher(domain, method, heuristic, code.plugins)
+    solver = context.keep("solver", (code, method, tables, experiment.is_tuned, finds_moves), make)
+    return OptimalMoves(domain.space, solver) if domain.space and finds_moves else solver

@@ -5,26 +5,23 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from db import catalog, manifest, progress, upkeep
-from db.catalog import Record
 from db.engine import Database
 from db.ledger import Scope
 from db.migrate import open_database
-from pipeline.datasets import producer
+from db.records import Dataset, Experiment
+from pipeline.datasets import producer, sources
 from pipeline.datasets.sources import Source
-from pipeline.errors import InputError
 from pipeline.jobs import experiments, queueing
 from pipeline.jobs.relabelling import require_true_labels
 from pipeline.jobs.user_code import UserCode
 from pipeline.search.control import Limits
 from pipeline.search.domain import Domain
-from pipeline.search.domains.tiles.domain import TileDomain
-from pipeline.search.domains.tiles.patterns import partitions
-from pipeline.search.domains.tiles.patterns.pattern import Pattern
-from pipeline.search.methods import parts_of
-from pipeline.search.plugins import Plugins, file_of, require_distinct
+from pipeline.search.formulas import Formula, files_to_run, parse, uses_tables
+from pipeline.search.plugins import Plugins
+from pipeline.search.tables import TableSet, TableSpec
 from pipeline.settings import Settings
 from pipeline.tables import capacity
-from pipeline.tables.choice import TableSet, tables_for
+from pipeline.tables.choice import tables_for
 from pipeline.tables.file import DamagedFileError
 from pipeline.tables.folder import TableFolder
 
@@ -32,6 +29,8 @@ STOPPED_STATES = ("cancelled", "failed")
 
 
 class Submission(NamedTuple):
+    settings: Settings
+    """With the plug-ins that the command names."""
     database: Database
     scope: Scope
     instances: int = 0
@@ -41,10 +40,17 @@ class Submission(NamedTuple):
     code: Sequence[UserCode] = ()
 
 
+class Planned(NamedTuple):
+    dataset: Dataset
+    experiment: Experiment
+    tables: TableSet
+
+
 @dataclass(frozen=True)
 class Request:
     name: str
-    tiles: Sequence[str]
+    groups: Sequence[str]
+    """The pieces of each table, if the user chose them."""
     limits: Limits
     workers: int
     extends: bool = False
@@ -60,13 +66,15 @@ def submit_labels(
     """`report` hears how many instances are stored."""
     name, domain = request.name, source.domain
     producer.check_name(name)
-    if request.optimal_moves and not isinstance(domain, TileDomain):
-        raise InputError("--optimal-moves is for tiles")
-    method = experiments.labelling_method(domain, request.tiles, request.limits)
-    tables = tables_for(domain, [method.heuristic], request.tiles, request.workers)
+    if request.optimal_moves:
+        sources.space_of(domain, "--optimal-moves")
+    method = experiments.labelling_method(
+        domain, request.limits, has_own_tables=bool(request.groups)
+    )
+    tables = tables_for(domain, [parse(domain, method.heuristic)], request.groups, request.workers)
     require_broker(settings)
-    if tables.partition and not _exists(settings, name):
-        require_room(settings, domain, tables)
+    if tables.own and not _exists(settings, name):
+        require_room(settings, tables)
 
     database = open_database(settings.db, create=True)
     plugins = domain.plugins or Plugins()
@@ -85,15 +93,15 @@ def submit_labels(
         if request.optimal_moves:
             moves = "on" if experiment.finds_optimal_moves else "off"
             producer.require_same(name, {"--optimal-moves": moves}, {"--optimal-moves": "on"})
-        if request.tiles:
-            wanted = {"tiles": partitions.describe(tables.partition)}
-            producer.require_same(name, {"tiles": experiment.patterns or "none"}, wanted)
+        if request.groups:
+            stored = {"--tiles": experiment.patterns or "none"}
+            producer.require_same(name, stored, {"--tiles": tables.described})
         queueing.set_limits(connection, experiment, request.limits)
     producer.store(database, dataset, source, report)
+    work = Planned(dataset, experiment, experiments.tables_of(domain, experiment))
     with database.write() as connection:
-        queueing.queue_experiment(connection, dataset, experiment)
-    submission = carry_on(settings, database, [(dataset, experiment)], (), STOPPED_STATES)
-    return submission._replace(code=[code])
+        queueing.queue_experiment(connection, *work)
+    return carry_on(settings, database, [work], (), STOPPED_STATES)._replace(code=[code])
 
 
 def submit_runs(
@@ -103,55 +111,61 @@ def submit_runs(
     require_broker(settings)
     database = open_database(settings.db)
     with database.read() as connection:
-        dataset = catalog.dataset_named(connection, request.name)
-        domain = producer.domain_of(connection, dataset, Plugins(settings.plugins))
-        labelled_with = catalog.experiments_of(connection, dataset.id)[0].patterns
-    if dataset.stored < dataset.size:
-        raise InputError(f"dataset {dataset.name!r} is not all stored; see `hstar resume`")
-    require_distinct(filter(None, (file_of(str(name)) for name in choices.get("heuristic", ()))))
+        dataset = catalog.whole_dataset(connection, request.name)
+        domain = producer.domain_of(connection, dataset.id, Plugins(settings.plugins))
+        labelled_with = catalog.labelling_of(connection, dataset.id).patterns
+    typed = [parse(domain, str(text)) for text in choices.get("heuristic", ())]
+    settings = settings.allowing(files_to_run(typed))
     methods = experiments.combine(domain, request.limits, **choices)
-    heuristics = [method.heuristic for method in methods]
-    uses_tables = any("pdb" in parts_of(heuristic) for heuristic in heuristics)
-    tiles = request.tiles or ((labelled_with or "").split() if uses_tables else ())
-    tables = TableSet(tables_for(domain, heuristics, tiles, request.workers).partition)
-    require_room(settings, domain, tables)
+    formulas = {method.heuristic: parse(domain, method.heuristic) for method in methods}
+    names = {formula.identity: formula.name for formula in typed}
+    tables = tables_for(
+        domain, list(formulas.values()), request.groups, request.workers, labelled_with
+    )
+    require_room(settings, tables := tables.without_alternatives())
     require_true_labels(database, dataset, domain, Plugins(settings.plugins), adding=False)
-    code = {each: load_code(settings, database, dataset, domain, each) for each in set(heuristics)}
+    code = {
+        key: load_code(settings, database, dataset.id, domain, [f]) for key, f in formulas.items()
+    }
+    work = []
     with database.write() as connection:
-        made = [
-            experiments.register_run(connection, dataset, m, tables.partition, code[m.heuristic])
-            for m in methods
-        ]
-        for experiment in made:
+        for method in methods:
+            key = method.heuristic
+            own = tables if uses_tables(domain, [formulas[key]]) else TableSet()
+            experiment = experiments.register_run(
+                connection, dataset, method, key and names.get(key, key), own.described, code[key]
+            )
+            work.append(Planned(dataset, experiment, own))
             queueing.set_limits(connection, experiment, request.limits)
-            queueing.queue_experiment(connection, dataset, experiment)
-    pairs = [(dataset, each) for each in made]
-    submission = carry_on(settings, database, pairs, (), STOPPED_STATES)
-    return submission._replace(code=list(code.values()))
+            queueing.queue_experiment(connection, *work[-1])
+    return carry_on(settings, database, work, (), STOPPED_STATES)._replace(code=[*code.values()])
 
 
-def submit_tables(settings: Settings, patterns: Sequence[Pattern]) -> Submission:
+def submit_tables(settings: Settings, specs: Sequence[TableSpec]) -> Submission:
     require_broker(settings)
     folder = TableFolder(settings.tables)
     if not settings.broker:
-        capacity.require_room_to_build(folder.missing(patterns), folder.path)
+        capacity.require_room_to_build(folder.missing(specs), folder.path)
     database = open_database(settings.db, create=True)
     with database.write() as connection:
-        table_ids = queueing.request_tables(connection, patterns)
+        table_ids = queueing.request_tables(connection, specs)
     if not settings.broker:
-        _request_unsound(database, folder, patterns)
+        _request_unsound(database, folder, specs)
     return carry_on(settings, database, [], table_ids, STOPPED_STATES)
 
 
 def load_code(
-    settings: Settings, database: Database, dataset: Record, domain: Domain, heuristic: str | None
+    settings: Settings,
+    database: Database,
+    dataset_id: int | None,
+    domain: Domain,
+    formulas: Sequence[Formula],
 ) -> UserCode:
     with database.read() as connection:
-        plugins = Plugins(settings.plugins)
-        return UserCode(connection, dataset.id, domain, parts_of(heuristic), plugins)
+        return UserCode(connection, dataset_id, domain, formulas, Plugins(settings.plugins))
 
 
-def named(database: Database, name: str | None) -> tuple[Sequence[Record], tuple[int, ...]]:
+def named(database: Database, name: str | None) -> tuple[Sequence[Dataset], tuple[int, ...]]:
     """The dataset or the table of that name, or with no name all of both."""
     with database.read() as connection:
         if name is None:
@@ -166,33 +180,31 @@ def named(database: Database, name: str | None) -> tuple[Sequence[Record], tuple
 def carry_on(
     settings: Settings,
     database: Database,
-    pairs: Sequence[tuple[Record, Record]],
+    work: Sequence[Planned],
     table_ids: tuple[int, ...],
     states: Sequence[str],
 ) -> Submission:
-    scope = Scope(tuple(experiment.id for _, experiment in pairs), table_ids)
+    scope = Scope(tuple(each.experiment.id for each in work), table_ids)
     with database.write() as connection:
         upkeep.revive(connection, scope, states)
         unfinished = [
-            experiments.tables_of(dataset, experiment)
-            for dataset, experiment in pairs
-            if progress.has_work(connection, experiment.id)
+            each.tables.every for each in work if progress.has_work(connection, each.experiment.id)
         ]
     if not settings.broker:
         # A solve job would make up for a missing table too, but with no progress to show.
         folder = TableFolder(settings.tables)
         _request_unsound(database, folder, folder.missing({p for each in unfinished for p in each}))
-    memory = max(map(capacity.solving_memory, [[], *unfinished]))
-    return Submission(database, scope, sum(dataset.size for dataset, _ in pairs), memory)
+    memory = max(map(capacity.solving_memory, [(), *unfinished]))
+    return Submission(settings, database, scope, sum(each.dataset.size for each in work), memory)
 
 
-def _request_unsound(database: Database, folder: TableFolder, patterns: Sequence[Pattern]) -> None:
-    for pattern in patterns:
+def _request_unsound(database: Database, folder: TableFolder, specs: Sequence[TableSpec]) -> None:
+    for spec in specs:
         with database.read() as connection:
-            listed = manifest.find_table(connection, pattern.name)
+            listed = manifest.find_table(connection, spec.name)
         if listed and listed.sha256:
             try:
-                folder.load(pattern, listed.sha256)
+                folder.load(spec, listed.sha256)
             except DamagedFileError:
                 with database.write() as connection:
                     manifest.request_again(connection, listed.id)
@@ -205,13 +217,12 @@ def _exists(settings: Settings, name: str) -> bool:
         return catalog.find_dataset(connection, name) is not None
 
 
-def require_room(settings: Settings, domain: Domain, tables: TableSet) -> None:
+def require_room(settings: Settings, tables: TableSet) -> None:
     """With a broker, the hosts that matter are not this one, and each answers for itself."""
-    if settings.broker or not isinstance(domain, TileDomain):
-        return
-    patterns = tables.patterns(domain.tiles)
-    capacity.require_room_to_build(TableFolder(settings.tables).missing(patterns), settings.tables)
-    capacity.require_memory(capacity.solving_memory(patterns), "solving with these tables")
+    if tables.own and not settings.broker:
+        missing = TableFolder(settings.tables).missing(tables.every)
+        capacity.require_room_to_build(missing, settings.tables)
+        capacity.require_memory(capacity.solving_memory(tables.every), "solving with these tables")
 
 
 def require_broker(settings: Settings) -> None:

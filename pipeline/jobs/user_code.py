@@ -10,22 +10,20 @@ import json
 import logging
 import math
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from sqlalchemy import Connection, Table
 
 from db import evidence, inputs
-from db.catalog import Record
+from db.records import Check, Experiment, Run
 from pipeline.errors import ChangedInputsError, InputError, UnfitHostError
 from pipeline.jobs.inputs import Inputs
 from pipeline.search.domain import Domain
-from pipeline.search.domains.tiles.domain import TileDomain
-from pipeline.search.domains.tiles.notation import to_states
-from pipeline.search.domains.tiles.space import sample_boards
-from pipeline.search.plugins import Plugins, pin
-from pipeline.search.plugins.functions import UserEstimate
+from pipeline.search.estimates import Estimates
+from pipeline.search.formulas import BUILT_IN, FUNCTION, Formula
+from pipeline.search.plugins import Plugins
 from pipeline.search.plugins.loading import DECLARATION
 
 log = logging.getLogger("hstar")
@@ -42,24 +40,27 @@ class UserCode:
         connection: Connection,
         dataset_id: int | None,
         domain: Domain,
-        heuristics: Iterable[str],
+        formulas: Sequence[Formula],
         plugins: Plugins,
     ) -> None:
         self.plugins, self.domain = plugins, domain.loaded_from(plugins)
-        self._labels: Sequence[Record] = ()
+        self._labels: Sequence[Run] = ()
         if plugins.watches and dataset_id is not None:
             self._labels = evidence.first_optimal_labels(connection, dataset_id, _TRIALS)
         self._replays = all(map(self._replays_at_its_cost, self._labels))
-        trials = {key: value for name in heuristics for key, value in self._try(name).items()}
+        leaves = filter(self.runs, (leaf for formula in formulas for leaf in formula.leaves()))
+        trials = {
+            key: value for leaf in dict.fromkeys(leaves) for key, value in self._try(leaf).items()
+        }
         self._at_first = Inputs(trials=trials, token=secrets.token_hex(8))
         self._at_first = replace(self._at_first, tag=_tag(self.inputs()))
 
     def __bool__(self) -> bool:
         return bool(self.plugins.watches)
 
-    def runs(self, heuristic: str) -> bool:
+    def runs(self, leaf: Formula) -> bool:
         """Whether a user wrote it."""
-        return bool(pin(heuristic) or self.domain.plugins)
+        return leaf.kind == FUNCTION or (leaf.kind == BUILT_IN and bool(self.domain.plugins))
 
     def inputs(self) -> Inputs:
         """So far. Raises ChangedInputsError if a file has changed since it was read."""
@@ -71,7 +72,7 @@ class UserCode:
     def dumps(self) -> str | None:
         return self.inputs().dumps() if self else None
 
-    def made(self, connection: Connection, owner: Table, result: Record) -> bool:
+    def made(self, connection: Connection, owner: Table, result: Experiment | Check) -> bool:
         """Whether an experiment or a check is sure to hold what this load would give."""
         if not self:
             return True
@@ -120,33 +121,30 @@ class UserCode:
             recorded = inputs.of(connection, owner, owner_id, lock=True)
             inputs.store(connection, owner, owner_id, _joined(recorded, now).dumps())
 
-    def _replays_at_its_cost(self, label: Record) -> bool:
+    def _replays_at_its_cost(self, label: Run) -> bool:
         with suppress(InputError):
-            cost = self.domain.instance(label.state).replay(label.solution)
-            return cost is not None and math.isclose(cost, label.cost)
+            cost = self.domain.instance(label.state).replay(label.solution or "")
+            return cost is not None and math.isclose(cost, label.cost or 0)
         return False
 
-    def _try(self, heuristic: str) -> dict[str, float]:
+    def _try(self, leaf: Formula) -> dict[str, float]:
         """Its estimates that are repeatable. If it fails here, a job will say how."""
-        reference = pin(heuristic)
-        function = UserEstimate(reference, self.plugins) if reference else None
-        with suppress(InputError):
-            first, again = (self._estimates(heuristic, function) for _ in range(2))
-            name = f"{reference.file}:{reference.name}" if reference else heuristic
-            return {f"{name} for {s}": h for s, h in first.items()} if first == again else {}
-        return {}
+        estimates = Estimates(self.domain, [leaf], None, self.plugins)
+        states = [label.state for label in self._labels]
+        if space := self.domain.space:
+            states = self.domain.sample(_TRIAL_SEED, 0, min(_TRIALS, space.size))
 
-    def _estimates(self, heuristic: str, function: UserEstimate | None) -> dict[str, float]:
-        if function:
-            assert isinstance(self.domain, TileDomain)
-            puzzle = self.domain.tiles
-            boards = sample_boards(puzzle, _TRIAL_SEED, 0, min(_TRIALS, puzzle.states))
-            return dict(zip(to_states(boards), function(boards).tolist(), strict=True))
-        instances = {label.state: self.domain.instance(label.state) for label in self._labels}
-        return {
-            state: each.heuristic(heuristic).estimate(each.problem, each.start)
-            for state, each in instances.items()
-        }
+        def values() -> list[float]:
+            if space:
+                return list(estimates(self.domain.instance(states[0]), space.read(states), leaf))
+            instances = map(self.domain.instance, states)
+            return [estimates(each, each.start[None], leaf)[0] for each in instances]
+
+        name = leaf.identity.partition("@")[0]
+        with suppress(InputError):
+            if (found := values()) == values():
+                return {f"{name} for {s}": float(h) for s, h in zip(states, found, strict=True)}
+        return {}
 
 
 def _joined(recorded: str | None, now: Inputs) -> Inputs:

@@ -15,7 +15,6 @@ from pipeline.reports.report import Report
 from pipeline.reports.table import Table
 from pipeline.reports.tables import summary
 from pipeline.search.domain import Domain
-from pipeline.search.domains.tiles.domain import TileDomain
 from pipeline.text import visible_lines
 
 
@@ -100,8 +99,8 @@ def _table(table: Table) -> _Html:
 
 def _counterexample(domain: Domain, example: Counterexample) -> _Html:
     lines = example.lines
-    if isinstance(domain, TileDomain):
-        picture = _board(example.state.split(), domain.tiles.columns)
+    if cells := domain.cells(example.state):
+        picture = _cells(cells)
     else:
         picture = _Html("<pre>{}</pre>").format(example.picture) if example.picture else _Html()
         lines = [example.state, *lines]
@@ -111,10 +110,9 @@ def _counterexample(domain: Domain, example: Counterexample) -> _Html:
     ).format(example, picture, _paragraphs(lines))
 
 
-def _board(tiles: Sequence[str], columns: int) -> _Html:
-    cells = [_Html("<td>{}</td>").format(int(tile) or "") for tile in tiles]
-    rows = (_joined(cells[start : start + columns]) for start in range(0, len(cells), columns))
-    body = _joined(map(_Html("<tr>{}</tr>").format, rows))
+def _cells(rows: Sequence[Sequence[str]]) -> _Html:
+    lines = (_joined(map(_Html("<td>{}</td>").format, row)) for row in rows)
+    body = _joined(map(_Html("<tr>{}</tr>").format, lines))
     return _Html('<table class="board">{}</table>').format(body)
 
 

@@ -15,7 +15,6 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from pipeline.checks.audit import Audit, Verdict
-from pipeline.checks.wording import measure_of, noun_of
 from pipeline.reports.histograms import Histogram
 from pipeline.reports.report import Report
 from pipeline.reports.runs import TIME_STEPS, Series
@@ -65,11 +64,11 @@ class Plot(NamedTuple):
 
 def plots_of(report: Report, histograms: Sequence[Histogram]) -> Iterator[Plot]:
     """Those for which the store has data."""
-    statistics, measure = report.statistics, measure_of(report.domain)
+    statistics, measure = report.statistics, report.domain.measure
     solving = [each for each in statistics.experiments if each.solved]
     shown = solving or [statistics.labels]
     if statistics.labels.solved:
-        caption = f"How many {noun_of(report.domain)}s have each optimal {measure}."
+        caption = f"How many {report.domain.noun}s have each optimal {measure}."
         yield Plot("lengths", f"Optimal {measure}s", caption, partial(_lengths, report))
     if verdicts := [v for audit in report.audits for v in audit.verdicts if v.by_depth]:
         extreme = "lowest" if report.domain.maximises else "highest"
@@ -86,7 +85,7 @@ def plots_of(report: Report, histograms: Sequence[Histogram]) -> Iterator[Plot]:
         caption = "How many instances are solved, if each is given that much processor time."
         yield Plot("cactus", "Solved within a time", caption, partial(_cactus, shown))
     if histograms:
-        caption = "Each alone, on random boards; the greater of a board and its mirror."
+        caption = "Each alone, on random states; the greatest over its symmetric lookups."
         yield Plot("tables", "Pattern databases", caption, partial(_tables, histograms))
     for n, audit in enumerate(audit for audit in report.audits if audit.pairs):
         caption = "The share of states on which the row is greater than the column."
@@ -99,14 +98,14 @@ def _lengths(report: Report, axes: Axes) -> None:
     bands = np.flatnonzero(counts)
     align: Any = "center" if width == 1 else "edge"
     axes.bar(bands * width, counts[bands], 0.85 * width, align=align, color=_COLOURS[0])
-    axes.set(xlabel=f"optimal {measure_of(report.domain)}", ylabel=f"{noun_of(report.domain)}s")
+    axes.set(xlabel=f"optimal {report.domain.measure}", ylabel=f"{report.domain.noun}s")
     axes.grid(visible=False, axis="x")
     _costs(axes.xaxis)
     _counting(axes.yaxis)
 
 
 def _estimates(domain: Domain, verdicts: Sequence[Verdict], axes: Axes) -> None:
-    measure, reach = measure_of(domain), []
+    measure, reach = domain.measure, []
     for verdict, look in zip(verdicts, _looks(), strict=False):
         rows = verdict.by_depth
         states = np.array([row.states - row.missing for row in rows])
@@ -128,7 +127,7 @@ def _nodes(report: Report, experiments: Sequence[Series], axes: Axes) -> None:
         bands = np.flatnonzero(series.by_depth["count"])
         means = np.exp(series.by_depth["log_generated"][bands] / series.by_depth["count"][bands])
         axes.plot(bands * report.statistics.depth_width, means, label=_name(series.name), **look)
-    axes.set(xlabel=f"optimal {measure_of(report.domain)}", ylabel="nodes generated", yscale="log")
+    axes.set(xlabel=f"optimal {report.domain.measure}", ylabel="nodes generated", yscale="log")
     _costs(axes.xaxis)
     _logarithmic(axes.yaxis)
 
@@ -160,11 +159,11 @@ def _cactus(experiments: Sequence[Series], axes: Axes) -> None:
 
 
 def _tables(histograms: Sequence[Histogram], axes: Axes) -> None:
-    for (tiles, counts), look in zip(histograms, _looks(), strict=False):
+    for (pieces, counts), look in zip(histograms, _looks(), strict=False):
         shares, edges = 100 * counts / counts.sum(), np.arange(len(counts) + 1) - 0.5
         axes.stairs(shares, edges, color=look["color"], alpha=0.15, fill=True)
-        axes.stairs(shares, edges, color=look["color"], linewidth=1.4, label=f"tiles {tiles}")
-    axes.set(xlabel="moves of the table's tiles", ylabel="% of boards")
+        axes.stairs(shares, edges, color=look["color"], linewidth=1.4, label=f"pieces {pieces}")
+    axes.set(xlabel="the table's value", ylabel="% of states")
     _counting(axes.xaxis)
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from db import catalog, checks
-from db.catalog import Record
 from db.engine import Database
+from db.records import Dataset
 from pipeline.checks.audit import Audit, read_audit
 from pipeline.checks.contradictions import Contradictions, contradictions
 from pipeline.datasets.producer import domain_of
@@ -15,7 +15,7 @@ from pipeline.search.plugins import Plugins
 
 
 class Report(NamedTuple):
-    dataset: Record
+    dataset: Dataset
     domain: Domain
     statistics: Statistics
     audits: Sequence[Audit]
@@ -26,7 +26,7 @@ class Report(NamedTuple):
 def read_report(database: Database, name: str, plugins: Plugins) -> Report:
     with database.read() as connection:
         dataset = catalog.dataset_named(connection, name)
-        domain = domain_of(connection, dataset, plugins)
+        domain = domain_of(connection, dataset.id, plugins)
         audits = [
             read_audit(connection, check, domain, current_only=True)
             for check in checks.of_datasets(connection, [dataset.id])

@@ -9,8 +9,8 @@ import numpy as np
 from sqlalchemy import Connection
 
 from db import catalog, evidence, measures
-from db.catalog import Record
 from db.measures import MEASURES, STATUSES
+from db.records import Dataset, Experiment
 from pipeline.checks.depths import BANDS, band_of, depth_width
 from pipeline.search.arrays import Array
 from pipeline.search.domain import Domain
@@ -49,7 +49,7 @@ class Mean:
 class Series:
     """One experiment's totals."""
 
-    def __init__(self, experiment: Record) -> None:
+    def __init__(self, experiment: Experiment) -> None:
         self.experiment, self.name = experiment, str(experiment.name)
         self.statuses = np.zeros(len(STATUSES), np.int64)
         self.efforts = {name: np.zeros(len(STATUSES)) for name in _EFFORTS}
@@ -116,9 +116,10 @@ class Statistics:
     depth_width: float
 
 
-def gather(connection: Connection, dataset: Record, domain: Domain) -> Statistics:
+def gather(connection: Connection, dataset: Dataset, domain: Domain) -> Statistics:
     every = [Series(each) for each in catalog.experiments_of(connection, dataset.id)]
-    labels, *experiments = every
+    [labels] = (each for each in every if each.experiment.makes_labels)
+    experiments = [each for each in every if each is not labels]
     rivalries = [Rivalry(a, b) for a, b in itertools.combinations(experiments, 2)]
     width = depth_width(domain, evidence.settlement(connection, dataset.id).greatest_cost)
     stride = math.ceil(dataset.size / _SAMPLE)
@@ -150,7 +151,7 @@ def branching_factor(nodes: Array, depths: Array) -> Array:
 
 def _page(connection: Connection, series: Series, numbers: range, domain: Domain) -> Array:
     """A record for each number, of NaN where there is no run."""
-    rows = measures.page(connection, series.experiment.id, numbers, domain.name)
+    rows = measures.page(connection, series.experiment.id, numbers, domain.moves)
     found = np.array(rows, np.float64).reshape(-1, len(MEASURES))
     runs = np.full((len(numbers), len(MEASURES)), math.nan)
     runs[found[:, 0].astype(np.int64) - numbers[0]] = found

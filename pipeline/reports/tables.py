@@ -5,7 +5,6 @@ import numpy as np
 from db.measures import STATUSES
 from pipeline.checks import wording
 from pipeline.checks.depths import depth_of
-from pipeline.checks.wording import measure_of, noun_of
 from pipeline.reports.report import Report
 from pipeline.reports.runs import Rivalry, Series
 from pipeline.reports.table import Table, percent
@@ -39,7 +38,7 @@ def summary(report: Report) -> str:
     dataset = report.dataset
     seed = "" if dataset.seed is None else f", seed {dataset.seed}"
     goal = "" if dataset.goal is None else f", goal {dataset.goal}"
-    size = plural(dataset.size, noun_of(report.domain))
+    size = plural(dataset.size, report.domain.noun)
     return f"{size} ({dataset.source}{seed}); {dataset.domain} {dataset.puzzle}{goal}"
 
 
@@ -62,7 +61,7 @@ def _labels(report: Report) -> Table:
 
 def _lengths(report: Report) -> Table:
     labels, width = report.statistics.labels, report.statistics.depth_width
-    counts, measure = labels.by_depth["count"], measure_of(report.domain)
+    counts, measure = labels.by_depth["count"], report.domain.measure
     rows = [
         [
             *(depth_of(band, width), int(counts[band]), percent(int(counts[band]), labels.solved)),

@@ -6,5 +6,5 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-Boards = NDArray[np.uint8]
-"""Shape (boards, cells): tiles row by row, 0 for the blank."""
+States = NDArray[np.uint8]
+"""A row for each state of a space."""

@@ -2,11 +2,21 @@
 
 import json
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
+from pipeline.errors import InputError
+from pipeline.files.entry import Entry
+from pipeline.files.reading import InputFile
 from pipeline.search.arrays import Array
+from pipeline.search.domains.options import ProblemOptions
+from pipeline.search.outcome import Solver
 from pipeline.search.plugins import Plugins
 from pipeline.search.problem import Heuristic, Landscape, Problem
+from pipeline.search.space import Space
+from pipeline.search.tables import PatternDatabases, TableSpec
+from pipeline.text import cost_text
 
 
 class Terrain(NamedTuple):
@@ -81,16 +91,90 @@ class Instance(ABC):
         raise NotImplementedError
 
 
+class Moves(NamedTuple):
+    """How to count the moves in a solution's text."""
+
+    separator: str = " "
+    """Empty if each move is one character."""
+    lists_states: bool = False
+    """Whether the text names the states between the moves, and so has one item more."""
+
+
+Labeller = Callable[[Any, bool], Solver]
+"""Makes an exact solver from any loaded tables, and from whether it may hand over iterations."""
+
+
 class Domain(ABC):
-    """What all the instances of a dataset share."""
+    """What all the instances of a dataset share.
+
+    The rest of hstar never asks which domain it has, only what that offers: a `space`,
+    `pattern_databases` and `labellers`.
+    """
+
+    kinds: ClassVar[dict[str, type["Domain"]]] = {}
+    """Every subclass that has a name."""
 
     name: ClassVar[str]
+    spelling: ClassVar[str | None] = None
+    """Of --domain, if that is not its name."""
+    options: ClassVar[frozenset[str]] = frozenset()
+    """Those that it takes."""
+    noun: ClassVar[str] = "instance"
+    solution_title: ClassVar[str] = "solution"
+    moves: ClassVar[Moves] = Moves()
     maximises: ClassVar[bool] = False
     reversible: ClassVar[bool] = False
     """Whether there is a single goal to search back from."""
+    has_terrain: ClassVar[bool] = False
+    own_algorithms: ClassVar[tuple[str, ...]] = ()
+    """Those that suit no other domain."""
     compiled: ClassVar[bool] = True
     plugins: Plugins | None = None
     """Where its rules come from, if they are a user's."""
+    space: Space | None = None
+
+    def __init_subclass__(cls) -> None:
+        if "name" in vars(cls):
+            Domain.kinds[cls.name] = cls
+
+    @classmethod
+    def is_named_by(cls, text: str) -> bool:
+        return text == cls.name
+
+    @classmethod
+    def is_implied(cls, options: ProblemOptions) -> bool:
+        """Where --domain is not given."""
+        return False
+
+    @classmethod
+    @abstractmethod
+    def make(cls, options: ProblemOptions, seed: int, plugins: Plugins) -> "Domain":
+        """`seed` is for whatever is generated and shared by all instances."""
+
+    @classmethod
+    def typed(cls, options: ProblemOptions, text: str, plugins: Plugins) -> "tuple[Domain, str]":
+        """The domain of an instance that a user typed, and that instance."""
+        domain = cls.make(options, 0, plugins)
+        return domain, domain.parse_state(text)
+
+    @classmethod
+    def read(
+        cls, options: ProblemOptions, paths: Sequence[Path], plugins: Plugins
+    ) -> "tuple[Domain, Iterator[Entry]]":
+        """The domain of the instances in some files, and those instances."""
+        from pipeline.files.instances import read_states
+
+        domain = cls.make(options, 0, plugins)
+        files = (InputFile(path, options.reading) for path in paths)
+        return domain, (entry for file in files for entry in read_states(file, domain))
+
+    @classmethod
+    def from_settings(cls, settings: dict[str, Any], plugins: Plugins) -> "Domain":
+        return cls(**settings)
+
+    @classmethod
+    def table_named(cls, name: str) -> TableSpec | None:
+        return None
 
     def loaded_from(self, plugins: Plugins) -> "Domain":
         """The same domain, with any code of a user's run now, as part of `plugins`."""
@@ -107,6 +191,11 @@ class Domain(ABC):
         return None
 
     @property
+    def size(self) -> int | None:
+        """How many instances make up a whole space, where a dataset could hold them all."""
+        return None
+
+    @property
     def unit_costs(self) -> bool:
         return False
 
@@ -119,6 +208,19 @@ class Domain(ABC):
     def exact(self) -> tuple[str, str | None]:
         """The algorithm and the heuristic that label this domain's instances."""
         return "astar", [name for name, admissible in self.heuristics.items() if admissible][-1]
+
+    @property
+    def exact_for_many(self) -> tuple[str, str | None]:
+        """The same for a dataset, which may repay more preparation than one instance."""
+        return self.exact
+
+    @property
+    def labellers(self) -> Mapping[tuple[str, str | None], Labeller]:
+        """By algorithm and heuristic, solvers that are faster than the generic search."""
+        return {}
+
+    def pattern_databases(self) -> PatternDatabases:
+        raise InputError(f"the domain {self.name} has no pattern databases")
 
     @abstractmethod
     def settings(self) -> dict[str, Any]:
@@ -136,7 +238,26 @@ class Domain(ABC):
         """States `start` to `stop` of the seed's sequence."""
 
     @abstractmethod
-    def draw(self, state: str, solution: str | None = None) -> str: ...
-
-    @abstractmethod
     def instance(self, state: str) -> Instance: ...
+
+    def draw(self, state: str, solution: str | None = None) -> str:
+        return state
+
+    def cells(self, state: str) -> list[list[str]] | None:
+        """For a page: the rows of the state, if it is best shown as a table."""
+        return None
+
+    def amount(self, cost: float) -> str:
+        return f"{self.measure} {cost_text(cost)}"
+
+    @property
+    def measure(self) -> str:
+        return "profit" if self.maximises else "cost"
+
+    def goal_that_fits(self, states: Sequence[str]) -> str | None:
+        """Another value of --goal, which all of these unsolvable states can reach."""
+        return None
+
+    def state_column(self) -> Any:
+        """The `Role` by which to find its states in a table, if that is not just `state`."""
+        return None

@@ -4,7 +4,7 @@ import hashlib
 
 import numpy as np
 
-from pipeline.search.arrays import Array
+from pipeline.search.arrays import Array, States
 
 
 def uniform(seed: int, index: int | str, count: int) -> Array:
@@ -16,3 +16,20 @@ def uniform(seed: int, index: int | str, count: int) -> Array:
 def below(bound: int, seed: int, index: int | str, count: int) -> Array:
     """`count` whole numbers from 0 up to `bound`."""
     return (uniform(seed, index, count) * bound).astype(np.int64)
+
+
+def keys_of(seed: int | str, count: int) -> Array:
+    return np.frombuffer(hashlib.shake_256(str(seed).encode()).digest(8 * count), "<u8")
+
+
+def fingerprints(states: States, seed: int | str) -> Array:
+    """A random word for each state, which depends on nothing but the state and the seed."""
+    keys = keys_of(seed, states.shape[1])
+    return scramble(np.einsum("bc,c->b", states, keys, dtype=np.uint64))
+
+
+def scramble(words: Array) -> Array:
+    """The output function of SplitMix64."""
+    words = (words ^ words >> 30) * 0xBF58476D1CE4E5B9
+    words = (words ^ words >> 27) * 0x94D049BB133111EB
+    return np.asarray(words ^ words >> 31)

@@ -1,10 +1,12 @@
-"""What can be checked: built-ins, functions and predictions, under max, sum and scaling."""
+"""The language of heuristics: built-ins, functions and predictions, under max, sum and scaling."""
 
 import hashlib
 import json
+import math
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
 from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,10 +17,9 @@ from pipeline.errors import InputError
 from pipeline.files.text import plain_name
 from pipeline.search.arrays import Array
 from pipeline.search.domain import Domain
-from pipeline.search.domains.tiles.domain import TileDomain
-from pipeline.search.domains.tiles.notation import require_patterns
-from pipeline.search.methods import resolve_heuristic
-from pipeline.search.plugins import file_of, require_distinct
+from pipeline.search.plugins import file_of, pin, require_distinct
+from pipeline.search.problem import Greater, Heuristic, Scaled, Sum
+from pipeline.search.tables import PDB
 from pipeline.text import listed, number
 
 BUILT_IN, FUNCTION, PREDICTIONS = "built-in", "function", "predictions"
@@ -28,22 +29,31 @@ _LONGEST = 1000
 _DEEPEST = 20
 _LARGEST = 1e150
 """An estimate of this size can still be scaled by any factor, or summed over any dataset."""
-_FACTOR = r"([+-]?(?:[0-9]{1,15}\.?[0-9]*|\.[0-9]+)(?:[eE]-?[0-9]{1,2})?)"
+_FACTOR = r"([+-]?(?:[0-9]{1,16}\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,2})?)"
 
 
 class Formula(NamedTuple):
-    """A leaf has a `name`, which ends in a digest if it comes from a file."""
-
     kind: str
-    name: str = ""
+    leaf: str = ""
+    """A leaf's identity, which ends in a digest if it comes from a file."""
     parts: tuple["Formula", ...] = ()
     factor: float = 1.0
+    typed: str = ""
+    """A leaf from a file, as the user named it."""
 
-    def __str__(self) -> str:
-        """The same for two formulas only if they are the same heuristic."""
-        if self.kind == "scale":
-            return f"{number(self.factor)}*{self.parts[0]}"
-        return self.name or f"{self.kind}({','.join(map(str, self.parts))})"
+    @property
+    def identity(self) -> str:
+        """The same for two formulas only if they are the same heuristic. It parses back."""
+        return self._spelled(lambda leaf: leaf.leaf)
+
+    @property
+    def name(self) -> str:
+        """What every view calls it, however it was spaced or ordered."""
+        return self._spelled(lambda leaf: leaf.typed or leaf.leaf)
+
+    @property
+    def path(self) -> Path:
+        return file_of(self.typed) or Path(self.typed).expanduser()
 
     def leaves(self) -> Iterator["Formula"]:
         if not self.parts:
@@ -52,86 +62,63 @@ class Formula(NamedTuple):
             yield from part.leaves()
 
     def evaluate(self, leaf: Callable[["Formula"], Array]) -> Array:
-        """NaN, a missing prediction, carries through."""
-        values = self._combine(leaf)
-        sizes = np.abs(values)
-        if np.any((sizes > _LARGEST) & (sizes < np.inf)):
-            raise InputError(f"{self} gives estimates beyond {_LARGEST:g}, too large to add up")
+        """For many states. NaN, a missing prediction, carries through."""
+        values: Array = self._fold(leaf, np.maximum, np.add, np.multiply)
+        if np.any(((sizes := np.abs(values)) > _LARGEST) & (sizes < np.inf)):
+            raise InputError(
+                f"{self.name} gives estimates beyond {_LARGEST:g}, too large to add up"
+            )
         return values
 
-    def _combine(self, leaf: Callable[["Formula"], Array]) -> Array:
-        if not self.parts:
-            return leaf(self)
-        values = [part.evaluate(leaf) for part in self.parts]
-        if self.kind == "scale":
-            return self.factor * values[0]
-        return reduce(np.maximum if self.kind == "max" else np.add, values)
+    def compose(self, leaf: Callable[["Formula"], Heuristic]) -> Heuristic:
+        """For one state at a time, in a search."""
+        composed: Heuristic = self._fold(leaf, Greater, Sum, Scaled)
+        return composed
+
+    def is_admissible(self, domain: Domain) -> bool:
+        """Each part is worth at most so many times the true cost, and the whole at most once."""
+
+        def worth(leaf: Formula) -> float:
+            is_known = leaf.kind == BUILT_IN and domain.heuristics[leaf.leaf]
+            return int(leaf.leaf != "zero") if is_known else math.inf
+
+        def scaled(factor: float, part: Any) -> Any:
+            return math.inf if factor < 0 or part == math.inf else Fraction(str(factor)) * part
+
+        return bool(self._fold(worth, max, lambda a, b: a + b, scaled) <= 1)
 
     def dumps(self) -> str:
         return json.dumps(self, ensure_ascii=False)
 
     @classmethod
     def loads(cls, text: str) -> "Formula":
-        def build(kind: str, name: str, parts: list[Any], factor: float) -> Formula:
-            return cls(kind, name, tuple(build(*part) for part in parts), factor)
+        def build(kind: str, leaf: str, parts: list[Any], *rest: Any) -> Formula:
+            return cls(kind, leaf, tuple(build(*part) for part in parts), *rest)
 
         return build(*json.loads(text))
 
+    def _fold(self, leaf: Any, greater: Any, plus: Any, times: Any) -> Any:
+        if not self.parts:
+            return leaf(self)
+        parts = [part._fold(leaf, greater, plus, times) for part in self.parts]
+        if self.kind == "scale":
+            return times(self.factor, parts[0])
+        return reduce(greater if self.kind == "max" else plus, parts)
 
-class Parser:
-    """Reads formulas for one domain, and remembers the files that they name."""
+    def _spelled(self, leaf: Callable[["Formula"], str]) -> str:
+        parts = ",".join(part._spelled(leaf) for part in self.parts)
+        if self.kind == "scale":
+            return f"{number(self.factor)}*{parts}"
+        return f"{self.kind}({parts})" if self.parts else leaf(self)
 
-    def __init__(self, domain: Domain) -> None:
-        self._domain = domain
-        self.files: dict[Formula, Path] = {}
 
-    def parse(self, text: str) -> Formula:
-        if len(text) > _LONGEST or not text.isprintable():
-            raise InputError(f"a heuristic is at most {_LONGEST} printable characters")
-        formula = self._parse(text, 0)
-        formula.evaluate(lambda _: np.ones(1))  # refuses factors that are too large by themselves
-        return formula
-
-    def _parse(self, text: str, depth: int) -> Formula:
-        def each(texts: list[str]) -> tuple[Formula, ...]:
-            return tuple(sorted((self._parse(part, depth + 1) for part in texts), key=str))
-
-        text = text.strip()
-        if depth > _DEEPEST:
-            raise InputError(f"a heuristic is nested at most {_DEEPEST} deep")
-        # A name or a file may have brackets or signs of its own.
-        if text in self._domain.heuristics or os.path.isfile(file_of(text) or text):  # noqa: PTH113
-            return self._leaf(text)
-        if len(terms := _split(text, "+")) > 1:
-            return Formula("sum", parts=each(terms))
-        if match := re.fullmatch(rf"{_FACTOR}\s*\*(.+)", text):
-            return Formula("scale", parts=each([match[2]]), factor=float(match[1]))
-        if match := re.fullmatch(rf"(.+)\*\s*{_FACTOR}", text):
-            return Formula("scale", parts=each([match[1]]), factor=float(match[2]))
-        if match := re.fullmatch(r"(max|sum)\s*\((.*)\)", text):
-            return Formula(match[1], parts=each(_split(match[2], ",")))
-        if text.startswith("(") and text.endswith(")"):
-            return self._parse(text[1:-1], depth + 1)
-        return self._leaf(text)
-
-    def _leaf(self, text: str) -> Formula:
-        domain = self._domain
-        if text in domain.heuristics:
-            return Formula(BUILT_IN, text)
-        if path := file_of(text):
-            leaf = Formula(FUNCTION, resolve_heuristic(domain, text))
-            require_distinct([self.files.get(leaf, path), path])
-        elif plain_name(path := Path(text).expanduser()).suffix.lower() in PREDICTION_SUFFIXES:
-            leaf = Formula(PREDICTIONS, f"{path.name}@{_digest(path)}")
-        else:
-            if text == "pdb" and isinstance(domain, TileDomain):
-                require_patterns(domain.tiles)
-            function = ["FILE.py:FUNCTION"] if isinstance(domain, TileDomain) else []
-            others = ["FILE.csv, .parquet or .npz", "max(a,b)", "sum(a,b)", "2*a"]
-            choices = listed([*built_ins(domain), *function, *others])
-            raise InputError(f"unknown heuristic {text!r} for {domain.name}; use {choices}")
-        self.files[leaf] = path
-        return leaf
+def parse(domain: Domain, text: str | None) -> Formula:
+    """What a user typed, or an identity. None is the heuristic of an uninformed search."""
+    if text is not None and not (len(text) <= _LONGEST and text.isprintable()):
+        raise InputError(f"a heuristic is at most {_LONGEST} printable characters")
+    formula = _parse(domain, "zero" if text is None else text, 0)
+    formula.evaluate(lambda _: np.ones(1))  # refuses factors that are too large by themselves
+    return formula
 
 
 def leaves_of(formulas: Iterable[Formula], kind: str) -> list[Formula]:
@@ -140,21 +127,74 @@ def leaves_of(formulas: Iterable[Formula], kind: str) -> list[Formula]:
     return list(dict.fromkeys(found))
 
 
-def coded(formulas: Sequence[Formula]) -> list[str]:
-    """The heuristics that may be users' code. In a user's domain, the built-ins are."""
-    return [leaf.name for kind in (BUILT_IN, FUNCTION) for leaf in leaves_of(formulas, kind)]
+def files_to_run(formulas: Iterable[Formula]) -> list[Path]:
+    """A file that the user names in a command may run on this host."""
+    paths = [leaf.path for leaf in leaves_of(formulas, FUNCTION) if leaf.typed]
+    require_distinct(paths)
+    return paths
+
+
+def uses_tables(domain: Domain, formulas: Iterable[Formula]) -> bool:
+    return bool(domain.space) and Formula(BUILT_IN, PDB) in leaves_of(formulas, BUILT_IN)
 
 
 def built_ins(domain: Domain) -> list[str]:
-    return sorted(domain.heuristics, key=lambda name: name == "pdb")
+    return sorted(domain.heuristics, key=lambda name: name == PDB)
+
+
+def _parse(domain: Domain, text: str, depth: int) -> Formula:
+    def each(texts: list[str]) -> list[Formula]:
+        parts = (_parse(domain, part, depth + 1) for part in texts)
+        return sorted(parts, key=lambda part: part.identity)
+
+    text = text.strip()
+    if depth > _DEEPEST:
+        raise InputError(f"a heuristic is nested at most {_DEEPEST} deep")
+    scaling = re.fullmatch(rf"{_FACTOR}\s*\*(.+)", text)
+    is_identity = re.search("@[0-9a-f]{64}$", text)
+    # A name or a file may have brackets or signs of its own.
+    is_file = os.path.isfile(file_of(text) or text) or (is_identity and not scaling)  # noqa: PTH113
+    if text in domain.heuristics or is_file:
+        return _leaf(domain, text)
+    if not is_identity and len(terms := _split(text, "+")) > 1:
+        return Formula("sum", parts=tuple(each(terms)))
+    if scaling:
+        return Formula("scale", parts=tuple(each([scaling[2]])), factor=float(scaling[1]))
+    if match := re.fullmatch(rf"(.+)\*\s*{_FACTOR}", text):
+        return Formula("scale", parts=tuple(each([match[1]])), factor=float(match[2]))
+    if match := re.fullmatch(r"(max|sum)\s*\((.*)\)", text):
+        parts = each(_split(match[2], ","))
+        parts = list(dict.fromkeys(parts)) if match[1] == "max" else parts
+        return Formula(match[1], parts=tuple(parts)) if len(parts) > 1 else parts[0]
+    if text.startswith("(") and text.endswith(")"):
+        return _parse(domain, text[1:-1], depth + 1)
+    return _leaf(domain, text)
+
+
+def _leaf(domain: Domain, text: str) -> Formula:
+    if text in domain.heuristics:
+        return Formula(BUILT_IN, text)
+    if reference := pin(text):
+        if not domain.space:
+            choices = listed(list(domain.heuristics))
+            raise InputError(f"FILE.py:FUNCTION takes a puzzle's states; use {choices}")
+        return Formula(FUNCTION, str(reference), typed=text if file_of(text) else "")
+    if plain_name(path := Path(text)).suffix.lower() in PREDICTION_SUFFIXES:
+        return Formula(PREDICTIONS, f"{path.name}@{_digest(path.expanduser())}", typed=text)
+    if text == PDB and domain.space:
+        domain.pattern_databases()  # says why there are none
+    function = ["FILE.py:FUNCTION"] if domain.space else []
+    others = ["FILE.csv, .parquet or .npz", "max(a,b)", "sum(a,b)", "2*a"]
+    choices = listed([*built_ins(domain), *function, *others])
+    raise InputError(f"unknown heuristic {text!r} for {domain.name}; use {choices}")
 
 
 def _split(text: str, mark: str) -> list[str]:
-    """At the marks that are outside all brackets."""
+    """At the marks that are outside all brackets. The sign of an exponent is no mark."""
     pieces, depth = [""], 0
     for character in text:
         depth += (character == "(") - (character == ")")
-        if character == mark and not depth:
+        if character == mark and not depth and not re.fullmatch(r"\s*[0-9.]+[eE]", pieces[-1]):
             pieces.append("")
         else:
             pieces[-1] += character

@@ -1,21 +1,17 @@
 """An algorithm with its settings, and which combinations make sense in which domain."""
 
 import math
-import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from pipeline.errors import InputError
 from pipeline.search.control import Limits
 from pipeline.search.domain import Domain
-from pipeline.search.domains.tiles.domain import TileDomain
-from pipeline.search.domains.tiles.notation import require_patterns
-from pipeline.search.plugins import pin
+from pipeline.search.formulas import FUNCTION, PREDICTIONS, Formula, leaves_of, parse
 from pipeline.text import listed
 
 TIES = ("high-g", "low-g")
 DEFAULT_WEIGHT = 2.0
-_TERRAIN_DOMAINS = ("knapsack", "tsp")
 
 
 class Traits(NamedTuple):
@@ -26,6 +22,8 @@ class Traits(NamedTuple):
     """And so exact where every move costs 1."""
     ties: bool = False
     local: bool = False
+    general: bool = True
+    """Otherwise it is only for the domains that have it among their own."""
 
 
 ALGORITHMS = {
@@ -38,7 +36,7 @@ ALGORITHMS = {
     "astar": Traits(informed=True, exact=True, ties=True),
     "weighted-astar": Traits(informed=True, ties=True),
     "idastar": Traits(informed=True, exact=True),
-    "nearest-neighbour": Traits(),
+    "nearest-neighbour": Traits(general=False),
     "hill-climbing": Traits(local=True),
     "annealing": Traits(local=True),
     "local-beam": Traits(local=True),
@@ -55,6 +53,10 @@ class Method:
     weight: float | None = None
     ties: str | None = None
     seed: int | None = None
+
+    @property
+    def pair(self) -> tuple[str, str | None]:
+        return str(self.algorithm), self.heuristic
 
 
 def resolve(domain: Domain, method: Method, limits: Limits | None = None) -> Method:
@@ -77,8 +79,9 @@ def resolve(domain: Domain, method: Method, limits: Limits | None = None) -> Met
     if "heuristic" in takes:
         default = domain.exact[1] if method == Method() else None
         asked = method.heuristic or default or list(domain.heuristics)[-1]
-        heuristic = resolve_heuristic(domain, asked)
-        if pin(heuristic) and not ALGORITHMS[algorithm].ties:
+        formula = _for_a_search(domain, asked)
+        heuristic = formula.identity
+        if leaves_of([formula], FUNCTION) and not ALGORITHMS[algorithm].ties:
             raise InputError(
                 f"{algorithm} cannot take {asked}; use astar, weighted-astar or greedy"
             )
@@ -92,15 +95,15 @@ def resolve(domain: Domain, method: Method, limits: Limits | None = None) -> Met
 
 
 def algorithms_for(domain: Domain) -> list[str]:
-    unfit = {"bidirectional": not domain.reversible, "nearest-neighbour": domain.name != "tsp"}
-    return [name for name in ALGORITHMS if not unfit.get(name)]
+    names = [n for n, traits in ALGORITHMS.items() if traits.general or n in domain.own_algorithms]
+    return [name for name in names if domain.reversible or name != "bidirectional"]
 
 
 def settings_of(domain: Domain, algorithm: str) -> set[str]:
     """The fields of a Method that matter to `algorithm`."""
     traits = ALGORITHMS[algorithm]
     applies = {
-        "heuristic": traits.informed or (traits.local and domain.name not in _TERRAIN_DOMAINS),
+        "heuristic": traits.informed or (traits.local and not domain.has_terrain),
         "weight": algorithm == "weighted-astar",
         "ties": traits.ties,
         "seed": traits.local,
@@ -108,42 +111,21 @@ def settings_of(domain: Domain, algorithm: str) -> set[str]:
     return {setting for setting in applies if applies[setting]}
 
 
-def resolve_heuristic(domain: Domain, text: str) -> str:
-    """The canonical name. That of a user's function ends in its file's digest."""
-    if reference := pin(text):
-        if not isinstance(domain, TileDomain):
-            raise InputError(
-                f"FILE.py:FUNCTION takes tile boards; use {listed(list(domain.heuristics))}"
-            )
-        return str(reference)
-    names = sorted(set(parts_of(text)))
-    for name in names:
-        if name == "pdb" and isinstance(domain, TileDomain):
-            require_patterns(domain.tiles)
-        if name not in domain.heuristics:
-            choices = listed([*domain.heuristics, "max(a,b) of these"])
-            raise InputError(f"unknown heuristic {name!r} for {domain.name}; use {choices}")
-    if len(names) > 1 and domain.maximises:
-        raise InputError(f"the greater of two bounds on profit is the weaker; use {listed(names)}")
-    return names[0] if len(names) == 1 else f"max({','.join(names)})"
-
-
-def parts_of(heuristic: str | None) -> list[str]:
-    """The names whose greatest estimate is meant."""
-    match = re.fullmatch(r"\s*max\s*\((.*)\)\s*", heuristic or "")
-    return [name.strip() for name in (match[1].split(",") if match else [heuristic or "zero"])]
-
-
-def is_admissible(domain: Domain, heuristic: str | None) -> bool:
-    known = domain.heuristics
-    return all(known.get(name, False) for name in parts_of(heuristic))
+def _for_a_search(domain: Domain, text: str) -> Formula:
+    formula = parse(domain, text)
+    for file in leaves_of([formula], PREDICTIONS):
+        raise InputError(f"a search meets states that {file.name} may lack; only `check` takes it")
+    if formula.parts and domain.maximises:
+        choices = listed(sorted({leaf.name for leaf in formula.leaves()}))
+        raise InputError(f"a search cannot combine or scale bounds on profit; use {choices}")
+    return formula
 
 
 def is_exact(domain: Domain, method: Method) -> bool:
     """Whether a resolved method's solutions are proven optimal."""
     traits = ALGORITHMS[str(method.algorithm)]
     exact = traits.exact or method.weight == 1 or (traits.fewest_moves and domain.unit_costs)
-    return exact and is_admissible(domain, method.heuristic)
+    return exact and parse(domain, method.heuristic).is_admissible(domain)
 
 
 def _given(method: Method) -> set[str]:
@@ -156,7 +138,8 @@ def _algorithm(domain: Domain, method: Method) -> str:
         return "weighted-astar"
     if method.algorithm is None:
         usual = domain.exact[0]
-        fits = _given(method) <= settings_of(domain, usual) and not pin(method.heuristic or "")
+        has_function = leaves_of([parse(domain, method.heuristic)], FUNCTION)
+        fits = _given(method) <= settings_of(domain, usual) and not has_function
         return usual if fits else "astar"
     if method.algorithm not in choices:
         known = method.algorithm in ALGORITHMS

@@ -1,7 +1,7 @@
 """Find every optimal first move, with any exact solver.
 
-A board at distance d has neighbours only at d - 1 and d + 1. So one search of a neighbour, for a
-path of d - 1 moves, proves the move to it optimal or proves that it is not.
+No successor of a state at distance d is nearer than d - 1. So one search of a successor, for a path
+of d - 1 moves, proves the move to it optimal or proves that it is not.
 """
 
 import time
@@ -9,30 +9,25 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from pipeline.search.control import Limits, StopFlag
-from pipeline.search.domains.tiles.notation import from_states, to_states
-from pipeline.search.domains.tiles.puzzle import MOVES, NO_CELL, Puzzle, neighbours
-from pipeline.search.outcome import Outcome, Solver
+from pipeline.search.outcome import Batch, Outcome, Solver
+from pipeline.search.space import Space
 
 _GROUP_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
-class OptimalMoves:
-    """An `outcome.Solver`."""
-
-    puzzle: Puzzle
+class OptimalMoves(Solver):
+    space: Space
     solver: Solver
 
     def batch(self, states: Sequence[str], bounds: Sequence[float], limits: Limits) -> "MoveBatch":
-        return MoveBatch(self.puzzle, self.solver, states, bounds, limits)
+        return MoveBatch(self.space, self.solver, states, bounds, limits)
 
 
 @dataclass
-class MoveBatch:
-    puzzle: Puzzle
+class MoveBatch(Batch):
+    space: Space
     solver: Solver
     states: Sequence[str]
     bounds: Sequence[float]
@@ -60,33 +55,33 @@ class MoveBatch:
     def _with_moves(
         self, states: Sequence[str], outcomes: list[Outcome], stop: StopFlag
     ) -> list[Outcome]:
-        boards = from_states(states, self.puzzle.cells)
-        targets = neighbours(self.puzzle.rows, self.puzzle.columns)[boards.argmin(axis=1)].tolist()
-        found = [{(outcome.solution or "")[:1]} for outcome in outcomes]
+        space = self.space
+        found = [set(space.read_moves(each.solution or "")[:1]) for each in outcomes]
+        origins, moves, children = space.successors(space.read(states[: len(outcomes)]))
         untried = defaultdict(list)
-        for row, outcome in enumerate(outcomes):
-            for move, letter in enumerate(MOVES):
-                if outcome.cost and targets[row][move] != NO_CELL and letter not in found[row]:
-                    untried[outcome.cost - 1].append((row, move))
+        for row, move, child in zip(
+            origins.tolist(), moves.tolist(), space.write(children), strict=True
+        ):
+            if (cost := outcomes[row].cost) and move not in found[row]:
+                untried[cost - 1].append((row, move, child))
 
-        for cost, pairs in untried.items():
-            rows, moves = np.array(pairs).T
-            children = boards[rows]
-            self.puzzle.play(children, moves)
-            answers = self._search(to_states(children), cost, stop)
-            for (row, move), answer in zip(pairs, answers, strict=False):
+        for cost, arcs in untried.items():
+            answers = self._search([child for *_, child in arcs], cost, stop)
+            for (row, move, _), answer in zip(arcs, answers, strict=False):
                 if answer.status == "optimal":
-                    found[row].add(MOVES[move])
-                elif (answer.lower_bound or 0) <= cost:
+                    found[row].add(move)
+                elif answer.status == "limit" and (answer.lower_bound or 0) <= cost:
                     # Half a set would be a wrong label. The bound lets a higher limit carry on.
                     outcomes[row] = outcomes[row]._replace(
                         status="limit", cost=None, solution=None, limit=answer.limit
                     )
         return [
-            each._replace(optimal_moves="".join(sorted(letters)))
+            each._replace(
+                optimal_moves=space.separator.join(sorted(space.moves[move] for move in own))
+            )
             if each.status == "optimal"
             else each
-            for each, letters in zip(outcomes, found, strict=True)
+            for each, own in zip(outcomes, found, strict=True)
         ]
 
     def _search(self, states: list[str], cost: float, stop: StopFlag) -> list[Outcome]:

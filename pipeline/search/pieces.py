@@ -1,42 +1,71 @@
-"""Solve one board on many threads, which share the pieces of each hard iteration."""
+"""One hard instance on many cores: each large iteration of its search is divided into pieces.
+
+A solver *hands over* an iteration in place of running it. Threads or jobs search its pieces, in
+any order, and `Iteration.after` adds up what they found. `Resumed` then either has the answer, or
+lets the solver go on from the next bound, where it may hand over again.
+"""
 
 import threading
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from pipeline.errors import StoppedError
 from pipeline.search.control import Limits, StopFlag
-from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
-from pipeline.search.domains.tiles.tuned.pieces import Plan, conclusion
-from pipeline.search.domains.tiles.tuned.solver import PatternSolver
-from pipeline.search.outcome import Outcome, solve_each
+from pipeline.search.outcome import SHARES, Batch, Handover, Iteration, Outcome, Solver
+
+
+class Resumed(Batch):
+    """The search of one instance, after the pieces of `iteration` are done or were dropped."""
+
+    def __init__(self, solver: Solver, state: str, iteration: Iteration, limits: Limits) -> None:
+        self._earlier, cost = iteration, iteration.cost
+        proven = iteration.bound + solver.bound_step * (iteration.shares_done == SHARES)
+        is_solved = cost is not None and cost <= proven
+        self._answer = Outcome("optimal", cost, cost, iteration.solution, 0, 0, 0.0)
+        self._onward = None if is_solved else solver.batch([state], [proven], limits)
+
+    def run(self, stop: StopFlag) -> None:
+        if self._onward:
+            self._onward.run(stop)
+            if handover := self._onward.handover:
+                self.handover = handover._replace(iteration=handover.iteration.plus(self._earlier))
+
+    def finished(self) -> list[Outcome]:
+        outcomes = self._onward.finished() if self._onward else [self._answer]
+        return [outcome.after(self._earlier) for outcome in outcomes]
 
 
 def solve_on_threads(
-    heuristic: PatternHeuristic, state: str, bound: float, limits: Limits, threads: int
+    make_solver: Callable[[], Solver], state: str, bound: float, limits: Limits, threads: int
 ) -> Outcome:
-    solver = PatternSolver(heuristic, hands_over=threads > 1)
-    outcome = Outcome("pending", None, bound, None, 0, 0, 0.0)
-    while outcome.status == "pending":
-        outcome = solve_each(solver, [state], limits, [outcome.lower_bound or 0])[0].after(outcome)
-        if outcome.status == "hard":
-            outcome = _iterate(heuristic, state, solver.plan, threads).after(outcome)
-    return outcome
+    solver = make_solver()
+    batch = solver.batch([state], [bound], limits)
+    batch.run(StopFlag())
+    while batch.handover:
+        iteration = _search_pieces(make_solver, state, batch.handover, threads)
+        batch = Resumed(solver, state, iteration, limits)
+        batch.run(StopFlag())
+    return batch.finished()[0]
 
 
-def _iterate(heuristic: PatternHeuristic, state: str, plan: Plan, threads: int) -> Outcome:
-    found, own = StopFlag(), threading.local()
-    results: list[Outcome] = []
+def _search_pieces(
+    make_solver: Callable[[], Solver], state: str, handover: Handover, threads: int
+) -> Iteration:
+    iteration, settled = handover.iteration, StopFlag()
+    own, adding = threading.local(), threading.Lock()
 
     def search(piece: range) -> None:
-        own.solver = getattr(own, "solver", None) or PatternSolver(heuristic)
+        nonlocal iteration
+        own.solver = getattr(own, "solver", None) or make_solver()
         with suppress(StoppedError):
-            found.raise_if_set()
-            results.append(result := own.solver.search_piece(state, plan, piece, found))
-            if result.cost == plan.bound:
-                found.set()
+            settled.raise_if_set()
+            found = own.solver.search_piece(state, iteration, piece, settled)
+            with adding:
+                iteration = iteration.after(piece, found)
+                if iteration.is_settled:
+                    settled.set()
 
     with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(search, plan.pieces()))
-    solutions = [each.solution for each in results if each.solution is not None]
-    return conclusion(plan.bound, solutions, is_whole=not found.is_set()).after(*results)
+        list(pool.map(search, handover.pieces))
+    return iteration

@@ -114,6 +114,22 @@ class Greater(NamedTuple):
         return max(self.first.estimate(problem, state), self.second.estimate(problem, state))
 
 
+class Sum(NamedTuple):
+    first: Heuristic
+    second: Heuristic
+
+    def estimate(self, problem: Any, state: Array) -> float:
+        return self.first.estimate(problem, state) + self.second.estimate(problem, state)
+
+
+class Scaled(NamedTuple):
+    factor: float
+    part: Heuristic
+
+    def estimate(self, problem: Any, state: Array) -> float:
+        return self.factor * self.part.estimate(problem, state)
+
+
 @inlined
 def copy(source: Array, target: Array) -> None:
     for place in range(len(source)):

@@ -1,26 +1,25 @@
 """Run any method in any domain, and claim no more for the result than was proven."""
 
-import functools
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
+from functools import partial
 
 from pipeline.errors import StoppedError
 from pipeline.search.algorithms import meter as meters
 from pipeline.search.algorithms.meter import EXHAUSTED, FOUND, HALTED, NEVER, Meter, clock
 from pipeline.search.control import Limits, StopFlag, affordable_bytes
 from pipeline.search.domain import Domain, Instance
-from pipeline.search.domains.tiles.domain import TileDomain
-from pipeline.search.domains.tiles.heuristics import PatternEstimate
-from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
 from pipeline.search.draws import below
 from pipeline.search.engines import ENGINES, BestFirst, Engine, Setup, Step
-from pipeline.search.methods import Method, is_admissible, is_exact, parts_of, resolve
-from pipeline.search.outcome import Outcome
-from pipeline.search.plugins import Plugins, pin
-from pipeline.search.plugins.functions import UserEstimate
+from pipeline.search.estimates import Estimates, OfSuccessors
+from pipeline.search.formulas import FUNCTION, leaves_of, parse, uses_tables
+from pipeline.search.methods import Method, is_exact, resolve
+from pipeline.search.outcome import Batch, Outcome, Solver
+from pipeline.search.plugins import Plugins
 from pipeline.search.plugins.watchdog import Overdue, watchdog
-from pipeline.search.problem import Greater, Heuristic
+from pipeline.search.problem import Heuristic
+from pipeline.search.tables import PDB, LoadedTables
 
 _ROUNDING = 1e-12
 """The relative error allowed between two sums of the same costs."""
@@ -32,38 +31,25 @@ _LIMIT_NAMES = {
 }
 
 
-def heuristic_for(
-    instance: Instance, heuristic: str | None, patterns: PatternHeuristic | None
-) -> Heuristic:
-    parts: list[Heuristic] = [
-        PatternEstimate(patterns.tables) if patterns and name == "pdb" else instance.heuristic(name)
-        for name in parts_of(heuristic)
-    ]
-    return functools.reduce(Greater, parts)
-
-
-class Searcher:
-    """An `outcome.Solver`. It needs `patterns` if the heuristic names `pdb`."""
+class Searcher(Solver):
+    """It needs `tables` if the heuristic names `pdb`."""
 
     def __init__(
         self,
         domain: Domain,
         method: Method,
-        patterns: PatternHeuristic | None = None,
+        tables: LoadedTables | None = None,
         plugins: Plugins | None = None,
     ) -> None:
-        self.domain, self.method = domain, resolve(domain, method)
+        self.domain, self.method, self._tables = domain, resolve(domain, method), tables
         self.exact = is_exact(domain, self.method)
-        if (
-            patterns is None
-            and isinstance(domain, TileDomain)
-            and "pdb" in parts_of(self.method.heuristic)
-        ):
-            raise ValueError("the pdb heuristic needs `patterns`")
-        self._patterns = patterns
-        reference = pin(self.method.heuristic or "")
-        self._user = UserEstimate(reference, plugins or Plugins()) if reference else None
-        self._compiled = domain.compiled and not reference
+        self._formula = formula = parse(domain, self.method.heuristic)
+        if uses_tables(domain, [formula]) and not tables:
+            raise ValueError("the heuristic pdb needs `tables`")
+        self._estimates = None
+        if leaves_of([formula], FUNCTION):
+            self._estimates = Estimates(domain, [formula], tables, plugins or Plugins())
+        self._compiled = domain.compiled and not self._estimates
 
     def batch(self, states: Sequence[str], bounds: Sequence[float], limits: Limits) -> "Searches":
         return Searches(self, states, bounds, limits)
@@ -116,7 +102,7 @@ class Searcher:
         algorithm = str(self.method.algorithm)
         # Iterative deepening's bound is a depth, which bounds the cost only if it is exact.
         trusted = self.exact or (
-            algorithm != "iterative-deepening" and is_admissible(self.domain, self.method.heuristic)
+            algorithm != "iterative-deepening" and self._formula.is_admissible(self.domain)
         )
         max_bytes = affordable_bytes(limits.max_bytes)
         return ENGINES[algorithm](
@@ -124,7 +110,13 @@ class Searcher:
         )
 
     def _heuristic(self, instance: Instance) -> Heuristic:
-        return self._user or heuristic_for(instance, self.method.heuristic, self._patterns)
+        if self._estimates:
+            leaf = partial(self._estimates, instance)
+            return OfSuccessors(self.domain, lambda s: self._formula.evaluate(partial(leaf, s)))
+        own = {PDB: self._tables.heuristic} if self._tables else {}
+        return self._formula.compose(
+            lambda leaf: own.get(leaf.leaf) or instance.heuristic(leaf.leaf)
+        )
 
     def _meter(self, state: str, instance: Instance, limits: Limits, stop: StopFlag) -> Meter:
         meter = Meter(stop.address, generated=1, frontier=1, peak_frontier=1, started=clock())
@@ -204,13 +196,11 @@ class Searcher:
         return units / instance.scale
 
 
-class Searches:
-    """An `outcome.Batch`."""
-
+class Searches(Batch):
     def __init__(
         self, searcher: Searcher, states: Sequence[str], bounds: Sequence[float], limits: Limits
     ) -> None:
-        self._outcomes = functools.partial(searcher.outcomes, states, bounds, limits)
+        self._outcomes = partial(searcher.outcomes, states, bounds, limits)
         self._finished: list[Outcome] = []
 
     def run(self, stop: StopFlag) -> None:

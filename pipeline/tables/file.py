@@ -9,12 +9,11 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from pipeline.search.arrays import Array
-from pipeline.search.domains.tiles.patterns.pattern import Pattern
+from pipeline.search.tables import TableSpec
 
 FORMAT_VERSION = 1
 
@@ -26,9 +25,9 @@ class DamagedFileError(Exception):
     """Its message completes the sentence "The file ..."."""
 
 
-def write(path: Path, pattern: Pattern, arrays: Sequence[Array], **extra: Any) -> str:
+def write(path: Path, spec: TableSpec, arrays: Sequence[Array], **extra: Any) -> str:
     """Returns the SHA-256 of the whole file."""
-    header = json.dumps(_header(pattern) | extra).encode() + b"\n"
+    header = json.dumps(_header(spec) | extra).encode() + b"\n"
     digest = _digest(header, arrays)
     trailer = digest.digest()
     write_atomically(path, [header, *(array.data for array in arrays), trailer])
@@ -36,7 +35,7 @@ def write(path: Path, pattern: Pattern, arrays: Sequence[Array], **extra: Any) -
     return digest.hexdigest()
 
 
-def read(path: Path, pattern: Pattern, arrays: Sequence[Array]) -> tuple[dict[str, Any], str]:
+def read(path: Path, spec: TableSpec, arrays: Sequence[Array]) -> tuple[dict[str, Any], str]:
     """Fill as many of `arrays` as the file holds. Returns its header and its SHA-256."""
     try:
         with path.open("rb") as file:
@@ -53,7 +52,7 @@ def read(path: Path, pattern: Pattern, arrays: Sequence[Array]) -> tuple[dict[st
     if digest.digest() != trailer:
         raise DamagedFileError("does not match its checksum")
     header = json.loads(line)
-    if any(header.get(key) != value for key, value in _header(pattern).items()):
+    if any(header.get(key) != value for key, value in _header(spec).items()):
         raise DamagedFileError("holds another table, or another version of the format")
     digest.update(trailer)
     return header, digest.hexdigest()
@@ -83,6 +82,5 @@ def _digest(header: bytes, arrays: Sequence[Array]) -> "hashlib._Hash":
     return digest
 
 
-def _header(pattern: Pattern) -> dict[str, Any]:
-    described = asdict(pattern) | {"homes": list(pattern.homes)}
-    return {"format": "hstar pattern database", "version": FORMAT_VERSION, **described}
+def _header(spec: TableSpec) -> dict[str, Any]:
+    return {"format": "hstar pattern database", "version": FORMAT_VERSION, **spec.header()}

@@ -2,37 +2,32 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
-
-import numpy as np
+from typing import NamedTuple
 
 from pipeline import host
 from pipeline.errors import UnfitHostError
 from pipeline.search.arrays import Array
 from pipeline.search.control import StopFlag
-from pipeline.search.domains.tiles.patterns.index import index_of
-from pipeline.search.domains.tiles.patterns.pattern import Pattern, patterns_of
-from pipeline.search.domains.tiles.puzzle import Puzzle
+from pipeline.search.domain import Domain
+from pipeline.search.domains.registry import table_named
+from pipeline.search.tables import LoadedTables, TableSet, TableSpec
 from pipeline.settings import DEFAULT_LEASE
 from pipeline.tables import capacity, file
-from pipeline.tables.choice import TableSet
+from pipeline.tables.construction import Site
 from pipeline.tables.locks import exclusive
-
-if TYPE_CHECKING:
-    from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
 
 _SUFFIX = ".pdb"
 _LARGE_BUILD_ENTRIES = 100_000_000
 
 
-class Table(NamedTuple):
-    bits: Array
+class SoundTable(NamedTuple):
+    array: Array
     sha256: str
 
 
@@ -49,103 +44,99 @@ class TableFolder:
     threads: int = 1
     patience: float = DEFAULT_LEASE
 
-    def file_of(self, pattern: Pattern) -> Path:
-        return self.path / f"{pattern.name}{_SUFFIX}"
+    def file_of(self, spec: TableSpec) -> Path:
+        return self.path / f"{spec.name}{_SUFFIX}"
 
-    def patterns(self) -> list[Pattern]:
+    def specs(self) -> list[TableSpec]:
         names = sorted(path.stem for path in self.path.glob(f"*{_SUFFIX}"))
-        return [pattern for name in names if (pattern := Pattern.named(name))]
+        return [spec for name in names if (spec := table_named(name))]
 
-    def missing(self, patterns: Iterable[Pattern]) -> list[Pattern]:
-        return [pattern for pattern in patterns if not self.file_of(pattern).exists()]
+    def missing(self, specs: Iterable[TableSpec]) -> list[TableSpec]:
+        return [spec for spec in specs if not self.file_of(spec).exists()]
 
-    def load(self, pattern: Pattern, sha256: str | None = None) -> Table:
-        bits = np.empty(index_of(pattern).bits_shape, np.uint8)
-        _, found = file.read(self.file_of(pattern), pattern, [bits])
+    def load(self, spec: TableSpec, sha256: str | None = None) -> SoundTable:
+        array = spec.empty()
+        _, found = file.read(self.file_of(spec), spec, [array])
         if sha256 not in (None, found):
             raise file.DamagedFileError("is not the file that the database lists")
-        return Table(bits, found)
+        return SoundTable(array, found)
 
-    def remove(self, pattern: Pattern) -> None:
-        for path in (self.file_of(pattern), self._checkpoint(pattern), *self._partials(pattern)):
+    def remove(self, spec: TableSpec) -> None:
+        for path in (self.file_of(spec), self._checkpoint(spec), *self._partials(spec)):
             path.unlink(missing_ok=True)
 
     def obtain(
         self,
-        pattern: Pattern,
+        spec: TableSpec,
         stop: StopFlag,
         report: Callable[[float], None],
         published: Published | None = None,
-    ) -> Table:
+    ) -> SoundTable:
         sha256 = published.sha256 if published else None
-        capacity.require_memory(capacity.needs_of(pattern).disk, f"table {pattern.name}")
+        capacity.require_memory(spec.needs().disk, f"table {spec.name}")
         with suppress(file.DamagedFileError):
-            return self.load(pattern, sha256)
-        with self._turn_to_write(pattern, stop):
+            return self.load(spec, sha256)
+        with self._turn_to_write(spec, stop):
             with suppress(file.DamagedFileError):
-                return self.load(pattern, sha256)  # the process before us may have made it
+                return self.load(spec, sha256)  # the process before us may have made it
             if published:
-                file.write_atomically(self.file_of(pattern), published.download())
+                file.write_atomically(self.file_of(spec), published.download())
                 with suppress(file.DamagedFileError):
-                    return self.load(pattern, sha256)
-                self.file_of(pattern).unlink()
-            table = self._build(pattern, stop, report)
+                    return self.load(spec, sha256)
+                self.file_of(spec).unlink()
+            table = self._build(spec, stop, report)
         if sha256 not in (None, table.sha256):
-            raise RuntimeError(f"table {pattern.name} came out unlike the one in the database")
+            raise RuntimeError(f"table {spec.name} came out unlike the one in the database")
         return table
 
-    def heuristic(
-        self,
-        puzzle: Puzzle,
-        tables: TableSet,
-        report: Callable[[Pattern, float], None],
-    ) -> "PatternHeuristic":
+    def loaded(
+        self, domain: Domain, tables: TableSet, report: Callable[[TableSpec, float], None]
+    ) -> LoadedTables | None:
         """For a command that has no database."""
-        from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
-
-        def load(patterns: Sequence[Pattern]) -> dict[Pattern, Array]:
-            return {p: self.obtain(p, StopFlag(), partial(report, p)).bits for p in patterns}
-
-        own = load(patterns_of(puzzle, tables.partition))
-        return PatternHeuristic(puzzle, own, load(tables.alternatives))
+        arrays = {t: self.obtain(t, StopFlag(), partial(report, t)).array for t in tables.every}
+        return domain.pattern_databases().loaded(tables, arrays) if arrays else None
 
     @contextmanager
-    def _turn_to_write(self, pattern: Pattern, stop: StopFlag) -> Iterator[None]:
+    def _turn_to_write(self, spec: TableSpec, stop: StopFlag) -> Iterator[None]:
         try:
             (locks := self.path / ".locks").mkdir(parents=True, exist_ok=True)
-            with exclusive(locks / f"{pattern.name}.lock", self.patience, stop):
-                for abandoned in self._partials(pattern):
+            with exclusive(locks / f"{spec.name}.lock", self.patience, stop):
+                for abandoned in self._partials(spec):
                     abandoned.unlink(missing_ok=True)
                 yield
         except (OSError, MemoryError) as error:
             reason = getattr(error, "strerror", "out of memory")
             raise UnfitHostError(
-                f"cannot make table {pattern.name} in {self.path} on {host.name()}: {reason}"
+                f"cannot make table {spec.name} in {self.path} on {host.name()}: {reason}"
             ) from None
 
-    def _build(self, pattern: Pattern, stop: StopFlag, report: Callable[[float], None]) -> Table:
-        from pipeline.tables.construction import Construction
-
-        checkpoint = self._checkpoint(pattern)
-        with self._admission(pattern, stop), ThreadPoolExecutor(self.threads) as pool:
-            capacity.require_room_to_build([pattern], self.path)
-            bits = Construction(pattern, checkpoint, pool, stop, report).verified_bits()
+    def _build(
+        self, spec: TableSpec, stop: StopFlag, report: Callable[[float], None]
+    ) -> SoundTable:
+        checkpoint = self._checkpoint(spec)
+        with self._admission(spec, stop), ThreadPoolExecutor(self.threads) as pool:
+            capacity.require_room_to_build([spec], self.path)
+            try:
+                array = spec.build(Site(spec, checkpoint, pool, stop, report))
+            except RuntimeError:
+                checkpoint.unlink(missing_ok=True)  # the fault may be in it
+                raise
         try:
-            return Table(bits, file.write(self.file_of(pattern), pattern, [bits]))
+            return SoundTable(array, file.write(self.file_of(spec), spec, [array]))
         finally:
             # Also on a full disk, where the checkpoint may be what is in the way.
             checkpoint.unlink(missing_ok=True)
 
-    def _admission(self, pattern: Pattern, stop: StopFlag) -> AbstractContextManager[None]:
+    def _admission(self, spec: TableSpec, stop: StopFlag) -> AbstractContextManager[None]:
         """Large builds take turns on a host: each uses every core, so two would gain nothing."""
-        if capacity.needs_of(pattern).entries < _LARGE_BUILD_ENTRIES:
+        if spec.needs().entries < _LARGE_BUILD_ENTRIES:
             return nullcontext()
         lock = Path(tempfile.gettempdir(), f"hstar-build-{os.getuid()}.lock")
         return exclusive(lock, self.patience, stop)
 
-    def _checkpoint(self, pattern: Pattern) -> Path:
-        return self.path / f"{pattern.name}.checkpoint"
+    def _checkpoint(self, spec: TableSpec) -> Path:
+        return self.path / f"{spec.name}.checkpoint"
 
-    def _partials(self, pattern: Pattern) -> list[Path]:
-        finals = self.file_of(pattern), self._checkpoint(pattern)
+    def _partials(self, spec: TableSpec) -> list[Path]:
+        finals = self.file_of(spec), self._checkpoint(spec)
         return [path for final in finals for path in self.path.glob(f"{final.name}.*.partial")]

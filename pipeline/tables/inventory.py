@@ -4,19 +4,19 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from db import manifest
-from db.catalog import Record
 from db.engine import Database
 from db.errors import EmptyStoreError
+from db.manifest import ListedTable
 from db.migrate import open_database
 from pipeline.errors import InputError
-from pipeline.search.domains.tiles.patterns.pattern import Pattern
+from pipeline.search.domains.registry import table_named
+from pipeline.search.tables import TableSpec
 from pipeline.settings import Settings
-from pipeline.tables import capacity
 from pipeline.tables.file import DamagedFileError
 from pipeline.tables.folder import TableFolder
 
 
-class Entry(NamedTuple):
+class Holding(NamedTuple):
     table: str
     entries: int
     bytes_here: int | None
@@ -25,18 +25,18 @@ class Entry(NamedTuple):
     sha256: str | None
 
 
-def inventory(settings: Settings) -> list[Entry]:
+def inventory(settings: Settings) -> list[Holding]:
     folder, (_, listed) = TableFolder(settings.tables), _listed(settings)
-    here = folder.patterns()
+    here = folder.specs()
     return [
-        Entry(
-            pattern.name,
-            capacity.needs_of(pattern).entries,
-            folder.file_of(pattern).stat().st_size if pattern in here else None,
-            listed[pattern].state if pattern in listed else None,
-            listed[pattern].sha256 if pattern in listed else None,
+        Holding(
+            spec.name,
+            spec.needs().entries,
+            folder.file_of(spec).stat().st_size if spec in here else None,
+            listed[spec].state if spec in listed else None,
+            listed[spec].sha256 if spec in listed else None,
         )
-        for pattern in sorted({*here, *listed}, key=lambda pattern: pattern.name)
+        for spec in sorted({*here, *listed}, key=lambda spec: spec.name)
     ]
 
 
@@ -44,36 +44,36 @@ def damage(settings: Settings, names: Sequence[str]) -> dict[str, str | None]:
     """For each table, what is wrong with its file, or None."""
     folder, (_, listed) = TableFolder(settings.tables), _listed(settings)
     found: dict[str, str | None] = {}
-    for pattern in _among(folder.patterns(), names) or folder.patterns():
+    for spec in _among(folder.specs(), names) or folder.specs():
         try:
-            folder.load(pattern, listed[pattern].sha256 if pattern in listed else None)
-            found[pattern.name] = None
+            folder.load(spec, listed[spec].sha256 if spec in listed else None)
+            found[spec.name] = None
         except DamagedFileError as error:
-            found[pattern.name] = str(error)
+            found[spec.name] = str(error)
     return found
 
 
 def remove_tables(settings: Settings, names: Sequence[str]) -> None:
     folder, (database, listed) = TableFolder(settings.tables), _listed(settings)
-    for pattern in _among([*folder.patterns(), *listed], names):
-        if database and pattern in listed:
+    for spec in _among([*folder.specs(), *listed], names):
+        if database and spec in listed:
             with database.write() as connection:
-                manifest.remove_table(connection, listed[pattern].id)
-        folder.remove(pattern)
+                manifest.remove_table(connection, listed[spec].id)
+        folder.remove(spec)
 
 
-def _listed(settings: Settings) -> tuple[Database | None, dict[Pattern, Record]]:
+def _listed(settings: Settings) -> tuple[Database | None, dict[TableSpec, ListedTable]]:
     try:
         database = open_database(settings.db)
     except EmptyStoreError:
         return None, {}
     with database.read() as connection:
         tables = manifest.all_tables(connection)
-    return database, {p: table for table in tables if (p := Pattern.named(table.name))}
+    return database, {p: table for table in tables if (p := table_named(table.name))}
 
 
-def _among(known: Sequence[Pattern], names: Sequence[str]) -> list[Pattern]:
-    by_name = {pattern.name: pattern for pattern in known}
+def _among(known: Sequence[TableSpec], names: Sequence[str]) -> list[TableSpec]:
+    by_name = {spec.name: spec for spec in known}
     if unknown := [name for name in names if name not in by_name]:
         raise InputError(f"there is no table {unknown[0]!r}; see `hstar pdb list`")
     return [by_name[name] for name in names]

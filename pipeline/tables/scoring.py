@@ -1,7 +1,7 @@
 """Rank candidate partitions by the search that they need on the same whole iterations.
 
-A last iteration ends by luck, and the mean estimate says little about the nodes. So each board is
-searched to one bound with every candidate.
+A last iteration ends by luck, and the mean estimate says little about the nodes. So each instance
+is searched to one bound with every candidate.
 """
 
 import statistics
@@ -9,10 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pipeline.search.control import Limits
-from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
-from pipeline.search.domains.tiles.patterns.partitions import Partition, describe
-from pipeline.search.domains.tiles.tuned.solver import PatternSolver
-from pipeline.search.outcome import Outcome, solve_each
+from pipeline.search.outcome import Outcome, Solver, solve_each
 
 _HOPELESS = 100
 """A candidate is stopped at this many times the nodes that set the bound."""
@@ -21,26 +18,25 @@ _HOPELESS = 100
 class Score(NamedTuple):
     tables: str
     nodes: float
-    """The geometric mean over the boards, relative to the first candidate."""
+    """The geometric mean over the instances, relative to the first candidate."""
     seconds: float
     """In total."""
     wins: int
-    """Boards on which no candidate needed fewer nodes."""
+    """Instances on which no candidate needed fewer nodes."""
 
 
 def rank(
-    candidates: Iterable[tuple[Partition, PatternHeuristic]],
+    candidates: Iterable[tuple[str, Solver]],
     states: Sequence[str],
     nodes: int,
 ) -> list[Score]:
-    """Each board's bound is the last that the first candidate exhausts within `nodes`."""
+    """Each instance's bound is the last that the first candidate exhausts within `nodes`."""
     bounds: list[float] = []
     names, results = [], []
-    for partition, heuristic in candidates:
-        names.append(describe(partition))
-        solver = PatternSolver(heuristic)
+    for name, solver in candidates:
+        names.append(name)
         bounds = bounds or [
-            (_search(solver, state, Limits(max_nodes=nodes)).lower_bound or 0) - 2
+            (_search(solver, state, Limits(max_nodes=nodes)).lower_bound or 0) - solver.bound_step
             for state in states
         ]
         limits = (Limits(max_nodes=_HOPELESS * nodes, max_cost=bound) for bound in bounds)
@@ -59,5 +55,5 @@ def rank(
     return sorted(scores, key=lambda score: score.nodes)
 
 
-def _search(solver: PatternSolver, state: str, limits: Limits) -> Outcome:
+def _search(solver: Solver, state: str, limits: Limits) -> Outcome:
     return solve_each(solver, [state], limits)[0]

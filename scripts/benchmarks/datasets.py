@@ -4,12 +4,11 @@ from pathlib import Path
 
 from pyarrow.parquet import read_metadata
 
-from pipeline.search.domains.tiles.notation import parse_puzzle, to_states
-from pipeline.search.domains.tiles.space import sample_boards
+from pipeline.search.domains.tiles.domain import TileDomain
 from scripts.benchmarks.measuring import show_command
 from scripts.lab.site import Site
 
-_PUZZLE = parse_puzzle("2x5", "blank-last")
+_DOMAIN = TileDomain("2x5", "blank-last")
 """Labelled by looking up a distance, so that what is measured is the rows and not the search."""
 _CHUNK = 100_000
 
@@ -22,7 +21,7 @@ def import_and_export(folder: Path, rows: int) -> None:
     with Site(folder / f"datasets-{rows}") as site:
         _write_boards(site.folder / "boards.csv", rows)
         site.run("label warm-up --puzzle 2x2 --all")
-        label = f"label boards --puzzle {_PUZZLE.shape} --goal blank-last --from boards.csv"
+        label = f"label boards --puzzle {_DOMAIN.puzzle} --goal blank-last --from boards.csv"
         show_command(site, f"import and label {rows:,} rows", f"{label} --workers 1")
         show_command(site, f"export {rows:,} rows to Parquet", "export boards boards.parquet")
         assert read_metadata(site.folder / "boards.parquet").num_rows == rows
@@ -33,5 +32,5 @@ def _write_boards(path: Path, rows: int) -> None:
     with path.open("w") as file:
         file.write("id,board\n")
         for start in range(0, rows, _CHUNK):
-            states = to_states(sample_boards(_PUZZLE, start, 0, _CHUNK))
+            states = _DOMAIN.sample(start, 0, _CHUNK)
             file.writelines(f"{number},{state}\n" for number, state in enumerate(states, start))

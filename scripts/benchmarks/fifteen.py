@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from pipeline.search.domains.tiles.notation import parse_puzzle
-from pipeline.tables.capacity import needs_of
+from pipeline.search.domains.tiles.domain import TileDomain
 from pipeline.tables.choice import best_tables
 from scripts.benchmarks import baseline, reads
 from scripts.benchmarks.measuring import ONE_CORE, measure, show
@@ -31,7 +30,6 @@ def run(folder: Path) -> None:
     show(
         "ratio, and the worker's memory", f"{seconds / ours.seconds:.2f}x, {ours.megabytes:.0f} MB"
     )
-    puzzle = parse_puzzle("4x4", "blank-first")
-    patterns = best_tables(puzzle, 1).patterns(puzzle)
-    size = sum(needs_of(pattern).disk for pattern in patterns)
-    reads.compare(default_heuristic(puzzle), [state for state, _, _ in rows[:10_000]], size)
+    domain = TileDomain("4x4", "blank-first")
+    size = sum(table.needs().disk for table in best_tables(domain, 1).every)
+    reads.compare(default_heuristic(domain.tiles), [state for state, _, _ in rows[:10_000]], size)

@@ -1,11 +1,16 @@
 """The tuned solver in this process, with the tables that a command would choose."""
 
+from typing import cast
+
 from pipeline import host
 from pipeline.search.arrays import Array
+from pipeline.search.domains.tiles.domain import TileDomain
+from pipeline.search.domains.tiles.notation import to_state
 from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
 from pipeline.search.domains.tiles.puzzle import Puzzle
 from pipeline.search.domains.tiles.tuned.routes import Route, best_route
 from pipeline.search.domains.tiles.tuned.runner import Runner
+from pipeline.search.tables import TableSet
 from pipeline.settings import default_tables
 from pipeline.tables.choice import best_tables
 from pipeline.tables.folder import TableFolder
@@ -15,7 +20,12 @@ FOLDER = TableFolder(default_tables(), host.cores())
 
 
 def default_heuristic(puzzle: Puzzle) -> PatternHeuristic:
-    return FOLDER.heuristic(puzzle, best_tables(puzzle, 1), lambda *_: None)
+    domain = TileDomain(puzzle.shape, to_state(puzzle.goal))
+    return loaded(domain, best_tables(domain, 1))
+
+
+def loaded(domain: TileDomain, tables: TableSet) -> PatternHeuristic:
+    return cast(PatternHeuristic, FOLDER.loaded(domain, tables, lambda *_: None))
 
 
 def forecast_nodes(runner: Runner, board: Array, bound: int) -> float:

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
 from pipeline.checks.boards import block
+
 from pipeline.checks.distances import kept_distances
 from pipeline.errors import InputError
 from pipeline.search.control import StopFlag

@@ -1,7 +1,7 @@
 import pytest
+from pipeline.datasets.problems import ProblemOptions
 
 from db.migrate import open_database
-from pipeline.datasets.problems import ProblemOptions
 from pipeline.datasets.sampling import Sampling, open_source
 from pipeline.jobs.context import Context
 from pipeline.jobs.execute import execute

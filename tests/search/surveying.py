@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
+from pipeline.checks.patch import Label
 
 from pipeline.checks import boards, states
-from pipeline.checks.patch import Label
 from pipeline.search.domains.tiles.domain import TileDomain
 from pipeline.search.methods import parts_of
 

@@ -19,6 +19,16 @@ def upgrade() -> None:
         "experiments",
         sa.Column("is_current", sa.Boolean(), server_default=sa.true(), nullable=False),
     )
+    op.add_column("experiments", sa.Column("heuristic_name", sa.Text()))
+    op.add_column(
+        "experiments",
+        sa.Column("is_tuned", sa.Boolean(), server_default=sa.false(), nullable=False),
+    )
+    op.execute("UPDATE experiments SET is_tuned = true WHERE name = 'labels'")
+    op.add_column("hard_boards", sa.Column("cost", sa.Numeric(asdecimal=False)))
+    op.execute("UPDATE hard_boards SET cost = length(solution)")
+    op.add_column("check_heuristics", sa.Column("given", sa.Text()))
+    op.add_column("checks", sa.Column("definition", sa.Text()))
     op.add_column("checks", sa.Column("inputs", sa.Text()))
     op.add_column("check_counts", sa.Column("split", sa.Text()))
     op.add_column("check_counts", sa.Column("absolute_error_sum", sa.Double()))

@@ -99,7 +99,7 @@ def _require_replaceable(database: Database, path: Path) -> None:
 def _is_finished(database: Database, name: str) -> bool:
     with database.read() as connection:
         dataset = catalog.dataset_named(connection, name)
-        labelling = catalog.experiments_of(connection, dataset.id)[0]
+        labelling = catalog.labelling_of(connection, dataset.id)
         return labelling.planned == dataset.size and not progress.has_work(connection, labelling.id)
 
 

@@ -8,15 +8,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from db import catalog, labels
-from db.catalog import Record
 from db.engine import Database
+from db.records import Dataset
 from pipeline import __version__
-from pipeline.datasets.exclusion import reserved_boards
+from pipeline.datasets.exclusion import reserved_states
 from pipeline.datasets.export import moves
+from pipeline.datasets.producer import domain_of
+from pipeline.datasets.sources import space_of
 from pipeline.datasets.splits import BUCKETS, PERCENTAGES, SPLITS, splits_of, symmetric_fingerprints
 from pipeline.errors import InputError
-from pipeline.search.arrays import Boards
-from pipeline.search.domains.tiles.notation import from_states, parse_puzzle, to_states
+from pipeline.search.space import Space
 
 _PAGE_CHARACTERS = 500_000
 _STATES_ON_A_PATH = 20
@@ -31,7 +32,7 @@ class Selection:
     statuses: tuple[str, ...] = ()
     depth: range | None = None
     percentages: tuple[int, ...] = PERCENTAGES
-    moves: str = "blank"
+    moves: str | None = None
     paths: bool = False
     disjoint: bool = True
     unfinished: bool = False
@@ -39,12 +40,12 @@ class Selection:
 
 class Rows:
     def __init__(self, database: Database, name: str, asked: Selection, as_arrays: bool) -> None:
-        """`as_arrays` puts `board` in the place of `state`, where the instances are boards."""
+        """`as_arrays` puts `board` in the place of `state`, where the domain has a space."""
         self._database, self._asked = database, asked
         self.limit_rows_left_out = self.shared_states = self.pending = 0
         with database.read() as connection:
             self.dataset = dataset = catalog.dataset_named(connection, name)
-            experiment = catalog.experiments_of(connection, dataset.id)[0]
+            experiment = catalog.labelling_of(connection, dataset.id)
             self._page = 1 + _PAGE_CHARACTERS // catalog.longest_of_first_states(
                 connection, dataset.id
             )
@@ -53,19 +54,20 @@ class Rows:
                 for column, kind in _OPTIONAL.items()
                 if dataset.source_sha256 and labels.has_values(connection, dataset.id, column)
             }
-            is_tiles = dataset.domain == "tiles"
-            bounds = ["upper_bound" if dataset.domain == "knapsack" else "lower_bound"]
-            if not is_tiles and labels.has_unproven_solutions(connection, experiment.id):
+            domain = domain_of(connection, dataset.id)
+            self._space = space = domain.space
+            bounds = ["upper_bound" if domain.maximises else "lower_bound"]
+            if not space and labels.has_unproven_solutions(connection, experiment.id):
                 bounds = ["lower_bound", "upper_bound"]
-        if not is_tiles and (asked.paths or asked.moves != "blank"):
-            raise InputError(f"--paths and --moves are for tiles, not {dataset.domain}")
-        self._puzzle = parse_puzzle(dataset.puzzle, dataset.goal) if is_tiles else None
-        if self._puzzle and asked.paths:
-            with database.read() as connection:
-                self._reserved = reserved_boards(connection, dataset, self._puzzle)
-        self._as_arrays = as_arrays and is_tiles
+            if asked.paths:
+                self._reserved = reserved_states(connection, dataset, space_of(domain, "--paths"))
+        usual, *others = (space and space.conventions) or [None]
+        if asked.moves not in (None, usual, *others):
+            raise InputError(f"--moves {asked.moves} does not apply to the domain {domain.name}")
+        self._convention = asked.moves if asked.moves in others else None
+        self._as_arrays = as_arrays
         self._page = 1 + self._page // (_STATES_ON_A_PATH if asked.paths else 1)
-        cost = pa.int32() if is_tiles else pa.float64()
+        cost = pa.int32() if space else pa.float64()
         self._types = {
             "number": pa.int64(),
             "state": pa.string(),
@@ -77,7 +79,7 @@ class Rows:
             **optional,
             "bucket": pa.int8(),
         }
-        self.provenance = _provenance(dataset, asked)
+        self.provenance = _provenance(dataset, asked, asked.moves or usual)
 
     def tables(self, report: Callable[[int], None]) -> Iterator[pa.Table]:
         """At least one, so that even an empty export has its columns."""
@@ -106,31 +108,25 @@ class Rows:
         limit_rows = _count(table, "limit")
         if asked.statuses:
             table = table.filter(pc.field("status").isin(asked.statuses))
-        if asked.paths:
-            table = self._along_paths(table)
+        if self._space and asked.paths:
+            table = self._along_paths(self._space, table)
         if asked.depth:
             cost = pc.field("optimal_cost")
             table = table.filter((cost >= float(asked.depth[0])) & (cost <= float(asked.depth[-1])))
         self.limit_rows_left_out += limit_rows - _count(table, "limit")
         self.pending += _count(table, "pending")
-        if self._puzzle and (self._as_arrays or asked.moves != "blank"):
-            table = self._respell(table)
+        if self._space and (self._as_arrays or self._convention):
+            table = self._respell(self._space, table)
         return table
 
-    def _boards(self, table: pa.Table) -> Boards:
-        assert self._puzzle
-        return from_states(table["state"].to_pylist(), self._puzzle.cells)
-
-    def _along_paths(self, table: pa.Table) -> pa.Table:
+    def _along_paths(self, space: Space, table: pa.Table) -> pa.Table:
         """The rest of a shortest path is a shortest path, so these labels need no search."""
-        assert self._puzzle
         solutions = table["solution"].to_pylist()
-        origins, steps, boards = moves.replay(self._puzzle, self._boards(table), solutions)
+        origins, steps, states, _ = space.follow(space.read(table["state"].to_pylist()), solutions)
         table = table.take(origins)
-        pairs = zip(origins.tolist(), steps.tolist(), strict=True)
         changed = {
-            "state": to_states(boards),
-            "solution": [solutions[row] and solutions[row][step:] for row, step in pairs],
+            "state": space.write(states),
+            "solution": [rest for each in solutions for rest in moves.remainders(space, each)],
             "optimal_cost": pc.subtract(table["optimal_cost"], steps),
             "lower_bound": pc.subtract(table["lower_bound"], steps),
         }
@@ -142,7 +138,7 @@ class Rows:
         table = table.add_column(1, "step", pa.array(steps, pa.int32()))
 
         # Paths merge on their way to the goal, so a state may belong to another split by itself.
-        prints = symmetric_fingerprints(self._puzzle, boards)
+        prints = symmetric_fingerprints(space, states)
         own = splits_of(prints % BUCKETS, self._asked.percentages)
         is_own = own == own[np.arange(len(steps)) - steps]
         first, last = (np.searchsorted(self._reserved, prints, side) for side in ("left", "right"))
@@ -150,27 +146,26 @@ class Rows:
         self.shared_states += int((~is_own).sum())
         return table.filter(is_own) if self._asked.disjoint else table
 
-    def _respell(self, table: pa.Table) -> pa.Table:
-        assert self._puzzle
-        boards, convention = self._boards(table), self._asked.moves
+    def _respell(self, space: Space, table: pa.Table) -> pa.Table:
+        states = space.read(table["state"].to_pylist())
         renamers = {"solution": moves.rename_solutions, "optimal_moves": moves.rename_choices}
         for name, rename in renamers.items():
-            if convention != "blank" and name in table.column_names:
-                renamed = rename(self._puzzle, boards, table[name].to_pylist(), convention)
+            if self._convention and name in table.column_names:
+                renamed = rename(space, states, table[name].to_pylist(), self._convention)
                 table = _replace(table, name, renamed)
         if not self._as_arrays:
             return table
-        column = pa.FixedSizeListArray.from_arrays(boards.ravel(), self._puzzle.cells)
+        column = pa.FixedSizeListArray.from_arrays(states.ravel(), len(space.goal))
         return table.set_column(table.column_names.index("state"), "board", column)
 
 
-def _provenance(dataset: Record, asked: Selection) -> dict[str, str | int]:
+def _provenance(dataset: Dataset, asked: Selection, convention: str | None) -> dict[str, str | int]:
     facts = {
         "dataset": dataset.name,
         "domain": dataset.domain,
         "puzzle": dataset.puzzle,
         "goal": dataset.goal,
-        "move_convention": asked.moves if dataset.domain == "tiles" else None,
+        "move_convention": convention,
         "sampler": dataset.source,
         "sampler_notes": dataset.notes,
         "seed": dataset.seed,

@@ -1,27 +1,87 @@
-"""Every domain by its domain's name."""
+"""The only way to a domain. Each module here, or each package's `domain`, defines one."""
 
+import importlib
 import json
-from collections.abc import Callable
+import pkgutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 
+from pipeline.errors import InputError
+from pipeline.files.entry import Entry
+from pipeline.files.streams import as_files
+from pipeline.search import domains
 from pipeline.search.domain import Domain
-from pipeline.search.domains.graph.domain import GraphDomain
-from pipeline.search.domains.grid.domain import GridDomain
-from pipeline.search.domains.knapsack.domain import KnapsackDomain
-from pipeline.search.domains.plugin.domain import PluginDomain
-from pipeline.search.domains.tiles.domain import TileDomain
-from pipeline.search.domains.tsp.domain import TspDomain
+from pipeline.search.domains.options import ProblemOptions
 from pipeline.search.plugins import Plugins
+from pipeline.search.tables import TableSpec
+from pipeline.text import listed
 
-DOMAINS: dict[str, Callable[..., Domain]] = {
-    domain.name: domain
-    for domain in (TileDomain, GridDomain, GraphDomain, KnapsackDomain, TspDomain, PluginDomain)
-}
+_DEFAULT = "tiles"
+
+
+def kinds() -> dict[str, type[Domain]]:
+    for module in pkgutil.iter_modules(domains.__path__, f"{domains.__name__}."):
+        importlib.import_module(module.name + ".domain" * module.ispkg)
+    return Domain.kinds
 
 
 def load_domain(text: str, plugins: Plugins | None = None) -> Domain:
     """The domain that gave `text` from `dumps`."""
     settings = json.loads(text)
-    name = settings.pop("domain")
-    if name == PluginDomain.name:
-        settings["plugins"] = plugins or Plugins()
-    return DOMAINS[name](**settings)
+    return kinds()[settings.pop("domain")].from_settings(settings, plugins or Plugins())
+
+
+def make_domain(options: ProblemOptions, seed: int = 0, plugins: Plugins | None = None) -> Domain:
+    """For sampling. `seed` is that of a generated map or graph."""
+    domain = _kind(options).make(options, seed, plugins or Plugins())
+    options.reading.require_hints_used()
+    return domain
+
+
+def typed_instance(options: ProblemOptions, text: str, plugins: Plugins) -> tuple[Domain, str]:
+    domain, state = _kind(options).typed(options, text, plugins)
+    options.reading.require_hints_used()
+    return domain, state
+
+
+@contextmanager
+def read_instances(
+    options: ProblemOptions, paths: Sequence[Path], plugins: Plugins
+) -> Iterator[tuple[Domain, Iterator[Entry]]]:
+    if options.size:
+        raise InputError("--size is for generated instances, not those from a file")
+
+    def then_check_hints(entries: Iterator[Entry]) -> Iterator[Entry]:
+        yield from entries
+        options.reading.require_hints_used()
+
+    with as_files(paths) as copies:
+        domain, entries = _kind(options).read(options, copies, plugins)
+        yield domain, then_check_hints(entries)
+
+
+def table_named(name: str) -> TableSpec | None:
+    return next(filter(None, (kind.table_named(name) for kind in kinds().values())), None)
+
+
+def tables_named(names: Sequence[str]) -> tuple[TableSpec, ...]:
+    """For names that hstar itself has stored."""
+    if len(found := tuple(filter(None, map(table_named, names)))) < len(names):
+        raise ValueError(f"not all of these are tables: {' '.join(names)}")
+    return found
+
+
+def _kind(options: ProblemOptions) -> type[Domain]:
+    """The one that is named or implied, once the other options are seen to fit it."""
+    known = kinds()
+    kind = next((each for each in known.values() if each.is_implied(options)), known[_DEFAULT])
+    if options.domain and not kind.is_named_by(options.domain):
+        named = [each for each in known.values() if each.is_named_by(options.domain)]
+        if not named:
+            choices = listed([each.spelling or name for name, each in known.items()])
+            raise InputError(f"unknown domain {options.domain!r}; use {choices}")
+        kind = named[0]
+    if stray := options.given - kind.options - {"domain"}:
+        raise InputError(f"--{min(stray)} does not apply to the domain {kind.name}")
+    return kind

@@ -1,6 +1,7 @@
 import gzip
 
 from pipeline.datasets.problems import ProblemOptions, read_instances
+
 from pipeline.files.reading import Hint, Reading
 from pipeline.search.domains.graph.files.graphs import read_graph
 

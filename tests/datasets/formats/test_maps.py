@@ -4,8 +4,8 @@ import json
 
 import numpy as np
 import pytest
-
 from pipeline.datasets.problems import ProblemOptions, make_domain, read_instances
+
 from pipeline.errors import InputError
 from pipeline.search.domains.grid.files import read_map
 from tests.datasets.formats.helpers import SAVED, instances, reading

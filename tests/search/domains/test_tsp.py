@@ -12,9 +12,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
 from pipeline.checks.patch import Place
 from pipeline.checks.states import StatePatch
+
 from pipeline.errors import InputError
 from pipeline.search.control import Limits, StopFlag
 from pipeline.search.domains.tsp.domain import TspDomain

@@ -1,13 +1,15 @@
 CREATE VIEW results AS
 SELECT d.name AS dataset, r.number, i.state, e.name AS experiment,
-       e.algorithm, e.heuristic, e.weight, e.ties, e.seed,
+       e.algorithm, coalesce(e.heuristic_name, e.heuristic) AS heuristic, e.weight, e.ties, e.seed,
        r.status, r.cost{divisible} AS cost, l.cost AS optimal_cost, r.solution,
        r.expanded, r.generated, r.reopened, r.peak_frontier, r.below_optimal, r.seconds,
        r.lower_bound{divisible} AS lower_bound, r.upper_bound{divisible} AS upper_bound,
        r.limit_hit, r.job_id, j.host, j.version,
        CASE WHEN r.cost = l.cost THEN 1.0
-            WHEN d.domain = 'knapsack' THEN l.cost{divisible} / nullif(r.cost, 0)
-            ELSE r.cost{divisible} / nullif(l.cost, 0) END AS suboptimality
+            -- A proof of a profit has an upper bound and no lower one.
+            WHEN l.lower_bound IS NULL THEN l.cost{divisible} / nullif(r.cost, 0)
+            ELSE r.cost{divisible} / nullif(l.cost, 0) END AS suboptimality,
+       e.heuristic AS identity
 FROM datasets d
 JOIN experiments e ON e.dataset_id = d.id AND e.name <> 'labels' AND e.is_current
 JOIN runs r ON r.experiment_id = e.id

@@ -4,15 +4,19 @@ import difflib
 import itertools
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from pipeline.errors import InputError
+from pipeline.files.entry import Entry
+from pipeline.files.reading import InputFile
+from pipeline.files.streams import as_files
 from pipeline.search.arrays import Array
-from pipeline.search.domain import Domain, Instance
+from pipeline.search.domain import Domain, Instance, Moves
 from pipeline.search.domains.graph.exactness import (
     MOST_DECIMALS,
     dearest_route,
@@ -20,7 +24,9 @@ from pipeline.search.domains.graph.exactness import (
     is_exact,
 )
 from pipeline.search.domains.graph.problem import Graph, Lookup, graph_of, straight_line_scale
+from pipeline.search.domains.options import ProblemOptions
 from pipeline.search.draws import below
+from pipeline.search.plugins import Plugins
 from pipeline.search.problem import Heuristic, Problem
 from pipeline.text import number, tidy
 
@@ -35,6 +41,8 @@ _DECIMALS_OF_ROUNDED_SUMS = 6
 
 class GraphDomain(Domain):
     name = "graph"
+    options = frozenset({"graph", "size", "goal", "directed", "estimates", "coordinates"})
+    moves = Moves("->", lists_states=True)
     reversible = True
 
     def __init__(
@@ -99,6 +107,45 @@ class GraphDomain(Domain):
             costs = np.ceil(lengths[nearest] * winding).tolist()
             edges += [(other, place, cost) for other, cost in zip(nearest, costs, strict=True)]
         return cls([str(place + 1) for place in range(places)], edges, False, points.tolist())
+
+    @classmethod
+    def is_implied(cls, options: ProblemOptions) -> bool:
+        return bool(options.graph and not options.map)
+
+    @classmethod
+    def make(cls, options: ProblemOptions, seed: int, plugins: Plugins) -> "GraphDomain":
+        from pipeline.search.domains.graph.files.graphs import read_graph
+
+        if not options.graph:
+            if options.given - {"domain", "size"}:
+                raise InputError(
+                    "a generated graph takes only --size; for the rest, give --graph FILE"
+                )
+            return cls.generate(options.sizes("1000")[0], seed)
+        if options.size:
+            raise InputError("--size is for a generated graph, not one from a file")
+        with (
+            as_files([options.graph, *options.estimates]) as (edges, *estimates),
+            as_files([options.coordinates] if options.coordinates else []) as points,
+        ):
+            details = options.directed, options.goal, estimates, next(iter(points), None)
+            return read_graph(edges, *details, options.reading)
+
+    @classmethod
+    def read(
+        cls, options: ProblemOptions, paths: Sequence[Path], plugins: Plugins
+    ) -> tuple[Domain, Iterator[Entry]]:
+        from pipeline.search.domains.graph.files.routes import read_in_graph
+
+        if not options.graph:
+            raise InputError("routes from a file need their --map FILE or --graph FILE")
+        domain = cls.make(options, 0, plugins)
+        files = (InputFile(path, options.reading) for path in paths)
+        return domain, (entry for file in files for entry in read_in_graph(file, domain))
+
+    @property
+    def size(self) -> int | None:
+        return None if self._goal is None else len(self.places)
 
     @property
     def puzzle(self) -> str:

@@ -1,16 +1,21 @@
 """A map as a domain. An instance is `row,column -> row,column`, counted from 0."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from pipeline.errors import InputError
+from pipeline.files.entry import Entry
+from pipeline.files.streams import as_files
 from pipeline.search.arrays import Array
 from pipeline.search.domain import Domain, Instance
 from pipeline.search.domains.grid.problem import DIAGONAL, DIRECTIONS, NORMS, grid_of
+from pipeline.search.domains.options import ProblemOptions
 from pipeline.search.draws import below, uniform
+from pipeline.search.plugins import Plugins
 from pipeline.search.problem import Heuristic
 
 OPEN, WALL, WATER = ".", "#", "~"
@@ -24,6 +29,7 @@ _ROUTE = re.compile(rf"{_CELL}(?:->|→|to|[\s,;]){_CELL}")
 
 class GridDomain(Domain):
     name = "grid"
+    options = frozenset({"map", "size", "connectivity"})
     reversible = True
 
     def __init__(
@@ -52,6 +58,43 @@ class GridDomain(Domain):
             raise InputError(f"sides are 1 to {LONGEST_SIDE}, and the share of walls is below 1")
         blocked = uniform(seed, "map", rows * columns).reshape(rows, columns) < walls
         return cls(["".join(row) for row in np.where(blocked, WALL, OPEN)], connectivity)
+
+    @classmethod
+    def is_implied(cls, options: ProblemOptions) -> bool:
+        return bool(options.map)
+
+    @classmethod
+    def make(cls, options: ProblemOptions, seed: int, plugins: Plugins) -> Domain:
+        return cls._with_water(options, seed).land()
+
+    @classmethod
+    def typed(cls, options: ProblemOptions, text: str, plugins: Plugins) -> tuple[Domain, str]:
+        """With no text, it is the route whose ends a maze marks."""
+        domain = cls._with_water(options, 0)
+        domain.require_open_ends(state := domain.parse_state(text or domain.marked_route()))
+        return domain, state
+
+    @classmethod
+    def read(
+        cls, options: ProblemOptions, paths: Sequence[Path], plugins: Plugins
+    ) -> tuple[Domain, Iterator[Entry]]:
+        from pipeline.search.domains.grid.files.routes import read_routes
+
+        if not options.map:
+            raise InputError("routes from a file need their --map FILE or --graph FILE")
+        return read_routes(cls._with_water(options, 0), paths, options.reading)
+
+    @classmethod
+    def _with_water(cls, options: ProblemOptions, seed: int) -> "GridDomain":
+        from pipeline.search.domains.grid.files.maps import read_map
+
+        if not options.map:
+            rows, columns = options.sizes("64x64")
+            return cls.generate(rows, columns, seed, connectivity=options.connectivity or 4)
+        if options.size:
+            raise InputError("--size is for a generated map, not one from a file")
+        with as_files([options.map]) as (path,):
+            return read_map(path, options.connectivity, options.reading)
 
     @property
     def puzzle(self) -> str:

@@ -1,16 +1,21 @@
 """Knapsacks as a domain. An instance is `capacity: profit/weight profit/weight ...`."""
 
 import math
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from pipeline.errors import InputError
+from pipeline.files.entry import Entry
+from pipeline.files.reading import InputFile
 from pipeline.search.arrays import Array
-from pipeline.search.domain import Domain, Instance, Terrain
+from pipeline.search.domain import Domain, Instance, Moves, Terrain
 from pipeline.search.domains.knapsack.approximation import greedy_packing
 from pipeline.search.domains.knapsack.notation import MOST_ITEMS, Bag, parse_bag, spell, to_state
 from pipeline.search.domains.knapsack.problem import (
@@ -23,7 +28,9 @@ from pipeline.search.domains.knapsack.problem import (
     Knapsack,
     Packings,
 )
+from pipeline.search.domains.options import ProblemOptions
 from pipeline.search.draws import below
+from pipeline.search.plugins import Plugins
 from pipeline.search.problem import Heuristic, Zero
 
 _HEURISTICS: dict[str, Callable[[Knapsack], Heuristic]] = {
@@ -35,13 +42,41 @@ _HEURISTICS: dict[str, Callable[[Knapsack], Heuristic]] = {
 
 class KnapsackDomain(Domain):
     name = "knapsack"
+    options = frozenset({"size"})
+    moves = Moves(separator="")
     maximises = True
+    has_terrain = True
 
     def __init__(self, items: int = 20) -> None:
         """`items` is the size of a sampled instance. Others may have any size."""
         if not 1 <= items <= MOST_ITEMS:
             raise InputError(f"a knapsack has 1 to {MOST_ITEMS} items, not {items}")
         self._items = items
+
+    @classmethod
+    def make(cls, options: ProblemOptions, seed: int, plugins: Plugins) -> Domain:
+        return cls(options.sizes("20")[0])
+
+    @classmethod
+    def read(
+        cls, options: ProblemOptions, paths: Sequence[Path], plugins: Plugins
+    ) -> tuple[Domain, Iterator[Entry]]:
+        from pipeline.files.instances import read_whole_problems
+        from pipeline.search.domains.knapsack.files import read_knapsacks
+
+        def stated(puzzle: str) -> Domain:
+            size = re.fullmatch("([0-9]{1,9}) items", puzzle)
+            return cls(int(size[1])) if size else cls()
+
+        def read_own(file: InputFile) -> tuple[Domain, list[Entry]]:
+            entries = list(read_knapsacks(file))
+            return cls(entries[0].state.count("/")), entries
+
+        files = read_whole_problems(
+            (InputFile(p, options.reading) for p in paths), stated, read_own
+        )
+        _, domain, first = next(files)
+        return domain, chain(first, (entry for *_, entries in files for entry in entries))
 
     @property
     def puzzle(self) -> str:

@@ -11,9 +11,10 @@ import numpy as np
 from pipeline.errors import InputError
 from pipeline.search.arrays import Array
 from pipeline.search.domain import Domain, Instance
+from pipeline.search.domains.options import ProblemOptions
 from pipeline.search.domains.plugin.problem import Numbered, UserMethod
 from pipeline.search.domains.plugin.rules import Rules, hashable
-from pipeline.search.plugins import Plugins, pin
+from pipeline.search.plugins import Plugins, file_of, pin
 from pipeline.search.problem import Heuristic, Zero
 
 _LARGEST_EXACT_SUM = 2.0**53
@@ -21,6 +22,7 @@ _LARGEST_EXACT_SUM = 2.0**53
 
 class PluginDomain(Domain):
     name = "plugin"
+    spelling = "FILE.py:CLASS"
     compiled = False
 
     def __init__(self, source: str, plugins: Plugins) -> None:
@@ -29,6 +31,18 @@ class PluginDomain(Domain):
         if reference is None:
             raise InputError(f"{source!r} does not name a class; give FILE.py:CLASS")
         self.reference, self.plugins = reference, plugins
+
+    @classmethod
+    def is_named_by(cls, text: str) -> bool:
+        return bool(file_of(text))
+
+    @classmethod
+    def make(cls, options: ProblemOptions, seed: int, plugins: Plugins) -> Domain:
+        return cls(str(options.domain), plugins)
+
+    @classmethod
+    def from_settings(cls, settings: dict[str, Any], plugins: Plugins) -> Domain:
+        return cls(settings["source"], plugins)
 
     @cached_property
     def rules(self) -> Rules:

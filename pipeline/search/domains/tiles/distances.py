@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pipeline.search.arrays import Array, Boards
+from pipeline.search.arrays import Array, States
 from pipeline.search.compiled import inlined, kernel
 from pipeline.search.control import Limits, StopFlag
 from pipeline.search.domains.tiles.puzzle import MOVES, NO_CELL, Puzzle, neighbours
@@ -19,8 +19,6 @@ from pipeline.search.domains.tiles.solutions import (
 from pipeline.search.intrinsics import cpu_seconds, publish_writes, signed
 
 UNREACHED = 255
-MOST_CELLS = 12
-"""240 million boards, at a byte each."""
 
 _SCAN = 1 << 16
 
@@ -29,7 +27,7 @@ def search_distances(puzzle: Puzzle, stop: StopFlag) -> Array:
     """By rank. The table is its own queue: each level is found by scanning for its depth."""
     ranks, board = ranks_of(puzzle), np.array(puzzle.goal, np.uint8)
     distances = np.full(puzzle.states, UNREACHED, np.uint8)
-    distances[_rank_all(board[None])] = 0
+    distances[rank_all(board[None])] = 0
     children = np.empty(len(MOVES) * _SCAN, np.int64)
     for depth in range(UNREACHED):
         expanded = 0
@@ -47,15 +45,12 @@ def search_distances(puzzle: Puzzle, stop: StopFlag) -> Array:
 class DistanceSolver(TileSolver):
     """Knows every board's distance, and finds a path by walking downhill."""
 
-    def __init__(self, puzzle: Puzzle, distances: Array | None = None) -> None:
+    def __init__(self, puzzle: Puzzle) -> None:
         super().__init__(puzzle)
         self._adjacent = neighbours(puzzle.rows, puzzle.columns)
-        self.distances = search_distances(puzzle, StopFlag()) if distances is None else distances
+        self.distances = search_distances(puzzle, StopFlag())
 
-    def distances_of(self, boards: Boards) -> Array:
-        return np.asarray(self.distances[_rank_all(boards)])
-
-    def fill(self, boards: Boards, solutions: Solutions, limits: Limits, stop: StopFlag) -> None:
+    def fill(self, boards: States, solutions: Solutions, limits: Limits, stop: StopFlag) -> None:
         max_cost = (
             LONGEST_PATH if limits.max_cost is None else min(int(limits.max_cost), LONGEST_PATH)
         )
@@ -63,12 +58,12 @@ class DistanceSolver(TileSolver):
 
 
 @kernel
-def _rank_into(boards: Boards, found: Array) -> None:
+def _rank_into(boards: States, found: Array) -> None:
     for row in range(len(boards)):
         found[row] = rank(boards[row])
 
 
-def _rank_all(boards: Boards) -> Array:
+def rank_all(boards: States) -> Array:
     found = np.empty(len(boards), np.int64)
     _rank_into(boards, found)
     return found
@@ -98,7 +93,7 @@ def _expand(ranks: Ranks, level: Array, distances: Array, board: Array, children
 
 @kernel
 def _walk_all(
-    adjacent: Array, distances: Array, boards: Boards, max_cost: int, solutions: Solutions
+    adjacent: Array, distances: Array, boards: States, max_cost: int, solutions: Solutions
 ) -> None:
     for row, board in enumerate(boards):
         if solutions.status[row] != PENDING:

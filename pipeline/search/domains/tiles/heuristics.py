@@ -1,14 +1,12 @@
-"""Classic tile heuristics, for one board in a search or for a batch. None counts the blank."""
+"""Classic tile heuristics. None counts the blank."""
 
-from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from pipeline.search.arrays import Array, Boards
-from pipeline.search.compiled import inlined, kernel
-from pipeline.search.domains.tiles.patterns.lookup import Tables, pattern_estimate
+from pipeline.search.arrays import Array
+from pipeline.search.compiled import inlined
 from pipeline.search.domains.tiles.problem import Tiles
 from pipeline.search.domains.tiles.puzzle import Puzzle, cell_distances
 from pipeline.search.intrinsics import count_ones, unsigned
@@ -79,13 +77,6 @@ class Gaschnig(NamedTuple):
         return jumps
 
 
-class PatternEstimate(NamedTuple):
-    tables: Tables
-
-    def estimate(self, problem: Any, state: Array) -> float:
-        return float(pattern_estimate(self.tables, state[:-1]))
-
-
 @cache
 def tile_heuristics(puzzle: Puzzle) -> dict[str, Heuristic]:
     def tile_sum(between_cells: Array) -> TileSum:
@@ -106,24 +97,6 @@ def tile_heuristics(puzzle: Puzzle) -> dict[str, Heuristic]:
             tile_sum(steps), row[puzzle.homes], column[puzzle.homes], puzzle.columns
         ),
     }
-
-
-def _estimates(name: str, puzzle: Puzzle, boards: Boards) -> Array:
-    estimates = np.empty(len(boards), np.float64 if name == "euclidean" else np.int64)
-    _estimate_all(tile_heuristics(puzzle)[name], np.ascontiguousarray(boards), estimates)
-    return estimates
-
-
-HEURISTICS: dict[str, Callable[[Puzzle, Boards], Array]] = {
-    name: partial(_estimates, name)
-    for name in ("zero", "misplaced", "gaschnig", "euclidean", "manhattan", "linear-conflict")
-}
-
-
-@kernel
-def _estimate_all(heuristic: Heuristic, boards: Boards, estimates: Array) -> None:
-    for row in range(len(boards)):
-        estimates[row] = heuristic.estimate(None, boards[row])
 
 
 @inlined

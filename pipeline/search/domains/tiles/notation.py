@@ -8,8 +8,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from pipeline.errors import InputError
-from pipeline.search.arrays import Boards
-from pipeline.search.domains.tiles.patterns.pattern import MOST_CELLS as MOST_PATTERN_CELLS
+from pipeline.search.arrays import States
 from pipeline.search.domains.tiles.puzzle import Board, Puzzle
 
 MOST_CELLS = 100
@@ -18,7 +17,6 @@ GOAL_NAMES = ("blank-last", "blank-first", "spiral")
 _BLANKS = frozenset("xX_bB")
 _DECIMAL = re.compile(r"[0-9]{1,2}(\.[0-9]+)?([eE]\+?0?[01])?")
 """How NumPy and spreadsheets may write a whole number."""
-_SPELLED = np.array([f"{tile} " for tile in range(MOST_CELLS)], "S4")
 _ROW_END = re.compile(r"[/\n]|[\])],?\s*[\[(]")
 _SEPARATOR = re.compile(r"""[\s,;|\[\](){}"']+|-(?<=[0-9xXbB_]-)(?=[0-9xXbB_])""")
 
@@ -34,14 +32,6 @@ def parse_shape(text: str) -> tuple[int, int]:
             f"each side must be at least 2, with at most {MOST_CELLS} cells in all"
         )
     return rows, columns
-
-
-def require_patterns(puzzle: Puzzle) -> None:
-    if puzzle.cells > MOST_PATTERN_CELLS:
-        raise InputError(
-            f"pattern databases take at most {MOST_PATTERN_CELLS} cells, and {puzzle.shape} has "
-            f"{puzzle.cells}; use another heuristic, such as linear-conflict"
-        )
 
 
 def parse_puzzle(shape: str, goal: str | None) -> Puzzle:
@@ -109,25 +99,11 @@ def goal_name(puzzle: Puzzle) -> str:
     return next(named, to_state(puzzle.goal))
 
 
-def goal_that_fits(puzzle: Puzzle, boards: Boards) -> str | None:
-    """A named goal that all of `boards` can reach."""
-    return next(
-        (n for n in GOAL_NAMES if parse_puzzle(puzzle.shape, n).solvable(boards).all()), None
-    )
-
-
 def to_state(board: Iterable[int]) -> str:
     return " ".join(map(str, board))
 
 
-def to_states(boards: Boards) -> list[str]:
-    """Each tile is spelled in a word of four bytes, whose padding is then dropped."""
-    words = np.ascontiguousarray(_SPELLED[boards])
-    words.view(np.uint8)[:, -1] = ord("\n")
-    return words.tobytes().translate(None, b"\0").decode().split(" \n")[:-1]
-
-
-def from_states(states: Sequence[str], cells: int) -> Boards:
+def from_states(states: Sequence[str], cells: int) -> States:
     return np.fromstring(" ".join(states), np.uint8, sep=" ").reshape(len(states), cells)
 
 

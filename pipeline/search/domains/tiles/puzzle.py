@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from pipeline.search.arrays import Array, Boards
+from pipeline.search.arrays import Array, States
 
 Board = tuple[int, ...]
 
@@ -41,7 +41,7 @@ class Puzzle:
         """The goal cell of each tile."""
         return np.argsort(self.goal)
 
-    def solvable(self, boards: Boards) -> Array:
+    def solvable(self, boards: States) -> Array:
         """Which of `boards` can reach the goal.
 
         A move is one swap and one step of the blank, so the parity of the permutation that
@@ -56,42 +56,11 @@ class Puzzle:
         ]
         return np.asarray((inversions + blank_distance) % 2 == 0)
 
-    def successors(self, boards: Boards) -> tuple[Array, Boards]:
-        """Every board one move away, and for each the row of `boards` that it came from."""
-        blanks = boards.argmin(axis=1)
-        targets = neighbours(self.rows, self.columns)[blanks]
-        origins, moves = np.nonzero(targets != NO_CELL)
-        children, each = boards[origins], np.arange(len(origins))
-        children[each, blanks[origins]] = children[each, targets[origins, moves]]
-        children[each, targets[origins, moves]] = 0
-        return origins, children
-
-    def play(self, boards: Boards, moves: Array) -> Array:
-        """Make a legal move on each of `boards`, in place. Returns the tiles that moved."""
-        each, blanks = np.arange(len(boards)), boards.argmin(axis=1)
-        targets = neighbours(self.rows, self.columns)[blanks, moves]
-        tiles: Array = boards[each, targets]
-        boards[each, blanks], boards[each, targets] = tiles, 0
-        return tiles
-
     def symmetries(self) -> Iterator[Array]:
         """The grid of cells in each of its eight turns and reflections."""
         grid = np.arange(self.cells).reshape(self.rows, self.columns)
         for turned in (grid, grid.T):
             yield from (turned, turned[::-1], turned[:, ::-1], turned[::-1, ::-1])
-
-    def mirror_images(self, boards: Boards) -> Iterator[Boards]:
-        """`boards` under each turn or reflection that leaves the blank's home in place.
-
-        The tiles are renamed so that the goal is its own image, and so distances are kept.
-        `boards` themselves are among the images.
-        """
-        goal = np.array(self.goal, np.uint8)
-        for image in self.symmetries():
-            sources = image.ravel()
-            renamed = goal[np.argsort(goal[sources])]
-            if len(image) == self.rows and renamed[0] == 0:
-                yield renamed[boards[:, sources]]
 
 
 @cache

@@ -1,19 +1,20 @@
 """A batch of boards in the hands of a compiled tile solver, and the replay of its paths."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.search.arrays import Array, Boards
+from pipeline.search.arrays import Array, States
 from pipeline.search.compiled import inlined, kernel
 from pipeline.search.control import Limits, StopFlag
 from pipeline.search.domains.tiles.notation import from_states
 from pipeline.search.domains.tiles.puzzle import MOVES, NO_CELL, Puzzle, neighbours
-from pipeline.search.outcome import Outcome
+from pipeline.search.outcome import Batch, Handover, Outcome, Solver
 
-PENDING, OPTIMAL, UNSOLVABLE, LIMIT, HARD = range(5)
-_STATUS_NAMES = ("pending", "optimal", "unsolvable", "limit", "hard")
+PENDING, OPTIMAL, UNSOLVABLE, LIMIT = range(4)
+_STATUS_NAMES = ("pending", "optimal", "unsolvable", "limit")
 
 LONGEST_PATH = 512
 """Well above the hardest board of any shape with up to 25 cells."""
@@ -34,7 +35,12 @@ class Solutions(NamedTuple):
         return Solutions(*(column[start:stop] for column in self))
 
 
-class TileSolver:
+Fill = Callable[[States, Solutions, Limits, StopFlag], Handover | None]
+
+
+class TileSolver(Solver):
+    bound_step = 2
+
     def __init__(self, puzzle: Puzzle) -> None:
         self.puzzle = puzzle
 
@@ -42,17 +48,19 @@ class TileSolver:
         boards = from_states(states, self.puzzle.cells)
         return TileBatch(self.puzzle, self.fill, boards, bounds, limits)
 
-    def fill(self, boards: Boards, solutions: Solutions, limits: Limits, stop: StopFlag) -> None:
+    @abstractmethod
+    def fill(
+        self, boards: States, solutions: Solutions, limits: Limits, stop: StopFlag
+    ) -> Handover | None:
         """Solve the pending rows, starting from the bounds in them. May overwrite `boards`."""
-        raise NotImplementedError
 
 
-class TileBatch:
+class TileBatch(Batch):
     def __init__(
         self,
         puzzle: Puzzle,
-        fill: Callable[[Boards, Solutions, Limits, StopFlag], None],
-        boards: Boards,
+        fill: Fill,
+        boards: States,
         bounds: Sequence[float],
         limits: Limits,
     ) -> None:
@@ -67,11 +75,10 @@ class TileBatch:
         )
 
     def run(self, stop: StopFlag) -> None:
-        self._fill(self._boards.copy(), self._solutions, self._limits, stop)
+        self.handover = self._fill(self._boards.copy(), self._solutions, self._limits, stop)
 
     def finished(self) -> list[Outcome]:
-        statuses = self._solutions.status.tolist()
-        count = min([*statuses, PENDING].index(PENDING), [*statuses, HARD].index(HARD) + 1)
+        count = [*self._solutions.status.tolist(), PENDING].index(PENDING)
         done = self._solutions.rows(0, count)
         confirm(self._puzzle, self._boards[:count], done)
         width = int(done.bound.max(initial=0))
@@ -101,7 +108,7 @@ class TileBatch:
         )
 
 
-def confirm(puzzle: Puzzle, boards: Boards, solutions: Solutions) -> None:
+def confirm(puzzle: Puzzle, boards: States, solutions: Solutions) -> None:
     """Replay every path, so that a fault in a solver is a crash and never a label."""
     if not (solutions.status == OPTIMAL).any():
         return
@@ -112,7 +119,7 @@ def confirm(puzzle: Puzzle, boards: Boards, solutions: Solutions) -> None:
 
 
 @kernel
-def _first_stray(adjacent: Array, goal: Array, boards: Boards, solutions: Solutions) -> int:
+def _first_stray(adjacent: Array, goal: Array, boards: States, solutions: Solutions) -> int:
     for row, board in enumerate(boards):
         if solutions.status[row] != OPTIMAL:
             continue

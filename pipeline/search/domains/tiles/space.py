@@ -1,90 +1,109 @@
-"""Number the solvable boards of a puzzle, in order or in a seeded shuffle.
+"""A tile puzzle's boards as a space."""
 
-A board is a row of mixed-radix digits: the blank's cell, then for each other cell which of the
-remaining tiles it holds. The last two tiles need no digit: just one of their orders is solvable.
-"""
-
-import hashlib
-import math
+from collections.abc import Iterator
 
 import numpy as np
 
-from pipeline.search.arrays import Array, Boards
-from pipeline.search.domains.tiles.puzzle import Puzzle
-from pipeline.search.draws import uniform
+from pipeline.search.arrays import Array, States
+from pipeline.search.compiled import kernel
+from pipeline.search.control import StopFlag
+from pipeline.search.domains.tiles.distances import rank_all, search_distances
+from pipeline.search.domains.tiles.numbering import enumerate_boards, sample_boards
+from pipeline.search.domains.tiles.problem import Tiles
+from pipeline.search.domains.tiles.puzzle import MOVES, NO_CELL, Puzzle, neighbours
+from pipeline.search.domains.tiles.ranks import Ranks, rank, ranks_of, unrank
+from pipeline.search.problem import copy
+from pipeline.search.space import Edges, Space
 
-_ROUNDS = 24
-_MOST_NUMBERED_CELLS = 25
-
-
-def enumerate_boards(puzzle: Puzzle, start: int, stop: int) -> Boards:
-    return _decode(puzzle, *_halves(puzzle, start, stop))
-
-
-def sample_boards(puzzle: Puzzle, seed: int, start: int, stop: int) -> Boards:
-    """Places `start` to `stop` of a shuffle of the whole space.
-
-    The shuffle is a Feistel network, a bijection. So a sample has no repeats and needs no memory,
-    and any part of it can be made alone. It uses no generator that a library might change.
-    """
-    if puzzle.cells > _MOST_NUMBERED_CELLS:
-        return _draw_boards(puzzle, seed, start, stop)
-    high, low = _halves(puzzle, start, stop)
-    high_size, low_size = (math.prod(radices) for radices in _radices(puzzle))
-    for high_key, low_key in keys_of(seed, 2 * _ROUNDS).reshape(-1, 2):
-        high = (high + scramble(low + high_key) % high_size) % high_size
-        low = (low + scramble(high + low_key) % low_size) % low_size
-    return _decode(puzzle, high, low)
+_ORDERS_PER_BLOCK = 20_160
+"""All the orders of the last eight tiles, so that most moves stay within the block."""
 
 
-def keys_of(seed: int | str, count: int) -> Array:
-    return np.frombuffer(hashlib.shake_256(str(seed).encode()).digest(8 * count), "<u8")
+class TileSpace(Space):
+    separator = ""
+    conventions = {"blank": "", "tile": "", "number": " "}  # noqa: RUF012
+    alternates = True
+
+    def __init__(self, puzzle: Puzzle) -> None:
+        self._puzzle, self._neighbours = puzzle, neighbours(puzzle.rows, puzzle.columns)
+        goal = np.array([*puzzle.goal, puzzle.goal.index(0)], np.uint8)
+        super().__init__(Tiles(self._neighbours, goal), puzzle.goal, MOVES, range(len(MOVES))[::-1])
+        self.values, self.block_size = puzzle.cells, _ORDERS_PER_BLOCK * puzzle.cells
+
+    def name_moves(self, states: States, moves: Array, convention: str) -> Array:
+        if convention == "number":
+            cells = self._neighbours[states.argmin(axis=1), moves]
+            return np.asarray(states[np.arange(len(states)), cells])
+        return np.array(list(MOVES))[moves if convention == "blank" else self.opposites[moves]]
+
+    def legal(self, states: States) -> Array:
+        return np.asarray(self._neighbours[states.argmin(axis=1)] != NO_CELL)
+
+    def play(self, states: States, moves: Array) -> States:
+        children, each, blanks = states.copy(), np.arange(len(states)), states.argmin(axis=1)
+        targets = self._neighbours[blanks, moves]
+        children[each, blanks], children[each, targets] = states[each, targets], 0
+        return children
+
+    def images(self, states: States) -> Iterator[States]:
+        """Under each turn or reflection that leaves the blank's home in place.
+
+        The tiles are renamed so that the goal is its own image, and so distances are kept.
+        """
+        for image in self._puzzle.symmetries():
+            sources = image.ravel()
+            renamed = self.goal[np.argsort(self.goal[sources])]
+            if len(image) == self._puzzle.rows and renamed[0] == 0:
+                yield renamed[states[:, sources]]
+
+    @property
+    def size(self) -> int:
+        return self._puzzle.states
+
+    def solvable(self, states: States) -> Array:
+        return self._puzzle.solvable(states)
+
+    def numbered(self, start: int, stop: int) -> States:
+        return enumerate_boards(self._puzzle, start, stop)
+
+    def sample(self, seed: int, start: int, stop: int) -> States:
+        return sample_boards(self._puzzle, seed, start, stop)
+
+    def ranks(self, states: States) -> Array:
+        return rank_all(states)
+
+    def distances(self, stop: StopFlag) -> Array:
+        return search_distances(self._puzzle, stop)
+
+    def block(self, start: int, stop: int) -> tuple[States, Edges]:
+        """Every board whose tiles are in some orders. A successor among them is not repeated."""
+        size, cells = stop - start, self._puzzle.cells
+        boards = np.empty((3 * size + 1, cells), np.uint8)  # only vertical moves leave the block
+        first, targets = np.zeros(size + 1, np.int64), np.empty(len(MOVES) * size, np.int64)
+        total = _lay_out(ranks_of(self._puzzle), start // cells, boards, first, targets)
+        return boards[:total], Edges(first, targets[: first[-1]], np.ones(first[-1]))
 
 
-def fingerprints(boards: Boards, seed: int | str) -> Array:
-    """A random word for each board, which depends on nothing but the board and the seed."""
-    keys = keys_of(seed, boards.shape[1])
-    return scramble(np.einsum("bc,c->b", boards, keys, dtype=np.uint64))
-
-
-def _draw_boards(puzzle: Puzzle, seed: int, start: int, stop: int) -> Boards:
-    """Independent draws. Among more than 10**26 boards, a repeat is not to be expected."""
-    keys = np.array([uniform(seed, index, puzzle.cells) for index in range(start, stop)])
-    boards = keys.reshape(-1, puzzle.cells).argsort(axis=1).astype(np.uint8)
-    # Exchanging tiles 1 and 2 pairs each unsolvable board with a solvable one.
-    exchanged = np.array([0, 2, 1, *range(3, puzzle.cells)], np.uint8)[boards]
-    return np.where(puzzle.solvable(boards)[:, None], boards, exchanged)
-
-
-def _radices(puzzle: Puzzle) -> tuple[range, range]:
-    """Two halves, since 25!/2 does not fit a word."""
-    middle = max(3, puzzle.cells * 2 // 3)
-    return range(puzzle.cells, middle, -1), range(middle, 2, -1)
-
-
-def _halves(puzzle: Puzzle, start: int, stop: int) -> tuple[Array, Array]:
-    return np.divmod(np.arange(start, stop, dtype=np.uint64), math.prod(_radices(puzzle)[1]))
-
-
-def scramble(words: Array) -> Array:
-    """The output function of SplitMix64."""
-    words = (words ^ words >> 30) * 0xBF58476D1CE4E5B9
-    words = (words ^ words >> 27) * 0x94D049BB133111EB
-    return np.asarray(words ^ words >> 31)
-
-
-def _decode(puzzle: Puzzle, high: Array, low: Array) -> Boards:
-    digits = np.zeros((puzzle.cells, len(high)), np.uint8)
-    for number, radices in zip((high, low), _radices(puzzle), strict=True):
-        for radix in reversed(radices):
-            number, digits[puzzle.cells - radix] = np.divmod(number, radix)
-    blanks, tiles = digits[0], digits[1:]
-    for place in reversed(range(len(tiles))):
-        tiles[place + 1 :] += tiles[place + 1 :] >= tiles[place]
-
-    holds_tile = np.arange(puzzle.cells) != blanks[:, None]
-    boards = np.zeros(holds_tile.shape, np.uint8)
-    boards[holds_tile] = tiles.T.ravel() + 1
-    tiles[-2:] = np.where(puzzle.solvable(boards), tiles[-2:], tiles[:-3:-1])
-    boards[holds_tile] = tiles.T.ravel() + 1
-    return boards
+@kernel
+def _lay_out(ranks: Ranks, start: int, boards: States, first: Array, targets: Array) -> int:
+    """Fill in the boards from the order `start`, and their edges. Returns how many boards."""
+    size, cells = len(first) - 1, boards.shape[1]
+    total, edge = size, 0
+    for offset in range(size // cells):
+        for blank in range(cells):
+            row = offset * cells + blank
+            unrank(ranks, blank, start + offset, boards[row])
+            for cell in ranks.neighbours[blank]:
+                if cell == NO_CELL:
+                    continue
+                targets[edge] = offset * cells + cell
+                if abs(cell - blank) > 1:
+                    child = boards[total]
+                    copy(boards[row], child)
+                    child[blank], child[cell] = child[cell], 0
+                    targets[edge] = (rank(child) - cell * ranks.orders - start) * cells + cell
+                    if not 0 <= targets[edge] < size:
+                        targets[edge], total = total, total + 1
+                edge += 1
+            first[row + 1] = edge
+    return total

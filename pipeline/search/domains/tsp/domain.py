@@ -2,13 +2,18 @@
 
 import functools
 import math
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from pipeline.files.entry import Entry
+from pipeline.files.reading import InputFile
 from pipeline.search.arrays import Array
-from pipeline.search.domain import Domain, Instance, Terrain
+from pipeline.search.domain import Domain, Instance, Moves, Terrain
+from pipeline.search.domains.options import ProblemOptions
 from pipeline.search.domains.tsp import drawing
 from pipeline.search.domains.tsp.approximation import short_tour
 from pipeline.search.domains.tsp.held_karp import held_karp
@@ -18,6 +23,7 @@ from pipeline.search.domains.tsp.notation import EXPLICIT, Cities, check_size, d
 from pipeline.search.domains.tsp.problem import CITY, ENTERED, WORD_BITS, Salesperson, entered
 from pipeline.search.domains.tsp.spanning_tree import spanning_tree
 from pipeline.search.draws import below
+from pipeline.search.plugins import Plugins
 from pipeline.search.problem import Heuristic, Zero
 
 _HEURISTICS: dict[str, Callable[[Array], Heuristic]] = {
@@ -29,11 +35,48 @@ _HEURISTICS: dict[str, Callable[[Array], Heuristic]] = {
 
 class TspDomain(Domain):
     name = "tsp"
+    options = frozenset({"size"})
+    moves = Moves(lists_states=True)
+    has_terrain = True
+    own_algorithms = ("nearest-neighbour",)
 
     def __init__(self, cities: int = 10, rounded: bool = False) -> None:
         """`cities` is the size of a sampled instance. If `rounded`, bare points are EUC_2D."""
         check_size(cities)
         self._cities, self._rounded = cities, rounded
+
+    @classmethod
+    def make(cls, options: ProblemOptions, seed: int, plugins: Plugins) -> Domain:
+        return cls(options.sizes("10")[0])
+
+    @classmethod
+    def read(
+        cls, options: ProblemOptions, paths: Sequence[Path], plugins: Plugins
+    ) -> tuple[Domain, Iterator[Entry]]:
+        from pipeline.files.instances import read_whole_problems
+        from pipeline.search.domains.tsp.files.tsplib import read_tsplib
+
+        def stated(puzzle: str) -> Domain:
+            size = re.fullmatch("([0-9]{1,9}) cities(, rounded)?", puzzle)
+            return cls(int(size[1]), rounded=bool(size[2])) if size else cls()
+
+        def read_own(file: InputFile) -> tuple[Domain, list[Entry]]:
+            domain, (state, expected) = read_tsplib(file.path, file.reading)
+            return domain, [Entry(state, expected, file.path.name)]
+
+        files = read_whole_problems(
+            (InputFile(p, options.reading) for p in paths), stated, read_own
+        )
+        _, domain, first = next(files)
+
+        def entries() -> Iterator[Entry]:
+            yield from first
+            for file, own, more in files:
+                if own.settings()["rounded"] != domain.settings()["rounded"]:
+                    raise file.fault(None, "its distances are not rounded as the first file's are")
+                yield from more
+
+        return domain, entries()
 
     @property
     def puzzle(self) -> str:

@@ -1,10 +1,8 @@
-"""Routes to label: a table of a graph's places, or MovingAI scenarios on a map."""
+"""Routes in a graph, to label."""
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 
-from pipeline.errors import InputError
 from pipeline.files.columns import Need, Role
 from pipeline.files.detection import structured_cells
 from pipeline.files.entry import Entry
@@ -12,20 +10,19 @@ from pipeline.files.instances import (
     EXPECTED,
     NO_COST,
     entries_of,
+    first_lines,
     has_lone_heading,
     read_states,
     table_of_states,
     table_records,
 )
-from pipeline.files.numbers import is_number, to_count, to_number
+from pipeline.files.numbers import is_number
 from pipeline.files.reading import InputFile
 from pipeline.files.sheets import Sheet
 from pipeline.files.table import Table
-from pipeline.files.text import CONTENT, located, plain_name
+from pipeline.files.text import plain_name
 from pipeline.search.domains.graph.domain import ARROW, GraphDomain
 from pipeline.search.domains.graph.files.edge_lists import COST, FROM, TO, headings_or_places
-from pipeline.search.domains.grid.domain import WALL, GridDomain
-from pipeline.text import plural
 
 
 def read_in_graph(file: InputFile, domain: GraphDomain) -> Iterator[Entry]:
@@ -34,7 +31,7 @@ def read_in_graph(file: InputFile, domain: GraphDomain) -> Iterator[Entry]:
     if cells:
         has_ends = "state" not in map(str.lower, cells.headings)
     else:
-        lines = _first_lines(file)
+        lines = first_lines(file)
         has_cells = any(re.search("[,;\t|]", line) for line in lines) or file.hint("delimiter")
         is_table = has_cells or plain_name(file.path).suffix.lower() in (".csv", ".tsv")
         is_typed = any(map(ARROW.search, lines)) or has_lone_heading(file)
@@ -63,43 +60,3 @@ def read_in_graph(file: InputFile, domain: GraphDomain) -> Iterator[Entry]:
     ):
         raise headings_or_places(table, ends)
     return entries_of(file, table_records(table, "route"), domain)
-
-
-def read_on_map(file: InputFile, domain: GridDomain) -> Iterator[Entry]:
-    are_scenarios = plain_name(file.path).suffix.lower() == ".scen" or (
-        not structured_cells(file)
-        and any(re.fullmatch(r"(?i)version\s*[0-9.]*\W*", line) for line in _first_lines(file))
-    )
-    walled = 0
-    for entry in (read_scenarios if are_scenarios else read_states)(file, domain):
-        if WALL in domain.terrain_at_ends(entry.state):
-            walled += 1
-            file.facts["walls"] = f"{walled:,} with an end on a wall, and so unsolvable"
-        yield entry
-
-
-def read_scenarios(file: InputFile, domain: GridDomain) -> Iterator[Entry]:
-    """Their costs are for diagonal moves, so a 4-connected domain is given none."""
-    count = 0
-    for number, line in file.lines():
-        cells = line.replace(";", " ").split()
-        if not CONTENT.search(line) or cells[0].lower() == "version" or cells[0][0] == "#":
-            continue
-        with located(file.path, number):
-            if len(cells) < 9:
-                raise InputError("expected bucket, map, width, height, x, y, x, y and cost")
-            width, height, x, y, goal_x, goal_y = map(to_count, cells[-7:-1])
-            if (height, width) != domain.shape:
-                raise InputError(f"this is for a map of {height}x{width}, not {domain.puzzle}")
-            state = domain.parse_state(f"{y},{x} -> {goal_y},{goal_x}")
-            cost = to_number(cells[-1])
-        # A cost of 0 between two cells is how a scenario says that it has none.
-        is_known = cost > 0 or (cost == 0 and (x, y) == (goal_x, goal_y))
-        count += 1
-        yield Entry(state, cost if is_known and domain.connectivity == 8 else None)
-    file.report(plural(count, "MovingAI scenario"))
-
-
-def _first_lines(file: InputFile) -> list[str]:
-    texts = (line.strip() for _, line in file.lines() if CONTENT.search(line))
-    return list(islice((text for text in texts if not text.startswith("# ")), 20))

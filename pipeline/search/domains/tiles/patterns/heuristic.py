@@ -1,19 +1,21 @@
 """Loaded tables, and the ways in which they can look at a board."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from pipeline.search.arrays import Array, Boards
+from pipeline.search.arrays import Array, States
 from pipeline.search.domains.tiles.patterns.index import (
     directory_of,
     half_order_ranks,
     index_of,
     low_set_ranks,
 )
-from pipeline.search.domains.tiles.patterns.lookup import SLOT, Tables, estimate_all
+from pipeline.search.domains.tiles.patterns.lookup import SLOT, Tables, pattern_estimate
 from pipeline.search.domains.tiles.patterns.pattern import Pattern, View, covers, frame_of, views_of
+from pipeline.search.domains.tiles.patterns.remembered import Remembered
 from pipeline.search.domains.tiles.puzzle import Puzzle, neighbours
 
 Bits = Mapping[Pattern, Array]
@@ -24,6 +26,13 @@ class Lens(NamedTuple):
 
     view: View
     partition: tuple[Pattern, ...]
+
+
+class PatternEstimate(NamedTuple):
+    tables: Tables
+
+    def estimate(self, problem: Any, state: Array) -> float:
+        return float(pattern_estimate(self.tables, state[:-1]))
 
 
 class PatternHeuristic:
@@ -46,11 +55,16 @@ class PatternHeuristic:
         self.own_lenses = tuple(Lens(view, tuple(bits)) for view in frame_of(puzzle).views)
         self.tables = self.tables_for(self.own_lenses, puzzle.homes)
 
-    def __call__(self, boards: Boards) -> Array:
-        """Estimates for `boards`, which must be solvable."""
-        estimates = np.zeros(len(boards), np.int64)
-        estimate_all(self.tables, boards, estimates)
-        return estimates
+    @property
+    def heuristic(self) -> PatternEstimate:
+        return PatternEstimate(self.tables)
+
+    def estimates(self, states: States) -> Array:
+        return self._remembered(states)
+
+    @cached_property
+    def _remembered(self) -> Remembered:
+        return Remembered(self.tables, self.puzzle.cells)
 
     def lenses(self, blank: int) -> list[Lens]:
         """All that cover a goal whose blank is in that cell, in as many parts as our own."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.search.arrays import Array, Boards
+from pipeline.search.arrays import Array, States
 from pipeline.search.compiled import inlined, kernel
 from pipeline.search.domains.tiles.patterns.index import DIRECTORY_ROW, LOW_CELLS
 from pipeline.search.domains.tiles.patterns.placement import (
@@ -155,6 +155,6 @@ def pattern_estimate(tables: Tables, board: Array) -> int:
 
 
 @kernel
-def estimate_all(tables: Tables, boards: Boards, estimates: Array) -> None:
+def estimate_all(tables: Tables, boards: States, estimates: Array) -> None:
     for row, board in enumerate(boards):
         estimates[row] = pattern_estimate(tables, board)

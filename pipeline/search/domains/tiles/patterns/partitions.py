@@ -71,15 +71,6 @@ def complete(puzzle: Puzzle, groups: Partition) -> Partition:
     return tuple(sorted(groups + (_split(rest, -(-len(rest) // _LEFTOVER_TILES)) if rest else ())))
 
 
-def describe(partition: Partition) -> str:
-    return " ".join(",".join(map(str, group)) for group in partition)
-
-
-def described(text: str) -> Partition:
-    """The inverse of `describe`."""
-    return tuple(tuple(map(int, group.split(","))) for group in text.split())
-
-
 def _parse_group(puzzle: Puzzle, text: str) -> Group:
     tiles: list[int] = []
     for item in text.replace(",", " ").split():

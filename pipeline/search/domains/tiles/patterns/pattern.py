@@ -7,13 +7,15 @@ cell is as early as it can be. Blank-first and blank-last then share their table
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from pipeline.search.arrays import Array
 from pipeline.search.domains.tiles.puzzle import NO_CELL, Puzzle, neighbours
+from pipeline.search.tables import BuildSite, Needs
 
 MOST_CELLS = 25
 MOST_TILES = 8
@@ -54,6 +56,25 @@ class Pattern:
     @property
     def name(self) -> str:
         return f"{self.rows}x{self.columns}-b{self.blank}-" + ".".join(map(str, self.homes))
+
+    def header(self) -> dict[str, Any]:
+        return asdict(self) | {"homes": list(self.homes)}
+
+    # The modules that the next three need are built on this one.
+    def needs(self) -> Needs:
+        from pipeline.search.domains.tiles.patterns.construction import needs_of
+
+        return needs_of(self)
+
+    def empty(self) -> Array:
+        from pipeline.search.domains.tiles.patterns.index import index_of
+
+        return np.empty(index_of(self).bits_shape, np.uint8)
+
+    def build(self, site: BuildSite) -> Array:
+        from pipeline.search.domains.tiles.patterns.construction import Construction
+
+        return Construction(self, site).verified_bits()
 
     @classmethod
     def named(cls, name: str) -> "Pattern | None":

@@ -6,10 +6,9 @@ same few entries come up over and over, and it pays to remember what each walk f
 
 import numpy as np
 
-from pipeline.search.arrays import Array, Boards
+from pipeline.search.arrays import Array, States
 from pipeline.search.compiled import kernel
-from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
-from pipeline.search.domains.tiles.patterns.lookup import Tables, locate
+from pipeline.search.domains.tiles.patterns.lookup import Tables, estimate_all, locate
 from pipeline.search.domains.tiles.patterns.placement import distance_of
 from pipeline.search.intrinsics import unsigned
 
@@ -19,8 +18,8 @@ _MOST_BYTES = 200_000_000
 class Remembered:
     """A value's place in memory has a digit for the cell of each of its tiles and of the blank."""
 
-    def __init__(self, heuristic: PatternHeuristic) -> None:
-        self._heuristic, tables, cells = heuristic, heuristic.tables, heuristic.puzzle.cells
+    def __init__(self, tables: Tables, cells: int) -> None:
+        self._tables = tables
         self._worths = np.zeros((len(tables.slots), cells), np.int64)
         self._starts, size = np.zeros(len(tables.slots), np.int64), 0
         for lens, slots in enumerate(tables.shape):
@@ -31,17 +30,18 @@ class Remembered:
         self._memory = np.zeros(size, np.uint8) if size <= _MOST_BYTES else None
         """One more than each value, and 0 where none is known yet."""
 
-    def __call__(self, boards: Boards) -> Array:
-        if self._memory is None:
-            return self._heuristic(boards)
+    def __call__(self, boards: States) -> Array:
         estimates = np.zeros(len(boards), np.int64)
-        _recall(self._heuristic.tables, self._worths, self._starts, self._memory, boards, estimates)
+        if self._memory is None:
+            estimate_all(self._tables, boards, estimates)
+        else:
+            _recall(self._tables, self._worths, self._starts, self._memory, boards, estimates)
         return estimates
 
 
 @kernel
 def _recall(
-    tables: Tables, worths: Array, starts: Array, memory: Array, boards: Boards, estimates: Array
+    tables: Tables, worths: Array, starts: Array, memory: Array, boards: States, estimates: Array
 ) -> None:
     for row, board in enumerate(boards):
         for lens, slots in enumerate(tables.shape):

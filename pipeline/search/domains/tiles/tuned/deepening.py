@@ -9,7 +9,7 @@ the bound, which is optimal once the iteration has ended without a shorter one.
 import math
 from typing import NamedTuple
 
-from pipeline.search.arrays import Array, Boards
+from pipeline.search.arrays import Array, States
 from pipeline.search.compiled import inlined, kernel
 from pipeline.search.control import WINDING_DOWN
 from pipeline.search.domains.tiles.patterns.lookup import Tables
@@ -28,15 +28,11 @@ from pipeline.search.domains.tiles.tuned.workspace import (
     width_of,
 )
 from pipeline.search.intrinsics import cpu_seconds, load_shared_byte, publish_writes
+from pipeline.search.outcome import SHARES
 
 NO_LIMIT = 1 << 62
 NO_REFUND = 2.0
 
-SHARES = 1 << 12
-"""An iteration can be split into this many shares, by a hash of each node's first moves.
-
-A change to either needs a new job protocol.
-"""
 _MIXER = 0x2545F4914F6CDD1D
 
 _EXHAUSTED, _ONE_OVER = -1, -2
@@ -69,7 +65,7 @@ def solve_all(
     work: Workspace,
     budget: Budget,
     course: Course,
-    boards: Boards,
+    boards: States,
     solutions: Solutions,
 ) -> int:
     """Returns how many rows are finished."""

@@ -1,7 +1,6 @@
 """A hard board's iteration as pieces, which any process may search in any order."""
 
 import json
-from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -9,11 +8,10 @@ import numpy as np
 
 from pipeline.search.domains.tiles.patterns.heuristic import Lens
 from pipeline.search.domains.tiles.patterns.pattern import patterns_named
-from pipeline.search.domains.tiles.tuned.deepening import SHARES
 from pipeline.search.domains.tiles.tuned.duplicates import FORBIDDEN, automaton
 from pipeline.search.domains.tiles.tuned.routes import Route
 from pipeline.search.domains.tiles.tuned.workspace import RECORDED_MOVES
-from pipeline.search.outcome import Outcome
+from pipeline.search.outcome import SHARES
 
 _NODES_PER_PIECE = 50_000_000
 _FEWEST_PIECES = 16
@@ -55,15 +53,3 @@ def shared_depth(rows: int, columns: int) -> int:
             return depth
         states = following[states][following[states] != FORBIDDEN]
     return RECORDED_MOVES
-
-
-def conclusion(bound: int, solutions: Sequence[str], *, is_whole: bool) -> Outcome:
-    """What the `solutions` that pieces found prove, where `is_whole` says that none is left.
-
-    The outcome is `pending` if the search must go on, and it counts no effort.
-    """
-    proven = bound + 2 if is_whole else bound
-    best = min(solutions, key=len, default=None)
-    if best is not None and len(best) <= proven:
-        return Outcome("optimal", len(best), len(best), best, 0, 0, 0.0)
-    return Outcome("pending", None, proven, None, 0, 0, 0.0)

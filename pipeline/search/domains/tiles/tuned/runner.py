@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pipeline.search.arrays import Array, Boards
+from pipeline.search.arrays import Array, States
 from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
 from pipeline.search.domains.tiles.patterns.lookup import Tables
 from pipeline.search.domains.tiles.puzzle import MOVES
@@ -29,7 +29,7 @@ class Runner:
     def second_reads(self) -> int:
         return int(self._workspace.second_reads[0])
 
-    def search_all(self, boards: Boards, solutions: Solutions, budget: Budget) -> int:
+    def search_all(self, boards: States, solutions: Solutions, budget: Budget) -> int:
         """Along the usual route. Returns how many are finished."""
         return solve_all(self._tables, self._workspace, budget, UNPLANNED, boards, solutions)
 

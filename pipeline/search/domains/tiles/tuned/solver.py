@@ -6,12 +6,11 @@ from contextlib import suppress
 import numpy as np
 
 from pipeline.errors import StoppedError
-from pipeline.search.arrays import Array, Boards
+from pipeline.search.arrays import Array, States
 from pipeline.search.control import Limits, StopFlag
 from pipeline.search.domains.tiles.notation import from_states
 from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
 from pipeline.search.domains.tiles.solutions import (
-    HARD,
     LIMIT,
     LONGEST_PATH,
     PENDING,
@@ -19,11 +18,11 @@ from pipeline.search.domains.tiles.solutions import (
     TileBatch,
     TileSolver,
 )
-from pipeline.search.domains.tiles.tuned.deepening import NO_LIMIT, Budget, Course
+from pipeline.search.domains.tiles.tuned.deepening import NO_LIMIT, NO_REFUND, Budget, Course
 from pipeline.search.domains.tiles.tuned.pieces import Plan
 from pipeline.search.domains.tiles.tuned.planner import Planner
 from pipeline.search.domains.tiles.tuned.runner import Runner
-from pipeline.search.outcome import Outcome
+from pipeline.search.outcome import Handover, Iteration, Outcome
 
 EASY_NODES = 200_000
 """A board needs no planning until it has had an iteration of this size."""
@@ -32,19 +31,15 @@ HARD_NODES = 100_000_000
 
 
 class PatternSolver(TileSolver):
-    """Belongs to one thread.
+    """With `hands_over`, a batch with no limit on its effort ends at its first hard iteration."""
 
-    With `hands_over`, a batch that has no limit on nodes or time ends at its first hard iteration.
-    That board's status is `hard`, and `plan` is then ready for `search_piece`.
-    """
-
-    plan: Plan
-
-    def __init__(self, heuristic: PatternHeuristic, *, hands_over: bool = False) -> None:
+    def __init__(self, heuristic: PatternHeuristic, hands_over: bool = False) -> None:
         super().__init__(heuristic.puzzle)
         self.runner, self._hands_over = Runner(heuristic), hands_over
 
-    def fill(self, boards: Boards, solutions: Solutions, limits: Limits, stop: StopFlag) -> None:
+    def fill(
+        self, boards: States, solutions: Solutions, limits: Limits, stop: StopFlag
+    ) -> Handover | None:
         budget, row = _budget(limits, stop), 0
         hard_nodes = HARD_NODES if self._hands_over and not limits.caps_effort else math.inf
         plans_matter = hard_nodes < math.inf or self.runner.heuristic.has_alternatives
@@ -55,20 +50,26 @@ class PatternSolver(TileSolver):
             row += self.runner.search_all(boards[row:end], solutions.rows(row, end), budget)
             is_begun = row < len(boards) and (row == 0 or solutions.generated[row] > 0)
             if row == len(boards) or (stop.is_winding_down() and not is_begun):
-                return
+                break
             if solutions.status[row] == PENDING:
                 with suppress(StoppedError):
-                    self._deepen(
-                        boards[row], solutions.rows(row, row + 1), budget, stop, hard_nodes
-                    )
-            if solutions.status[row] in (PENDING, HARD) or stop.is_winding_down():
-                return
+                    own = solutions.rows(row, row + 1)
+                    if plan := self._deepen(boards[row], own, budget, stop, hard_nodes):
+                        effort = own.expanded.item(), own.generated.item(), own.seconds.item()
+                        return Handover(Iteration(plan.bound, plan.dumps(), *effort), plan.pieces())
+            if solutions.status[row] == PENDING or stop.is_winding_down():
+                break
             row += 1
+        return None
 
-    def search_piece(self, state: str, plan: Plan, piece: range, stop: StopFlag) -> Outcome:
-        """Only its solution and effort count. `pieces.conclusion` tells what they prove."""
+    def search_piece(
+        self, state: str, iteration: Iteration, piece: range, stop: StopFlag
+    ) -> Outcome:
+        plan = Plan.loads(iteration.plan)
+        if iteration.solution is not None:
+            plan = plan._replace(refund_at=NO_REFUND)  # only a shorter path is of any use now
 
-        def fill(boards: Boards, own: Solutions, limits: Limits, stop: StopFlag) -> None:
+        def fill(boards: States, own: Solutions, limits: Limits, stop: StopFlag) -> None:
             course = Course(plan.refund_at, (piece.start, piece.stop), plan.shared_depth)
             one_iteration = _budget(limits, stop)._replace(pause_nodes=0)
             self.runner.search(boards[0], own, one_iteration, plan.route, course)
@@ -84,13 +85,13 @@ class PatternSolver(TileSolver):
 
     def _deepen(
         self, board: Array, shared: Solutions, budget: Budget, stop: StopFlag, hard_nodes: float
-    ) -> None:
+    ) -> Plan | None:
         """Search one board in a copy of its row, since another thread may read the row itself."""
         own = Solutions(*map(np.copy, shared))
-        if plan := Planner(self.runner, board, own, budget, stop).run(hard_nodes):
-            self.plan, own.status[0] = plan, HARD
+        plan = Planner(self.runner, board, own, budget, stop).run(hard_nodes)
         for column, value in zip(shared[::-1], own[::-1], strict=True):  # the status last
             column[:] = value
+        return plan
 
 
 def _budget(limits: Limits, stop: StopFlag) -> Budget:

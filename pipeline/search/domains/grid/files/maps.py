@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from pipeline.files.map_rows import BLANK, rows_of
 from pipeline.files.reading import InputFile, Reading
 from pipeline.files.text import Line, held, located
 from pipeline.search.domains.grid.domain import LONGEST_SIDE, OPEN, WALL, WATER, Cell, GridDomain
+from pipeline.search.domains.grid.files.rows import BLANK, rows_of
 
 _WALLS, _OTHER_WALLS = "1#@OTW", "█%Xx*"
 _MARKS = "SGABEFPsgabef"

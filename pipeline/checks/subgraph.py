@@ -1,0 +1,164 @@
+"""A part of a state space, with what is known of its costs, in one form for every domain."""
+
+import heapq
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeline.checks.walkers import Walker
+from pipeline.search.arrays import Array
+from pipeline.search.space import Edges
+
+_ROUNDING = 1e-15
+
+
+class Label(NamedTuple):
+    """What the store knows of an instance. Subgraph explains the two bounds."""
+
+    number: int
+    state: str
+    split: str
+    proven: float
+    reached: float
+    solution: str | None
+    """The path that gives `reached`."""
+
+
+class Example(NamedTuple):
+    """A state, for people."""
+
+    state: str
+    number: int | None = None
+    """The instance that it is, or belongs to."""
+    path: str | None = None
+
+
+class Subgraph:
+    """The first `size` states are under examination. The others are their successors.
+
+    Costs and bounds are multiplied by `sign`, so that less is better even where they are profits.
+    """
+
+    def __init__(
+        self, walker: Walker, states: Array, edges: Edges, example: Callable[[int], Example]
+    ) -> None:
+        self.walker, self.states, self.size = walker, states, len(edges.first) - 1
+        self._example, self._stakes, self.sign = example, None, 1
+        self.noise = 0.0
+        """A rounding error in the estimates that their own size does not show."""
+        instance, costs = walker.instance, edges.costs
+        if walker.domain.maximises:
+            # A move's cost is the profit that it gives up, so the rest of the stake is won.
+            self._stakes = stakes = np.array([instance.stake(state) for state in states])
+            costs = costs - stakes[: self.size].repeat(np.diff(edges.first)) + stakes[edges.targets]
+            self.sign, self.noise = -1, _ROUNDING * stakes.max() / instance.scale
+        self.edges = edges._replace(costs=costs if instance.scale == 1 else costs / instance.scale)
+        self.proven = np.full(len(states), -math.inf)
+        """No path is better than this. Infinite where none exists."""
+        self.reached = np.full(len(states), math.inf)
+        """A known path is this good."""
+        self.is_goal = walker.are_goals(states)
+        self.settle(self.is_goal, 0.0)
+
+    def settle(self, which: Array | slice | int, costs: Array | float) -> None:
+        self.proven[which] = self.reached[which] = costs
+
+    def in_true_units(self, remaining: Array) -> Array:
+        """Of the first states, from a search's units: as a cost, or as the profit still to win."""
+        shown = remaining if self._stakes is None else self._stakes[: len(remaining)] - remaining
+        return shown if self.walker.instance.scale == 1 else shown / self.walker.instance.scale
+
+    def texts(self, indices: Sequence[int]) -> list[str | None]:
+        """Each state as an instance, where the domain can write it."""
+        texts = self.walker.as_starts(self.states[indices])
+        # The start of a dataset's instance has a text even where no other state does.
+        return [
+            t or (None if n else self.example(0).state) for n, t in zip(indices, texts, strict=True)
+        ]
+
+    def example(self, index: int) -> Example:
+        if index < self.size:
+            return self._example(index)
+        return Example(self.walker.instance.describe(self.states[index]))
+
+
+def labelled(walker: Walker, labels: Sequence[Label]) -> Subgraph:
+    def example(index: int) -> Example:
+        return Example(labels[index].state, labels[index].number, labels[index].solution)
+
+    starts = walker.starts([label.state for label in labels])
+    found = Subgraph(walker, *walker.with_successors(starts), example)
+    found.proven[: found.size] = [label.proven for label in labels]
+    found.reached[: found.size] = [label.reached for label in labels]
+    return found
+
+
+def along_paths(walker: Walker, labels: Sequence[Label]) -> Subgraph:
+    """The states after each move of the labels' optimal paths, which must have some."""
+    starts = walker.starts([label.state for label in labels])
+    origins, states, remaining = walker.along(starts, [label.solution or "" for label in labels])
+
+    def example(index: int) -> Example:
+        route = states[index : np.searchsorted(origins, origins[index], "right")]
+        return Example(*walker.spell(route, labels[origins[index]].number))
+
+    found = Subgraph(walker, *walker.with_successors(states), example)
+    found.settle(slice(found.size), found.sign * found.in_true_units(remaining))
+    return found
+
+
+def near_goal(walker: Walker, number: int | None, wanted: int) -> Subgraph:
+    """The states nearest to the goal, or that alone if moves cannot be reversed.
+
+    In a space they are whole levels, so there may be more than `wanted`.
+    """
+    goal, seen = walker.goal, set()
+    states, distances, onward = list[list[int]](), list[float](), list[int]()
+    frontier = [(0.0, goal.tolist(), -1)]
+    while frontier and len(states) < wanted:
+        distance, start = frontier[0][0], len(states)
+        room = math.inf if walker.domain.space else wanted
+        while frontier and frontier[0][0] == distance and len(states) < room:
+            _, state, successor = heapq.heappop(frontier)
+            if tuple(state) not in seen:
+                seen.add(tuple(state))
+                states.append(state)
+                distances.append(distance)
+                onward.append(successor)
+        if walker.domain.reversible and start < len(states) < wanted:
+            level = np.array(states[start:], goal.dtype)
+            origins, _, parents, costs = walker.arcs(level, backward=True)
+            for entry in zip(
+                (distance + costs).tolist(), parents.tolist(), start + origins, strict=True
+            ):
+                heapq.heappush(frontier, entry)
+    rows = np.array(states, goal.dtype)
+
+    def example(index: int) -> Example:
+        route = [index]
+        while onward[route[-1]] >= 0:
+            route.append(onward[route[-1]])
+        return Example(*walker.spell(rows[route], number))
+
+    found = Subgraph(walker, *walker.with_successors(rows), example)
+    found.settle(slice(found.size), np.array(distances) / walker.instance.scale)
+    return found
+
+
+def block(walker: Walker, distances: Array, start: int, stop: int) -> Subgraph:
+    """A share of the whole space, whose `distances` are known by rank."""
+    space = walker.domain.space
+    assert space
+
+    def example(index: int) -> Example:
+        route = [found.states[index]]
+        for _ in range(int(found.reached[index])):
+            children = space.successors(route[-1][None])[2]
+            route.append(children[distances[space.ranks(children)].argmin()])
+        return Example(*walker.spell(np.array(route), None))
+
+    found = Subgraph(walker, *space.block(start, stop), example)
+    found.settle(slice(None), distances[space.ranks(found.states)])
+    return found

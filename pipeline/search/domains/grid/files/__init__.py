@@ -1,0 +1,1 @@
+"""Files of maps and of routes on them."""

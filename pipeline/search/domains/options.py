@@ -1,0 +1,51 @@
+"""The options that describe a problem. Unlike the domains, they are quick to import."""
+
+# ruff: noqa: RUF009
+import re
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from pipeline.errors import InputError
+from pipeline.files.reading import Reading
+
+MOVE_CONVENTIONS = ("blank", "tile", "number")
+MOVE_CONVENTIONS_HELP = (
+    "A move is the blank's direction (default), the tile's, or the tile's number."
+)
+
+
+def _option(description: str, default: Any = None, **details: Any) -> Any:
+    return field(default=default, metadata={"help": description, **details})
+
+
+@dataclass(frozen=True)
+class ProblemOptions:
+    """Each is named as on the command line."""
+
+    puzzle: str | None = _option("Rows by columns.", metavar="RxC")
+    goal: str | None = _option("blank-last (default), blank-first, spiral or a board.", metavar="G")
+    domain: str | None = _option("tiles, grid, graph, knapsack, tsp or FILE.py:CLASS.", metavar="D")
+    map: Path | None = _option("A grid: MovingAI .map, rows of 0 and 1, or a maze.", type=Path)
+    connectivity: int | None = _option("Of a grid.", type=(4, 8))
+    graph: Path | None = _option("A graph: edge list, matrix or DIMACS .gr.", type=Path)
+    directed: bool | None = _option("Of a graph.", opposite="undirected")
+    estimates: tuple[Path, ...] = _option(
+        "A graph heuristic, to the --goal.", (), type=Path, multiple=True
+    )
+    coordinates: Path | None = _option("A graph's places, for straight-line.", type=Path)
+    size: str | None = _option("Generated: a grid, or places, items or cities.", metavar="N|RxC")
+    reading: Reading = field(default_factory=Reading, compare=False)
+    """How to read the files, and afterwards what was read."""
+
+    @property
+    def given(self) -> set[str]:
+        return {f.name for f in fields(self) if f.metadata and getattr(self, f.name) != f.default}
+
+    def sizes(self, default: str) -> list[int]:
+        """The numbers of --size, which must be as many as those of `default`."""
+        parts = (self.size or default).lower().split("x")
+        is_whole = all(re.fullmatch("[0-9]{1,9}", part) for part in parts)
+        if len(parts) != len(default.split("x")) or not is_whole:
+            raise InputError(f"--size {self.size} does not fit this domain; try --size {default}")
+        return list(map(int, parts))

@@ -1,0 +1,210 @@
+"""A state space as arrays, many states at a time.
+
+A domain that has one gets every sampler, splits that respect its symmetries, array exports, path
+states, optimal moves, users' functions and checks of the whole space.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeline.errors import InputError
+from pipeline.search.arrays import Array, States
+from pipeline.search.compiled import kernel
+from pipeline.search.control import StopFlag
+from pipeline.search.draws import fingerprints
+from pipeline.search.problem import ILLEGAL, Problem
+
+_SPELLED = np.array([f" {value}" for value in range(256)], "S4")
+_LARGEST_EXPANDED_BYTES = 16_000_000
+"""Fixed, and not a share of this host's memory, so that a sample is the same everywhere."""
+
+
+class Edges(NamedTuple):
+    first: Array
+    """The edges out of state s are those from first[s] up to first[s + 1]."""
+    targets: Array
+    costs: Array
+
+
+class Paths(NamedTuple):
+    """A row for every state on every path, from its origin to the goal."""
+
+    origins: Array
+    """Places among the states that were given."""
+    steps: Array
+    states: States
+    moves: Array
+    """The move that leaves each state, or -1 at a path's end."""
+
+
+class Space:
+    """Its states share one goal. Every move costs 1, and has an opposite that undoes it.
+
+    The methods here work for any space that is small enough to list. A larger one overrides those
+    that use `_listing`, and any of the others that it can do faster.
+    """
+
+    separator = " "
+    """Between the moves of a solution."""
+    conventions: Mapping[str, str] = {}
+    """The ways to name a move in an export, each with its separator. The first is `moves`."""
+    alternates = False
+    """Whether every move changes the distance by exactly 1."""
+    values = 256
+    """Every number in a state is below this."""
+    block_size = 200_000
+    """A check of the whole space takes this many states at a time."""
+
+    def __init__(
+        self, problem: Problem, goal: Sequence[int], moves: Sequence[str], opposites: Sequence[int]
+    ) -> None:
+        self.problem, self.goal = problem, np.array(goal, np.uint8)
+        self.moves, self.opposites = moves, np.array(opposites)
+
+    def write(self, states: States) -> list[str]:
+        """Each number is spelled in a word of four bytes, whose padding is then dropped."""
+        words = np.ascontiguousarray(_SPELLED[states])
+        words.view(np.uint8)[:, :1] = ord("\n")
+        return words.tobytes().translate(None, b"\0").decode().split("\n")[1:]
+
+    def read(self, texts: Sequence[str]) -> States:
+        """Only what `write` gave."""
+        numbers = np.fromstring(" ".join(texts), np.uint8, sep=" ")
+        return numbers.reshape(len(texts), len(self.goal))
+
+    def write_moves(self, moves: Sequence[int]) -> str:
+        return self.separator.join(self.moves[move] for move in moves)
+
+    def read_moves(self, solution: str) -> list[int]:
+        names = solution.split(self.separator) if solution and self.separator else solution
+        return list(map(self._move_numbers.__getitem__, names))
+
+    def name_moves(self, states: States, moves: Array, convention: str) -> Array:
+        """What one of `conventions` calls each state's move."""
+        return np.array(self.moves)[moves]
+
+    def legal(self, states: States) -> Array:
+        """For each state and move."""
+        found = np.empty((len(states), len(self.moves)), np.bool_)
+        _find_legal(self.problem, np.ascontiguousarray(states), found)
+        return found
+
+    def play(self, states: States, moves: Array) -> States:
+        """Each state after its move, which must be legal."""
+        _play_each(self.problem, children := states.copy(), np.ascontiguousarray(moves))
+        return children
+
+    def successors(self, states: States) -> tuple[Array, Array, States]:
+        """For every legal move: the row of `states` that it leaves, its number, and its result."""
+        origins, moves = np.nonzero(self.legal(states))
+        return origins, moves, self.play(states[origins], moves)
+
+    def images(self, states: States) -> Iterator[States]:
+        """`states` under each symmetry that keeps distances, the identity among them."""
+        yield states
+
+    def follow(self, states: States, solutions: Sequence[str | None]) -> Paths:
+        """A state with no solution is a path of one state."""
+        each = [[*self.read_moves(solution or ""), -1] for solution in solutions]
+        lengths = np.array(list(map(len, each)), np.int64)
+        moves = np.fromiter((move for path in each for move in path), np.int64, lengths.sum())
+        firsts, origins = lengths.cumsum() - lengths, np.repeat(np.arange(len(each)), lengths)
+        along = states[origins]
+        for step in range(lengths.max(initial=1) - 1):
+            rows = firsts[lengths > step + 1] + step
+            along[rows + 1] = self.play(along[rows], moves[rows])
+        return Paths(origins, np.arange(len(origins)) - firsts[origins], along, moves)
+
+    def layers(self) -> Iterator[States]:
+        """The states at each distance, from 0, for as deep as memory allows.
+
+        They end with an empty layer if the space is exhausted, and otherwise with one that is too
+        large to expand.
+        """
+        layer, previous = self.goal[None], self._keys(self.goal[None])
+        while True:
+            yield layer
+            if not 0 < layer.nbytes <= _LARGEST_EXPANDED_BYTES:
+                return
+            children, current = self.successors(layer)[2], self._keys(layer)
+            keys, firsts = np.unique(self._keys(children), return_index=True)
+            is_old = _contains(previous, keys) | _contains(current, keys)
+            previous, layer = current, children[firsts[~is_old]]
+
+    @property
+    def size(self) -> int:
+        """How many states can reach the goal."""
+        return len(self._listing[0])
+
+    def solvable(self, states: States) -> Array:
+        return _contains(self._keys(self._listing[0]), self._keys(states))
+
+    def numbered(self, start: int, stop: int) -> States:
+        """The solvable states from one place up to another, in some fixed order."""
+        return self._listing[0][start:stop]
+
+    def sample(self, seed: int, start: int, stop: int) -> States:
+        """Places `start` to `stop` of a shuffle of the solvable states."""
+        states = self._listing[0]
+        return states[np.argsort(fingerprints(states, f"sample {seed}"))[start:stop]]
+
+    def ranks(self, states: States) -> Array:
+        """A number below `size` for each solvable state."""
+        return np.searchsorted(self._keys(self._listing[0]), self._keys(states))
+
+    def distances(self, stop: StopFlag) -> Array:
+        """A byte for each rank."""
+        return self._listing[1]
+
+    def block(self, start: int, stop: int) -> tuple[States, Edges]:
+        """That share of all states, followed by any successors of theirs, and their edges."""
+        return self.with_successors(self.numbered(start, stop))
+
+    def with_successors(self, states: States) -> tuple[States, Edges]:
+        origins, _, children = self.successors(states)
+        first = np.searchsorted(origins, np.arange(len(states) + 1))
+        edges = Edges(first, len(states) + np.arange(len(children)), np.ones(len(children)))
+        return np.concatenate([states, children]), edges
+
+    @cached_property
+    def _move_numbers(self) -> dict[str, int]:
+        return {name: move for move, name in enumerate(self.moves)}
+
+    @cached_property
+    def _listing(self) -> tuple[States, Array]:
+        """Every solvable state in ascending order, and its distance."""
+        layers = list(self.layers())
+        if len(layers[-1]) or len(layers) > 256:
+            raise InputError("this puzzle has too many states to list")
+        states = np.concatenate(layers)
+        distances = np.repeat(np.arange(len(layers), dtype=np.uint8), list(map(len, layers)))
+        order = np.argsort(self._keys(states))
+        return states[order], distances[order]
+
+    def _keys(self, states: States) -> Array:
+        """One value for each state, and never the same for two. Words sort faster than bytes."""
+        width = len(self.goal)
+        if self.values**width > 2**64:
+            return np.ascontiguousarray(states).view(f"V{width}").ravel()
+        places = np.uint64(self.values) ** np.arange(width, dtype=np.uint64)[::-1]
+        return np.asarray(np.einsum("bc,c->b", states, places, dtype=np.uint64))
+
+
+def _contains(ascending: Array, keys: Array) -> Array:
+    return np.asarray(ascending.take(np.searchsorted(ascending, keys), mode="clip") == keys)
+
+
+@kernel
+def _find_legal(problem: Problem, states: States, found: Array) -> None:
+    for row in range(len(states)):
+        for move in range(found.shape[1]):
+            found[row, move] = problem.cost(states[row], move) != ILLEGAL
+
+
+@kernel
+def _play_each(problem: Problem, states: States, moves: Array) -> None:
+    for row in range(len(states)):
+        problem.play(states[row], moves[row])

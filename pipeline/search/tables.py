@@ -1,0 +1,99 @@
+"""What a domain offers so that hstar can build, keep, send and use its pattern databases."""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from pipeline.search.arrays import Array, States
+from pipeline.search.problem import Heuristic
+
+T = TypeVar("T")
+
+PDB = "pdb"
+"""The heuristic that stands for a command's tables."""
+
+_SERIAL_SHARE = 0.2  # of a build, mostly checkpoints
+
+
+class Needs(NamedTuple):
+    entries: int
+    core_seconds: float
+    build_memory: int
+    disk: int
+    """Also what the table takes in the memory of each process that solves with it."""
+
+    def seconds(self, cores: int) -> float:
+        return self.core_seconds * (_SERIAL_SHARE + (1 - _SERIAL_SHARE) / cores)
+
+
+class BuildSite(Protocol):
+    """What a build is given: threads, a listener and a checkpoint."""
+
+    def on_threads(self, work: Callable[[range], T], chunks: Sequence[range]) -> Iterator[T]:
+        """Raises StoppedError when the build is to end."""
+
+    def report(self, share_done: float) -> None: ...
+
+    def save_if_due(self, arrays: Sequence[Array], **progress: int) -> None: ...
+
+    def restore(self, arrays: Sequence[Array]) -> dict[str, Any] | None:
+        """Fill `arrays` from the checkpoint, and return its `progress`. None leaves them spoilt."""
+
+    @property
+    def has_checkpoint(self) -> bool: ...
+
+
+class TableSpec(Hashable, Protocol):
+    """All that determines one table's bytes."""
+
+    @property
+    def name(self) -> str: ...
+
+    def header(self) -> dict[str, Any]:
+        """For its file, as JSON values."""
+
+    def needs(self) -> Needs: ...
+
+    def empty(self) -> Array:
+        """Room for its bytes."""
+
+    def build(self, site: BuildSite) -> Array:
+        """Raises RuntimeError unless an independent check has verified every entry."""
+
+
+class TableSet(NamedTuple):
+    groups: tuple[str, ...] = ()
+    """The pieces of each table that makes up `pdb`, as a user names them."""
+    own: tuple[TableSpec, ...] = ()
+    alternatives: tuple[TableSpec, ...] = ()
+    """Further tables, for which only the domain's labeller has a use."""
+
+    @property
+    def every(self) -> tuple[TableSpec, ...]:
+        return self.own + self.alternatives
+
+    @property
+    def described(self) -> str | None:
+        """As the store keeps it."""
+        return " ".join(self.groups) or None
+
+    def without_alternatives(self) -> "TableSet":
+        return self._replace(alternatives=())
+
+
+class LoadedTables(Protocol):
+    @property
+    def heuristic(self) -> Heuristic:
+        """`pdb` for the generic searches."""
+
+    def estimates(self, states: States) -> Array:
+        """`pdb` for solvable states."""
+
+
+class PatternDatabases(Protocol):
+    def defaults(self) -> Iterator[TableSet]:
+        """From the strongest to the smallest."""
+
+    def named(self, groups: Sequence[str], *, completed: bool) -> TableSet:
+        """If `completed`, with small tables for the pieces that `groups` leave out."""
+
+    def loaded(self, tables: TableSet, arrays: Mapping[TableSpec, Array]) -> LoadedTables: ...
