@@ -15,12 +15,13 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from pipeline.search.patterns import solver
+
 from pipeline import host
 from pipeline.cli import running
 from pipeline.cli.main import hstar
 from pipeline.jobs.context import Context
 from pipeline.jobs.execute import execute
-from pipeline.search.patterns import solver
 from scripts.lab.servers import Postgres, postgres_program
 
 HERE = Path(__file__).parent.absolute()

@@ -60,8 +60,8 @@ def read_scenarios(file: InputFile, domain: GridDomain) -> Iterator[Entry]:
                 raise InputError(f"this is for a map of {height}x{width}, not {domain.puzzle}")
             state = domain.parse_state(f"{y},{x} -> {goal_y},{goal_x}")
             cost = to_number(cells[-1])
-        # A cost of 0 between two cells is how a scenario says that it has none.
-        is_known = cost > 0 or (cost == 0 and (x, y) == (goal_x, goal_y))
+        # Unless the route stays on one open cell, a cost of 0 says that there is none.
+        is_known = cost > 0 or ((x, y) == (goal_x, goal_y) and domain.terrain_at(y, x) != WALL)
         count += 1
         yield Entry(state, cost if is_known and domain.connectivity == 8 else None)
     file.report(plural(count, "MovingAI scenario"))
