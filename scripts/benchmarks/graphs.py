@@ -29,6 +29,11 @@ def run(folder: Path) -> None:
         np.savetxt(folder / name, edges, row, header=header, comments="")
         show(f"{_EDGES:,} edges among {places:,} places: {name}", _solve(folder / name))
 
+    ends = np.sort(random.integers(1, _EDGES + 1, (_EDGES, 2)))
+    ends[0] = 1, 2
+    np.savetxt(folder / "sparse.csv", ends, "%d,%d,1", header="from,to,cost", comments="")
+    show(f"{_EDGES:,} edges among {len(np.unique(ends)):,} places", _solve(folder / "sparse.csv"))
+
     costs = np.triu(random.integers(1, 10_000, (_SIDE, _SIDE), np.int32), 1)
     names = np.arange(1, _SIDE + 1, dtype=np.int32)
     header = ",".join(["", *map(str, names)])

@@ -27,7 +27,7 @@ Predictions = Iterator[tuple[str, float]]
 """Canonical states. NaN is a prediction that is missing."""
 
 _BATCH = 20_000
-_PREDICTION = Role("prediction", ["prediction|estimate|h"], is_number)
+_PREDICTION = Role("prediction", ["prediction|estimate|h"], lambda t: is_number(t) or t == "nan")
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from pipeline.search.domains.tiles.notation import count_tiles, parse_board, par
 
 _STATEMENT = re.compile(r'[\s"#]*(goal|puzzle)\s*[:=](.*)', re.IGNORECASE)
 _SHAPE = re.compile(r"[0-9]{1,2} ?[x\u00d7] ?[0-9]{1,2}", re.IGNORECASE)
-_SIZE = re.compile(r"([0-9]{1,2})(?:(?: ?[xX] ?| )([0-9]{1,2}))?")
+_SIZE = re.compile(r"([0-9]{1,2})(?:(?: ?[xX,;] ?|\s+)([0-9]{1,2}))?")
 _DIGITS_OF_A_YEAR = 4
 _LEADING_ID = re.compile(r'"?([^\s,;:")\[(/|]+)"?([:)]?)[\s,;|]*(.+)')
 _RUN_TOGETHER = re.compile(r"[0-9xXbB_ ]+")
@@ -211,8 +211,9 @@ class _Reader:
             re.split("[,;\t]", text),
             plain_name(self._file.path).suffix.lower() in (".csv", ".tsv"),
         )
-        counts_up = cells in ([str(first + n) for n in range(len(cells))] for first in (0, 1))
-        if is_table and counts_up and self._file.hint("header") != "no":
+        numbers = [str(column) for column in range(len(cells) + 1)]
+        counts_up = cells == numbers[1:] or (is_table and cells == numbers[:-1])
+        if counts_up and self._file.hint("header") != "no":
             raise InputError(
                 "this row could be a board or the numbers of the columns; "
                 "give --header no or --header yes"

@@ -16,7 +16,7 @@ from pipeline.search.world import listed, tidy
 
 _BYSTANDER = re.compile(
     r"#|unnamed_[0-9]+|index_level_0|(edge|link|road|row|item|osm|f)?_?(id|index|number|no|nr)"
-    r"|key|label|type|colou?r|date|year|timestamp|notes?|comments?|lat(itude)?|lon(gitude)?"
+    r"|key|type|colou?r|date|year|timestamp|notes?|comments?|lat(itude)?|lon(gitude)?"
 )
 """Headings that are understood, so that their columns get no role by order."""
 _NUMERIC = re.compile(r"\W?[0-9]")
@@ -88,7 +88,7 @@ def assign(
     spare = [n for n, name in enumerate(names) if n not in taken and not _BYSTANDER.fullmatch(name)]
     required = [role for role in roles if role.name not in found and role.need is Need.REQUIRED]
     usual = [role for role in roles if role.name not in found and role.need is Need.USUAL]
-    if any(headings):
+    if any(name.strip("#0123456789") for name in names):
         in_order, left = required, fitting(spare, required)
     else:
         in_order, left = (required + usual)[: max(len(spare), len(required))], spare

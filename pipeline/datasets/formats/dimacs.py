@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pipeline.datasets.formats.edge_lists import ROLES, Network, read_edges
 from pipeline.datasets.formats.numbers import to_count
-from pipeline.datasets.formats.places import MOST_PLACES, Places
+from pipeline.datasets.formats.places import MOST_PLACES
 from pipeline.datasets.formats.reading import InputFile
 from pipeline.datasets.formats.sheets import Sheet
 from pipeline.datasets.formats.table import Cells, Rows, Table
@@ -24,15 +24,14 @@ def read_arcs(file: InputFile, directed: bool | None) -> Network:
     line, words = next((row for row in rows if row[1][:1] not in ([], ["c"])), (None, []))
     if len(words) != 4 or words[:2] != ["p", "sp"]:
         raise file.fault(line, "expected p sp PLACES ARCS, as DIMACS shortest-path files begin")
-    places = Places(file)
     with located(file.path, line):
         count, arcs = map(to_count, words[2:])
-        for place in range(1, min(count, MOST_PLACES + 1) + 1):
-            places[str(place)]
+    if count > MOST_PLACES:
+        raise file.fault(line, f"a graph has at most {MOST_PLACES:,} places")
     table = Table(file, cells(file, "a", ["from", "to", "cost"]), ROLES)
-    network = read_edges(table, directed is not False, places)
-    if len(places.names) > count:
-        raise file.fault(None, f"places are numbered from 1 to {count}, not {places.names[count]}")
+    network = read_edges(table, directed is not False, map(str, range(1, count + 1)))
+    for stranger in network.places[count:]:
+        raise file.fault(None, f"places are numbered from 1 to {count}, not {stranger[:20]}")
     if len(network.edges) != arcs:
         raise file.fault(line, f"found {len(network.edges)} arcs, but this line announces {arcs}")
     return network._replace(report=lambda size: file.report(size, "DIMACS"))

@@ -2,8 +2,9 @@
 
 import re
 from array import array
-from collections.abc import Callable, Iterator
-from itertools import chain
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, count
 from string import digits
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from pipeline.datasets.formats.columns import Need, Role
 from pipeline.datasets.formats.numbers import is_number
-from pipeline.datasets.formats.places import Places
+from pipeline.datasets.formats.places import MOST_PLACES, name_places
 from pipeline.datasets.formats.sheets import Sheet
 from pipeline.datasets.formats.table import Batch, Table, texts_of
 from pipeline.errors import InputError
@@ -52,7 +53,7 @@ _SAYS_DIRECTED = re.compile(r"\W*(directed graph|asym)\b", re.IGNORECASE)
 
 
 class Network(NamedTuple):
-    places: Places
+    places: list[str]
     edges: Array
     directed: bool
     report: Callable[[str], None]
@@ -74,42 +75,55 @@ def read_sheet(sheet: Sheet, directed: bool | None) -> Network:
     if file.hint("header"):
         return network
     if any(table.headings):
-        _require_headings(table, network.places.names)
+        _require_headings(table, network.places)
     else:
-        _require_first_edge(table, network.edges)
-        _require_names(table, network.places.names, network.edges)
+        _require_first_edge(table, network.edges, is_csv=sheet.dialect.delimiter == ",")
+        _require_names(table, network.places, network.edges)
     return network
 
 
-def read_edges(table: Table, directed: bool | None, places: Places | None = None) -> Network:
-    places = Places(table.file) if places is None else places
+def read_edges(table: Table, directed: bool | None, places: Iterable[str] = ()) -> Network:
+    """Places are numbered as they are first named, after any `places` that are known already."""
+    next_number = count()
+    numbers = defaultdict(next_number.__next__, zip(places, next_number, strict=False))
     _take_gephis_type(table)
     packed, lines, one_way = bytearray(), array("q"), bytearray()
     for batch in table.batches():
         edges = np.ones(len(batch.lines), EDGE)
-        edges["source"], edges["target"] = _ends(table, batch, places).T
+        pairs = zip(texts_of(batch.values["from"]), texts_of(batch.values["to"]), strict=True)
+        ends = np.fromiter(map(numbers.__getitem__, chain.from_iterable(pairs)), np.int32)
+        edges["source"], edges["target"] = ends[::2], ends[1::2]
         if "cost" in batch.values:
             edges["cost"] = _costs(table, batch)
         if "oneway" in batch.values and directed is not False:
             one_way.extend(_are_one_way(table, batch))
         packed += edges.tobytes()
         lines.extend(batch.lines)
-        if len(lines) > MOST_EDGES:
-            raise table.fault(None, f"a graph has at most {MOST_EDGES:,} edges")
-    if not places.names:
+        if len(lines) > MOST_EDGES or len(numbers) > MOST_PLACES:
+            raise table.fault(
+                None, f"a graph has at most {MOST_PLACES:,} places and {MOST_EDGES:,} edges"
+            )
+    if not numbers:
         raise table.fault(None, "the file has no data")
 
-    edges = np.frombuffer(packed, EDGE)
+    def fault(spelling: int, reason: str) -> InputError:
+        names_it = (edges["source"] == spelling) | (edges["target"] == spelling)
+        return table.fault(lines[names_it.argmax()], reason)
+
+    edges, spellings = np.frombuffer(packed, EDGE), list(numbers)
+    numbers.clear()
+    names, place_of = name_places(table.file, spellings, fault)
+    edges["source"], edges["target"] = place_of[edges["source"]], place_of[edges["target"]]
     conflict = _first_conflict(edges) if directed is None else None
     if any(one_way) or (one_way and conflict is not None):
         edges, directed = _with_ways_back(edges, ~np.frombuffer(one_way, np.bool_)), True
     elif conflict is not None:
-        source, target = (places.names[edges[conflict][end]] for end in ("source", "target"))
+        source, target = (names[edges[conflict][end]] for end in ("source", "target"))
         reason = f"{source} to {target} costs differently each way; give --directed or --undirected"
         raise table.fault(lines[conflict], reason)
     if "cost" not in table.columns:
         table.file.facts["costs"] = "each edge costs 1"
-    return Network(places, edges, bool(directed), table.report)
+    return Network(names, edges, bool(directed), table.report)
 
 
 def _costs(table: Table, batch: Batch) -> Array:
@@ -136,16 +150,6 @@ def _take_gephis_type(table: Table) -> None:
             table.columns.setdefault("oneway", [column])
 
 
-def _ends(table: Table, batch: Batch, places: Places) -> Array:
-    sources, targets = (texts_of(batch.values[end]) for end in ("from", "to"))
-    numbers: list[int] = []
-    try:
-        numbers.extend(map(places.__getitem__, chain(*zip(sources, targets, strict=True))))
-    except InputError as error:
-        raise table.fault(batch.lines[len(numbers) // 2], error) from None
-    return np.array(numbers).reshape(-1, 2)
-
-
 def _pairs(sources: Array, targets: Array) -> Array:
     return np.asarray(sources.astype(np.int64) << 32 | targets)
 
@@ -164,8 +168,9 @@ def _first_conflict(edges: Array) -> int | None:
     cheapest = np.full(len(pairs), np.inf)
     np.minimum.at(cheapest, inverse, edges["cost"])
     mirrored = _pairs(pairs & 0xFFFFFFFF, pairs >> 32)
-    back = np.searchsorted(pairs, mirrored).clip(max=len(pairs) - 1)
-    differs = (pairs[back] == mirrored) & (cheapest[back] != cheapest)
+    _, back, forth = np.intersect1d(pairs, mirrored, assume_unique=True, return_indices=True)
+    differs = np.zeros(len(pairs), np.bool_)
+    differs[forth] = cheapest[forth] != cheapest[back]
     return int(np.argmax(differs[inverse])) if differs.any() else None
 
 
@@ -186,7 +191,7 @@ def headings_or_places(table: Table, columns: list[int]) -> InputError:
     )
 
 
-def _require_first_edge(table: Table, edges: Array) -> None:
+def _require_first_edge(table: Table, edges: Array, is_csv: bool) -> None:
     """With no headings, a first row that fits an edge list may yet be something else."""
     first, others = table.sample[0], edges[1:]
     if not len(others):
@@ -194,13 +199,13 @@ def _require_first_edge(table: Table, edges: Array) -> None:
     named_again = np.unique(np.concatenate([others["source"], others["target"]]))
     # In programming contests, a last line may give the route to find.
     counts_edges = {str(len(others)), str(len(others) - (len(others) > 3))}.intersection(first[1:])
+    is_apart = named_again[0] > 1
+    is_wordy = min(map(len, first)) > 2 or is_number(table.sample[1][0])
     if counts_edges and "".join(first).isdecimal() and len(named_again) <= int(first[0][:9]):
         doubt = f"count the places and edges; give --header no or --lines {table.first_line + 1}-"
-    elif (
-        named_again[0] > 1
-        and not any(map(is_number, first))
-        and (min(map(len, first)) > 2 or is_number(table.sample[1][0]))
-    ):
+    elif is_csv and (first == ["0", "1", "2"] or (first == ["0", "1"] and is_apart)):
+        doubt = "number the columns, as pandas does; give --header no or --header yes"
+    elif is_apart and is_wordy and not any(map(is_number, first)):
         doubt = "be headings, since no other row has these names; give --header no or --header yes"
     else:
         return

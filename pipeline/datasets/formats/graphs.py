@@ -10,7 +10,7 @@ from pipeline.datasets.formats.columns import Role
 from pipeline.datasets.formats.detection import read_table, structured_cells
 from pipeline.datasets.formats.edge_lists import Network
 from pipeline.datasets.formats.numbers import is_number
-from pipeline.datasets.formats.places import Places
+from pipeline.datasets.formats.places import place_finder
 from pipeline.datasets.formats.reading import InputFile, Reading
 from pipeline.datasets.formats.sheets import Sheet
 from pipeline.datasets.formats.table import Table, texts_of
@@ -53,16 +53,14 @@ def read_graph(
         tables[name] = [value for (value,) in _by_place(each, _ESTIMATE, places)]
     points = _by_place(InputFile(coordinates, reading), _POINT, places) if coordinates else None
 
-    names = places.names
-    places.clear()  # the world makes its own index, and a large graph has no room for two
     with located(path):
-        world = GraphWorld(names, edges, directed, points, goal, tables)
+        world = GraphWorld(places, edges, directed, points, goal, tables)
         world.require_fine_sums()
     if not world.sums_are_exact:
         file.facts["sums"] = "the costs have so many decimals that sums are rounded to 16 digits"
     joined = len(world.graph.targets) // (1 if directed else 2)
     kind = "directed edge" if directed else "undirected edge"
-    report(f"{plural(len(names), 'place')}, {plural(joined, kind)}")
+    report(f"{plural(len(places), 'place')}, {plural(joined, kind)}")
     return world
 
 
@@ -87,9 +85,10 @@ def _network(file: InputFile, directed: bool | None) -> Network:
     return edge_lists.read_sheet(sheet, directed)
 
 
-def _by_place(file: InputFile, roles: list[Role], places: Places) -> list[list[float]]:
+def _by_place(file: InputFile, roles: list[Role], places: list[str]) -> list[list[float]]:
     """The numbers that a table gives each place. Those of places with no edges are passed over."""
-    wanted = [Role("place", _PLACE_HEADINGS, lambda name: places.find(name) is not None), *roles]
+    find = place_finder(places)
+    wanted = [Role("place", _PLACE_HEADINGS, lambda name: find(name) is not None), *roles]
     if dimacs.is_dimacs(Sheet(file, wanted)):
         table = Table(file, dimacs.cells(file, "v", ["place", "x", "y"]), wanted)
     else:
@@ -99,7 +98,7 @@ def _by_place(file: InputFile, roles: list[Role], places: Places) -> list[list[f
         columns = (table.numbers(batch, role.name).tolist() for role in roles)
         names = texts_of(batch.values["place"])
         for line, name, *numbers in zip(batch.lines, names, *columns, strict=True):
-            if (place := places.find(name)) is None:
+            if (place := find(name)) is None:
                 strangers[1:] = [name]
                 file.passed_over["unknown place"] += 1
             elif place in values:
@@ -108,7 +107,7 @@ def _by_place(file: InputFile, roles: list[Role], places: Places) -> list[list[f
                 raise table.fault(line, f"numbers must be within {GREATEST_COST:g} of 0")
             else:
                 values[place] = numbers
-    if missing := [name for place, name in enumerate(places.names) if place not in values]:
+    if missing := [name for place, name in enumerate(places) if place not in values]:
         stranger = f", and the graph has no place {strangers[0][:80]!r}" if strangers else ""
         raise file.fault(None, f"no row for {missing[0]} ({len(missing)} missing in all){stranger}")
     table.report(plural(len(values), "place"))

@@ -59,7 +59,9 @@ def _without_words(file: InputFile, lines: list[Line]) -> tuple[dict[str, Line],
     cells = set(_MARKS + _OTHER_WALLS + (file.hint("walls") or ""))
     for number, line in lines:
         text, letters = line.strip(), sum(map(str.islower, set(line) - cells))
-        if text.startswith("#") and not text.endswith("#") and letters > (text[1:2] != " "):
+        is_as_wide = bool(kept) and len(text) == len(kept[-1][1].strip())
+        is_prose = letters > 0 if text[1:2] == " " else letters > 1 and not is_as_wide
+        if is_prose and text.startswith("#") and not text.endswith("#"):
             file.passed_over["comment line"] += 1
         elif (
             letters > 1 and not has_begun and not re.search(r"^sep=|[#\[]|[0-9][\s,;]++[0-9]", text)

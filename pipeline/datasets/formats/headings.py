@@ -37,6 +37,8 @@ def known_headings(
                 continue
             # Words in a comment, or with only spaces between them, may well be a sentence.
             row, is_prose = dialect.split(below), is_remark or dialect.delimiter == " "
+            if dialect.delimiter == " " and len(columns) > 1:
+                row = with_board_joined(row, len(headings), columns)
             mentions_in_passing = len(columns) == 1 and [0] not in columns.values()
             if is_prose and (len(row) != len(headings) or mentions_in_passing):
                 continue
@@ -56,6 +58,17 @@ def has_unknown_headings(rows: Sequence[Row], columns: Columns, roles: Sequence[
         return False
     alike = (row for row in others if len(row) == len(first) and any(map(is_number, row)))
     return any(could_be_row(row, columns, roles) for row in alike)
+
+
+def with_board_joined(cells: list[str], width: int, columns: Columns) -> list[str]:
+    """Where spaces divide both the cells and a board's tiles, the board spills over its column."""
+    if len(columns.get("state", [])) != 1 or len(cells) <= width:
+        return cells
+    first = columns["state"][0]
+    tiles = cells[first : first + 1 + len(cells) - width]
+    if set(tiles) != set(map(str, range(len(tiles)))):
+        return cells
+    return [*cells[:first], " ".join(tiles), *cells[first + len(tiles) :]]
 
 
 def _named_by(file: InputFile, headings: list[str], roles: Sequence[Role], wholly: bool) -> Columns:

@@ -31,6 +31,7 @@ EXPECTED = Role(
         *("optimal_cost", "optimal_length", "optimal", "expected_cost", "expected_length"),
         *("expected", "solution_length", "h_star", "hstar", "cost", "length", "distance", "depth"),
         *("optimal_moves", "moves", "steps", "opt(imum)?|dist|len"),
+        "(moves|steps|distance|dist|cost)_to_(goal|go|solve)",
         "((opt|optimal|min|shortest|true|sol|solution|path|num|n|no_of|number_of)_?)+"
         "(len|length|cost|moves|steps|dist|distance|depth)",
     ),

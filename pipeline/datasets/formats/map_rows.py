@@ -73,4 +73,5 @@ def _without_size(rows: list[Line]) -> list[Line]:
     if len(rows) < 2 or (len(rows[0][1]) == len(rows[1][1]) and set(rows[0][1]) <= {"0", "1"}):
         return rows
     height, width = len(rows) - 1, len(rows[1][1])
-    return rows[1:] if rows[0][1] in (f"{height}{width}", f"{width}{height}") else rows
+    sizes = f"{height}{width}", f"{width}{height}", f"{height}" * (height == width)
+    return rows[1:] if rows[0][1] in sizes else rows

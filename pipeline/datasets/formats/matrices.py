@@ -8,7 +8,7 @@ import numpy as np
 
 from pipeline.datasets.formats.edge_lists import Network
 from pipeline.datasets.formats.numbers import Decimals, is_number
-from pipeline.datasets.formats.places import Places
+from pipeline.datasets.formats.places import name_places
 from pipeline.datasets.formats.reading import InputFile
 from pipeline.datasets.formats.sheets import Sheet
 from pipeline.datasets.formats.table import SAMPLE_ROWS
@@ -16,6 +16,7 @@ from pipeline.datasets.formats.text import located
 from pipeline.errors import InputError
 from pipeline.search.arrays import Array
 from pipeline.search.domains.graph.world import EDGE, GREATEST_COST
+from pipeline.search.world import tidy
 
 LONGEST_SIDE = 8000
 
@@ -48,12 +49,18 @@ def layout_of(sheet: Sheet, asked: str | None) -> Layout | None:
         return len(rows) == count or (len(sheet.head) == SAMPLE_ROWS and count > len(rows))
 
     # The corner is a word, is empty, or is left out.
-    names, side = top if width > len(top) else top[1:], {row[0] for row in rows}
-    if len(names) > 1 and has_rows(len(names)) and len(side) == len(rows) and side <= set(names):
+    names, side = top if width > len(top) else top[1:], {tidy(row[0]) for row in rows}
+    if (
+        len(names) > 1
+        and has_rows(len(names))
+        and len(side) == len(rows)
+        and side <= set(map(tidy, names))
+    ):
+        has_number_in_corner = width == len(top) and is_number(top[0])
         could_be_edges = top[0] and (sheet.header or (width == 3 and is_number(top[-1])))
-        if asked or not could_be_edges:
+        if asked or not (could_be_edges or has_number_in_corner):
             return Layout(line, names, True, True)
-        if _has_no_loops([row[1:] for row in rows]):
+        if not has_number_in_corner and _has_no_loops([row[1:] for row in rows]):
             raise _doubt(sheet.file, line, "", "--format matrix")
     if sheet.header and not asked:
         return None
@@ -64,7 +71,7 @@ def layout_of(sheet: Sheet, asked: str | None) -> Layout | None:
         raise sheet.file.fault(line, "a matrix needs the same places along both sides")
 
     has_names = has_rows(width) and len(set(top)) == width and _are_costs(rows)
-    if has_names and (asked or (width > 3 and _has_no_loops(rows))):
+    if has_names and (asked or (_has_no_loops(rows) and width > (3 if is_number(top[-1]) else 2))):
         return Layout(line, top, True, False)
     is_square = has_rows(width - 1) and width > 1 and _are_costs([top, *rows])
     if asked or (is_square and (width > 3 or _has_no_loops([top, *rows]))):
@@ -90,14 +97,18 @@ def read_matrix(sheet: Sheet, layout: Layout, directed: bool | None) -> Network:
     if directed is None:
         directed = _is_directed(file, costs)
 
+    names, _ = name_places(file, layout.names, lambda _, reason: file.fault(layout.line, reason))
+    if len(names) < size:
+        raise file.fault(layout.line, "a matrix names each place once along a side")
+
     # A loop keeps a place that has no edges. Places are numbered as the rows first name them.
-    places, numbers = Places(file), np.full(size, -1)
+    places, numbers = list[str](), np.full(size, -1)
     edges, filled = np.empty(size + np.isfinite(costs).sum(), EDGE), 0
     for source in order:
         targets = np.concatenate([[source], np.flatnonzero(np.isfinite(costs[source]))])
-        with located(file.path, layout.line):
-            for new in targets[numbers[targets] < 0]:
-                numbers[new] = places[layout.names[new]]
+        for new in targets[numbers[targets] < 0]:
+            numbers[new] = len(places)
+            places.append(names[new])
         row, filled = edges[filled : filled + len(targets)], filled + len(targets)
         row["source"], row["target"] = numbers[source], numbers[targets]
         row["cost"], row["cost"][0] = costs[source, targets], 0
@@ -110,12 +121,12 @@ def _costs(sheet: Sheet, layout: Layout) -> tuple[Array, list[int]]:
     sample = (cell for _, cells in sheet.top() for cell in cells)
     decimals = Decimals(file.hint("decimal"), sample, sheet.dialect.delimiter == ";")
     costs, order = np.full((size, size), _BLANK), list[int]()
-    awaited = {name: n for n, name in enumerate(layout.names)}
+    awaited = {tidy(name): n for n, name in enumerate(layout.names)}
     for line, cells in sheet.rows(
         layout.line, {"from": [0]} if layout.has_side else {}, layout.has_top
     ):
         with located(file.path, line):
-            name = cells.pop(0) if layout.has_side else next(iter(awaited), "")
+            name = tidy(cells.pop(0)) if layout.has_side else next(iter(awaited), "")
             if name not in awaited:
                 raise InputError("a matrix needs the same places along both sides")
             if any(cells[size:]):

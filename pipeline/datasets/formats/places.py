@@ -1,9 +1,14 @@
-"""The places of a graph, numbered in the order in which its file first names them."""
+"""Which spellings in a graph's files name the same place."""
 
 import re
+from collections.abc import Callable
+from itertools import compress
+
+import numpy as np
 
 from pipeline.datasets.formats.reading import InputFile
 from pipeline.errors import InputError
+from pipeline.search.arrays import Array
 from pipeline.search.domains.graph.world import ARROW
 from pipeline.search.world import tidy
 
@@ -11,54 +16,49 @@ MOST_PLACES = 1_000_000
 _WHOLE_WITH_POINT = re.compile(r"^([0-9]+)\.0+$")
 
 
-class Places(dict[str, int]):
-    """Each spelling's number. Looking up a new name adds the place."""
+def name_places(
+    file: InputFile, spellings: list[str], fault: Callable[[int, str], InputError]
+) -> tuple[list[str], Array]:
+    """The places' names, and each spelling's place. `fault` locates a spelling by its index."""
+    names, name_case = spellings.copy(), file.hint("name-case")
+    for index, spelling in enumerate(spellings):
+        if not (spelling.isascii() and spelling.isalnum()):
+            if flaw := _flaw(spelling):
+                raise fault(index, f"a place's name {flaw}")
+            if (name := tidy(spelling)) != spelling:
+                names[index] = name
 
-    def __init__(self, file: InputFile) -> None:
-        self.names: list[str] = []
-        self._name_case = file.hint("name-case")
-        self._by_key: dict[str, int] = {}
-        """Only for names that differ from their key, which saves an index where none does."""
-
-    def __missing__(self, spelling: str) -> int:
-        name = spelling if spelling.isascii() and spelling.isalnum() else _checked(spelling)
-        if (number := self.find(name)) is None:
-            number = len(self.names)
-            if number == MOST_PLACES:
-                raise InputError(f"a graph has at most {MOST_PLACES:,} places")
-            self.names.append(name)
-            if (key := _key(name)) != name:
-                self._by_key[key] = number
-        elif self.names[number] != name and self._name_case != "same":
-            raise InputError(
-                f"{self.names[number][:80]!r} and {name[:80]!r} could be one place or two; "
-                "give --name-case same or --name-case distinct"
-            )
-        self[name] = self[spelling] = number
-        return number
-
-    def find(self, spelling: str) -> int | None:
-        name = spelling if spelling.isascii() and spelling.isalnum() else tidy(spelling)
-        if name in self or self._name_case == "distinct":
-            return self.get(name)
-        key = _key(name)
-        return self._by_key.get(key, self.get(key))
-
-    def clear(self) -> None:
-        super().clear()
-        self._by_key.clear()
+    # Hashes pick out the few that may be alike, since an index of a million keys is large.
+    key = str if name_case == "distinct" else loosely
+    hashes = np.fromiter(map(hash, map(key, names)), np.int64)
+    _, groups, sizes = np.unique(hashes, return_inverse=True, return_counts=True)
+    earliest, by_key = np.arange(len(names)), dict[str, int]()
+    for index in np.flatnonzero(sizes[groups] > 1).tolist():
+        earliest[index] = first = by_key.setdefault(key(names[index]), index)
+        if names[first] != names[index] and not name_case:
+            doubt = f"{names[first][:80]!r} and {names[index][:80]!r} could be one place or two"
+            raise fault(index, f"{doubt}; give --name-case same or --name-case distinct")
+    is_first = earliest == np.arange(len(names))
+    return list(compress(names, is_first)), (np.cumsum(is_first, dtype=np.int32) - 1)[earliest]
 
 
-def _key(name: str) -> str:
+def loosely(name: str) -> str:
     """What ASH and Ash share, and also 7 and the 7.0 that pandas may make of it."""
     return _WHOLE_WITH_POINT.sub(r"\1", name.casefold()) if "." in name else name.casefold()
 
 
-def _checked(spelling: str) -> str:
-    if not (name := tidy(spelling)):
-        raise InputError("a place's name is missing")
-    if ARROW.search(name):
-        raise InputError("a place's name cannot hold an arrow")
+def place_finder(names: list[str]) -> Callable[[str], int | None]:
+    """For the tables that go with a graph. Spelling matters only if it tells places apart."""
+    numbers = {loosely(name): place for place, name in enumerate(names)}
+    if len(numbers) == len(names):
+        return lambda name: numbers.get(loosely(tidy(name)))
+    numbers = {name: place for place, name in enumerate(names)}
+    return lambda name: numbers.get(tidy(name))
+
+
+def _flaw(spelling: str) -> str | None:
+    if not spelling.strip():
+        return "is missing"
     if "\n" in spelling:
-        raise InputError("a place's name runs over several lines, so a quotation mark may be open")
-    return name
+        return "runs over several lines, so a quotation mark may be open"
+    return "cannot hold an arrow" if ARROW.search(spelling) else None

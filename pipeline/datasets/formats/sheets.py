@@ -17,7 +17,12 @@ from itertools import takewhile
 
 from pipeline.datasets.formats.columns import Columns, Need, Role, could_be_row, headed
 from pipeline.datasets.formats.dialects import DELIMITERS, Dialect, likely_delimiter
-from pipeline.datasets.formats.headings import REMARK, has_unknown_headings, known_headings
+from pipeline.datasets.formats.headings import (
+    REMARK,
+    has_unknown_headings,
+    known_headings,
+    with_board_joined,
+)
 from pipeline.datasets.formats.reading import InputFile
 from pipeline.datasets.formats.table import SAMPLE_ROWS, Cells, Rows
 from pipeline.datasets.formats.text import MOST_TITLE_ROWS, Line, Row, located
@@ -105,7 +110,10 @@ class Sheet:
                 headings = top[0].cells
 
         def rows(_: Sequence[int]) -> Rows:
-            return self._regular(self.rows(line, columns, any(headings)), headings)
+            typed = self.rows(line, columns, any(headings))
+            if self.dialect.delimiter == " " and "state" in columns:
+                typed = ((n, with_board_joined(row, len(headings), columns)) for n, row in typed)
+            return self._regular(typed, headings)
 
         return Cells(headings, rows, semicolons=self.dialect.delimiter == ";")
 
@@ -182,6 +190,8 @@ class Sheet:
         if answer := self.file.hint("comments"):
             return answer == "yes" or bool(REMARK.match(line))
         cells = self.dialect.split(line)
+        if self.header and self.dialect.delimiter == " ":
+            cells = with_board_joined(cells, len(self.header.cells), columns)
         leader = next((role for role, found in columns.items() if found == [0]), None)
         if len(cells) < 2 or (REMARK.match(line) and leader != "state"):
             return True

@@ -88,6 +88,7 @@ def test_text_as_people_save_it(read, saved, text):
         ("5: 123405\n7) 0 1 2/4 5 3\n", [None, None]),
         (f"5. {A}\n7. {B}\n", [None, None]),
         (f"id,board,Length (moves)\n5,{A},1\n7,{B},\n", [1, None]),
+        (f"no board dist nodes\n5 {A} 1 9\n7 {B} 3 12\n", [1, 3]),
         ("id board moves\n5 123405 1\n7 012453 3\n", [1, 3]),
         (f"#,state,moves\n5,{A},R\n7,{B},RRD\n", [None, None]),
         (",0,1,2,3,4,5,cost\n5,1,2,3,4,0,5,1.0\n7,0,1,2,4,5,3,3.0\n", [1, 3]),

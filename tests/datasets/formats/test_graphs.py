@@ -91,6 +91,13 @@ def test_published_dialects(write, text, expected):
             "--name-case same",
             both_ways({("1", "2"): 2, ("2", "3"): 3}),
         ),
+        ("0,1,2\nA,B,2\nB,C,3\n", "number the columns", "--header yes", PATH),
+        (
+            "0 2 -\n2 0 3\n- 3 0\n",
+            "without names",
+            "--format matrix-from-1",
+            both_ways({("1", "2"): 2, ("2", "3"): 3}),
+        ),
         ("My roads\nA B 2\nB C 3\n", "line 1: the cost is missing", "--lines 2-", PATH),
     ],
 )

@@ -61,6 +61,7 @@ def test_a_doubt_names_the_option_that_settles_it(write, text, message, options,
     ("text", "message"),
     [
         ("0 0.1\n", "line 1: '.' is not a cell"),
+        ("....\n#oko\n....\n", "line 2: 'k' is not a cell"),
         ("001\n10\n", "line 2: found 2 cells"),
         ("..#\n#.\n", "line 2: found 2 cells"),
         ("001\n120\n", "line 2: '2' is not a cell"),

@@ -2,6 +2,7 @@
 
 import difflib
 import itertools
+import json
 import math
 import re
 from collections.abc import Mapping, Sequence
@@ -140,9 +141,19 @@ class GraphWorld(World):
         return np.array(self._tables[heuristic], np.float64) * self.scale
 
     def settings(self) -> dict[str, Any]:
+        return self._settings(self._edges.tolist())
+
+    def dumps(self) -> str:
+        """The edges are written a part at a time, since as tuples they take ten times the room."""
+        parts = np.array_split(self._edges, 1 + len(self._edges) // 50_000)
+        edges = ", ".join(json.dumps(part.tolist())[1:-1] for part in parts)
+        rest = json.dumps({"domain": self.domain, **self._settings([])}, ensure_ascii=False)
+        return rest.replace('"edges": []', f'"edges": [{edges}]', 1)
+
+    def _settings(self, edges: list[Any]) -> dict[str, Any]:
         return {
             "places": self.places,
-            "edges": self._edges.tolist(),
+            "edges": edges,
             "directed": self._directed,
             "coordinates": self._coordinates,
             "goal": self._goal,
