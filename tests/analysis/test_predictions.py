@@ -1,3 +1,4 @@
+import gzip
 import io
 import math
 
@@ -7,6 +8,7 @@ import pyarrow.parquet
 import pytest
 
 from pipeline.analysis.checks import predictions
+from pipeline.datasets.formats.reading import Hint, Reading
 from pipeline.errors import InputError
 from pipeline.search.domains.tiles.world import TileWorld
 from tests import oracle
@@ -79,6 +81,15 @@ def test_each_way_of_saving_gives_the_same_predictions(tmp_path, file):
 def test_a_bad_file_gets_its_cause(tmp_path, file, message):
     with pytest.raises(InputError, match=message), predictions.spooled(saved(tmp_path, file), FOUR):
         pass
+
+
+def test_an_option_picks_the_predictions_and_one_line_says_so(tmp_path):
+    file = "p.csv.gz", gzip.compress(b"state,a,b\n1230,9,0\n1203,9,1.5\n")
+    reading = Reading([Hint("column", "prediction=b")])
+    assert list(predictions.read(saved(tmp_path, file), FOUR, reading)) == EXPECTED
+    assert reading.summary() == [
+        "read p.csv.gz: 2 predictions; state = state, prediction = b; ignored a"
+    ]
 
 
 def test_missing_predictions_are_counted_and_spoil_the_proof(labelled):
