@@ -93,8 +93,8 @@ def read_scenarios(file: InputFile, world: GridWorld) -> Iterator[Entry]:
                 raise InputError(f"this is for a map of {height}x{width}, not {world.puzzle}")
             state = world.parse_state(f"{y},{x} -> {goal_y},{goal_x}")
             cost = to_number(cells[-1])
-        # A cost of 0 between two cells is how a scenario says that it has none.
-        is_known = cost > 0 or (cost == 0 and (x, y) == (goal_x, goal_y))
+        # Unless the route stays on one open cell, a cost of 0 says that there is none.
+        is_known = cost > 0 or ((x, y) == (goal_x, goal_y) and world.terrain_at(y, x) != WALL)
         count += 1
         yield Entry(state, cost if is_known and world.connectivity == 8 else None)
     file.report(plural(count, "MovingAI scenario"))

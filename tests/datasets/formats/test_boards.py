@@ -134,6 +134,12 @@ def test_json_numpy_and_parquet_are_known_by_their_content(read, content):
     assert states(read(content)) == [A, B]
 
 
+def test_the_highest_number_is_the_blank_only_where_the_blank_comes_last(read):
+    assert states(read("1 2 3\n4 6 5\n")) == [A]
+    with pytest.raises(InputError, match="tile 6 is too high"):
+        read("1 2 3\n4 6 5\n", goal="blank-first")
+
+
 @pytest.mark.parametrize("board", [BOARDS[0], BOARDS[0].reshape(2, 3), BOARDS[:1]])
 def test_an_array_may_be_one_board(read, board):
     assert states(read(saved_by(np.save, board)) + read(json.dumps(board.tolist()))) == [A, A]

@@ -152,4 +152,8 @@ def test_water_is_crossed_from_water_and_a_route_on_a_wall_is_a_row(lab, write):
     trees = write("type octile\nheight 1\nwidth 3\nmap\n..T\n", "trees.map")
     routes = write("version 1\n0 t 3 1 0 0 1 0 1\n0 t 3 1 0 0 2 0 0\n0 t 3 1 2 0 2 0 0\n")
     lab.label("trees", {"map": trees}, files=(routes,))
-    assert lab.column("trees", "status") == ["optimal", "unsolvable", "unsolvable"]
+    assert lab.column("trees", "status, expected_cost") == [
+        ("optimal", 1),
+        ("unsolvable", None),
+        ("unsolvable", None),
+    ]
