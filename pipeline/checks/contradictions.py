@@ -5,14 +5,14 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from db import evidence
-from pipeline.reports.table import Table
+from pipeline.reports.table import ReportTable
 from pipeline.search.domain import Domain
 from pipeline.text import number, plural
 
 
 class Contradictions(NamedTuple):
     instances: int
-    table: Table
+    table: ReportTable
 
 
 def contradictions(
@@ -27,4 +27,4 @@ def contradictions(
     # In full, since two costs may differ only in a late digit.
     rows = [[*run[:4], *(None if n is None else number(n) for n in run[4:])] for run in runs]
     note = "A solver, a table or the store is at fault. Trust no figure until this is explained."
-    return Contradictions(count, Table("contradictions", title, headers, rows, note))
+    return Contradictions(count, ReportTable("contradictions", title, headers, rows, note))

@@ -15,7 +15,7 @@ from pipeline.files.detection import read_table
 from pipeline.files.instances import as_typed, parses
 from pipeline.files.numbers import MISSING, is_number
 from pipeline.files.reading import InputFile, Reading
-from pipeline.files.table import Batch, Table, text_of
+from pipeline.files.table import Batch, InputTable, text_of
 from pipeline.files.text import fault
 from pipeline.search.domain import Domain
 from pipeline.text import number, plural
@@ -60,7 +60,7 @@ def read(path: Path, domain: Domain, reading: Reading | None = None) -> Predicti
     table.report(plural(count, "prediction"))
 
 
-def _states(table: Table, batch: Batch, domain: Domain) -> list[str]:
+def _states(table: InputTable, batch: Batch, domain: Domain) -> list[str]:
     states = batch.values["state"]
     if (space := domain.space) and isinstance(states[0], list):
         with suppress(ValueError, TypeError):  # the slow way below names the fault
@@ -76,7 +76,7 @@ def _states(table: Table, batch: Batch, domain: Domain) -> list[str]:
     return texts
 
 
-def _values(table: Table, batch: Batch) -> Iterator[float]:
+def _values(table: InputTable, batch: Batch) -> Iterator[float]:
     for line, value in zip(batch.lines, batch.values["prediction"], strict=True):
         if isinstance(value, float) and math.isfinite(value):
             yield value

@@ -9,7 +9,7 @@ from pipeline.checks.audit import NEAR_GOAL, ON_PATHS, OWN, Audit, Pair, Verdict
 from pipeline.checks.depths import whole
 from pipeline.checks.tally import ABSOLUTE_TOLERANCE, FAULTS, RELATIVE_TOLERANCE
 from pipeline.errors import InputError, UnfitHostError
-from pipeline.reports.table import Table, percent, ratio
+from pipeline.reports.table import ReportTable, percent, ratio
 from pipeline.search.domain import Domain
 from pipeline.text import number, plural, shortened
 
@@ -75,7 +75,7 @@ def scope(audit: Audit) -> list[str]:
     return lines + [f"Also checked: {' and '.join(beyond)}."] * bool(beyond)
 
 
-def verdict_table(audits: Sequence[Audit]) -> Table:
+def verdict_table(audits: Sequence[Audit]) -> ReportTable:
     rows = [
         [
             verdict.name,
@@ -87,10 +87,10 @@ def verdict_table(audits: Sequence[Audit]) -> Table:
         for verdict in audit.verdicts
     ]
     headers = ["heuristic", "verdict", *_HEADERS, "unchecked edges"]
-    return Table("verdicts", "Verdicts", headers, rows, _TOLERANCE)
+    return ReportTable("verdicts", "Verdicts", headers, rows, _TOLERANCE)
 
 
-def beyond_table(audits: Sequence[Audit]) -> Table:
+def beyond_table(audits: Sequence[Audit]) -> ReportTable:
     """Only where there is something to tell."""
     rows = []
     for verdict in (verdict for audit in audits for verdict in audit.verdicts):
@@ -100,7 +100,7 @@ def beyond_table(audits: Sequence[Audit]) -> Table:
                 where, states = _WHERE[zone].strip(), verdict.total("states", zone)
                 rows.append([verdict.name, where, states, *counts, missing or None])
     headers = ["heuristic", "where", "states", *_HEADERS, "missing"]
-    return Table("beyond", "Beyond the dataset", headers, rows)
+    return ReportTable("beyond", "Beyond the dataset", headers, rows)
 
 
 QUALITIES = (
@@ -127,15 +127,15 @@ def quality(counts: Sequence[Counts], domain: Domain) -> list[float | None]:
     return [ratio(estimates, states), error, ratio(shortfall, states), *shares, judged]
 
 
-def quality_table(audits: Sequence[Audit]) -> Table:
+def quality_table(audits: Sequence[Audit]) -> ReportTable:
     rows = [
         [v.name, *quality(v.by_depth, audit.domain)] for audit in audits for v in audit.verdicts
     ]
     note = "Over all splits. The error is absolute. In the shortfall, errors of both signs cancel."
-    return Table("quality", "Quality", ["heuristic", *QUALITIES], rows, note)
+    return ReportTable("quality", "Quality", ["heuristic", *QUALITIES], rows, note)
 
 
-def split_table(audits: Sequence[Audit]) -> Table:
+def split_table(audits: Sequence[Audit]) -> ReportTable:
     """Of the heuristics that may have seen some of the splits."""
     rows = [
         [verdict.name, row.group, row.states - row.missing, *quality([row], audit.domain)]
@@ -144,10 +144,10 @@ def split_table(audits: Sequence[Audit]) -> Table:
         for row in (verdict.by_split if verdict.may_be_trained else ())
     ]
     headers = ["heuristic", "split", "states", *QUALITIES]
-    return Table("quality-by-split", "Quality by split", headers, rows)
+    return ReportTable("quality-by-split", "Quality by split", headers, rows)
 
 
-def depth_table(audits: Sequence[Audit]) -> Table:
+def depth_table(audits: Sequence[Audit]) -> ReportTable:
     rows = [
         [verdict.name, whole(row.group), row.states - row.missing, *quality([row], audit.domain)]
         for audit in audits
@@ -155,10 +155,10 @@ def depth_table(audits: Sequence[Audit]) -> Table:
         for row in verdict.by_depth
     ]
     headers = ["heuristic", "depth", "states", *QUALITIES]
-    return Table("quality-by-depth", "Quality by depth", headers, rows)
+    return ReportTable("quality-by-depth", "Quality by depth", headers, rows)
 
 
-def dominance_table(audits: Sequence[Audit]) -> Table:
+def dominance_table(audits: Sequence[Audit]) -> ReportTable:
     def witnesses(pair: Pair) -> Iterator[str | None]:
         for found, mark in ((pair.above, 1), (pair.below, -1)):
             if found and pair.relation == "incomparable":
@@ -179,7 +179,7 @@ def dominance_table(audits: Sequence[Audit]) -> Table:
     headers += ["a is greater on", "b is greater on"]
     is_proof = all(verdict.is_complete for audit in audits for verdict in audit.verdicts)
     note = "" if is_proof else "On these states only."
-    return Table("dominance", "Dominance", headers, rows, note)
+    return ReportTable("dominance", "Dominance", headers, rows, note)
 
 
 def counterexamples(audit: Audit) -> Iterator[Counterexample]:
@@ -190,7 +190,7 @@ def counterexamples(audit: Audit) -> Iterator[Counterexample]:
                 yield _counterexample(audit.domain, verdict.name, found)
 
 
-def counterexample_table(audits: Sequence[Audit]) -> Table:
+def counterexample_table(audits: Sequence[Audit]) -> ReportTable:
     rows = [
         [
             *(verdict.name, _offence(audit.domain, kind), _WHERE[zone].strip() or None),
@@ -212,7 +212,7 @@ def counterexample_table(audits: Sequence[Audit]) -> Table:
         "cost",
         "path",
     ]
-    return Table("counterexamples", "Counterexamples", headers, rows)
+    return ReportTable("counterexamples", "Counterexamples", headers, rows)
 
 
 def _offence(domain: Domain, kind: str) -> str:

@@ -8,7 +8,7 @@ import click
 
 from pipeline.cli import options
 from pipeline.cli.output import plural, say, set_farewell, show
-from pipeline.cli.problems import Span
+from pipeline.cli.problems import NumberRange
 from pipeline.errors import InputError
 from pipeline.search.domains.options import MOVE_CONVENTIONS, MOVE_CONVENTIONS_HELP
 from pipeline.settings import Settings
@@ -45,7 +45,7 @@ def _percentages(_context: click.Context, _option: click.Parameter, text: str) -
     multiple=True,
     help="Only rows with this status.",
 )
-@click.option("--depth", type=Span(), help="Only rows with this optimal cost.")
+@click.option("--depth", type=NumberRange(), help="Only rows with this optimal cost.")
 @click.option("--moves", type=click.Choice(MOVE_CONVENTIONS), help=MOVE_CONVENTIONS_HELP)
 @click.option("--paths", is_flag=True, help="A row for every state along each optimal path.")
 @click.option(

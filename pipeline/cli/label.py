@@ -8,7 +8,7 @@ import click
 
 from pipeline.cli import options
 from pipeline.cli.output import command, plural, say, show
-from pipeline.cli.problems import INPUT, Span, with_problem
+from pipeline.cli.problems import INPUT, NumberRange, with_problem
 from pipeline.cli.reading import say_what_was_read
 from pipeline.errors import InputError
 from pipeline.search.domains.options import ProblemOptions
@@ -28,14 +28,16 @@ if TYPE_CHECKING:
 @with_problem
 @click.option("--sample", type=options.Count(), help="This many, uniformly or by --walk.")
 @click.option("--seed", type=options.Count(0), help="Of the sample. Default: 0")
-@click.option("--walk", type=Span(), help="Sample by walks of this many moves from the goal.")
+@click.option(
+    "--walk", type=NumberRange(), help="Sample by walks of this many moves from the goal."
+)
 @click.option(
     "--backtrack/--no-backtrack", default=None, help="Whether a walk may undo a move. Default: no"
 )
 @click.option("--all", "everything", is_flag=True, help="Every solvable state.")
 @click.option("--within", type=options.Count(0), metavar="DEPTH", help="Every state this near.")
 @click.option("--per-depth", type=options.Count(), help="This many at each exact depth.")
-@click.option("--depths", type=Span(), help="For --per-depth. Default: all")
+@click.option("--depths", type=NumberRange(), help="For --per-depth. Default: all")
 @click.option("--pool", metavar="NAME", help="For --per-depth: a labelled dataset of deep states.")
 @click.option(
     "--from", "files", type=INPUT, multiple=True, help="Instances from files; - is standard input."

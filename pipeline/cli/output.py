@@ -13,7 +13,7 @@ from typing import Any, TextIO
 import click
 
 from db.address import name_of, parse_address
-from pipeline.reports.table import Table, Typeset, column_texts, is_numeric
+from pipeline.reports.table import ReportTable, Typeset, column_texts, is_numeric
 from pipeline.text import plural as plural
 from pipeline.text import visible, visible_lines
 
@@ -85,7 +85,7 @@ def print_table(
     _print(Typeset(headers, list(map(is_numeric, columns)), list(zip(*texts, strict=True))))
 
 
-def print_titled(table: Table) -> None:
+def print_titled(table: ReportTable) -> None:
     """Nothing, if it has no rows."""
     if table.rows:
         click.echo(f"\n{click.style(visible(table.title), bold=True)}")
@@ -106,7 +106,7 @@ def _print(table: Typeset) -> None:
     from rich.console import Console
     from rich.text import Text
 
-    grid = rich.table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    grid = rich.table.ReportTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for header, flush_right in zip(table.headers, table.flush_right, strict=True):
         grid.add_column(Text(visible(header)), justify="right" if flush_right else "left")
     for row in table.rows:

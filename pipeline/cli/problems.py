@@ -26,7 +26,7 @@ def problem_option(name: str, **more: Any) -> Callable[[Command], Command]:
     return click.option(f"--{name}", **details, **more)
 
 
-class Span(click.ParamType[range]):
+class NumberRange(click.ParamType[range]):
     """A whole number, or two with a hyphen between them."""
 
     name = "N|A-B"

@@ -10,7 +10,7 @@ from pipeline.cli import options
 from pipeline.cli.check import VIOLATION_FOUND
 from pipeline.cli.output import command, plural, print_titled, say, show, write_data
 from pipeline.errors import InputError
-from pipeline.reports.table import Table
+from pipeline.reports.table import ReportTable
 from pipeline.settings import Settings
 from pipeline.text import visible
 
@@ -88,7 +88,7 @@ def report(
     return 0
 
 
-def _chosen(tables: Sequence[Table], keys: Sequence[str]) -> Sequence[Table]:
+def _chosen(tables: Sequence[ReportTable], keys: Sequence[str]) -> Sequence[ReportTable]:
     by_key = {table.key: table for table in tables}
     for key in keys:
         if key not in by_key:
@@ -99,7 +99,7 @@ def _chosen(tables: Sequence[Table], keys: Sequence[str]) -> Sequence[Table]:
 def _write(
     settings: Settings,
     found: "Report",
-    tables: Sequence[Table],
+    tables: Sequence[ReportTable],
     html: Path | None,
     folder: Path | None,
     form: str,

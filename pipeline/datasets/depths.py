@@ -8,17 +8,17 @@ import numpy as np
 
 from pipeline.datasets.others import Pool
 from pipeline.errors import InputError
-from pipeline.files.entry import Entry
+from pipeline.files.new_instance import NewInstance
 from pipeline.search.arrays import States
 from pipeline.search.draws import fingerprints
 from pipeline.search.space import Space
 
-Filter = Callable[[Iterable[Entry]], Iterator[Entry]]
+Filter = Callable[[Iterable[NewInstance]], Iterator[NewInstance]]
 
 _CHUNK = 10_000
 
 
-def within(space: Space, deepest: int) -> Iterator[Entry]:
+def within(space: Space, deepest: int) -> Iterator[NewInstance]:
     """Nearest first, so that a greater depth only adds rows."""
     found = list(islice(space.layers(), deepest + 1))
     if len(found) <= deepest and len(found[-1]):
@@ -39,7 +39,7 @@ class Quota(NamedTuple):
     pool: Pool | None
     allowed: Filter
 
-    def draw(self) -> tuple[Iterator[Entry], list[str]]:
+    def draw(self) -> tuple[Iterator[NewInstance], list[str]]:
         """The states, and notes on where they fall short of a full and uniform quota."""
         chosen, pooled = {}, []
         for depth, states, is_pooled in self._candidates():
@@ -94,13 +94,13 @@ def _runs(numbers: Iterable[int]) -> list[str]:
     return [spell(range(run[0], run[-1] + 1)) for run in runs]
 
 
-def _in_rounds(space: Space, groups: list[States]) -> Iterator[Entry]:
+def _in_rounds(space: Space, groups: list[States]) -> Iterator[NewInstance]:
     """One state of each depth in turn, so that a greater quota only adds rows."""
     if groups:
         rounds = np.concatenate([np.arange(len(group)) for group in groups])
         yield from _entries(space, np.concatenate(groups)[np.argsort(rounds, kind="stable")])
 
 
-def _entries(space: Space, states: States) -> Iterator[Entry]:
+def _entries(space: Space, states: States) -> Iterator[NewInstance]:
     for start in range(0, len(states), _CHUNK):
-        yield from map(Entry, space.write(states[start : start + _CHUNK]))
+        yield from map(NewInstance, space.write(states[start : start + _CHUNK]))

@@ -14,7 +14,7 @@ from db.records import Dataset
 from pipeline.datasets.others import require_alike
 from pipeline.datasets.producer import domain_of
 from pipeline.datasets.splits import symmetric_fingerprints
-from pipeline.files.entry import Entry
+from pipeline.files.new_instance import NewInstance
 from pipeline.search.arrays import Array
 from pipeline.search.domain import Domain
 from pipeline.search.space import Space
@@ -39,7 +39,7 @@ class Exclusion:
         self._ids = [other.id for other in others]
         self._spaces = [each.space for each in domains if each.space]
 
-    def __call__(self, entries: Iterable[Entry]) -> Iterator[Entry]:
+    def __call__(self, entries: Iterable[NewInstance]) -> Iterator[NewInstance]:
         entries = iter(entries)
         while chunk := list(islice(entries, _LOOKED_UP_AT_ONCE)):
             barred = self._barred([entry.state for entry in chunk])

@@ -14,7 +14,7 @@ from pipeline.datasets import sources
 from pipeline.datasets.sources import Source
 from pipeline.datasets.splits import buckets_of
 from pipeline.errors import InputError
-from pipeline.files.entry import Entry
+from pipeline.files.new_instance import NewInstance
 from pipeline.search.domain import Domain
 from pipeline.search.domains.registry import load_domain
 from pipeline.search.plugins import Plugins
@@ -124,7 +124,7 @@ def store(
     stored, chunk = dataset.stored, _FIRST_CHUNK
     while stored < source.size:
         values = source.columns(stored, min(stored + chunk, source.size))
-        columns, states = dict(zip(Entry._fields, values, strict=True)), values[0]
+        columns, states = dict(zip(NewInstance._fields, values, strict=True)), values[0]
         columns["bucket"] = buckets_of(source.domain, states)
         with database.write() as connection:
             stored = catalog.append_instances(connection, dataset.id, stored, columns)

@@ -12,7 +12,7 @@ from pipeline.datasets.others import Pool
 from pipeline.datasets.sources import Source, space_of
 from pipeline.datasets.walks import walk_states
 from pipeline.errors import InputError
-from pipeline.files.entry import Entry
+from pipeline.files.new_instance import NewInstance
 from pipeline.search.domain import Domain
 from pipeline.search.domains.options import ProblemOptions
 from pipeline.search.domains.registry import make_domain, read_instances
@@ -102,7 +102,7 @@ def open_source(
         yield replace(source, seed=seed if is_seeded else None, notes=tuple(notes))
 
 
-Drawn = tuple[str, Iterator[Entry], list[str]]
+Drawn = tuple[str, Iterator[NewInstance], list[str]]
 """A source's kind, its entries and its notes."""
 
 
@@ -121,11 +121,11 @@ def _walks(asked: Sampling, domain: Domain, allowed: Filter) -> Drawn:
     assert lengths
     sources.require_storable(size)
 
-    def entries(start: int, stop: int) -> list[Entry]:
+    def entries(start: int, stop: int) -> list[NewInstance]:
         settings = lengths, bool(asked.backtrack), asked.seed or 0
         states, drawn = walk_states(space, *settings, start, stop)
         pairs = zip(space.write(states), drawn.tolist(), strict=True)
-        return [Entry(state, walk_length=length) for state, length in pairs]
+        return [NewInstance(state, walk_length=length) for state, length in pairs]
 
     draws = _MOST_DRAWS_A_ROW * size + _CHUNK if asked.exclude else size
     notes = [f"walks do not sample uniformly, and may repeat a {domain.noun}"]
@@ -135,14 +135,16 @@ def _walks(asked: Sampling, domain: Domain, allowed: Filter) -> Drawn:
     return kind, islice(allowed(_stream(entries, draws)), size), notes
 
 
-def _excluding(plain: Source, allowed: Filter) -> Iterator[Entry]:
+def _excluding(plain: Source, allowed: Filter) -> Iterator[NewInstance]:
     """A sample goes on along its sequence until it is full."""
     domain = plain.domain
     draws = domain.space.size if domain.space else _MOST_DRAWS_A_ROW * plain.size
-    entries = _stream(lambda start, stop: map(Entry, plain.columns(start, stop)[0]), draws)
+    entries = _stream(lambda start, stop: map(NewInstance, plain.columns(start, stop)[0]), draws)
     return islice(allowed(entries), plain.size)
 
 
-def _stream(entries: Callable[[int, int], Iterable[Entry]], size: int) -> Iterator[Entry]:
+def _stream(
+    entries: Callable[[int, int], Iterable[NewInstance]], size: int
+) -> Iterator[NewInstance]:
     for start in range(0, size, _CHUNK):
         yield from entries(start, min(start + _CHUNK, size))

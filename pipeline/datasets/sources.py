@@ -12,7 +12,7 @@ from typing import IO, Any
 
 from db.bulk import transposed
 from pipeline.errors import InputError
-from pipeline.files.entry import MOST_INSTANCES, Entry
+from pipeline.files.new_instance import MOST_INSTANCES, NewInstance
 from pipeline.search.domain import Domain
 from pipeline.search.space import Space
 from pipeline.tables.capacity import require_disk
@@ -20,7 +20,7 @@ from pipeline.tables.capacity import require_disk
 _CHUNK = 200
 
 Columns = list[list[Any]]
-"""A list for each field of an Entry."""
+"""A list for each field of an NewInstance."""
 
 
 @dataclass(frozen=True)
@@ -75,12 +75,12 @@ def sample(domain: Domain, size: int, seed: int) -> Source:
 
 
 def _bare(states: list[str]) -> Columns:
-    return [states, *([None] * len(states) for _ in Entry._fields[1:])]
+    return [states, *([None] * len(states) for _ in NewInstance._fields[1:])]
 
 
 @contextmanager
 def spooled(
-    domain: Domain, kind: str, entries: Iterable[Entry], expected: int = 0
+    domain: Domain, kind: str, entries: Iterable[NewInstance], expected: int = 0
 ) -> Iterator[Source]:
     """Read all of `entries` to disk first, so that an error in the last leaves nothing stored."""
     entries = iter(entries)
@@ -100,7 +100,7 @@ class _Spool:
     _position: int
     _rows: Iterator[list[Any]]
 
-    def __init__(self, file: IO[bytes], entries: Iterator[Entry]) -> None:
+    def __init__(self, file: IO[bytes], entries: Iterator[NewInstance]) -> None:
         self._file, self.size, digest = file, 0, hashlib.sha256()
         while chunk := list(islice(entries, _CHUNK)):
             file.write(line := f"{json.dumps(chunk)}\n".encode())

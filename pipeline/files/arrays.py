@@ -16,7 +16,7 @@ from typing import IO, Any
 import numpy as np
 
 from pipeline.errors import InputError
-from pipeline.files.entry import MOST_INSTANCES
+from pipeline.files.new_instance import MOST_INSTANCES
 from pipeline.files.table import Cells, Rows
 from pipeline.files.text import LONGEST_LINE, located, opened_bytes
 

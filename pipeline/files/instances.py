@@ -9,10 +9,10 @@ from pipeline.errors import InputError
 from pipeline.files.columns import Need, Role
 from pipeline.files.detection import table_if_any
 from pipeline.files.dialects import Dialect
-from pipeline.files.entry import Entry
+from pipeline.files.new_instance import NewInstance
 from pipeline.files.numbers import MISSING
 from pipeline.files.reading import InputFile
-from pipeline.files.table import Table, text_of
+from pipeline.files.table import InputTable, text_of
 from pipeline.files.text import CONTENT, located
 from pipeline.search.domain import Domain
 from pipeline.spreadsheet import as_text
@@ -59,22 +59,22 @@ class Record(NamedTuple):
     puzzle: str | None = None
     goal: str | None = None
 
-    def entry(self, state: str) -> Entry:
+    def entry(self, state: str) -> NewInstance:
         name = " ".join((self.source_id or "").split())
         if len(name) > LONGEST_ID or not name.isprintable():
             raise InputError(f"an id must be at most {LONGEST_ID:,} printable characters")
-        return Entry(state, self.expected, name or None)
+        return NewInstance(state, self.expected, name or None)
 
     def fault(self, file: InputFile, reason: object) -> InputError:
         return InputError(f"{file.path}, {self.place}: {reason}")
 
 
-def read_states(file: InputFile, domain: Domain) -> Iterator[Entry]:
+def read_states(file: InputFile, domain: Domain) -> Iterator[NewInstance]:
     table = table_of_states(file, domain)
     return entries_of(file, table_records(table) if table else line_records(file, domain), domain)
 
 
-def table_of_states(file: InputFile, domain: Domain | None) -> Table | None:
+def table_of_states(file: InputFile, domain: Domain | None) -> InputTable | None:
     """None unless a column is headed `state`. The file itself may have to give the domain."""
 
     def fits(text: str) -> object:
@@ -86,8 +86,8 @@ def table_of_states(file: InputFile, domain: Domain | None) -> Table | None:
 def read_whole_problems(
     files: Iterable[InputFile],
     stated: Callable[[str], Domain],
-    read_own: Callable[[InputFile], tuple[Domain, Iterable[Entry]]],
-) -> Iterator[tuple[InputFile, Domain, Iterable[Entry]]]:
+    read_own: Callable[[InputFile], tuple[Domain, Iterable[NewInstance]]],
+) -> Iterator[tuple[InputFile, Domain, Iterable[NewInstance]]]:
     """For instances that share nothing. A file lists them, or else is in the domain's own format.
 
     `stated` gives the domain for what an export says of its puzzle.
@@ -119,7 +119,7 @@ def parses(domain: Domain, text: str) -> bool:
     return True
 
 
-def table_records(table: Table, noun: str = "instance") -> Iterator[Record]:
+def table_records(table: InputTable, noun: str = "instance") -> Iterator[Record]:
     count = 0
     for count, (line, row) in enumerate(table.rows(), 1):  # noqa: B007
         state = (
@@ -158,7 +158,7 @@ def line_records(file: InputFile, domain: Domain) -> Iterator[Record]:
     file.report(f"{plural(count, 'instance')}, one on each line")
 
 
-def entries_of(file: InputFile, records: Iterable[Record], domain: Domain) -> Iterator[Entry]:
+def entries_of(file: InputFile, records: Iterable[Record], domain: Domain) -> Iterator[NewInstance]:
     for record in records:
         try:
             if record.puzzle and record.puzzle != domain.puzzle:
@@ -188,7 +188,7 @@ def _is_comment(file: InputFile, number: int, text: str, domain: Domain) -> bool
     return False
 
 
-def _expected(table: Table, line: int, value: Any) -> float | None:
+def _expected(table: InputTable, line: int, value: Any) -> float | None:
     """A negative cost is how arrays say that none is known."""
     if value is None or NO_COST.fullmatch(text := text_of(value).partition("#")[0].strip()):
         return None

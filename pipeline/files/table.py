@@ -43,7 +43,7 @@ class Batch(NamedTuple):
     """By role, for the roles that have a column."""
 
 
-class Table:
+class InputTable:
     def __init__(self, file: InputFile, cells: Cells, roles: Sequence[Role]) -> None:
         self.file, self.headings, self.unit, self._cells = file, cells.headings, cells.unit, cells
         if len(cells.headings) > MOST_COLUMNS:

@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from pipeline.reports.table import Table
+from pipeline.reports.table import ReportTable
 from pipeline.spreadsheet import as_text
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~$#!:@]")
@@ -28,7 +28,7 @@ _LATEX = str.maketrans(
 )
 
 
-def as_csv(tables: Sequence[Table]) -> str:
+def as_csv(tables: Sequence[ReportTable]) -> str:
     """Several tables are set apart by an empty line, each under its title."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
@@ -39,15 +39,15 @@ def as_csv(tables: Sequence[Table]) -> str:
     return text.getvalue()
 
 
-def as_json(tables: Sequence[Table]) -> str:
-    def records(table: Table) -> list[dict[str, object]]:
+def as_json(tables: Sequence[ReportTable]) -> str:
+    def records(table: ReportTable) -> list[dict[str, object]]:
         keys = [header.replace("%", "percent").replace(" ", "_") for header in table.headers]
         return [dict(zip(keys, row, strict=True)) for row in table.rows]
 
     return json.dumps({table.key: records(table) for table in tables}, ensure_ascii=False) + "\n"
 
 
-def as_markdown(tables: Sequence[Table]) -> str:
+def as_markdown(tables: Sequence[ReportTable]) -> str:
     def escaped(text: str) -> str:
         return _MARKDOWN.sub(r"\\\g<0>", text)
 
@@ -63,7 +63,7 @@ def as_markdown(tables: Sequence[Table]) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def as_latex(tables: Sequence[Table]) -> str:
+def as_latex(tables: Sequence[ReportTable]) -> str:
     """Needs the booktabs package."""
 
     def escaped(text: str) -> str:
@@ -87,7 +87,7 @@ def as_latex(tables: Sequence[Table]) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-FORMATS: dict[str, Callable[[Sequence[Table]], str]] = {
+FORMATS: dict[str, Callable[[Sequence[ReportTable]], str]] = {
     "csv": as_csv,
     "json": as_json,
     "markdown": as_markdown,

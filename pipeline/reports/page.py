@@ -12,7 +12,7 @@ from pipeline.checks import wording
 from pipeline.checks.wording import Counterexample
 from pipeline.reports.plots import Plot
 from pipeline.reports.report import Report
-from pipeline.reports.table import Table
+from pipeline.reports.table import ReportTable
 from pipeline.reports.tables import summary
 from pipeline.search.domain import Domain
 from pipeline.text import visible_lines
@@ -45,7 +45,7 @@ _PAGE = _Html("""<!DOCTYPE html>
 """)
 
 
-def page(report: Report, tables: Sequence[Table], plots: Sequence[Plot]) -> str:
+def page(report: Report, tables: Sequence[ReportTable], plots: Sequence[Plot]) -> str:
     by_key = {table.key: table for table in tables}
     examples = [each for audit in report.audits for each in wording.counterexamples(audit)]
 
@@ -78,7 +78,7 @@ def _figure(plot: Plot) -> _Html:
     ).format(plot, base64.b64encode(plot.render("svg")).decode())
 
 
-def _table(table: Table) -> _Html:
+def _table(table: ReportTable) -> _Html:
     headers, flush_right, rows = table.typeset()
     kinds = ["number" if right else "text" for right in flush_right]
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from pipeline.text import visible
 
 
-class Table(NamedTuple):
+class ReportTable(NamedTuple):
     key: str
     title: str
     headers: Sequence[str]

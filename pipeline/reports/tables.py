@@ -7,13 +7,13 @@ from pipeline.checks import wording
 from pipeline.checks.depths import depth_of
 from pipeline.reports.report import Report
 from pipeline.reports.runs import Rivalry, Series
-from pipeline.reports.table import Table, percent
+from pipeline.reports.table import ReportTable, percent
 from pipeline.text import plural
 
 _MEANS = ["mean expanded", "mean generated", "mean seconds"]
 
 
-def tables_of(report: Report) -> list[Table]:
+def tables_of(report: Report) -> list[ReportTable]:
     """Only those that have rows."""
     audits = report.audits
     tables = [
@@ -42,7 +42,7 @@ def summary(report: Report) -> str:
     return f"{size} ({dataset.source}{seed}); {dataset.domain} {dataset.puzzle}{goal}"
 
 
-def _labels(report: Report) -> Table:
+def _labels(report: Report) -> ReportTable:
     labels, size = report.statistics.labels, report.dataset.size
     rows: list[list[object]] = [
         [
@@ -56,10 +56,10 @@ def _labels(report: Report) -> Table:
     ]
     if pending := size - int(labels.statuses.sum()):
         rows.append(["pending", pending, percent(pending, size), None, None, None])
-    return Table("labels", "Labels", ["status", "count", "%", *_MEANS], rows)
+    return ReportTable("labels", "Labels", ["status", "count", "%", *_MEANS], rows)
 
 
-def _lengths(report: Report) -> Table:
+def _lengths(report: Report) -> ReportTable:
     labels, width = report.statistics.labels, report.statistics.depth_width
     counts, measure = labels.by_depth["count"], report.domain.measure
     rows = [
@@ -72,10 +72,12 @@ def _lengths(report: Report) -> Table:
     note = f"The mean {measure} is {labels.cost.arithmetic or 0:,.2f}."
     if not (width == 1 and report.domain.unit_costs):
         note += f" A row runs from its {measure} up to the next multiple of {width:g}."
-    return Table("lengths", f"Optimal {measure}s", [measure, "count", "%", *_MEANS], rows, note)
+    return ReportTable(
+        "lengths", f"Optimal {measure}s", [measure, "count", "%", *_MEANS], rows, note
+    )
 
 
-def _coverage(report: Report) -> Table:
+def _coverage(report: Report) -> ReportTable:
     size = report.dataset.size
     rows = [
         [
@@ -86,10 +88,12 @@ def _coverage(report: Report) -> Table:
         ]
         for each in report.statistics.experiments
     ]
-    return Table("coverage", "Coverage", ["experiment", *STATUSES, "pending", "% solved"], rows)
+    return ReportTable(
+        "coverage", "Coverage", ["experiment", *STATUSES, "pending", "% solved"], rows
+    )
 
 
-def _effort(report: Report) -> Table:
+def _effort(report: Report) -> ReportTable:
     experiments = report.statistics.experiments
     common = experiments[0].common["seconds"].count if experiments else 0
     rows = [
@@ -106,10 +110,10 @@ def _effort(report: Report) -> Table:
     headers = ["experiment", "instances", "expanded", "generated", "seconds", "branching"]
     headers += ["mean suboptimality", "worst suboptimality"]
     note = "Over the instances that every experiment solved. Nodes and seconds are geometric means."
-    return Table("effort", "Effort", headers, rows, note)
+    return ReportTable("effort", "Effort", headers, rows, note)
 
 
-def _expansions(report: Report) -> Table:
+def _expansions(report: Report) -> ReportTable:
     rows = []
     for rivalry in report.statistics.rivalries:
         fewer, same, more = rivalry.fewer_same_more.tolist()
@@ -120,7 +124,7 @@ def _expansions(report: Report) -> Table:
         rows.append([rivalry.a.name, rivalry.b.name, shown, fewer, same, more, holds])
     headers = ["a", "b", "heuristics", "a fewer", "same", "a more", "as predicted"]
     note = "Counts of instances. A consistent heuristic that dominates everywhere never has more."
-    return Table("expansions", "States with f below the optimal cost", headers, rows, note)
+    return ReportTable("expansions", "States with f below the optimal cost", headers, rows, note)
 
 
 def _relation(report: Report, rivalry: Rivalry) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from pipeline.errors import InputError
-from pipeline.files.entry import Entry
+from pipeline.files.new_instance import NewInstance
 from pipeline.files.reading import InputFile
 from pipeline.search.arrays import Array
 from pipeline.search.domains.options import ProblemOptions
@@ -160,7 +160,7 @@ class Domain(ABC):
     @classmethod
     def read(
         cls, options: ProblemOptions, paths: Sequence[Path], plugins: Plugins
-    ) -> "tuple[Domain, Iterator[Entry]]":
+    ) -> "tuple[Domain, Iterator[NewInstance]]":
         """The domain of the instances in some files, and those instances."""
         from pipeline.files.instances import read_states
 

@@ -10,7 +10,7 @@ import pytest
 from pipeline.datasets import producer
 from pipeline.datasets.sources import spooled
 from pipeline.errors import InputError, UnfitHostError
-from pipeline.files.entry import Entry
+from pipeline.files.new_instance import NewInstance
 from pipeline.search.domains.tiles.domain import TileDomain
 from tests import oracle
 from tests.bench import Bench
@@ -106,7 +106,7 @@ def test_more_files_extend_a_dataset_of_one(bench):
 
 
 def test_a_producer_that_another_has_overtaken_may_go_back():
-    with spooled(TileDomain("2x2"), "file", map(Entry, map(str, range(500)))) as source:
+    with spooled(TileDomain("2x2"), "file", map(NewInstance, map(str, range(500)))) as source:
         assert source.columns(0, 450)[0][-1] == "449"
         assert source.columns(300, 302)[0] == ["300", "301"]
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pipeline.errors import InputError
-from pipeline.files.entry import Entry
+from pipeline.files.new_instance import NewInstance
 from pipeline.files.streams import as_files
 from pipeline.search import domains
 from pipeline.search.domain import Domain
@@ -48,11 +48,11 @@ def typed_instance(options: ProblemOptions, text: str, plugins: Plugins) -> tupl
 @contextmanager
 def read_instances(
     options: ProblemOptions, paths: Sequence[Path], plugins: Plugins
-) -> Iterator[tuple[Domain, Iterator[Entry]]]:
+) -> Iterator[tuple[Domain, Iterator[NewInstance]]]:
     if options.size:
         raise InputError("--size is for generated instances, not those from a file")
 
-    def then_check_hints(entries: Iterator[Entry]) -> Iterator[Entry]:
+    def then_check_hints(entries: Iterator[NewInstance]) -> Iterator[NewInstance]:
         yield from entries
         options.reading.require_hints_used()
 

@@ -15,7 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline.errors import InputError
-from pipeline.files.entry import Entry
+from pipeline.files.new_instance import NewInstance
 from pipeline.search.domains.tiles.files.boards import read_boards
 from tests import oracle
 from tests.reference import REFERENCE, needs_reference
@@ -95,7 +95,7 @@ def test_text_as_people_save_it(read, saved, text):
     ],
 )
 def test_ids_and_expected_lengths_are_kept(read, saved, text, costs):
-    assert read(saved(text)) == [Entry(A, costs[0], "5"), Entry(B, costs[1], "7")]
+    assert read(saved(text)) == [NewInstance(A, costs[0], "5"), NewInstance(B, costs[1], "7")]
 
 
 @pytest.mark.parametrize(
@@ -265,7 +265,7 @@ def test_a_table_in_any_dialect_reads_back_equal_or_is_refused(read):
             refused += 1
         else:
             texts = (" ".join(map(str, board)) for board in boards)
-            assert found == list(map(Entry, texts, table["cost"], names)), content
+            assert found == list(map(NewInstance, texts, table["cost"], names)), content
     assert refused < trials / 5
 
 
@@ -289,7 +289,8 @@ def test_any_text_gives_boards_or_one_line_of_error(read, pieces):
 )
 def test_published_tables_are_read_as_they_stand(name, shape):
     assert list(read_boards([REFERENCE / name], shape, "blank-first")[1]) == [
-        Entry(row["board"], int(row["optimal_length"]), row["id"]) for row in oracle.published(name)
+        NewInstance(row["board"], int(row["optimal_length"]), row["id"])
+        for row in oracle.published(name)
     ]
 
 

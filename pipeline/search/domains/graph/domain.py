@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from pipeline.errors import InputError
-from pipeline.files.entry import Entry
+from pipeline.files.new_instance import NewInstance
 from pipeline.files.reading import InputFile
 from pipeline.files.streams import as_files
 from pipeline.search.arrays import Array
@@ -135,7 +135,7 @@ class GraphDomain(Domain):
     @classmethod
     def read(
         cls, options: ProblemOptions, paths: Sequence[Path], plugins: Plugins
-    ) -> tuple[Domain, Iterator[Entry]]:
+    ) -> tuple[Domain, Iterator[NewInstance]]:
         from pipeline.search.domains.graph.files.routes import read_in_graph
 
         if not options.graph:

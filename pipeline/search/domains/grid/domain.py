@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pipeline.errors import InputError
-from pipeline.files.entry import Entry
+from pipeline.files.new_instance import NewInstance
 from pipeline.files.streams import as_files
 from pipeline.search.arrays import Array
 from pipeline.search.domain import Domain, Instance
@@ -77,7 +77,7 @@ class GridDomain(Domain):
     @classmethod
     def read(
         cls, options: ProblemOptions, paths: Sequence[Path], plugins: Plugins
-    ) -> tuple[Domain, Iterator[Entry]]:
+    ) -> tuple[Domain, Iterator[NewInstance]]:
         from pipeline.search.domains.grid.files.routes import read_routes
 
         if not options.map:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from pipeline.errors import InputError
-from pipeline.files.entry import Entry
+from pipeline.files.new_instance import NewInstance
 from pipeline.files.reading import InputFile
 from pipeline.search.arrays import Array
 from pipeline.search.domain import Domain, Instance, Moves, Terrain
@@ -60,7 +60,7 @@ class KnapsackDomain(Domain):
     @classmethod
     def read(
         cls, options: ProblemOptions, paths: Sequence[Path], plugins: Plugins
-    ) -> tuple[Domain, Iterator[Entry]]:
+    ) -> tuple[Domain, Iterator[NewInstance]]:
         from pipeline.files.instances import read_whole_problems
         from pipeline.search.domains.knapsack.files import read_knapsacks
 
@@ -68,7 +68,7 @@ class KnapsackDomain(Domain):
             size = re.fullmatch("([0-9]{1,9}) items", puzzle)
             return cls(int(size[1])) if size else cls()
 
-        def read_own(file: InputFile) -> tuple[Domain, list[Entry]]:
+        def read_own(file: InputFile) -> tuple[Domain, list[NewInstance]]:
             entries = list(read_knapsacks(file))
             return cls(entries[0].state.count("/")), entries
 

@@ -16,10 +16,10 @@ from itertools import groupby, pairwise, takewhile
 
 from pipeline.files.columns import Need, Role
 from pipeline.files.detection import read_table
-from pipeline.files.entry import Entry
+from pipeline.files.new_instance import NewInstance
 from pipeline.files.numbers import is_number
 from pipeline.files.reading import InputFile
-from pipeline.files.table import Cells, Table, numbered, text_of
+from pipeline.files.table import Cells, InputTable, numbered, text_of
 from pipeline.files.text import Case, Row, held, located
 from pipeline.search.domains.knapsack.notation import (
     MOST_ITEMS,
@@ -41,7 +41,7 @@ _ALONE = "for a file of items alone, give --capacity N"
 _CAPACITY = re.compile(r"\W*capacity\W*?([0-9][0-9.,]*?)[,;\s]*", re.IGNORECASE)
 
 
-def read_knapsacks(file: InputFile) -> Iterator[Entry]:
+def read_knapsacks(file: InputFile) -> Iterator[NewInstance]:
     """A file's name is its knapsack's id, unless it names its own."""
     lines = [(n, line.partition("#")[0]) for n, line in held(file.path, file.lines())]
     rows = [Row(number, cells) for number, line in lines if (cells := _words(line))]
@@ -61,7 +61,7 @@ def read_knapsacks(file: InputFile) -> Iterator[Entry]:
         state, expected = _uncounted(_table(file, [], numbers, has_semicolons), capacity)
     else:
         state, expected = _counted(file, numbers, has_semicolons)
-    yield Entry(state, expected, file.path.name)
+    yield NewInstance(state, expected, file.path.name)
 
 
 def _words(line: str) -> list[str]:
@@ -72,7 +72,7 @@ def _words(line: str) -> list[str]:
     return re.findall(r'[^\s,;|"]+', line)
 
 
-def _uncounted(table: Table, capacity: str | None) -> Case:
+def _uncounted(table: InputTable, capacity: str | None) -> Case:
     items, capacities = _items(table), {capacity}
     could_count = items and len(items) - 1 in items[0] and not any(table.headings)
     if could_count and not table.file.hint("header"):
@@ -107,7 +107,7 @@ def _counted(file: InputFile, rows: list[Row], has_semicolons: bool) -> Case:
     return _state(table, capacity, items), _plain(sum(packed)) if packing else None
 
 
-def _pisinger(file: InputFile, rows: list[Row]) -> Iterator[Entry]:
+def _pisinger(file: InputFile, rows: list[Row]) -> Iterator[NewInstance]:
     """Many to a file, each ended by a line of hyphens."""
     parts = groupby(rows, lambda row: row.cells[0].startswith("--"))
     blocks = [list(block) for is_rule, block in parts if not is_rule]
@@ -118,22 +118,22 @@ def _pisinger(file: InputFile, rows: list[Row]) -> Iterator[Entry]:
             raise file.fault(line, f"expected a name, then n {len(body)} and c CAPACITY")
         table = _table(file, ["item", "profit", "weight", "packed"], body)
         optimum = _plain(table.number(line, facts["z"], "z")) if "z" in facts else None
-        yield Entry(_state(table, facts["c"], _items(table)), optimum, " ".join(name)[:200])
+        yield NewInstance(_state(table, facts["c"], _items(table)), optimum, " ".join(name)[:200])
     file.report(f"{plural(len(blocks), 'knapsack')} in Pisinger's layout")
 
 
 def _table(
     file: InputFile, headings: list[str], rows: list[Row], semicolons: bool = False
-) -> Table:
+) -> InputTable:
     width = len(headings or rows[0].cells)
     for line, cells in rows:
         if len(cells) != width:
             raise file.fault(line, f"found {len(cells)} values for an item, and not {width}")
     table = Cells(headings or [""] * width, lambda _: iter(rows), semicolons=semicolons)
-    return Table(file, numbered(table, ["item", "profit", "weight"]), _ROLES)
+    return InputTable(file, numbered(table, ["item", "profit", "weight"]), _ROLES)
 
 
-def _items(table: Table) -> list[Item]:
+def _items(table: InputTable) -> list[Item]:
     items: list[Item] = []
     for line, row in table.rows():
         if len(items) == MOST_ITEMS:
@@ -145,13 +145,13 @@ def _items(table: Table) -> list[Item]:
     return items
 
 
-def _amount(table: Table, line: int | None, text: str, what: str) -> Amount:
+def _amount(table: InputTable, line: int | None, text: str, what: str) -> Amount:
     value = table.number(line, text, what)
     with located(table.file.path, line):
         return amount(spell(Decimal(repr(value))), what)
 
 
-def _state(table: Table, capacity: str, items: list[Item]) -> str:
+def _state(table: InputTable, capacity: str, items: list[Item]) -> str:
     room = _amount(table, None, capacity, "capacity")
     if not items:
         raise table.fault(None, "the file has no items")

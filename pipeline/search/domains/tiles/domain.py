@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from pipeline.errors import InputError
-from pipeline.files.entry import Entry
+from pipeline.files.new_instance import NewInstance
 from pipeline.search.arrays import Array
 from pipeline.search.domain import Domain, Instance, Labeller, Moves
 from pipeline.search.domains.options import ProblemOptions
@@ -61,7 +61,7 @@ class TileDomain(SpaceDomain):
     @classmethod
     def read(
         cls, options: ProblemOptions, paths: Sequence[Path], plugins: Plugins
-    ) -> tuple[Domain, Iterator[Entry]]:
+    ) -> tuple[Domain, Iterator[NewInstance]]:
         from pipeline.search.domains.tiles.files.boards import read_boards
 
         return read_boards(paths, options.puzzle, options.goal, options.reading)

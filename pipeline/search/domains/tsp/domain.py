@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.files.entry import Entry
+from pipeline.files.new_instance import NewInstance
 from pipeline.files.reading import InputFile
 from pipeline.search.arrays import Array
 from pipeline.search.domain import Domain, Instance, Moves, Terrain
@@ -52,7 +52,7 @@ class TspDomain(Domain):
     @classmethod
     def read(
         cls, options: ProblemOptions, paths: Sequence[Path], plugins: Plugins
-    ) -> tuple[Domain, Iterator[Entry]]:
+    ) -> tuple[Domain, Iterator[NewInstance]]:
         from pipeline.files.instances import read_whole_problems
         from pipeline.search.domains.tsp.files.tsplib import read_tsplib
 
@@ -60,16 +60,16 @@ class TspDomain(Domain):
             size = re.fullmatch("([0-9]{1,9}) cities(, rounded)?", puzzle)
             return cls(int(size[1]), rounded=bool(size[2])) if size else cls()
 
-        def read_own(file: InputFile) -> tuple[Domain, list[Entry]]:
+        def read_own(file: InputFile) -> tuple[Domain, list[NewInstance]]:
             domain, (state, expected) = read_tsplib(file.path, file.reading)
-            return domain, [Entry(state, expected, file.path.name)]
+            return domain, [NewInstance(state, expected, file.path.name)]
 
         files = read_whole_problems(
             (InputFile(p, options.reading) for p in paths), stated, read_own
         )
         _, domain, first = next(files)
 
-        def entries() -> Iterator[Entry]:
+        def entries() -> Iterator[NewInstance]:
             yield from first
             for file, own, more in files:
                 if own.settings()["rounded"] != domain.settings()["rounded"]:

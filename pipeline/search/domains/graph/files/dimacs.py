@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pipeline.files.numbers import to_count
 from pipeline.files.reading import InputFile
 from pipeline.files.sheets import Sheet
-from pipeline.files.table import Cells, Rows, Table
+from pipeline.files.table import Cells, InputTable, Rows
 from pipeline.files.text import located, plain_name
 from pipeline.search.domains.graph.files.edge_lists import ROLES, Network, read_edges
 from pipeline.search.domains.graph.files.places import MOST_PLACES
@@ -28,7 +28,7 @@ def read_arcs(file: InputFile, directed: bool | None) -> Network:
         count, arcs = map(to_count, words[2:])
     if count > MOST_PLACES:
         raise file.fault(line, f"a graph has at most {MOST_PLACES:,} places")
-    table = Table(file, cells(file, "a", ["from", "to", "cost"]), ROLES)
+    table = InputTable(file, cells(file, "a", ["from", "to", "cost"]), ROLES)
     network = read_edges(table, directed is not False, map(str, range(1, count + 1)))
     for stranger in network.places[count:]:
         raise file.fault(None, f"places are numbered from 1 to {count}, not {stranger[:20]}")

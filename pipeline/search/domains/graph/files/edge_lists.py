@@ -14,7 +14,7 @@ from pipeline.errors import InputError
 from pipeline.files.columns import Need, Role
 from pipeline.files.numbers import is_number
 from pipeline.files.sheets import Sheet
-from pipeline.files.table import Batch, Table, texts_of
+from pipeline.files.table import Batch, InputTable, texts_of
 from pipeline.search.arrays import Array
 from pipeline.search.domains.graph.domain import EDGE, GREATEST_COST
 from pipeline.search.domains.graph.files.places import MOST_PLACES, name_places
@@ -67,7 +67,7 @@ def read_sheet(sheet: Sheet, directed: bool | None) -> Network:
         top = sheet.top()
         if len(top[0].cells) == 2 < len(top[-1].cells) and "".join(top[0].cells).isdecimal():
             counts, *top = top
-    table = Table(file, sheet.cells(top), ROLES)
+    table = InputTable(file, sheet.cells(top), ROLES)
     network = read_edges(table, directed)
     if counts and counts.cells[1] != str(len(network.edges)):
         reason = f"if this counts places and edges, there are {len(network.edges)} edges"
@@ -82,7 +82,7 @@ def read_sheet(sheet: Sheet, directed: bool | None) -> Network:
     return network
 
 
-def read_edges(table: Table, directed: bool | None, places: Iterable[str] = ()) -> Network:
+def read_edges(table: InputTable, directed: bool | None, places: Iterable[str] = ()) -> Network:
     """Places are numbered as they are first named, after any `places` that are known already."""
     next_number = count()
     numbers = defaultdict(next_number.__next__, zip(places, next_number, strict=False))
@@ -126,7 +126,7 @@ def read_edges(table: Table, directed: bool | None, places: Iterable[str] = ()) 
     return Network(names, edges, bool(directed), table.report)
 
 
-def _costs(table: Table, batch: Batch) -> Array:
+def _costs(table: InputTable, batch: Batch) -> Array:
     costs = table.numbers(batch, "cost")
     for row in np.flatnonzero((costs < 0) | (costs > GREATEST_COST)).tolist():
         flaw = "negative" if costs[row] < 0 else "too great"
@@ -134,7 +134,7 @@ def _costs(table: Table, batch: Batch) -> Array:
     return costs
 
 
-def _are_one_way(table: Table, batch: Batch) -> Iterator[bool]:
+def _are_one_way(table: InputTable, batch: Batch) -> Iterator[bool]:
     for line, text in zip(batch.lines, texts_of(batch.values["oneway"]), strict=True):
         if text.lower() not in _IS_ONE_WAY:
             reason = f"oneway is {text[:40]!r}; write true or false, or give --column oneway=none"
@@ -142,7 +142,7 @@ def _are_one_way(table: Table, batch: Batch) -> Iterator[bool]:
         yield _IS_ONE_WAY[text.lower()]
 
 
-def _take_gephis_type(table: Table) -> None:
+def _take_gephis_type(table: InputTable) -> None:
     """Many tables have a column `type`, but only its values show that it tells the direction."""
     for column, heading in enumerate(table.headings):
         values = {row[column].lower() for row in table.sample}
@@ -174,7 +174,7 @@ def _first_conflict(edges: Array) -> int | None:
     return int(np.argmax(differs[inverse])) if differs.any() else None
 
 
-def _require_headings(table: Table, names: list[str]) -> None:
+def _require_headings(table: InputTable, names: list[str]) -> None:
     """Unless a word stands above numbers, headings such as node1,node2 could be an edge."""
     columns = [table.columns[end][0] for end in ("from", "to")]
     if any(is_number(cell) for n, cell in enumerate(table.sample[0]) if n not in columns):
@@ -184,14 +184,14 @@ def _require_headings(table: Table, names: list[str]) -> None:
         raise headings_or_places(table, columns)
 
 
-def headings_or_places(table: Table, columns: list[int]) -> InputError:
+def headings_or_places(table: InputTable, columns: list[int]) -> InputError:
     ends = " and ".join(table.headings[column] for column in columns)
     return table.fault(
         None, f"{ends} could be headings or places; give --header yes or --header no"
     )
 
 
-def _require_first_edge(table: Table, edges: Array, is_csv: bool) -> None:
+def _require_first_edge(table: InputTable, edges: Array, is_csv: bool) -> None:
     """With no headings, a first row that fits an edge list may yet be something else."""
     first, others = table.sample[0], edges[1:]
     if not len(others):
@@ -212,7 +212,7 @@ def _require_first_edge(table: Table, edges: Array, is_csv: bool) -> None:
     raise table.file.fault(table.first_line, f"this could be an edge, or it could {doubt}")
 
 
-def _require_names(table: Table, names: list[str], edges: Array) -> None:
+def _require_names(table: InputTable, names: list[str], edges: Array) -> None:
     """Rows of `town, latitude, longitude` fit an edge list, with a number in place of a name."""
     odd = next((name for name in names if not name.isalnum() and _FRACTION.fullmatch(name)), None)
     if "cost" in table.columns and all(is_number(names[place]) for place in edges["target"][:2]):

@@ -9,7 +9,7 @@ from pipeline.files.detection import read_table, structured_cells
 from pipeline.files.numbers import is_number
 from pipeline.files.reading import InputFile, Reading
 from pipeline.files.sheets import Sheet
-from pipeline.files.table import Table, texts_of
+from pipeline.files.table import InputTable, texts_of
 from pipeline.files.text import located, plain_name
 from pipeline.search.domains.graph.domain import GREATEST_COST, GraphDomain
 from pipeline.search.domains.graph.files import dimacs, edge_lists, matrices, networkx
@@ -70,7 +70,7 @@ def _network(file: InputFile, directed: bool | None) -> Network:
         if cells.headings == ["state"] or all(isinstance(each, list | dict) for each in first[:2]):
             advice = "give a record for each edge, with from, to and cost, or save a matrix as CSV"
             raise file.fault(None, f"this is no table of edges; {advice}")
-        return edge_lists.read_edges(Table(file, cells, edge_lists.ROLES), directed)
+        return edge_lists.read_edges(InputTable(file, cells, edge_lists.ROLES), directed)
     sheet, asked = Sheet(file, edge_lists.ROLES), file.hint("format")
     if asked == "dimacs" or (not asked and dimacs.is_dimacs(sheet)):
         return dimacs.read_arcs(file, directed)
@@ -79,7 +79,9 @@ def _network(file: InputFile, directed: bool | None) -> Network:
             advice = "save an edge list, as networkx.write_edgelist does"
             raise file.fault(None, f"this is {name}, which hstar does not read; {advice}")
     if networkx.has_attributes(sheet):
-        return edge_lists.read_edges(Table(file, networkx.cells(file), edge_lists.ROLES), directed)
+        return edge_lists.read_edges(
+            InputTable(file, networkx.cells(file), edge_lists.ROLES), directed
+        )
     if asked != "edges" and (layout := matrices.layout_of(sheet, asked)):
         return matrices.read_matrix(sheet, layout, directed)
     return edge_lists.read_sheet(sheet, directed)
@@ -90,7 +92,7 @@ def _by_place(file: InputFile, roles: list[Role], places: list[str]) -> list[lis
     find = place_finder(places)
     wanted = [Role("place", _PLACE_HEADINGS, lambda name: find(name) is not None), *roles]
     if dimacs.is_dimacs(Sheet(file, wanted)):
-        table = Table(file, dimacs.cells(file, "v", ["place", "x", "y"]), wanted)
+        table = InputTable(file, dimacs.cells(file, "v", ["place", "x", "y"]), wanted)
     else:
         table = read_table(file, wanted)
     values, strangers = dict[int, list[float]](), list[str]()

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from pipeline.files.columns import Need, Role
 from pipeline.files.detection import structured_cells
-from pipeline.files.entry import Entry
 from pipeline.files.instances import (
     EXPECTED,
     NO_COST,
@@ -16,16 +15,17 @@ from pipeline.files.instances import (
     table_of_states,
     table_records,
 )
+from pipeline.files.new_instance import NewInstance
 from pipeline.files.numbers import is_number
 from pipeline.files.reading import InputFile
 from pipeline.files.sheets import Sheet
-from pipeline.files.table import Table
+from pipeline.files.table import InputTable
 from pipeline.files.text import plain_name
 from pipeline.search.domains.graph.domain import ARROW, GraphDomain
 from pipeline.search.domains.graph.files.edge_lists import COST, FROM, TO, headings_or_places
 
 
-def read_in_graph(file: InputFile, domain: GraphDomain) -> Iterator[Entry]:
+def read_in_graph(file: InputFile, domain: GraphDomain) -> Iterator[NewInstance]:
     """Routes as they are typed, or a table with a column for each end."""
     cells = structured_cells(file)
     if cells:
@@ -53,7 +53,7 @@ def read_in_graph(file: InputFile, domain: GraphDomain) -> Iterator[Entry]:
         ),
         Role("id", ["(id|number|no)(_.*)?"], need=Need.OPTIONAL),
     )
-    table = Table(file, cells or Sheet(file, roles).cells(), roles)
+    table = InputTable(file, cells or Sheet(file, roles).cells(), roles)
     ends = [table.columns[end][0] for end in ("start", "end")]
     if all(domain.has_place(table.headings[end]) for end in ends) and not (
         cells or file.hint("header")

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from pipeline.errors import InputError
 from pipeline.files.detection import structured_cells
-from pipeline.files.entry import Entry
 from pipeline.files.instances import (
     first_lines,
     read_states,
 )
+from pipeline.files.new_instance import NewInstance
 from pipeline.files.numbers import to_count, to_number
 from pipeline.files.reading import InputFile, Reading
 from pipeline.files.text import CONTENT, located, plain_name
@@ -20,10 +20,10 @@ from pipeline.text import plural
 
 def read_routes(
     domain: GridDomain, paths: Sequence[Path], reading: Reading
-) -> tuple[GridDomain, Iterator[Entry]]:
+) -> tuple[GridDomain, Iterator[NewInstance]]:
     """To routes on land, water is a wall, and a dataset of them is stored with it as one."""
 
-    def routes() -> Iterator[Entry]:
+    def routes() -> Iterator[NewInstance]:
         return (entry for path in paths for entry in _read(InputFile(path, reading), domain))
 
     has_water = any(WATER in row for row in domain.rows)
@@ -32,7 +32,7 @@ def read_routes(
     return domain, routes()
 
 
-def _read(file: InputFile, domain: GridDomain) -> Iterator[Entry]:
+def _read(file: InputFile, domain: GridDomain) -> Iterator[NewInstance]:
     are_scenarios = plain_name(file.path).suffix.lower() == ".scen" or (
         not structured_cells(file)
         and any(re.fullmatch(r"(?i)version\s*[0-9.]*\W*", line) for line in first_lines(file))
@@ -45,7 +45,7 @@ def _read(file: InputFile, domain: GridDomain) -> Iterator[Entry]:
         yield entry
 
 
-def read_scenarios(file: InputFile, domain: GridDomain) -> Iterator[Entry]:
+def read_scenarios(file: InputFile, domain: GridDomain) -> Iterator[NewInstance]:
     """Their costs are for diagonal moves, so a 4-connected domain is given none."""
     count = 0
     for number, line in file.lines():
@@ -63,5 +63,5 @@ def read_scenarios(file: InputFile, domain: GridDomain) -> Iterator[Entry]:
         # Unless the route stays on one open cell, a cost of 0 says that there is none.
         is_known = cost > 0 or ((x, y) == (goal_x, goal_y) and domain.terrain_at(y, x) != WALL)
         count += 1
-        yield Entry(state, cost if is_known and domain.connectivity == 8 else None)
+        yield NewInstance(state, cost if is_known and domain.connectivity == 8 else None)
     file.report(plural(count, "MovingAI scenario"))

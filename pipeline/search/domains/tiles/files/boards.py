@@ -9,8 +9,8 @@ from pathlib import Path
 from pipeline.errors import InputError
 from pipeline.files.columns import Need, Role
 from pipeline.files.detection import table_if_any
-from pipeline.files.entry import Entry
 from pipeline.files.instances import EXPECTED, ID, PUZZLE, Record, table_records
+from pipeline.files.new_instance import NewInstance
 from pipeline.files.reading import InputFile, Reading
 from pipeline.search.domains.tiles.domain import TileDomain
 from pipeline.search.domains.tiles.files.lines import Statements, read_board_lines
@@ -69,7 +69,7 @@ _ROLES = (
 
 def read_boards(
     paths: Sequence[Path], shape: str | None, goal: str | None, reading: Reading | None = None
-) -> tuple[TileDomain, Iterator[Entry]]:
+) -> tuple[TileDomain, Iterator[NewInstance]]:
     """`shape` and `goal` are the user's. What they leave out, each file must state."""
     files = [InputFile(path, reading) for path in paths]
     records = _records(files[0], shape)
@@ -83,7 +83,7 @@ def read_boards(
         except InputError as error:
             raise first.fault(files[0], error) from None
 
-    def entries() -> Iterator[Entry]:
+    def entries() -> Iterator[NewInstance]:
         for index, file in enumerate(files):
             own = _records(file, domain.puzzle) if index else itertools.chain([first], records)
             # Among many files, a name is what tells a board from the others.
@@ -109,7 +109,7 @@ def _entries(
     domain: TileDomain,
     goal: str | None,
     name: str | None,
-) -> Iterator[Entry]:
+) -> Iterator[NewInstance]:
     tiles, checked = set(domain.goal.split()), None
     for record in records:
         is_new = (record.puzzle, record.goal) != checked

@@ -6,7 +6,7 @@ from pipeline.files.columns import Role
 from pipeline.files.numbers import is_number
 from pipeline.files.reading import InputFile
 from pipeline.files.sheets import Sheet
-from pipeline.files.table import Table, numbered
+from pipeline.files.table import InputTable, numbered
 from pipeline.files.text import located
 from pipeline.search.domains.tsp.notation import Cities, check_size, checked
 
@@ -18,7 +18,7 @@ def read_points(file: InputFile) -> Cities:
     cells = numbered(sheet.cells(), ["id", "x", "y"], starts=[1])
     if {"z", "lat", "latitude"} & set(map(str.lower, cells.headings)) and not file.hint("column"):
         raise file.fault(None, "latitudes or a third axis need a TSPLIB file")
-    table = Table(file, cells, _ROLES)
+    table = InputTable(file, cells, _ROLES)
     points = [[table.number(line, row[axis], axis) for axis in "xy"] for line, row in table.rows()]
     line, first = sheet.head[0]
     if (count := first.strip(",; \t\n")).isdecimal() and count != str(len(points)):

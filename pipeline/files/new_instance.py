@@ -5,7 +5,7 @@ from typing import NamedTuple
 MOST_INSTANCES = 1_000_000_000
 
 
-class Entry(NamedTuple):
+class NewInstance(NamedTuple):
     """The fields are columns of `instances`."""
 
     state: str
