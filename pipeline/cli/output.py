@@ -106,7 +106,7 @@ def _print(table: Typeset) -> None:
     from rich.console import Console
     from rich.text import Text
 
-    grid = rich.table.ReportTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    grid = rich.table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for header, flush_right in zip(table.headers, table.flush_right, strict=True):
         grid.add_column(Text(visible(header)), justify="right" if flush_right else "left")
     for row in table.rows:
