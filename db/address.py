@@ -23,6 +23,8 @@ def parse_address(text: str) -> Path | ServerUrl:
     if match := _SQLITE_URL.match(text):
         if not match[1].startswith("/") or match[1] in ("/", "/:memory:"):
             raise AddressError("a SQLite database must be a file, as in sqlite:///hstar.db")
+        if re.search(r":[^/]*@.*/", match[1]) and not os.path.exists(match[1][1:]):  # noqa: PTH110
+            raise AddressError("a SQLite database is a file, and has no user, password or host")
         return absolute_path(unquote(match[1][1:]))
     if "://" in text:
         return _server(text)

@@ -40,11 +40,11 @@ def all_datasets(connection: Connection) -> Sequence[Dataset]:
     return fetch(connection, Dataset, select(datasets).order_by(datasets.c.id))
 
 
-def ensure_dataset(connection: Connection, name: str, domain: str, **settings: Any) -> Dataset:
+def ensure_dataset(connection: Connection, name: str, definition: str, **settings: Any) -> Dataset:
     """The dataset of that name, made with `settings` if there is none."""
     insert_if_absent(connection, datasets, name=name, created_at=now(), **settings)
     dataset = dataset_named(connection, name)
-    insert_if_absent(connection, worlds, dataset_id=dataset.id, definition=domain)
+    insert_if_absent(connection, worlds, dataset_id=dataset.id, definition=definition)
     return dataset
 
 

@@ -54,8 +54,11 @@ def of_datasets(connection: Connection, dataset_ids: Sequence[int] | None) -> Se
     return fetch(connection, Check, _CHECKS.where(*chosen))
 
 
-def rivals_of(connection: Connection, check: Check) -> Sequence[Check]:
-    return fetch(connection, Check, _CHECKS.where(*_rivalry(check)))
+def of_subject(
+    connection: Connection, dataset_id: int | None, puzzle: str, goal: str | None
+) -> Sequence[Check]:
+    """Those of one dataset, or of one complete space."""
+    return fetch(connection, Check, _CHECKS.where(*_subject(dataset_id, puzzle, goal)))
 
 
 def heuristics_of(connection: Connection, check_id: int) -> list[CheckedHeuristic]:
@@ -84,7 +87,9 @@ def link(connection: Connection, check_id: int, table_ids: Iterable[int]) -> Non
 def make_current(connection: Connection, check: Check) -> None:
     """Let the views show this check's heuristics, and drop the checks that it leaves useless."""
     each = check_heuristics.c
-    rivals = select(checks.c.id).where(*_rivalry(check))
+    rivals = select(checks.c.id).where(
+        checks.c.id != check.id, *_subject(check.dataset_id, check.puzzle, check.goal)
+    )
     names = [heuristic.name for heuristic in heuristics_of(connection, check.id)]
     flag = update(check_heuristics).where(each.name.in_(names))
     connection.execute(flag.where(each.check_id.in_(rivals)).values(is_current=False))
@@ -162,7 +167,5 @@ def store_results(
         insert_rows(connection, table, [tuple(map(row.get, names)) for row in rows])
 
 
-def _rivalry(check: Check) -> list[ColumnElement[bool]]:
-    """Holds for the other checks of the same dataset, or of the same complete space."""
-    subject = ("dataset_id", "puzzle", "goal")
-    return [checks.c.id != check.id, *(checks.c[name] == getattr(check, name) for name in subject)]
+def _subject(dataset_id: int | None, puzzle: str, goal: str | None) -> list[ColumnElement[bool]]:
+    return [checks.c.dataset_id == dataset_id, checks.c.puzzle == puzzle, checks.c.goal == goal]

@@ -19,6 +19,11 @@ SCRIPTS = "db:migrations"
 _MIGRATION_LOCK = int.from_bytes(b"hstar")
 _TABLES_OF_EVERY_REVISION = {"alembic_version", "datasets", "instances", "pattern_databases"}
 _SMALLEST_FILE_BYTES = 512
+_IS_CLAIMED = """
+    SELECT application_id OR user_version
+        OR EXISTS (SELECT 1 FROM sqlite_master WHERE type = 'view')
+    FROM pragma_application_id, pragma_user_version
+"""
 
 
 def open_database(address: str, *, create: bool = False) -> Database:
@@ -54,6 +59,8 @@ def _find_revision(address: str, database: Database) -> str | None:
 
 def _revision(database: Database, connection: Connection) -> str | None:
     if not (tables := set(inspect(connection).get_table_names())):
+        if database.file and connection.scalar(text(_IS_CLAIMED)):
+            raise StoreError(f"{database.name} is another program's; give hstar a file of its own")
         return None
     if not tables >= _TABLES_OF_EVERY_REVISION:
         raise StoreError(

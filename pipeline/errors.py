@@ -27,5 +27,9 @@ class ChangedInputsError(UnfitHostError):
         )
 
 
+class StaleProcessError(Exception):
+    """A library in this process may hold data older than the job's, and cannot be loaded again."""
+
+
 class StoppedError(Exception):
     """Work ended early because it was asked to."""

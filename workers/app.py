@@ -4,14 +4,18 @@ A pool process may be a fresh interpreter, as on macOS. It is then handed only t
 configuration, and imports this module. So all that it needs is in one or the other.
 """
 
+import logging
+import os
 import signal
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from celery import Celery, current_app, shared_task, signals
 
 from db.errors import UnavailableError
+from pipeline.errors import StaleProcessError
 from pipeline.jobs.broker import TASK, BrokerUnavailableError, Publisher, celery_app
 from pipeline.jobs.context import Context
 from pipeline.jobs.execute import execute
@@ -44,16 +48,25 @@ def worker_app(settings: Settings, name: str, concurrency: int) -> Celery:
 @shared_task(name=TASK)
 def execute_job(job_id: int) -> None:
     context, publisher = _connections()
-    if execute(context, int(job_id)):
-        # The reaper would do this too, but up to a second later.
-        with suppress(UnavailableError, BrokerUnavailableError):
-            publisher.top_up(context.database)
+    is_stale = False
+    try:
+        if not execute(context, int(job_id)):
+            return
+    except StaleProcessError:
+        is_stale = True
+    # The reaper would do this too, but up to a second later.
+    with suppress(UnavailableError, BrokerUnavailableError):
+        publisher.top_up(context.database)
+    if is_stale:
+        logging.getLogger("hstar").info("a process makes way for one that loads a plug-in afresh")
+        os._exit(0)
 
 
 @cache
 def _connections() -> tuple[Context, Publisher]:
     """Made in each pool process, since a connection cannot be shared."""
-    return Context.of(*current_app.conf.hstar_worker), Publisher(current_app)
+    context = replace(Context.of(*current_app.conf.hstar_worker), outlives_commands=True)
+    return context, Publisher(current_app)
 
 
 def _end_at_once_when_idle(**_: Any) -> None:

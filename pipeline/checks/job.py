@@ -38,7 +38,7 @@ class Estimator:
             domain = domain_of_check(connection, check, plugins)
             self.formulas = formulas_of(connection, check)
             code = UserCode(connection, check.dataset_id, domain, self.formulas, plugins)
-        self.code, domain = code.join(check.inputs), code.domain
+        self.code, domain = code.join(check.inputs, context), code.domain
         self._files = leaves_of(self.formulas, PREDICTIONS)
         tables = context.tables(domain, stored_tables(domain, check.patterns), stop)
         self._estimates = Estimates(domain, self.formulas, tables, plugins)
@@ -124,6 +124,7 @@ class Checking:
                 self._tallies[key] = Tally(len(values), check.depth_width if zone == OWN else None)
             self._tallies[key].add(part, values)
             self._keep([label.number for label in labels], values[:, : len(labels)])
+        estimator.code.require_steady()
 
     def _keep(self, numbers: Sequence[int], values: Array) -> None:
         for first in range(0, len(values), ESTIMATES_PER_ROW):

@@ -19,7 +19,6 @@ from db.records import Check, Dataset
 from db.schema.checks import checks as checks_table
 from pipeline import __version__
 from pipeline.checks import predictions
-from pipeline.checks.audit import formulas_of
 from pipeline.checks.depths import depth_width
 from pipeline.checks.distances import MOST_STATES
 from pipeline.datasets.producer import domain_of
@@ -27,12 +26,11 @@ from pipeline.datasets.sources import space_of
 from pipeline.errors import InputError
 from pipeline.files.reading import Reading
 from pipeline.jobs import queueing
-from pipeline.jobs.inputs import Inputs
 from pipeline.jobs.relabelling import require_true_labels
 from pipeline.jobs.submit import STOPPED_STATES, Submission, load_code, require_broker, require_room
 from pipeline.jobs.user_code import UserCode
 from pipeline.search.domain import Domain
-from pipeline.search.formulas import PREDICTIONS, Formula, built_ins, files_to_run, leaves_of, parse
+from pipeline.search.formulas import PREDICTIONS, built_ins, files_to_run, leaves_of, parse
 from pipeline.search.plugins import Plugins
 from pipeline.settings import Settings
 from pipeline.tables import capacity
@@ -157,7 +155,7 @@ def _submit(
                 checks.link(connection, check.id, table_ids)
                 ledger.add_checks(connection, check.id, _spans(domain, check))
             is_kept = renew(connection, check, code)
-            _retire_outdated(connection, check, code, formulas)
+            code.retire_outdated(connection, check.dataset_id)
             checks.make_current(connection, check)
             scope = Scope(check_ids=(check.id,))
             upkeep.revive(connection, scope, STOPPED_STATES)
@@ -185,18 +183,6 @@ def renew(connection: Connection, check: Check, code: UserCode) -> bool:
     checks.restart(connection, check.id, code.dumps())
     ledger.add_checks(connection, check.id, _spans(code.domain, check))
     return False
-
-
-def _retire_outdated(
-    connection: Connection, check: Check, code: UserCode, formulas: Sequence[Formula]
-) -> None:
-    """Once a model is known to have changed, no verdict on the old one stays in the views."""
-    own = {leaf.identity for each in formulas for leaf in each.leaves() if code.runs(leaf)}
-    for rival in checks.rivals_of(connection, check) if own else ():
-        if Inputs.loads(rival.inputs).difference(code.inputs()):
-            for position, formula in enumerate(formulas_of(connection, rival)):
-                if any(leaf.identity in own for leaf in formula.leaves()):
-                    checks.retire(connection, rival.id, position)
 
 
 def _covers_space(connection: Connection, dataset: Dataset, domain: Domain) -> bool:

@@ -56,6 +56,8 @@ def report(
 
     The exit status is 1 if two runs disagree on an optimal cost.
     """
+    if as_json and form not in ("table", "json"):
+        raise InputError(f"give --json or --format {form}, not both")
     if plot_format and not plots:
         raise InputError("--plot-format goes with --plots FOLDER")
 

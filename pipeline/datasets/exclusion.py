@@ -9,15 +9,19 @@ import numpy as np
 from sqlalchemy import Connection
 
 from db import catalog, labels
+from db.engine import Database
 from db.migrate import open_database
 from db.records import Dataset
 from pipeline.datasets.others import require_alike
 from pipeline.datasets.producer import domain_of
+from pipeline.datasets.sources import Source
 from pipeline.datasets.splits import symmetric_fingerprints
+from pipeline.errors import InputError
 from pipeline.files.new_instance import NewInstance
 from pipeline.search.arrays import Array
 from pipeline.search.domain import Domain
 from pipeline.search.space import Space
+from pipeline.text import listed
 
 _LOOKED_UP_AT_ONCE = 500
 _PAGE = 20_000
@@ -42,10 +46,10 @@ class Exclusion:
     def __call__(self, entries: Iterable[NewInstance]) -> Iterator[NewInstance]:
         entries = iter(entries)
         while chunk := list(islice(entries, _LOOKED_UP_AT_ONCE)):
-            barred = self._barred([entry.state for entry in chunk])
+            barred = self.barred([entry.state for entry in chunk])
             yield from (entry for entry in chunk if entry.state not in barred)
 
-    def _barred(self, states: list[str]) -> set[str]:
+    def barred(self, states: list[str]) -> set[str]:
         images = [states]
         for space in self._spaces:
             images += map(space.write, space.images(space.read(states)))
@@ -55,6 +59,21 @@ class Exclusion:
             if barred and self._own:
                 barred -= catalog.states_among(connection, [self._own.id], list(barred))
         return barred
+
+
+def require_apart(address: str, database: Database, dataset: Dataset, source: Source) -> None:
+    """An extension must not bring in what a dataset that excluded this one has drawn since."""
+    with database.read() as connection:
+        every = catalog.all_datasets(connection)
+    if names := [other.name for other in every if dataset.name in _excluded_by(other)]:
+        exclusion = Exclusion(address, dataset.name, names, source.domain)
+        for start in range(dataset.size, source.size, _LOOKED_UP_AT_ONCE):
+            states = source.columns(start, min(start + _LOOKED_UP_AT_ONCE, source.size))[0]
+            for state in exclusion.barred(states):
+                raise InputError(
+                    f"{listed(list(map(repr, names)))} excluded {dataset.name!r}, and holds "
+                    f"{state}, which this would add; label more under another name, with --exclude"
+                )
 
 
 def suffix(excluded: Iterable[str]) -> str:

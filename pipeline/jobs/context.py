@@ -13,6 +13,7 @@ from db import manifest
 from db.engine import Database
 from db.ledger import Claimant
 from pipeline import __version__, host
+from pipeline.errors import StaleProcessError
 from pipeline.search.control import StopFlag
 from pipeline.search.domain import Domain
 from pipeline.search.tables import LoadedTables, TableSet, TableSpec
@@ -38,6 +39,9 @@ class Context:
     plugins: tuple[Path, ...]
     memory_share: int
     """The most that one search may store, whatever its limit: every process may want as much."""
+    outlives_commands: bool = False
+    """Whether its process may be older than a job's command, and is replaced if it exits."""
+    _first_import: list[float] = field(default_factory=list)
     _kept: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
 
     @classmethod
@@ -54,6 +58,12 @@ class Context:
             self._kept[kind] = key, make()
         kept: T = self._kept[kind][1]
         return kept
+
+    def require_imports_since(self, moment: float, now: float) -> None:
+        """Before a job uses libraries that a plug-in imports, now or earlier in this process."""
+        self._first_import[:] = self._first_import or [now]
+        if self.outlives_commands and self._first_import[0] < moment:
+            raise StaleProcessError
 
     def forget(self) -> None:
         self._kept.clear()

@@ -15,7 +15,13 @@ from db.errors import UnavailableError
 from db.ledger import Job, LeaseLostError, Scope
 from pipeline import __version__
 from pipeline.checks.job import Checking
-from pipeline.errors import ChangedInputsError, HstarError, StoppedError, UnfitHostError
+from pipeline.errors import (
+    ChangedInputsError,
+    HstarError,
+    StaleProcessError,
+    StoppedError,
+    UnfitHostError,
+)
 from pipeline.interrupts import deferred_termination, in_background
 from pipeline.jobs.building import Building
 from pipeline.jobs.context import Context, Work
@@ -68,6 +74,9 @@ class _Attempt:
             work = Piece if job.parent_id else WORK[job.kind]
             self._supervise(work(self._context, job))
         except LeaseLostError:
+            raise
+        except StaleProcessError:
+            self._commit(lambda connection: ledger.release(connection, job))
             raise
         except (UnfitHostError, UnavailableError) as error:
             if isinstance(error, ChangedInputsError):

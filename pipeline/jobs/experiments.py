@@ -10,7 +10,7 @@ from db import catalog
 from db.records import LABELS, Dataset, Experiment, values_of
 from db.schema.work import experiments
 from pipeline.jobs.inputs import Inputs
-from pipeline.jobs.user_code import UserCode, log
+from pipeline.jobs.user_code import UserCode, retire
 from pipeline.search.control import Limits
 from pipeline.search.domain import Domain
 from pipeline.search.domains.registry import tables_named
@@ -85,15 +85,14 @@ def register_run(
     if not code.made(connection, experiments, experiment):
         code.explain(experiment.inputs, "its runs start again")
         catalog.restart_experiment(connection, experiment.id, code.dumps())
+    code.retire_outdated(connection, dataset.id)
     for other in catalog.experiments_of(connection, dataset.id):
-        earlier = Inputs.loads(other.inputs)
         if other.heuristic == method.heuristic:
-            is_outdated = bool(earlier.tag != now.tag or earlier.difference(now))
+            is_outdated = Inputs.loads(other.inputs).tag != now.tag
         else:  # the same name for an edited file
             is_outdated = bool(heuristic_name and other.heuristic_name == heuristic_name)
         if is_outdated and other.id != experiment.id and not other.makes_labels:
-            log.warning("note: the runs of %s are out of date, and are set aside", other.name)
-            catalog.retire_experiment(connection, other.id)
+            retire(connection, other)
     return catalog.experiment_by_id(connection, experiment.id)
 
 

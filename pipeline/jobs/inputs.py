@@ -1,7 +1,9 @@
 """The inputs of users' code: all that a stored result depends on, beyond the code's own digest."""
 
+import hashlib
 import json
 import math
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 
 _TRIAL_TOLERANCE = 1e-3
@@ -16,10 +18,19 @@ class Inputs:
     """Why `files` may not be all. Results are then never used by a later command."""
     trials: dict[str, float] = field(default_factory=dict)
     """A few estimates. They prove nothing, but expose a worker that has another model."""
-    tag: str | None = None
-    """A short digest of the files that were read before any search, if there were any."""
+    at_load: Sequence[str] = ()
+    """The digests of the files that were read before any search, in ascending order."""
+    loaded_at: float = 0.0
+    """When the command loaded the code, by the database's clock."""
     token: str | None = None
     """New whenever a command replaces the inputs, so that workers load the code again."""
+
+    @property
+    def tag(self) -> str | None:
+        """A short name for the data, if there is any."""
+        return (
+            hashlib.sha256("".join(self.at_load).encode()).hexdigest()[:8] if self.at_load else None
+        )
 
     @property
     def is_self_contained(self) -> bool:

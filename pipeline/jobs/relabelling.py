@@ -43,6 +43,8 @@ def require_true_labels(
         if not _holds(searcher, label, labelling.max_bytes):
             cause = f"{change} has changed, and " if change else ""
             raise _another_problem(dataset, f"{cause}label {label.number} no longer holds")
+    if change:
+        return  # the record stays, so that the dataset never grows under the new data
     with database.write() as connection:
         inputs.store(connection, experiments, labelling.id, code.dumps())
 

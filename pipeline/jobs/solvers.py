@@ -22,7 +22,7 @@ def code_for(context: Context, experiment: Experiment) -> UserCode:
             domain = domain_of(connection, experiment.dataset_id, plugins)
             formulas = [parse(domain, experiment.heuristic)]
             code = UserCode(connection, experiment.dataset_id, domain, formulas, plugins)
-        return code.join(experiment.inputs)
+        return code.join(experiment.inputs, context)
 
     with context.database.read() as connection:
         digest = catalog.dataset_by_id(connection, experiment.dataset_id).world_sha256

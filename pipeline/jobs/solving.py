@@ -93,6 +93,7 @@ class Solving:
             batch = solver.batch(states, bounds, limits)
         self._started, self._search = time.monotonic(), (batch, stop)
         batch.run(stop)
+        self._code.require_steady()
 
     def wants_interim_save(self, *, has_failed: bool) -> bool:
         if not self._search or len(self._numbers) <= 1:

@@ -9,7 +9,7 @@ from db.engine import Database
 from db.ledger import Scope
 from db.migrate import open_database
 from db.records import Dataset, Experiment
-from pipeline.datasets import producer, sources
+from pipeline.datasets import exclusion, producer, sources
 from pipeline.datasets.sources import Source
 from pipeline.jobs import experiments, queueing
 from pipeline.jobs.relabelling import require_true_labels
@@ -85,6 +85,8 @@ def submit_labels(
     if code and existing and existing.world_sha256 == producer.digest_of(domain):
         require_true_labels(database, existing, domain, plugins, adding=True)
     smaller = producer.to_extend(database, name, source) if request.extends else None
+    if smaller:
+        exclusion.require_apart(settings.db, database, smaller, source)
     with database.write() as connection:
         dataset = producer.register(connection, name, source, smaller)
         experiment = experiments.register_labels(

@@ -5,8 +5,6 @@ load made them. A worker loads the code for each experiment or check, and stores
 while all that it has read agrees with the inputs on record.
 """
 
-import hashlib
-import json
 import logging
 import math
 import secrets
@@ -14,11 +12,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from sqlalchemy import Connection, Table
+from sqlalchemy import Connection, Table, select
 
-from db import evidence, inputs
+from db import catalog, checks, evidence, inputs
+from db.clock import now
 from db.records import Check, Experiment, Run
 from pipeline.errors import ChangedInputsError, InputError, UnfitHostError
+from pipeline.jobs.context import Context
 from pipeline.jobs.inputs import Inputs
 from pipeline.search.domain import Domain
 from pipeline.search.estimates import Estimates
@@ -47,13 +47,17 @@ class UserCode:
         self._labels: Sequence[Run] = ()
         if plugins.watches and dataset_id is not None:
             self._labels = evidence.first_optimal_labels(connection, dataset_id, _TRIALS)
-        self._replays = all(map(self._replays_at_its_cost, self._labels))
-        leaves = filter(self.runs, (leaf for formula in formulas for leaf in formula.leaves()))
-        trials = {
-            key: value for leaf in dict.fromkeys(leaves) for key, value in self._try(leaf).items()
-        }
-        self._at_first = Inputs(trials=trials, token=secrets.token_hex(8))
-        self._at_first = replace(self._at_first, tag=_tag(self.inputs()))
+        leaves = (leaf for formula in formulas for leaf in formula.leaves())
+        self._leaves = list(filter(self.runs, dict.fromkeys(leaves)))
+        self._replays, self._at_first = self._do_labels_replay(), Inputs(trials=self._trials())
+        if self:
+            read = (d for files in self.inputs().files.values() for d in files.values() if d)
+            self._at_first = replace(
+                self._at_first,
+                at_load=sorted(read),
+                loaded_at=connection.execute(select(now())).scalar_one().timestamp(),
+                token=secrets.token_hex(8),
+            )
 
     def __bool__(self) -> bool:
         return bool(self.plugins.watches)
@@ -92,10 +96,10 @@ class UserCode:
 
     def explain(self, recorded: str | None, consequence: str) -> None:
         """Tell the user why results that are not `made` cannot be kept."""
-        stored, now = Inputs.loads(recorded), self.inputs()
-        if difference := stored.difference(now):
+        stored, current = Inputs.loads(recorded), self.inputs()
+        if difference := stored.difference(current):
             log.warning("note: %s has changed, so %s", difference, consequence)
-        elif blind_spot := now.blind_spot or stored.blind_spot:
+        elif blind_spot := current.blind_spot or stored.blind_spot:
             log.warning(
                 "note: %s, and hstar cannot see what that depends on, so %s. To spare that, "
                 "list the file's inputs in %s",
@@ -104,28 +108,65 @@ class UserCode:
         else:
             log.warning("note: the files that it reads are not those on record, so %s", consequence)
 
-    def join(self, recorded: str | None) -> "UserCode":
+    def join(self, recorded: str | None, context: Context) -> "UserCode":
         """Make this a worker's load, for work that began with the `recorded` inputs."""
+        stored, own = Inputs.loads(recorded), self._at_first
+        if any(watch.reaches_out for watch in self.plugins.watches.values()):
+            context.require_imports_since(stored.loaded_at, own.loaded_at)
         if not self._replays:
             raise ChangedInputsError(f"the problem of {self.domain.puzzle}")
-        self._at_first = replace(self._at_first, token=Inputs.loads(recorded).token)
+        # A function may find its model under another name here, as by a variable.
+        mine, theirs = set(own.at_load), set(stored.at_load)
+        if not self.domain.plugins and mine - theirs and theirs - mine:
+            raise ChangedInputsError("the data that the plug-in loads")
+        self._at_first = replace(own, token=stored.token)
         _joined(recorded, self.inputs())
         return self
+
+    def require_steady(self) -> None:
+        """After a job's searches: code with a blind spot may have read new data during them."""
+        if self.inputs().blind_spot:
+            if not self._do_labels_replay():
+                raise ChangedInputsError(f"the problem of {self.domain.puzzle}")
+            if difference := self._at_first.difference(Inputs(trials=self._trials())):
+                raise ChangedInputsError(difference)
+
+    def retire_outdated(self, connection: Connection, dataset_id: int | None) -> None:
+        """Once its data is known to have changed, nothing that the old data gave stays in view."""
+        if not self:
+            return
+        current = self.inputs()
+        for other in catalog.experiments_of(connection, dataset_id) if dataset_id else ():
+            if not other.makes_labels and Inputs.loads(other.inputs).difference(current):
+                retire(connection, other)
+        for check in checks.of_subject(
+            connection, dataset_id, self.domain.puzzle, self.domain.goal
+        ):
+            if Inputs.loads(check.inputs).difference(current):
+                for each in checks.heuristics_of(connection, check.id):
+                    if self.domain.plugins or any(
+                        v.partition("@")[2] in each.identity for v in current.files
+                    ):
+                        checks.retire(connection, check.id, each.position)
 
     def record(self, connection: Connection, owner: Table, owner_id: int) -> None:
         """In the transaction that stores a job's results, which this may refuse."""
         if not self:
             return
-        now, recorded = self.inputs(), inputs.of(connection, owner, owner_id)
-        if _joined(recorded, now) != Inputs.loads(recorded) and recorded:
+        current, recorded = self.inputs(), inputs.of(connection, owner, owner_id)
+        if _joined(recorded, current) != Inputs.loads(recorded) and recorded:
             recorded = inputs.of(connection, owner, owner_id, lock=True)
-            inputs.store(connection, owner, owner_id, _joined(recorded, now).dumps())
+            inputs.store(connection, owner, owner_id, _joined(recorded, current).dumps())
 
-    def _replays_at_its_cost(self, label: Run) -> bool:
+    def _do_labels_replay(self) -> bool:
         with suppress(InputError):
-            cost = self.domain.instance(label.state).replay(label.solution or "")
-            return cost is not None and math.isclose(cost, label.cost or 0)
+            costs = [self.domain.instance(x.state).replay(x.solution or "") for x in self._labels]
+            pairs = zip(costs, self._labels, strict=True)
+            return all(cost is not None and math.isclose(cost, x.cost or 0) for cost, x in pairs)
         return False
+
+    def _trials(self) -> dict[str, float]:
+        return {key: value for leaf in self._leaves for key, value in self._try(leaf).items()}
 
     def _try(self, leaf: Formula) -> dict[str, float]:
         """Its estimates that are repeatable. If it fails here, a job will say how."""
@@ -147,21 +188,21 @@ class UserCode:
         return {}
 
 
-def _joined(recorded: str | None, now: Inputs) -> Inputs:
+def retire(connection: Connection, experiment: Experiment) -> None:
+    log.warning("note: the runs of %s are out of date, and are set aside", experiment.name)
+    catalog.retire_experiment(connection, experiment.id)
+
+
+def _joined(recorded: str | None, current: Inputs) -> Inputs:
     """The inputs on record, with what a worker has read besides."""
     stored = Inputs.loads(recorded)
-    if recorded is None and not now.is_self_contained:
+    if recorded is None and not current.is_self_contained:
         raise UnfitHostError(
             "this work began before hstar recorded what plug-ins read; "
             "run `hstar resume` with its --plugin FILE"
         )
-    if stored.token != now.token:
+    if stored.token != current.token:
         raise ChangedInputsError("the plug-in's data")
-    if difference := stored.difference(now):
+    if difference := stored.difference(current):
         raise ChangedInputsError(difference)
-    return stored.including(now)
-
-
-def _tag(read: Inputs) -> str | None:
-    digests = sorted(filter(None, (d for files in read.files.values() for d in files.values())))
-    return hashlib.sha256(json.dumps(digests).encode()).hexdigest()[:8] if digests else None
+    return stored.including(current)

@@ -54,6 +54,13 @@ def test_an_exclusion_covers_mirror_images_and_paths(bench, sampler):
     assert b >= exported(bench, "b")
 
 
+def test_an_excluded_dataset_does_not_grow_into_the_one_that_excluded_it(bench):
+    bench.run("label a --puzzle 2x3 --sample 60")
+    bench.run("label b --puzzle 2x3 --sample 60 --seed 1 --exclude a")
+    with pytest.raises(InputError, match="'b' excluded 'a', and holds"):
+        bench.run("label a --puzzle 2x3 --sample 150 --extend")
+
+
 def test_a_released_exclusion_keeps_its_rows(bench):
     restore(bench.site)
     states = "SELECT state FROM labels WHERE dataset = '{}' ORDER BY number"

@@ -67,6 +67,13 @@ def test_the_log_of_another_programs_database_is_left_alone(tmp_path):
     assert files_in(tmp_path).items() >= before.items()
 
 
+@pytest.mark.parametrize("mark", ["CREATE VIEW v AS SELECT 1", "PRAGMA application_id = 7"])
+def test_another_programs_file_without_tables_is_left_alone(site, mark):
+    site.change(mark)
+    with pytest.raises(StoreError, match="is another program's"):
+        open_database(str(site.settings["db"]), create=True)
+
+
 @pytest.mark.parametrize("content", [b"\n", b"a,b\n" * 500])
 def test_a_file_that_is_no_database_is_left_alone(tmp_path, content):
     (tmp_path / "notes").write_bytes(content)

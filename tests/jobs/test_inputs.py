@@ -247,6 +247,8 @@ def test_labels_outlast_the_weights_of_their_domains_heuristic(site, set_number)
     bench.check("d", "net")
     set_number(2)
     assert bench.check("d", "net", status=1)["heuristics"]["net"]["overestimates"] == 6
+    with pytest.raises(InputError, match="was labelled for another problem"):
+        bench.run("label d --domain net.py:Countdown --sample 9 --extend")
 
 
 def test_a_celery_worker_follows_new_weights_and_new_code(cluster, bench, set_number):
@@ -262,3 +264,60 @@ def test_a_celery_worker_follows_new_weights_and_new_code(cluster, bench, set_nu
     bench.write("net.py", f"def n(): return 0\n{MODEL}")
     cluster.run("check d --heuristic net.py:h")
     assert cluster.value("SELECT max(estimate) FROM estimates") == 0
+
+
+def test_a_celery_worker_does_not_keep_an_installed_librarys_old_data(cluster, bench, set_number):
+    (library := bench.folder / "site-packages").mkdir()
+    (library / "installed.py").write_text(READERS["numpy"][0])
+    head = f"import sys\nsys.path.append({str(library)!r})\nfrom installed import n"
+    bench.write("net.py", head + RARE_FAULT)
+    cluster.worker("--concurrency 1 --plugin net.py")
+    for number, status in ((0, 0), (99, 1)):
+        set_number(number)
+        cluster.run("check --puzzle 2x3 --all --heuristic net.py:h", status=status)
+
+
+def test_a_worker_that_finds_another_model_by_a_variable_refuses(bench, monkeypatch):
+    monkeypatch.setattr("db.ledger._REFUSAL_SECONDS", 0.2)
+    bench.write(
+        "net.py", "import os\nN = int(open(os.environ['MODEL']).read())\nn = lambda: N" + RARE_FAULT
+    )
+    monkeypatch.setenv("MODEL", bench.write("broken", "99"))
+    bench.pool.before_each_job = lambda: monkeypatch.setenv("MODEL", bench.write("sound", "0"))
+    with pytest.raises(HstarError, match="the data that the plug-in loads is not as it was"):
+        bench.run("check --puzzle 2x3 --all --heuristic net.py:h")
+
+
+def test_unseen_data_that_changes_between_calls_stops_a_run(bench, set_number, monkeypatch):
+    monkeypatch.setattr("db.ledger._REFUSAL_SECONDS", 0.2)
+    bench.write("net.py", "import os\nn = lambda: int(os.environ['N'])" + MODEL)
+    bench.run("label d --puzzle 2x3 --sample 12")
+    set_number(1)
+    interrupt_after(bench, 5, lambda: set_number(9))
+    with pytest.raises(HstarError, match="is not as it was"):
+        bench.run(RUN)
+    assert len(bench.site.rows(EXPANDED.format("d"))) == 5
+
+
+def test_a_declared_folder_includes_what_it_links_to(bench):
+    for name in ("real", "model"):
+        (bench.folder / name).mkdir()
+    (bench.folder / "model" / "latest").symlink_to("../real")
+    head = "import os\nHSTAR_INPUTS = ['model']\nN = int(os.popen('cat model/latest/n').read())"
+    bench.write("net.py", f"{head}\nn = lambda: N{RARE_FAULT}")
+    for number, status in ((0, 0), (99, 1)):
+        bench.write("real/n", str(number))
+        bench.run("check --puzzle 2x3 --all --heuristic net.py:h", status=status)
+
+
+def test_a_report_never_sets_one_models_runs_beside_anothers_verdict(bench, set_number):
+    bench.write("net.py", "from own_settings import n" + MODEL)
+    bench.run("label d --puzzle 2x3 --sample 12")
+    set_number(1)
+    bench.check("d", "net.py:h", "manhattan")
+    set_number(9)
+    bench.run(RUN)
+    assert bench.site.rows("SELECT heuristic FROM verdicts") == [("manhattan",)]
+    set_number(1)
+    bench.check("d", "net.py:h")
+    assert bench.site.rows("SELECT * FROM results") == []

@@ -4,6 +4,7 @@ import hashlib
 import sys
 import types
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -89,12 +90,16 @@ def _run(path: Path, source: bytes) -> tuple[types.ModuleType, Watch]:
     name = f"plugin_{_digest(source)}"
     module = sys.modules[name] = types.ModuleType(name)
     module.__file__, watch = str(path), Watch(path, source)
+    sys.path.append(folder := str(path.parent))  # for the modules beside it
     try:
         watch.call(exec, compile(source, path, "exec", dont_inherit=True), vars(module))
         if (declared := getattr(module, DECLARATION, None)) is not None:
             watch.declare([declared] if isinstance(declared, str | Path) else declared)
     except (Exception, SystemExit) as error:
         raise InputError(f"{path.name} failed to load: {blame(error)}") from error
+    finally:
+        with suppress(ValueError):
+            sys.path.remove(folder)
     return module, watch
 
 

@@ -18,7 +18,7 @@ from pipeline.search.plugins.blind_spots import blind_spot
 
 T = TypeVar("T")
 
-_NOT_THE_USERS = (sysconfig.get_path("stdlib"), "/proc", "/sys")
+_SYSTEM_FOLDERS = (sysconfig.get_path("stdlib"), "/proc", "/sys")
 
 _watch: ContextVar["Watch | None"] = ContextVar("watch", default=None)
 _users_modules: set[Path] = set()
@@ -64,7 +64,8 @@ class Watch:
         for name in names:
             if not (path := self._plugin.parent / Path(name).expanduser()).exists():
                 raise FileNotFoundError(f"its input {name} does not exist")
-            for file in sorted(filter(Path.is_file, [path, *path.rglob("*")])):
+            below = (Path(at, n) for at, _, names in os.walk(path, followlinks=True) for n in names)
+            for file in sorted(filter(Path.is_file, [path, *below])):
                 self._note(self._name_of(file), file)
         self._is_declared = True
 
@@ -84,16 +85,21 @@ class Watch:
     @property
     def blind_spot(self) -> str | None:
         """How the plug-in may depend on more than `digests` shows, as in "net.py uses torch"."""
-        if self._is_declared:
-            return None
-        return self._unseen or blind_spot(tuple(self._sources.items()))
+        return None if self._is_declared else self._unseen or self.reaches_out
+
+    @property
+    def reaches_out(self) -> str | None:
+        """The same from its source alone, whatever its author declares."""
+        return blind_spot(tuple(self._sources.items()))
 
     def opened(self, given: Path, flags: int) -> None:
         if given.parent.name == "__pycache__":
             with suppress(ValueError):
                 given = Path(importlib.util.source_from_cache(str(given)))
         path, name = given.absolute(), self._name_of(given)
-        if path == self._plugin or _is_installed(path) or path.is_dir() or path.is_char_device():
+        is_code = _is_installed(path) and (path.suffix == ".py" or "dist-info" in str(path))
+        is_system = any(map(path.is_relative_to, _SYSTEM_FOLDERS)) or path.is_char_device()
+        if path == self._plugin or is_code or is_system or path.is_dir():
             return
         if flags & (os.O_WRONLY | os.O_TRUNC | os.O_CREAT):
             self._written.add(path)
@@ -160,7 +166,7 @@ def _is_importing_a_library(frame: FrameType | None) -> bool:
 
 def _is_installed(path: Path) -> bool:
     in_library = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
-    return in_library or any(map(path.is_relative_to, _NOT_THE_USERS))
+    return in_library or any(map(path.is_relative_to, _SYSTEM_FOLDERS))
 
 
 def _stamp(path: Path) -> tuple[int, ...] | None:
