@@ -19,8 +19,8 @@ from pipeline.search.tables import PatternDatabases, TableSpec
 from pipeline.text import cost_text
 
 
-class Terrain(NamedTuple):
-    """A landscape of whole solutions."""
+class Neighbourhood(NamedTuple):
+    """For local search: a landscape whose points are whole solutions."""
 
     landscape: Landscape
     point: Array
@@ -74,12 +74,12 @@ class Instance(ABC):
         """Raise MemoryError past this, if the problem keeps states of its own."""
         return
 
-    def terrain(self) -> Terrain | None:
+    def neighbourhood(self) -> Neighbourhood | None:
         """None if local searches are to walk the problem's own states."""
         return None
 
     def moves_to(self, point: Array) -> list[int]:
-        """The moves that build a point of the terrain."""
+        """The moves that build a point of the neighbourhood."""
         raise NotImplementedError
 
     def approximate(self) -> list[int] | None:
@@ -125,7 +125,7 @@ class Domain(ABC):
     maximises: ClassVar[bool] = False
     reversible: ClassVar[bool] = False
     """Whether there is a single goal to search back from."""
-    has_terrain: ClassVar[bool] = False
+    has_neighbourhood: ClassVar[bool] = False
     own_algorithms: ClassVar[tuple[str, ...]] = ()
     """Those that suit no other domain."""
     compiled: ClassVar[bool] = True

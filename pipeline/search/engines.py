@@ -1,8 +1,8 @@
 """Give each algorithm the memory it works in, call it, and read that memory for a trace."""
 
-import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import cmp_to_key
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,16 +11,11 @@ from pipeline.search.algorithms import local
 from pipeline.search.algorithms.best_first import Order, best_first
 from pipeline.search.algorithms.bidirectional import Side, bidirectional
 from pipeline.search.algorithms.deepening import LEVEL_BYTES, deepening, reserve_stack
-from pipeline.search.algorithms.frontier import ENTRY_BYTES, Frontier, precedes, reserve_frontier
-from pipeline.search.algorithms.meter import FOUND, NEVER, PAUSED, STOPPED, Meter, clock
+from pipeline.search.algorithms.frontier import ITEM_BYTES, Frontier, precedes, reserve_frontier
+from pipeline.search.algorithms.meter import NEVER, Meter, clock
 from pipeline.search.algorithms.nearest import nearest_neighbour
-from pipeline.search.algorithms.nodes import (
-    BYTES_BESIDE_STATE,
-    Nodes,
-    plant,
-    reserve_nodes,
-    write_path,
-)
+from pipeline.search.algorithms.nodes import NODE_BYTES, Nodes, reserve_nodes, set_root, write_path
+from pipeline.search.algorithms.status import FOUND, PAUSED, STOPPED
 from pipeline.search.algorithms.uninformed import uninformed
 from pipeline.search.algorithms.walk import Walk
 from pipeline.search.arrays import Array
@@ -34,7 +29,7 @@ _MOST_NODES = 1 << 30
 _WALK_EFFORT = 200_000
 
 
-class Entry(NamedTuple):
+class TraceNode(NamedTuple):
     state: str
     g: float
     h: float
@@ -43,9 +38,9 @@ class Entry(NamedTuple):
 
 
 class Step(NamedTuple):
-    chosen: Entry
-    frontier: list[Entry]
-    """What the search held when it chose, the choice first."""
+    chosen: TraceNode
+    frontier: list[TraceNode]
+    """The nodes that the search held when it chose, with the chosen one first."""
 
 
 class Setup(NamedTuple):
@@ -54,7 +49,7 @@ class Setup(NamedTuple):
     compiled: bool
     max_bytes: int
     like: Array
-    """A state of the right size."""
+    """Any state of the instance, to give the size and type of the arrays."""
 
 
 class Engine(ABC):
@@ -72,21 +67,21 @@ class Engine(ABC):
     def search(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> int: ...
 
     @abstractmethod
-    def held(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> list[Entry]:
+    def held(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> list[TraceNode]:
         """The frontier of a paused search, with its next choice first."""
 
     def moves(self, instance: Instance, meter: Meter) -> list[int]:
         return list(self.path[: meter.length].tolist())
 
     def _capacity(self, bytes_each: int, shares: int = 1) -> int:
-        """How many items fit the memory limit. Reserves a path as long."""
+        """How many items fit the memory limit. This also reserves a path of as many moves."""
         fitting = self.setup.max_bytes // (bytes_each + _MOVE_BYTES) // shares
         capacity = min(max(fitting, 1), _MOST_NODES)
         self.path = np.empty(capacity * shares, np.int32)
         return capacity
 
     def _nodes(self, extra_bytes: int, shares: int = 1) -> Nodes:
-        each = self.setup.like.nbytes + BYTES_BESIDE_STATE + extra_bytes
+        each = self.setup.like.nbytes + NODE_BYTES + extra_bytes
         return reserve_nodes(self.setup.like, self._capacity(each, shares))
 
     def _ready(self, function: Callable[..., Any], *args: Any) -> Callable[..., Any]:
@@ -95,7 +90,7 @@ class Engine(ABC):
         return self._compiled.get(function, function)
 
     def _run(self, algorithm: Callable[..., int], *args: Any) -> int:
-        """The last argument is the meter. Its clock starts after any compiling."""
+        """Call `algorithm`. Its last argument is the meter, whose clock starts after compiling."""
         ready = self._ready(algorithm, *args)
         args[-1].started = clock()
         return int(ready(*args))
@@ -104,19 +99,17 @@ class Engine(ABC):
 class BestFirst(Engine):
     def _reserve(self) -> None:
         method = self.setup.method
-        greedy = method.algorithm == "greedy"
-        self.order = Order(
-            float(not greedy), method.weight or 1.0, not greedy, self.setup.admissible
-        )
-        self.nodes = self._nodes(ENTRY_BYTES)
+        uses_g = method.algorithm != "greedy"
+        self.order = Order(float(uses_g), method.weight or 1.0, uses_g, self.setup.admissible)
+        self.nodes = self._nodes(ITEM_BYTES)
         self.frontier = reserve_frontier(self.nodes, method.ties == "low-g")
 
     def search(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> int:
         memory = self.order, self.nodes, self.frontier, self.path
         return self._run(best_first, instance.problem, heuristic, instance.start, *memory, meter)
 
-    def held(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> list[Entry]:
-        return _open_entries(instance, self.nodes, self.frontier)
+    def held(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> list[TraceNode]:
+        return _open_nodes(instance, self.nodes, self.frontier)
 
 
 class Uninformed(Engine):
@@ -129,15 +122,15 @@ class Uninformed(Engine):
         memory = self.depth_first, self.nodes, self.waiting, self.path
         return self._run(uninformed, instance.problem, instance.start, *memory, meter)
 
-    def held(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> list[Entry]:
+    def held(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> list[TraceNode]:
         head = 0 if self.depth_first else meter.expanded
         waiting = self.waiting[head : head + meter.frontier][:: -1 if self.depth_first else 1]
-        return [_entry(instance, self.nodes, node, _depth(self.nodes, node)) for node in waiting]
+        return [_traced(instance, self.nodes, node, _depth(self.nodes, node)) for node in waiting]
 
 
 class Bidirectional(Engine):
     def _reserve(self) -> None:
-        both = [self._nodes(ENTRY_BYTES, shares=2) for _ in range(2)]
+        both = [self._nodes(ITEM_BYTES, shares=2) for _ in range(2)]
         self.ahead, self.behind = ((nodes, reserve_frontier(nodes, False)) for nodes in both)
 
     def search(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> int:
@@ -146,10 +139,10 @@ class Bidirectional(Engine):
         backward = Side(instance.backward(), instance.goal, *self.behind)
         return self._run(bidirectional, forward, backward, instance.start.copy(), self.path, meter)
 
-    def held(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> list[Entry]:
-        behind = _open_entries(instance, *self.behind)
-        marked = [entry._replace(state=f"{entry.state} (backward)") for entry in behind]
-        return sorted(_open_entries(instance, *self.ahead) + marked, key=lambda entry: entry.f)
+    def held(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> list[TraceNode]:
+        behind = _open_nodes(instance, *self.behind)
+        marked = [node._replace(state=f"{node.state} (backward)") for node in behind]
+        return sorted(_open_nodes(instance, *self.ahead) + marked, key=lambda node: node.f)
 
 
 class OnePath(Engine):
@@ -166,8 +159,8 @@ class OnePath(Engine):
         memory = by_depth, self.setup.admissible, self.stack, self.path
         return self._run(deepening, problem, heuristic, start, *memory, meter)
 
-    def held(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> list[Entry]:
-        problem, state, entries = instance.problem, instance.start.copy(), []
+    def held(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> list[TraceNode]:
+        problem, state, on_path = instance.problem, instance.start.copy(), []
         g = last_cost = 0.0
         for depth, move in enumerate([*self.moves(instance, meter), None]):
             h = self._ready(_estimate, heuristic, problem, state)(heuristic, problem, state)
@@ -177,12 +170,12 @@ class OnePath(Engine):
                 "iterative-deepening": float(depth),
                 "nearest-neighbour": last_cost,
             }[str(self.setup.method.algorithm)]
-            entries.append(Entry(instance.describe(state), g, h, f))
+            on_path.append(TraceNode(instance.describe(state), g, h, f))
             if move is not None:
                 last_cost = float(problem.cost(state, move)) / instance.scale
                 g += last_cost
                 problem.play(state, move)
-        return entries[::-1]
+        return on_path[::-1]
 
 
 class Local(Engine):
@@ -191,9 +184,9 @@ class Local(Engine):
 
     def search(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> int:
         algorithm = _LOCAL[str(self.setup.method.algorithm)]
-        self.terrain = instance.terrain()
-        if self.terrain:
-            landscape, point, effort = self.terrain
+        self.neighbourhood = instance.neighbourhood()
+        if self.neighbourhood:
+            landscape, point, effort = self.neighbourhood
         else:
             landscape = Walk(instance.problem, heuristic, self.nodes, meter)
             point, effort = np.zeros(1, np.int32), _WALK_EFFORT
@@ -203,26 +196,24 @@ class Local(Engine):
             meter.max_generated = effort
         self.points = local.reserve_points(point)
         result = self._run(algorithm, landscape, self.points, meter)
-        # Every point of a terrain is a solution.
-        return FOUND if self.terrain and meter.halt not in (STOPPED, PAUSED) else result
+        # Every point in a domain's own neighbourhood is a solution.
+        return FOUND if self.neighbourhood and meter.halt not in (STOPPED, PAUSED) else result
 
     def moves(self, instance: Instance, meter: Meter) -> list[int]:
-        if self.terrain:
+        if self.neighbourhood:
             return instance.moves_to(self.points.best)
         args = instance.problem, self.nodes, int(self.points.best[0]), self.path
         meter.length = self._ready(write_path, *args)(*args)
         return super().moves(instance, meter)
 
-    def held(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> list[Entry]:
+    def held(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> list[TraceNode]:
         points = self.points.current[: meter.frontier]
-        if not self.terrain:
-            return [
-                _entry(instance, self.nodes, node, self.nodes.h[node] / instance.scale)
-                for (node,) in points
-            ]
+        if not self.neighbourhood:
+            nodes, scale = self.nodes, instance.scale
+            return [_traced(instance, nodes, node, nodes.h[node] / scale) for (node,) in points]
         solutions = [instance.write(instance.moves_to(point)) for point in points]
         values = ((text, instance.replay(text) or 0.0) for text in solutions)
-        return [Entry(text, value, 0.0, value) for text, value in values]
+        return [TraceNode(text, value, 0.0, value) for text, value in values]
 
 
 _LOCAL = {
@@ -245,13 +236,13 @@ def _estimate(heuristic: Heuristic, problem: Any, state: Array) -> float:
 
 
 def _start_walk(heuristic: Heuristic, problem: Any, start: Array, nodes: Nodes) -> None:
-    plant(nodes, start)
+    set_root(nodes, start)
     nodes.h[0] = heuristic.estimate(problem, start)
 
 
-def _entry(instance: Instance, nodes: Nodes, node: int, f: float) -> Entry:
+def _traced(instance: Instance, nodes: Nodes, node: int, f: float) -> TraceNode:
     g, h = float(nodes.g[node]) / instance.scale, float(nodes.h[node]) / instance.scale
-    return Entry(instance.describe(nodes.states[node]), g, h, float(f))
+    return TraceNode(instance.describe(nodes.states[node]), g, h, float(f))
 
 
 def _depth(nodes: Nodes, node: int) -> int:
@@ -261,12 +252,11 @@ def _depth(nodes: Nodes, node: int) -> int:
     return depth
 
 
-def _open_entries(instance: Instance, nodes: Nodes, frontier: Frontier) -> list[Entry]:
-    entries = frontier.entries[: frontier.size[0]].tolist()
-    fresh = [entry for entry in entries if entry[1] == nodes.g[int(entry[2])]]
-
+def _open_nodes(instance: Instance, nodes: Nodes, frontier: Frontier) -> list[TraceNode]:
     def compare(first: Any, second: Any) -> int:
         return -1 if precedes(frontier, first, second) else 1
 
-    fresh.sort(key=functools.cmp_to_key(compare))
-    return [_entry(instance, nodes, int(node), f / instance.scale) for f, _, node in fresh]
+    items = frontier.items[: frontier.size[0]].tolist()
+    fresh = [item for item in items if item[1] == nodes.g[int(item[2])]]
+    fresh.sort(key=cmp_to_key(compare))
+    return [_traced(instance, nodes, int(node), f / instance.scale) for f, _, node in fresh]

@@ -103,7 +103,7 @@ def settings_of(domain: Domain, algorithm: str) -> set[str]:
     """The fields of a Method that matter to `algorithm`."""
     traits = ALGORITHMS[algorithm]
     applies = {
-        "heuristic": traits.informed or (traits.local and not domain.has_terrain),
+        "heuristic": traits.informed or (traits.local and not domain.has_neighbourhood),
         "weight": algorithm == "weighted-astar",
         "ties": traits.ties,
         "seed": traits.local,

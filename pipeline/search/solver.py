@@ -6,8 +6,9 @@ from contextlib import nullcontext
 from functools import partial
 
 from pipeline.errors import StoppedError
-from pipeline.search.algorithms import meter as meters
-from pipeline.search.algorithms.meter import EXHAUSTED, FOUND, HALTED, NEVER, Meter, clock
+from pipeline.search.algorithms import status
+from pipeline.search.algorithms.meter import NEVER, Meter, clock
+from pipeline.search.algorithms.status import EXHAUSTED, FOUND, HALTED
 from pipeline.search.control import Limits, StopFlag, affordable_bytes
 from pipeline.search.domain import Domain, Instance
 from pipeline.search.draws import below
@@ -24,10 +25,10 @@ from pipeline.search.tables import PDB, LoadedTables
 _ROUNDING = 1e-12
 """The relative error allowed between two sums of the same costs."""
 _LIMIT_NAMES = {
-    meters.NODES: "nodes",
-    meters.SECONDS: "seconds",
-    meters.MEMORY: "memory",
-    meters.COST: "cost",
+    status.NODES: "nodes",
+    status.SECONDS: "seconds",
+    status.MEMORY: "memory",
+    status.COST: "cost",
 }
 
 
@@ -79,7 +80,7 @@ class Searcher(Solver):
                 bound * instance.scale if self.exact and not self.domain.maximises else 0.0
             )
             result = self._search(engine, instance, meter, stop)
-            if meter.halt == meters.STOPPED:
+            if meter.halt == status.STOPPED:
                 return
             yield self._outcome(engine, instance, result, meter)
 
@@ -92,7 +93,7 @@ class Searcher(Solver):
             meter.pause_at = len(steps)
             self._search(engine, instance, meter, stop)
             stop.raise_if_set()
-            if meter.halt != meters.PAUSED:
+            if meter.halt != status.PAUSED:
                 break
             held = engine.held(instance, self._heuristic(instance), meter)
             steps.append(Step(held[0], held))
@@ -136,9 +137,9 @@ class Searcher(Solver):
             with nullcontext() if self._compiled else watchdog(meter.max_seconds, stop):
                 return engine.search(instance, self._heuristic(instance), meter)
         except MemoryError:
-            meter.halt = meters.MEMORY
+            meter.halt = status.MEMORY
         except Overdue:
-            meter.halt = meters.STOPPED if stop.is_set() else meters.SECONDS
+            meter.halt = status.STOPPED if stop.is_set() else status.SECONDS
         return HALTED
 
     def _outcome(self, engine: Engine, instance: Instance, result: int, meter: Meter) -> Outcome:
@@ -154,7 +155,7 @@ class Searcher(Solver):
             return outcome._replace(status="unsolvable")
         if result != FOUND:
             bound = meter.cut if result == EXHAUSTED else meter.bound
-            limit = _LIMIT_NAMES[meters.COST if result == EXHAUSTED else meter.halt]
+            limit = _LIMIT_NAMES[status.COST if result == EXHAUSTED else meter.halt]
             outcome = self._bounded(outcome._replace(limit=limit), instance, float(bound))
             moves = instance.approximate()
             return outcome if moves is None else self._keeping(outcome, *_replayed(instance, moves))
@@ -165,7 +166,7 @@ class Searcher(Solver):
             raise RuntimeError(f"the solution {solution[:200]!r} does not replay at cost {claimed}")
         if cost * instance.scale > meter.max_cost:
             outcome = self._bounded(outcome._replace(limit="cost"), instance, cost * instance.scale)
-            return self._keeping(outcome, solution, cost) if instance.terrain() else outcome
+            return self._keeping(outcome, solution, cost) if instance.neighbourhood() else outcome
         if not self.exact:
             return outcome._replace(status="solved", cost=cost, solution=solution)
         return outcome._replace(

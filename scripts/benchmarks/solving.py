@@ -8,8 +8,8 @@ from pipeline.search.domains.tiles.domain import TileDomain
 from pipeline.search.domains.tiles.notation import to_state
 from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
 from pipeline.search.domains.tiles.puzzle import Puzzle
-from pipeline.search.domains.tiles.tuned.routes import Route, best_route
 from pipeline.search.domains.tiles.tuned.runner import Runner
+from pipeline.search.domains.tiles.tuned.strategies import Strategy, best_strategy
 from pipeline.search.tables import TableSet
 from pipeline.settings import default_tables
 from pipeline.tables.choice import best_tables
@@ -29,12 +29,12 @@ def loaded(domain: TileDomain, tables: TableSet) -> PatternHeuristic:
 
 
 def forecast_nodes(runner: Runner, board: Array, bound: int) -> float:
-    """Of one iteration, along the route that would be chosen for it."""
+    """Of one iteration, with the strategy that would be chosen for it."""
 
-    def nodes(route: Route, sample: int) -> float:
-        return runner.forecast(board, route, bound, sample).nodes
+    def nodes(strategy: Strategy, sample: int) -> float:
+        return runner.forecast(board, strategy, bound, sample).nodes
 
-    route = runner.usual
+    strategy = runner.usual
     if runner.heuristic.has_alternatives:
-        route = best_route(runner.heuristic, int(board.argmin()), nodes, 128)
-    return nodes(route, 4096)
+        strategy = best_strategy(runner.heuristic, int(board.argmin()), nodes, 128)
+    return nodes(strategy, 4096)

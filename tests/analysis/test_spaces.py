@@ -14,9 +14,9 @@ from pipeline.errors import InputError
 from pipeline.search.control import StopFlag
 from pipeline.search.domains.tiles.distances import DistanceSolver
 from pipeline.search.domains.tiles.domain import TileDomain
+from pipeline.search.domains.tiles.patterns.estimate_cache import EstimateCache
 from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
 from pipeline.search.domains.tiles.patterns.pattern import pattern_of
-from pipeline.search.domains.tiles.patterns.remembered import Remembered
 from pipeline.search.domains.tiles.puzzle import Puzzle
 from pipeline.search.domains.tiles.space import enumerate_boards
 from pipeline.tables.folder import TableFolder
@@ -184,12 +184,12 @@ def test_blocks_hold_every_state_and_edge_once(drawn, pieces):
 
 
 @pytest.mark.parametrize("domain", [EIGHT, TileDomain("3x2", "1 2 0 3 4 5")], ids=["3x3", "3x2"])
-def test_remembered_pattern_values_are_the_tables_own(domain, tmp_path):
+def test_cached_pattern_values_are_the_tables_own(domain, tmp_path):
     puzzle, folder = domain.tiles, TableFolder(tmp_path)
     patterns = [pattern_of(puzzle, tiles) for tiles in ((1, 4), (2, 3, 5))]
     bits = {each: folder.obtain(each, StopFlag(), lambda _: None).bits for each in patterns}
     tables, boards = PatternHeuristic(puzzle, bits), enumerate_boards(puzzle, 0, puzzle.states)
-    assert (Remembered(tables)(boards) == tables(boards)).all()
+    assert (EstimateCache(tables)(boards) == tables(boards)).all()
 
 
 @needs_reference

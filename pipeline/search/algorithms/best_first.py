@@ -4,24 +4,17 @@ import math
 from typing import NamedTuple
 
 from pipeline.search.algorithms.frontier import Frontier, best, pop, push
-from pipeline.search.algorithms.meter import (
-    EXHAUSTED,
-    FOUND,
-    HALTED,
-    Meter,
-    affordable,
-    expand,
-    widen,
-)
+from pipeline.search.algorithms.meter import Meter, affordable, count_open, expand
 from pipeline.search.algorithms.nodes import (
     COUNT,
     NO_NODE,
     Nodes,
-    plant,
     prefetch_successors,
+    set_root,
     successor,
     write_path,
 )
+from pipeline.search.algorithms.status import EXHAUSTED, FOUND, HALTED
 from pipeline.search.arrays import Array
 from pipeline.search.compiled import inlined
 from pipeline.search.problem import ILLEGAL, Heuristic, Problem, copy, estimate_after
@@ -34,7 +27,7 @@ class Order(NamedTuple):
     h_weight: float
     reopens: bool
     admissible: bool
-    """If so, h helps to cut off the paths that would cost more than the limit."""
+    """An admissible h helps to cut off the paths that would cost more than the limit."""
 
 
 def best_first(
@@ -47,7 +40,7 @@ def best_first(
     path: Array,
     meter: Meter,
 ) -> int:
-    plant(nodes, start)
+    set_root(nodes, start)
     nodes.h[0] = heuristic.estimate(problem, start)
     frontier.size[0] = 0
     push(frontier, priority(order, 0.0, nodes.h[0]), 0.0, 0, meter)
@@ -86,7 +79,7 @@ def best_first(
                 continue
             if new or nodes.closed[child]:
                 meter.reopened += 0 if new else 1
-                widen(meter)
+                count_open(meter)
             nodes.g[child], nodes.parent[child], nodes.closed[child] = g + cost, node, False
             rank = priority(order, g + cost, nodes.h[child])
             if not push(frontier, rank, g + cost, child, meter):

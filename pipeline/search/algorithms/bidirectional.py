@@ -8,27 +8,18 @@ import math
 from typing import NamedTuple
 
 from pipeline.search.algorithms.frontier import Frontier, best, pop, push
-from pipeline.search.algorithms.meter import (
-    COST,
-    EXHAUSTED,
-    FOUND,
-    HALTED,
-    Meter,
-    expand,
-    generate,
-    halt,
-    widen,
-)
+from pipeline.search.algorithms.meter import Meter, count_open, expand, halt
 from pipeline.search.algorithms.nodes import (
     NO_NODE,
     Nodes,
     find,
     hash_of,
     move_between,
-    plant,
-    reach,
+    set_root,
+    successor,
     write_path,
 )
+from pipeline.search.algorithms.status import COST, EXHAUSTED, FOUND, HALTED
 from pipeline.search.arrays import Array
 from pipeline.search.compiled import inlined
 from pipeline.search.problem import ILLEGAL, Problem, copy, same
@@ -43,10 +34,10 @@ class Side(NamedTuple):
 
 def bidirectional(forward: Side, backward: Side, meeting: Array, path: Array, meter: Meter) -> int:
     for side in (forward, backward):
-        plant(side.nodes, side.root)
+        set_root(side.nodes, side.root)
         side.frontier.size[0] = 0
         push(side.frontier, 0.0, 0.0, 0, meter)
-    widen(meter)
+    count_open(meter)
     copy(forward.root, meeting)
     meter.cost = 0.0 if same(forward.root, backward.root) else math.inf
 
@@ -95,21 +86,18 @@ def _advance(side: Side, opposite: Nodes, meeting: Array, meter: Meter) -> bool:
         g = nodes.g[node] + problem.cost(state, move)
         if g == ILLEGAL:
             continue
-        if not generate(meter):
-            return False
-        token = problem.play(state, move)
-        child = reach(nodes, state, meter)
+        child = successor(problem, nodes, state, move, meter)
         if child == NO_NODE:
             return False
         if g < nodes.g[child]:
             if nodes.g[child] == math.inf:
-                widen(meter)
+                count_open(meter)
             nodes.g[child], nodes.h[child], nodes.parent[child] = g, 0.0, node
             if not push(frontier, g, g, child, meter):
                 return False
-            twin = find(opposite, state, hash_of(state))
+            reached = nodes.states[child]
+            twin = find(opposite, reached, hash_of(reached))
             if twin != NO_NODE and g + opposite.g[twin] < meter.cost:
                 meter.cost = g + opposite.g[twin]
-                copy(state, meeting)
-        problem.undo(state, token)
+                copy(reached, meeting)
     return True

@@ -8,18 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.search.algorithms.meter import (
-    COST,
-    EXHAUSTED,
-    FOUND,
-    HALTED,
-    MEMORY,
-    Meter,
-    affordable,
-    expand,
-    generate,
-    halt,
-)
+from pipeline.search.algorithms.meter import Meter, affordable, expand, generate, halt
+from pipeline.search.algorithms.status import COST, EXHAUSTED, FOUND, HALTED, MEMORY
 from pipeline.search.arrays import Array
 from pipeline.search.compiled import inlined
 from pipeline.search.intrinsics import unsigned
@@ -62,14 +52,14 @@ def deepening(
         if admissible and bound > meter.max_cost:
             halt(meter, COST)
             return HALTED
-        result, bound = _probe(problem, heuristic, bound, by_depth, stack, path, meter)
+        result, bound = _iterate(problem, heuristic, bound, by_depth, stack, path, meter)
         if result != EXHAUSTED:
             return result
     return EXHAUSTED
 
 
 @inlined
-def _probe(
+def _iterate(
     problem: Problem,
     heuristic: Heuristic,
     bound: float,

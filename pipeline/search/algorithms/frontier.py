@@ -1,25 +1,26 @@
 """A binary heap of open nodes, by priority and then by the tie rule.
 
-A node whose g falls is pushed again, and its older entry is dropped when it comes to the top.
+A node whose g falls is pushed again, and its older item is dropped when it comes to the top.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.search.algorithms.meter import MEMORY, Meter, halt
+from pipeline.search.algorithms.meter import Meter, halt
 from pipeline.search.algorithms.nodes import NO_NODE, Nodes
+from pipeline.search.algorithms.status import MEMORY
 from pipeline.search.arrays import Array
 from pipeline.search.compiled import inlined
 from pipeline.search.intrinsics import unsigned
 
-Entry = tuple[float, float, float]
-"""Priority, g and node."""
-ENTRY_BYTES = 24
+HeapItem = tuple[float, float, float]
+"""An item of the heap: a priority, a g and the number of a node."""
+ITEM_BYTES = 24
 
 
 class Frontier(NamedTuple):
-    entries: Array
+    items: Array
     size: Array
     states: Array
     low_g: bool
@@ -32,14 +33,14 @@ def reserve_frontier(nodes: Nodes, low_g: bool) -> Frontier:
 
 @inlined
 def push(frontier: Frontier, priority: float, g: float, node: int, meter: Meter) -> bool:
-    place, entry = int(frontier.size[0]), (priority, g, float(node))
-    if place == len(frontier.entries):
+    place, item = int(frontier.size[0]), (priority, g, float(node))
+    if place == len(frontier.items):
         return halt(meter, MEMORY)
     frontier.size[0] += 1
-    while place and precedes(frontier, entry, _read(frontier, place - 1 >> 1)):
+    while place and precedes(frontier, item, _read(frontier, place - 1 >> 1)):
         _write(frontier, place, _read(frontier, place - 1 >> 1))
         place = place - 1 >> 1
-    _write(frontier, place, entry)
+    _write(frontier, place, item)
     return True
 
 
@@ -58,20 +59,20 @@ def best(frontier: Frontier, nodes: Nodes) -> int:
 def pop(frontier: Frontier) -> None:
     frontier.size[0] -= 1
     size = int(frontier.size[0])
-    place, entry = 0, _read(frontier, size)
+    place, item = 0, _read(frontier, size)
     while 2 * place + 1 < size:
         child = 2 * place + 1
         if precedes(frontier, _read(frontier, child + 1), _read(frontier, child)):
             child += 1
-        if not precedes(frontier, _read(frontier, child), entry):
+        if not precedes(frontier, _read(frontier, child), item):
             break
         _write(frontier, place, _read(frontier, child))
         place = child
-    _write(frontier, place, entry)
+    _write(frontier, place, item)
 
 
 @inlined
-def precedes(frontier: Frontier, first: Entry, second: Entry) -> bool:
+def precedes(frontier: Frontier, first: HeapItem, second: HeapItem) -> bool:
     if first[0] != second[0]:
         return first[0] < second[0]
     if first[1] != second[1]:
@@ -85,12 +86,12 @@ def precedes(frontier: Frontier, first: Entry, second: Entry) -> bool:
 
 
 @inlined
-def _read(frontier: Frontier, place: int) -> Entry:
-    entries, row = frontier.entries, unsigned(place)
-    return entries[row, 0], entries[row, 1], entries[row, 2]
+def _read(frontier: Frontier, place: int) -> HeapItem:
+    items, row = frontier.items, unsigned(place)
+    return items[row, 0], items[row, 1], items[row, 2]
 
 
 @inlined
-def _write(frontier: Frontier, place: int, entry: Entry) -> None:
-    entries, row = frontier.entries, unsigned(place)
-    entries[row, 0], entries[row, 1], entries[row, 2] = entry
+def _write(frontier: Frontier, place: int, item: HeapItem) -> None:
+    items, row = frontier.items, unsigned(place)
+    items[row, 0], items[row, 1], items[row, 2] = item

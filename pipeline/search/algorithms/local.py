@@ -8,15 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.search.algorithms.meter import (
-    FOUND,
-    HALTED,
-    Meter,
-    expand,
-    generate,
-    random_below,
-    random_fraction,
-)
+from pipeline.search.algorithms.meter import Meter, expand, generate, random_below, random_fraction
+from pipeline.search.algorithms.status import FOUND, HALTED
 from pipeline.search.arrays import Array
 from pipeline.search.compiled import inlined
 from pipeline.search.problem import ILLEGAL, Landscape, copy
@@ -27,7 +20,7 @@ _COOLING = 0.01
 """The last temperature, as a share of the first."""
 _TEMPERATURE_SAMPLES = 64
 _GAIN = 1e-9
-"""Less than this is rounding, on which a climb could circle for ever."""
+"""A smaller improvement is rounding error, on which a climb could circle for ever."""
 _NO_MOVE = -1
 
 
@@ -115,7 +108,7 @@ def local_beam(landscape: Landscape, points: Points, meter: Meter) -> int:
     _, current, values, successors, candidates, _ = points
     width, meter.peak_frontier = 0, BEAM_WIDTH
     while True:
-        restart = width == 0 or candidates[0, 0] > _least(values) - _GAIN
+        restart = width == 0 or candidates[0, 0] > min(values) - _GAIN
         for row in range(BEAM_WIDTH):
             if restart:
                 values[row] = landscape.scatter(successors[row], meter)
@@ -155,7 +148,7 @@ def _visit(landscape: Landscape, point: Array, value: float, points: Points, met
 def _steepest(
     landscape: Landscape, point: Array, tabu: Array, record: float, meter: Meter
 ) -> tuple[int, float]:
-    """The best move and its change. One that is tabu counts only if it is below `record`."""
+    """The best move and its change. A tabu move counts only if its change is below `record`."""
     steepest, least = _NO_MOVE, ILLEGAL
     for move in range(landscape.degree(point)):
         change = landscape.change(point, move)
@@ -187,14 +180,6 @@ def _typical_change(landscape: Landscape, point: Array, meter: Meter) -> float:
         if change != ILLEGAL:
             total, count = total + abs(change), count + 1
     return total / count if total else 1.0
-
-
-@inlined
-def _least(values: Array) -> float:
-    least = math.inf
-    for value in values:
-        least = min(least, value)
-    return least
 
 
 @inlined

@@ -8,14 +8,9 @@ from typing import cast
 
 import numpy as np
 
+from pipeline.search.algorithms.status import NODES, PAUSED, RUNNING, SECONDS, STOPPED
 from pipeline.search.compiled import compiled_as, inlined
 from pipeline.search.intrinsics import cpu_seconds, load_shared_byte
-
-FOUND, EXHAUSTED, HALTED = range(3)
-"""What an algorithm returns."""
-
-RUNNING, STOPPED, PAUSED, NODES, SECONDS, MEMORY, COST = range(7)
-"""Why it halted."""
 
 NEVER = 1 << 62
 _POLL_SECONDS = 0.0005
@@ -40,12 +35,12 @@ class Meter:
 
     halt: int = RUNNING
     bound: float = 0.0
-    """No solution costs less, if the method is exact."""
+    """No solution costs less than this, if the method is exact."""
     cut: float = math.inf
     """The least cost among the paths that `max_cost` cut off."""
     cost: float = math.inf
     length: int = 0
-    """Of the solution, in moves."""
+    """The number of moves in the solution."""
 
     started: float = 0.0
     polled: float = 0.0
@@ -53,7 +48,7 @@ class Meter:
     poll_interval: int = 1
 
     def for_kernels(self) -> "Meter":
-        """A record with the same fields."""
+        """A NumPy record with the same fields, which kernels can change."""
         values = tuple(getattr(self, name) for name in self.__slots__)
         return cast(Meter, np.array([values], _RECORD)[0])
 
@@ -90,7 +85,7 @@ def expand(meter: Meter) -> bool:
 
 
 @inlined
-def widen(meter: Meter) -> None:
+def count_open(meter: Meter) -> None:
     meter.frontier += 1
     meter.peak_frontier = max(meter.peak_frontier, meter.frontier)
 

@@ -1,7 +1,8 @@
 """Nearest neighbour: take the cheapest move and never look back."""
 
 from pipeline.search.algorithms.deepening import Stack
-from pipeline.search.algorithms.meter import FOUND, HALTED, MEMORY, Meter, expand, generate, halt
+from pipeline.search.algorithms.meter import Meter, expand, generate, halt
+from pipeline.search.algorithms.status import FOUND, HALTED, MEMORY
 from pipeline.search.arrays import Array
 from pipeline.search.problem import ILLEGAL, Problem, copy
 
@@ -9,7 +10,7 @@ from pipeline.search.problem import ILLEGAL, Problem, copy
 def nearest_neighbour(
     problem: Problem, start: Array, stack: Stack, path: Array, meter: Meter
 ) -> int:
-    """For a problem in which every sequence of moves ends at a goal."""
+    """This needs a problem in which every sequence of moves ends at a goal."""
     state, meter.cost = stack.state, 0.0
     copy(start, state)
     while not problem.is_goal(state):

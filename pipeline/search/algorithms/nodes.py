@@ -1,14 +1,15 @@
 """The states that a graph search has reached, numbered in that order, and a hash table of them.
 
-The arrays are reserved at the size that the memory limit allows, and the system supplies their
-pages only as they are touched. So nothing is ever moved, and a small search stays small.
+The table uses open addressing. The arrays are reserved at the size that the memory limit allows,
+and pages are supplied only when touched. So nothing is ever moved, and a small search stays small.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.search.algorithms.meter import MEMORY, Meter, generate, halt, in_time
+from pipeline.search.algorithms.meter import Meter, generate, halt, in_time
+from pipeline.search.algorithms.status import MEMORY
 from pipeline.search.arrays import Array
 from pipeline.search.compiled import compiled_as, inlined
 from pipeline.search.intrinsics import prefetch, signed
@@ -16,8 +17,8 @@ from pipeline.search.problem import ILLEGAL, Problem, copy, same
 
 NO_NODE = -1
 COUNT, MASK = range(2)
-BYTES_BESIDE_STATE = 8 + 8 + 4 + 1 + 22
-"""For each node: g, h, parent, closed, and the slots of a table that is 3/8 to 3/4 full."""
+NODE_BYTES = 8 + 8 + 4 + 1 + 22
+"""Beside its state, a node has g, h, parent, closed, and slots of a table 3/8 to 3/4 full."""
 
 _FIRST_SLOTS = 1 << 11
 _CACHED_SLOTS = 1 << 18
@@ -35,7 +36,7 @@ class Nodes(NamedTuple):
     parent: Array
     closed: Array
     slots: Array
-    """Open addressing. A slot is 0, or a state's hash above its node's number plus 1."""
+    """The hash table. A slot is 0, or a state's hash above its node's number plus 1."""
     sizes: Array
     """The COUNT of nodes, and the MASK of the slots in use."""
     scratch: Array
@@ -65,12 +66,12 @@ def hash_of(state: Array) -> int:
 
 @compiled_as(lambda slots, slot: lambda slots, slot: prefetch(signed(slots.ctypes.data) + 8 * slot))
 def _prefetch(slots: Array, slot: int) -> None:
-    """Of no use to the interpreter."""
+    """Prefetch a slot of the hash table. This does nothing when it is interpreted."""
 
 
 @inlined
 def prefetch_successors(problem: Problem, nodes: Nodes, state: Array) -> None:
-    """Once the table has outgrown the cache, wait for all the successors' slots at once."""
+    """Once the hash table has outgrown the cache, wait for all the successors' slots at once."""
     if nodes.sizes[MASK] < _CACHED_SLOTS:
         return
     for move in range(problem.degree(state)):
@@ -84,9 +85,9 @@ def prefetch_successors(problem: Problem, nodes: Nodes, state: Array) -> None:
 def find(nodes: Nodes, state: Array, hashed: int) -> int:
     slot = hashed & nodes.sizes[MASK]
     while nodes.slots[slot]:
-        entry = int(nodes.slots[slot])
-        node = (entry & _NODE_MASK) - 1
-        if entry >> _NODE_BITS == hashed and same(nodes.states[node], state):
+        stored = int(nodes.slots[slot])
+        node = (stored & _NODE_MASK) - 1
+        if stored >> _NODE_BITS == hashed and same(nodes.states[node], state):
             return node
         slot = slot + 1 & nodes.sizes[MASK]
     return NO_NODE
@@ -124,7 +125,7 @@ def successor(problem: Problem, nodes: Nodes, state: Array, move: int, meter: Me
 
 
 @inlined
-def plant(nodes: Nodes, start: Array) -> None:
+def set_root(nodes: Nodes, start: Array) -> None:
     """Forget every node, and make `start` node 0."""
     for slot in range(_FIRST_SLOTS):
         nodes.slots[slot] = 0
@@ -144,7 +145,7 @@ def _enter(nodes: Nodes, node: int, hashed: int) -> None:
 
 @inlined
 def _grow(nodes: Nodes, meter: Meter) -> bool:
-    """Double the table. A large one takes seconds, so this watches the clock."""
+    """Double the hash table. A large one takes seconds, so this watches the clock."""
     nodes.sizes[MASK] = 2 * nodes.sizes[MASK] + 1
     for slot in range(nodes.sizes[MASK] + 1):
         nodes.slots[slot] = 0
@@ -174,7 +175,7 @@ def write_path(problem: Problem, nodes: Nodes, end: int, path: Array) -> int:
 
 @inlined
 def move_between(problem: Problem, nodes: Nodes, source: int, target: int) -> int:
-    """The cheapest. Finding it again is what spares every node the room for its move."""
+    """The cheapest move between two nodes. Finding it again spares each node storing it."""
     state, best, least = nodes.scratch, 0, ILLEGAL
     copy(nodes.states[source], state)
     for move in range(problem.degree(state)):

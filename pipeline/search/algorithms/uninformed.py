@@ -2,16 +2,9 @@
 
 import math
 
-from pipeline.search.algorithms.meter import (
-    EXHAUSTED,
-    FOUND,
-    HALTED,
-    Meter,
-    affordable,
-    expand,
-    widen,
-)
-from pipeline.search.algorithms.nodes import NO_NODE, Nodes, plant, successor, write_path
+from pipeline.search.algorithms.meter import Meter, affordable, count_open, expand
+from pipeline.search.algorithms.nodes import NO_NODE, Nodes, set_root, successor, write_path
+from pipeline.search.algorithms.status import EXHAUSTED, FOUND, HALTED
 from pipeline.search.arrays import Array
 from pipeline.search.problem import ILLEGAL, Problem, copy
 
@@ -25,8 +18,8 @@ def uninformed(
     path: Array,
     meter: Meter,
 ) -> int:
-    """Each state enters `waiting` once. The goal is recognised when its turn comes."""
-    plant(nodes, start)
+    """Each state enters `waiting` once. The goal is recognised when it is expanded."""
+    set_root(nodes, start)
     waiting[0], head = 0, 0
     state = nodes.scratch
 
@@ -43,9 +36,9 @@ def uninformed(
             return FOUND
 
         degree = problem.degree(state)
-        for turn in range(degree):
+        for nth in range(degree):
             # A stack is filled backward, so that both searches try the first move first.
-            move = degree - 1 - turn if depth_first else turn
+            move = degree - 1 - nth if depth_first else nth
             g = nodes.g[node] + problem.cost(state, move)
             if g == ILLEGAL:
                 continue
@@ -55,5 +48,5 @@ def uninformed(
             if nodes.g[child] == math.inf and affordable(meter, g):
                 nodes.g[child], nodes.h[child], nodes.parent[child] = g, 0.0, node
                 waiting[head + meter.frontier] = child
-                widen(meter)
+                count_open(meter)
     return EXHAUSTED

@@ -44,7 +44,7 @@ class Walk(NamedTuple):
         point[0] = child
 
     def scatter(self, point: Array, meter: Any) -> float:
-        """The start itself at first, and after that the end of a random walk from it."""
+        """Go to the start the first time, and later to the end of a random walk from it."""
         point[0] = 0
         for _ in range(random_below(meter, _LONGEST_RESTART) if meter.expanded else 0):
             state = self.nodes.states[point[0]]

@@ -124,7 +124,7 @@ def test_published_optima():
 @pytest.mark.parametrize("seed", range(4))
 def test_a_local_move_changes_the_tour_by_what_it_says(seed):
     instance = TspDomain().instance(f"EXPLICIT: {to_state(random_matrix(seed, 7))}")
-    landscape, tour = instance.terrain().landscape, np.array([0, 3, 1, 6, 2, 5, 4, 0])
+    landscape, tour = instance.neighbourhood().landscape, np.array([0, 3, 1, 6, 2, 5, 4, 0])
 
     def length(point):
         return instance.replay(instance.write(instance.moves_to(point)))

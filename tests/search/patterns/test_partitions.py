@@ -6,7 +6,7 @@ from hypothesis import given
 from pipeline.errors import InputError
 from pipeline.search.domains.tiles.notation import parse_puzzle
 from pipeline.search.domains.tiles.patterns import partitions
-from pipeline.search.domains.tiles.patterns.pattern import covers, pattern_of, views_of
+from pipeline.search.domains.tiles.patterns.pattern import covers, pattern_of, symmetries_of
 from pipeline.search.domains.tiles.puzzle import Puzzle
 from tests import oracle
 
@@ -37,13 +37,17 @@ def test_the_alternatives_offer_a_choice_forwards_and_serve_most_boards_backward
     partition = next(partitions.default_partitions(puzzle))
     tables = [pattern_of(puzzle, group) for group in partition]
     tables += next(partitions.default_alternatives(puzzle, partition))
-    lenses = [
-        [(view[blank], cover) for view in views_of(puzzle) for cover in covers(tables, view[blank])]
+    lookups = [
+        [
+            (symmetry[blank], cover)
+            for symmetry in symmetries_of(puzzle)
+            for cover in covers(tables, symmetry[blank])
+        ]
         for blank in range(puzzle.cells)
     ]
-    assert len(lenses[-1]) >= 2
-    assert sum(map(bool, lenses)) >= 0.9 * puzzle.cells
-    for blank, cover in itertools.chain(*lenses):
+    assert len(lookups[-1]) >= 2
+    assert sum(map(bool, lookups)) >= 0.9 * puzzle.cells
+    for blank, cover in itertools.chain(*lookups):
         assert sorted(sum((part.homes for part in cover), (blank,))) == list(range(puzzle.cells))
 
 

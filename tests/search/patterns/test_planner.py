@@ -13,11 +13,11 @@ from pipeline.search.domains.tiles.domain import TileDomain
 from pipeline.search.domains.tiles.patterns.pattern import Pattern
 from pipeline.search.domains.tiles.puzzle import Puzzle
 from pipeline.search.domains.tiles.tuned import planner, solver
-from pipeline.search.domains.tiles.tuned.deepening import NO_REFUND, SHARES
+from pipeline.search.domains.tiles.tuned.deepening import NO_EXTENSION, SHARES
 from pipeline.search.domains.tiles.tuned.pieces import Plan, conclusion
-from pipeline.search.domains.tiles.tuned.routes import Route, best_route
 from pipeline.search.domains.tiles.tuned.runner import Runner
 from pipeline.search.domains.tiles.tuned.solver import PatternSolver
+from pipeline.search.domains.tiles.tuned.strategies import Strategy, best_strategy
 from pipeline.search.methods import Method
 from pipeline.search.outcome import solve_each
 from pipeline.search.pieces import solve_on_threads
@@ -35,8 +35,8 @@ def with_alternatives(puzzle, rng):
     alternatives = []
     for blank in range(puzzle.cells):
         cells = [cell for cell in rng.sample(range(puzzle.cells), puzzle.cells) if cell != blank]
-        frame = sorted((puzzle.rows, puzzle.columns))
-        alternatives += [Pattern.around(*frame, blank, cells[n::3]) for n in range(3)]
+        shape = sorted((puzzle.rows, puzzle.columns))
+        alternatives += [Pattern.around(*shape, blank, cells[n::3]) for n in range(3)]
     return heuristic(puzzle, [tiles[n::3] for n in range(3)], alternatives)
 
 
@@ -63,17 +63,17 @@ def test_with_every_speed_up_the_cost_is_the_generic_solvers(drawn, rng):
 
 @settings(max_examples=30)
 @given(oracle.goals([(3, 3), (2, 4), (4, 2)]), st.randoms(use_true_random=True))
-def test_any_route_refund_and_split_proves_the_true_cost(drawn, rng):
+def test_any_strategy_extension_and_split_proves_the_true_cost(drawn, rng):
     puzzle = Puzzle(*drawn)
     tables = with_alternatives(puzzle, rng)
     boards = space.sample_boards(puzzle, rng.randrange(99), 0, 4)
     states, tuned = notation.to_states(boards), PatternSolver(tables)
     for board, state, cost in zip(boards, states, generic_costs(puzzle, states), strict=True):
         backwards = rng.random() < 0.5
-        lenses = tables.lenses(int(board.argmin()) if backwards else puzzle.goal.index(0))
-        route = Route(backwards, tuple(rng.choices(lenses, k=2)))
+        lookups = tables.lookups(int(board.argmin()) if backwards else puzzle.goal.index(0))
+        strategy = Strategy(backwards, tuple(rng.choices(lookups, k=2)))
         for bound in range(max(cost - 4, cost % 2), cost + 1, 2):
-            plan = Plan(route, bound, 0, rng.random(), rng.randrange(1, 20))
+            plan = Plan(strategy, bound, 0, rng.random(), rng.randrange(1, 20))
             plan = Plan.loads(plan.dumps())
             found = [tuned.search_piece(state, plan, each, StopFlag()) for each in plan.pieces()]
             paths = [each.solution for each in found if each.solution is not None]
@@ -91,8 +91,8 @@ def fifteen():
     return heuristic(FIFTEEN, [range(n, n + 5) for n in (1, 6, 11)])
 
 
-def piece_of(tables, state, bound, piece, refund_at=NO_REFUND):
-    plan = Plan(Runner(tables).usual, bound, 0, refund_at, shared_depth=16)
+def piece_of(tables, state, bound, piece, extend_at=NO_EXTENSION):
+    plan = Plan(Runner(tables).usual, bound, 0, extend_at, shared_depth=16)
     return PatternSolver(tables).search_piece(state, plan, piece, StopFlag())
 
 
@@ -108,7 +108,7 @@ def test_the_shares_change_only_with_the_job_protocol(fifteen):
     assert (PROTOCOL, piece_of(fifteen, TRANSPOSED, 62, range(100)).generated) == (2, 696_440)
 
 
-def test_choosing_a_route_keeps_to_a_limit_on_nodes(monkeypatch):
+def test_choosing_a_strategy_keeps_to_a_limit_on_nodes(monkeypatch):
     puzzle = notation.parse_puzzle("3x4", "blank-last")
     tuned = PatternSolver(with_alternatives(puzzle, random.Random(0)))
     monkeypatch.setattr(solver, "EASY_NODES", 20)
@@ -117,12 +117,12 @@ def test_choosing_a_route_keeps_to_a_limit_on_nodes(monkeypatch):
     assert [(each.limit, each.generated - 90_000 <= 128) for each in outcomes] == [("nodes", True)]
 
 
-def test_a_refund_often_finds_the_solution_an_iteration_early(fifteen):
+def test_an_extension_often_finds_the_solution_an_iteration_early(fifteen):
     states = notation.to_states(space.sample_boards(FIFTEEN, 0, 0, 20))
     costs = [outcome.cost for outcome in solve_each(PatternSolver(fifteen), states)]
-    for refund_at, expected in [(NO_REFUND, [0]), (0.45, range(10, 21))]:
+    for extend_at, expected in [(NO_EXTENSION, [0]), (0.45, range(10, 21))]:
         early = [
-            piece_of(fifteen, state, cost - 2, range(SHARES), refund_at).cost == cost
+            piece_of(fifteen, state, cost - 2, range(SHARES), extend_at).cost == cost
             for state, cost in zip(states, costs, strict=True)
         ]
         assert sum(early) in expected
@@ -138,7 +138,7 @@ def test_a_forecast_is_exact_with_a_whole_sample_and_close_with_a_small_one(fift
     assert forecast.generated < nodes / 10
 
 
-def test_the_chosen_route_is_among_the_best_and_may_run_backwards():
+def test_the_chosen_strategy_is_among_the_best_and_may_run_backwards():
     regions = [(0, 1, 2, 4, 5, 6), (0, 1, 4, 5, 8, 9)]
     others = [(3, 7, 10, 11, 15), (8, 9, 12, 13, 14), (2, 3, 6, 7, 11), (10, 12, 13, 14, 15)]
     alternatives = [Pattern.around(4, 4, c, set(cells) - {c}) for cells in regions for c in cells]
@@ -149,17 +149,17 @@ def test_the_chosen_route_is_among_the_best_and_may_run_backwards():
     for board in space.sample_boards(puzzle, 0, 0, 12):
         bound, blank = int(runner.heuristic(board[None])[0]) + 8, int(board.argmin())
 
-        def nodes(route, sample=256, board=board, bound=bound):
-            return runner.forecast(board, route, bound, sample).nodes + 1
+        def nodes(strategy, sample=256, board=board, bound=bound):
+            return runner.forecast(board, strategy, bound, sample).nodes + 1
 
-        routes = [
-            Route(backwards, pair)
+        strategies = [
+            Strategy(backwards, pair)
             for backwards in (False, True)
-            for pair in itertools.combinations(runner.heuristic.lenses(blank * backwards), 2)
+            for pair in itertools.combinations(runner.heuristic.lookups(blank * backwards), 2)
         ]
-        chosen = best_route(runner.heuristic, blank, nodes, 64)
+        chosen = best_strategy(runner.heuristic, blank, nodes, 64)
         ratios.append(
-            [nodes(chosen) / min(map(nodes, routes)), nodes(chosen) / nodes(runner.usual)]
+            [nodes(chosen) / min(map(nodes, strategies)), nodes(chosen) / nodes(runner.usual)]
         )
         directions.add(chosen.backwards)
     to_best, to_usual = np.median(ratios, axis=0)

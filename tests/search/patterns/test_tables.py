@@ -10,7 +10,7 @@ from pipeline.search.compiled import kernel
 from pipeline.search.domains.tiles.patterns import planes
 from pipeline.search.domains.tiles.patterns.build import Builder
 from pipeline.search.domains.tiles.patterns.index import index_of
-from pipeline.search.domains.tiles.patterns.pattern import Pattern, frame_of
+from pipeline.search.domains.tiles.patterns.pattern import Pattern, canonical_board
 from pipeline.search.domains.tiles.patterns.verify import Verifier
 from pipeline.search.domains.tiles.puzzle import Puzzle
 from tests import oracle
@@ -28,12 +28,12 @@ def test_estimates_equal_a_plain_search_of_the_pattern(drawn, data):
     boards = rng.permuted(np.tile(np.arange(puzzle.cells, dtype=np.uint8), (400, 1)), axis=1)
     boards = boards[puzzle.solvable(boards)]
 
-    # Each view is the board under a symmetry that keeps the blank's home, with its tiles renamed.
-    views, expected = frame_of(puzzle).views, []
+    # Each lookup sees the board under a symmetry that keeps the blank's home, with tiles renamed.
+    symmetries, expected = canonical_board(puzzle).symmetries, []
     for board in boards.tolist():
         seen = []
-        for view in views:
-            turn = np.argsort(views[0])[list(view)]
+        for symmetry in symmetries:
+            turn = np.argsort(symmetries[0])[list(symmetry)]
             turned = [0] * puzzle.cells
             for cell, tile in enumerate(board):
                 turned[turn[cell]] = puzzle.goal[turn[puzzle.goal.index(tile)]]

@@ -15,7 +15,7 @@ from pipeline.errors import InputError
 from pipeline.files.new_instance import NewInstance
 from pipeline.files.reading import InputFile
 from pipeline.search.arrays import Array
-from pipeline.search.domain import Domain, Instance, Moves, Terrain
+from pipeline.search.domain import Domain, Instance, Moves, Neighbourhood
 from pipeline.search.domains.knapsack.approximation import greedy_packing
 from pipeline.search.domains.knapsack.notation import MOST_ITEMS, Bag, parse_bag, spell, to_state
 from pipeline.search.domains.knapsack.problem import (
@@ -45,7 +45,7 @@ class KnapsackDomain(Domain):
     options = frozenset({"size"})
     moves = Moves(separator="")
     maximises = True
-    has_terrain = True
+    has_neighbourhood = True
 
     def __init__(self, items: int = 20) -> None:
         """`items` is the size of a sampled instance. Others may have any size."""
@@ -130,10 +130,10 @@ class _Choice(Instance):
     def heuristic(self, name: str) -> Heuristic:
         return _HEURISTICS[name](self._knapsack)
 
-    def terrain(self) -> Terrain:
+    def neighbourhood(self) -> Neighbourhood:
         point = np.zeros(len(self._items) + 1, np.int32)
         effort = max(100_000, 10 * len(self._items) ** 2)
-        return Terrain(Packings(self._knapsack, self._capacity), point, effort)
+        return Neighbourhood(Packings(self._knapsack, self._capacity), point, effort)
 
     def approximate(self) -> list[int]:
         return greedy_packing(self._knapsack, int(self.start[ROOM]))

@@ -9,12 +9,12 @@ from pipeline.search.domains.tiles.puzzle import MOVES, NO_CELL, Puzzle, neighbo
 from pipeline.search.domains.tiles.ranks import Ranks, rank, ranks_of, unrank
 from pipeline.search.domains.tiles.solutions import (
     LIMIT,
-    LONGEST_PATH,
     OPTIMAL,
     PENDING,
     Solutions,
     TileSolver,
     blank_of,
+    cost_limit,
 )
 from pipeline.search.intrinsics import cpu_seconds, publish_writes, signed
 
@@ -24,7 +24,7 @@ _SCAN = 1 << 16
 
 
 def search_distances(puzzle: Puzzle, stop: StopFlag) -> Array:
-    """By rank. The table is its own queue: each level is found by scanning for its depth."""
+    """The distances by rank. They are their own queue: a level is found by scanning for it."""
     ranks, board = ranks_of(puzzle), np.array(puzzle.goal, np.uint8)
     distances = np.full(puzzle.states, UNREACHED, np.uint8)
     distances[rank_all(board[None])] = 0
@@ -51,10 +51,7 @@ class DistanceSolver(TileSolver):
         self.distances = search_distances(puzzle, StopFlag())
 
     def fill(self, boards: States, solutions: Solutions, limits: Limits, stop: StopFlag) -> None:
-        max_cost = (
-            LONGEST_PATH if limits.max_cost is None else min(int(limits.max_cost), LONGEST_PATH)
-        )
-        _walk_all(self._adjacent, self.distances, boards, max_cost, solutions)
+        _walk_all(self._adjacent, self.distances, boards, cost_limit(limits), solutions)
 
 
 @kernel
@@ -85,7 +82,7 @@ def _expand(ranks: Ranks, level: Array, distances: Array, board: Array, children
                 children[count] = rank(board)
                 board[cell], board[blank] = board[blank], 0
             count += 1
-    # In a loop of their own, the cache misses overlap.
+    # The children are updated in a loop of their own, so that their cache misses overlap.
     further = distances[level[0]] + 1
     for child in children[:count]:
         distances[child] = min(distances[child], further)
@@ -102,9 +99,8 @@ def _walk_all(
         solutions.bound[row] = cost = signed(distances[rank(board)])
         if cost <= max_cost:
             solutions.expanded[row] = cost
-            solutions.generated[row] = _walk(
-                adjacent, distances, board, solutions.moves[row, :cost]
-            )
+            moves = solutions.moves[row, :cost]
+            solutions.generated[row] = _walk(adjacent, distances, board, moves)
         solutions.seconds[row] = cpu_seconds() - started
         publish_writes()
         solutions.status[row] = OPTIMAL if cost <= max_cost else LIMIT

@@ -28,7 +28,7 @@ from pipeline.text import plural
 
 _BACKWARD_SEARCH = "backward-bfs", None
 _SMALL_SPACE_CELLS = 10
-"""Up to 1.8 million states, which one breadth-first search labels in a moment."""
+"""Such a board has up to 1.8 million states, which one breadth-first search labels in a moment."""
 
 
 class TileDomain(SpaceDomain):

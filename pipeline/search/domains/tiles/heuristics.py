@@ -17,10 +17,10 @@ _GRAIN = 2.0**-40
 
 
 class TileSum(NamedTuple):
-    """A sum over the tiles, each by itself."""
+    """A heuristic that adds up a value for each tile, whatever the other tiles do."""
 
     away: Array
-    """away[tile, cell]."""
+    """away[tile, cell] is what the tile adds when it is in that cell."""
 
     def estimate(self, problem: Any, state: Array) -> float:
         total = 0.0

@@ -37,7 +37,7 @@ def sample_boards(puzzle: Puzzle, seed: int, start: int, stop: int) -> States:
 
 
 def _draw_boards(puzzle: Puzzle, seed: int, start: int, stop: int) -> States:
-    """Independent draws. Among more than 10**26 boards, a repeat is not to be expected."""
+    """Draw boards independently. Among more than 10**26 boards, a repeat is not expected."""
     keys = np.array([uniform(seed, index, puzzle.cells) for index in range(start, stop)])
     boards = keys.reshape(-1, puzzle.cells).argsort(axis=1).astype(np.uint8)
     # Exchanging tiles 1 and 2 pairs each unsolvable board with a solvable one.
@@ -46,7 +46,7 @@ def _draw_boards(puzzle: Puzzle, seed: int, start: int, stop: int) -> States:
 
 
 def _radices(puzzle: Puzzle) -> tuple[range, range]:
-    """Two halves, since 25!/2 does not fit a word."""
+    """The radices of a board's digits, in two halves, since 25!/2 does not fit a word."""
     middle = max(3, puzzle.cells * 2 // 3)
     return range(puzzle.cells, middle, -1), range(middle, 2, -1)
 

@@ -34,6 +34,6 @@ class Tiles(NamedTuple):
         return state[-1] == self.goal[-1] and same(state, self.goal)
 
     def returns(self, state: Array, move: int, tokens: Array, depth: int) -> bool:
-        """Only to the parent: any longer cycle has at least 12 moves."""
+        """Detects only a return to the parent, since any longer cycle has at least 12 moves."""
         cell = self.neighbours[state[-1], unsigned(move)]
         return depth > 0 and cell == tokens[unsigned(depth - 1)]

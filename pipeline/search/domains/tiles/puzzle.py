@@ -38,7 +38,7 @@ class Puzzle:
 
     @property
     def homes(self) -> Array:
-        """The goal cell of each tile."""
+        """Each tile's *home*, which is its cell in the goal."""
         return np.argsort(self.goal)
 
     def solvable(self, boards: States) -> Array:
@@ -48,19 +48,15 @@ class Puzzle:
         leads to the goal must equal that of the blank's distance from its home.
         """
         homes = self.homes.astype(np.uint8)[boards.T]
-        inversions = sum(
-            (homes[cell] > homes[cell + 1 :]).sum(axis=0) for cell in range(self.cells)
-        )
-        blank_distance = cell_distances(self.rows, self.columns)[
-            self.homes[0], boards.argmin(axis=1)
-        ]
-        return np.asarray((inversions + blank_distance) % 2 == 0)
+        inversions = sum((home > homes[cell + 1 :]).sum(axis=0) for cell, home in enumerate(homes))
+        from_home = cell_distances(self.rows, self.columns)[self.homes[0]]
+        return np.asarray((inversions + from_home[boards.argmin(axis=1)]) % 2 == 0)
 
-    def symmetries(self) -> Iterator[Array]:
-        """The grid of cells in each of its eight turns and reflections."""
+    def symmetric_grids(self) -> Iterator[Array]:
+        """The grid of cells in each of its eight rotations and reflections."""
         grid = np.arange(self.cells).reshape(self.rows, self.columns)
-        for turned in (grid, grid.T):
-            yield from (turned, turned[::-1], turned[:, ::-1], turned[::-1, ::-1])
+        for image in (grid, grid.T):
+            yield from (image, image[::-1], image[:, ::-1], image[::-1, ::-1])
 
 
 @cache

@@ -17,7 +17,7 @@ from pipeline.search.domains.tiles.solutions import blank_of
 from pipeline.search.intrinsics import count_ones, signed, unsigned
 
 _EVERY_TILE = 0xFEDCBA987654321
-"""In ascending order, four bits each."""
+"""The tiles 1 to 15 in ascending order, four bits each."""
 
 
 class Ranks(NamedTuple):

@@ -17,7 +17,7 @@ PENDING, OPTIMAL, UNSOLVABLE, LIMIT = range(4)
 _STATUS_NAMES = ("pending", "optimal", "unsolvable", "limit")
 
 LONGEST_PATH = 512
-"""Well above the hardest board of any shape with up to 25 cells."""
+"""In moves, this is well above the hardest board of any shape with up to 25 cells."""
 
 
 class Solutions(NamedTuple):
@@ -57,12 +57,7 @@ class TileSolver(Solver):
 
 class TileBatch(Batch):
     def __init__(
-        self,
-        puzzle: Puzzle,
-        fill: Fill,
-        boards: States,
-        bounds: Sequence[float],
-        limits: Limits,
+        self, puzzle: Puzzle, fill: Fill, boards: States, bounds: Sequence[float], limits: Limits
     ) -> None:
         self._puzzle, self._fill, self._boards, self._limits = puzzle, fill, boards, limits
         self._solutions = Solutions(
@@ -100,12 +95,14 @@ class TileBatch(Batch):
         ]
 
     def _limit_hit(self, bound: int, generated: int) -> str:
-        limits = self._limits
-        if limits.max_cost is not None and bound > limits.max_cost:
+        max_cost, max_nodes = self._limits.max_cost, self._limits.max_nodes
+        if max_cost is not None and bound > max_cost:
             return "cost"
-        return (
-            "nodes" if limits.max_nodes is not None and generated >= limits.max_nodes else "seconds"
-        )
+        return "nodes" if max_nodes is not None and generated >= max_nodes else "seconds"
+
+
+def cost_limit(limits: Limits) -> int:
+    return LONGEST_PATH if limits.max_cost is None else int(min(limits.max_cost, LONGEST_PATH))
 
 
 def confirm(puzzle: Puzzle, boards: States, solutions: Solutions) -> None:
@@ -113,13 +110,13 @@ def confirm(puzzle: Puzzle, boards: States, solutions: Solutions) -> None:
     if not (solutions.status == OPTIMAL).any():
         return
     goal = np.array(puzzle.goal, np.uint8)
-    row = _first_stray(neighbours(puzzle.rows, puzzle.columns), goal, boards.copy(), solutions)
+    row = _first_wrong_path(neighbours(puzzle.rows, puzzle.columns), goal, boards.copy(), solutions)
     if row >= 0:
         raise RuntimeError(f"the path for {boards[row].tolist()} does not reach the goal")
 
 
 @kernel
-def _first_stray(adjacent: Array, goal: Array, boards: States, solutions: Solutions) -> int:
+def _first_wrong_path(adjacent: Array, goal: Array, boards: States, solutions: Solutions) -> int:
     for row, board in enumerate(boards):
         if solutions.status[row] != OPTIMAL:
             continue

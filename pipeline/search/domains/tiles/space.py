@@ -46,11 +46,11 @@ class TileSpace(Space):
         return children
 
     def images(self, states: States) -> Iterator[States]:
-        """Under each turn or reflection that leaves the blank's home in place.
+        """The boards under each rotation or reflection that leaves the blank's home in place.
 
         The tiles are renamed so that the goal is its own image, and so distances are kept.
         """
-        for image in self._puzzle.symmetries():
+        for image in self._puzzle.symmetric_grids():
             sources = image.ravel()
             renamed = self.goal[np.argsort(self.goal[sources])]
             if len(image) == self._puzzle.rows and renamed[0] == 0:
@@ -76,7 +76,7 @@ class TileSpace(Space):
         return search_distances(self._puzzle, stop)
 
     def block(self, start: int, stop: int) -> tuple[States, Edges]:
-        """Every board whose tiles are in some orders. A successor among them is not repeated."""
+        """The boards for a range of tile orders. A successor among them is not repeated."""
         size, cells = stop - start, self._puzzle.cells
         boards = np.empty((3 * size + 1, cells), np.uint8)  # only vertical moves leave the block
         first, targets = np.zeros(size + 1, np.int64), np.empty(len(MOVES) * size, np.int64)

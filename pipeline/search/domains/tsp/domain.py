@@ -12,7 +12,7 @@ import numpy as np
 from pipeline.files.new_instance import NewInstance
 from pipeline.files.reading import InputFile
 from pipeline.search.arrays import Array
-from pipeline.search.domain import Domain, Instance, Moves, Terrain
+from pipeline.search.domain import Domain, Instance, Moves, Neighbourhood
 from pipeline.search.domains.options import ProblemOptions
 from pipeline.search.domains.tsp import drawing
 from pipeline.search.domains.tsp.approximation import short_tour
@@ -37,7 +37,7 @@ class TspDomain(Domain):
     name = "tsp"
     options = frozenset({"size"})
     moves = Moves(lists_states=True)
-    has_terrain = True
+    has_neighbourhood = True
     own_algorithms = ("nearest-neighbour",)
 
     def __init__(self, cities: int = 10, rounded: bool = False) -> None:
@@ -127,11 +127,11 @@ class _Tours(Instance):
     def heuristic(self, name: str) -> Heuristic:
         return self._heuristic(name)
 
-    def terrain(self) -> Terrain:
+    def neighbourhood(self) -> Neighbourhood:
         # A steepest descent takes about n steps, each among n * n / 2 neighbours.
         effort = min(max(100_000, 10 * self._count**3), 10**9)
         moves = TwoOpt if (self._distances == self._distances.T).all() else OrOpt
-        return Terrain(moves(self._distances), np.zeros(self._count + 1, np.int64), effort)
+        return Neighbourhood(moves(self._distances), np.zeros(self._count + 1, np.int64), effort)
 
     def approximate(self) -> list[int]:
         return self.moves_to(short_tour(self._distances))

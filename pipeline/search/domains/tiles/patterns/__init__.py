@@ -1,1 +1,1 @@
-"""Additive zero-aware pattern databases, and the tile solver that is tuned for them."""
+"""Additive zero-aware pattern databases, called tables for short: how to build and read them."""

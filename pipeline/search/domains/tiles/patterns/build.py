@@ -45,7 +45,7 @@ class _Graph(NamedTuple):
     starts: Array
     """A block's moves are moves[starts[block] : starts[block + 1]]."""
     moves: Array
-    """The block that it leads to, the tile's old place and its new one, in base MOST_TILES."""
+    """A move is its target block, the tile's old place and its new one, in base MOST_TILES."""
     shuffles: Shuffles
 
 
@@ -58,7 +58,7 @@ class Builder:
         self.planes = tuple(np.zeros(plane_shape(index), np.int64) for _ in range(MOST_PLANES))
         self.planes[0][index.goal_block(pattern), 0] = 1
         self._graph = _graph_of(pattern, index)
-        # Every block is suspect at first, since the caller may load `planes` from a checkpoint.
+        # Every block counts as just grown, since the caller may load `planes` from a checkpoint.
         self._last_grown = np.full(index.blocks, 255, np.uint8)
 
     def reach(self, depth: int, blocks: range) -> int:

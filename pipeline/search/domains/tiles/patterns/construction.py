@@ -18,7 +18,7 @@ from pipeline.search.tables import BuildSite, Needs
 _ENTRIES_PER_CALL = 1 << 23
 _BLOCKS_A_CACHE_LINE = 8 * GROUP
 _SEARCHED, _PROVED = 0.5, 0.9
-"""The share of the work that is done by then."""
+"""The share of a build that is done after the search, and after the proof."""
 
 # Fitted to the builds on the performance page.
 _SECONDS_AN_ENTRY_AND_LEVEL = 0.245e-9
@@ -45,7 +45,7 @@ class Construction:
 
     def verified_bits(self) -> Array:
         verifier = Verifier(self._pattern)
-        lowest = self._lowest_plane(verifier)  # the others have made room by now
+        lowest = self._lowest_plane(verifier)  # the other planes are freed by now
         bits = np.zeros(self._index.bits_shape, np.uint8)
 
         def pack_and_check(chunk: range) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from pipeline.search.arrays import Array
 from pipeline.search.domains.tiles.patterns import partitions
 from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
-from pipeline.search.domains.tiles.patterns.pattern import patterns_of
+from pipeline.search.domains.tiles.patterns.pattern import pattern_of
 from pipeline.search.domains.tiles.puzzle import Puzzle
 from pipeline.search.tables import TableSet, TableSpec
 
@@ -32,4 +32,4 @@ class TileDatabases:
 
     def _tables(self, partition: partitions.Partition) -> TableSet:
         groups = tuple(",".join(map(str, group)) for group in partition)
-        return TableSet(groups, tuple(patterns_of(self._puzzle, partition)))
+        return TableSet(groups, tuple(pattern_of(self._puzzle, group) for group in partition))

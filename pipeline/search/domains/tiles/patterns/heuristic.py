@@ -1,4 +1,4 @@
-"""Loaded tables, and the ways in which they can look at a board."""
+"""Loaded tables, and the lookups that can be made from them."""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -6,26 +6,37 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pipeline.search.arrays import Array, States
+from pipeline.search.arrays import Array
+from pipeline.search.domains.tiles.patterns.estimate_cache import EstimateCache
 from pipeline.search.domains.tiles.patterns.index import (
     directory_of,
     half_order_ranks,
     index_of,
     low_set_ranks,
 )
-from pipeline.search.domains.tiles.patterns.lookup import SLOT, Tables, pattern_estimate
-from pipeline.search.domains.tiles.patterns.pattern import Pattern, View, covers, frame_of, views_of
-from pipeline.search.domains.tiles.patterns.remembered import Remembered
+from pipeline.search.domains.tiles.patterns.lookup import TABLE_RECORD, Tables, pattern_estimate
+from pipeline.search.domains.tiles.patterns.pattern import (
+    Pattern,
+    Symmetry,
+    canonical_board,
+    covers,
+    symmetries_of,
+)
 from pipeline.search.domains.tiles.puzzle import Puzzle, neighbours
 
 Bits = Mapping[Pattern, Array]
 
 
-class Lens(NamedTuple):
-    """A partition, laid over the board as one view turns it."""
+class Lookup(NamedTuple):
+    """The sum over a partition's tables, for the board under one symmetry."""
 
-    view: View
+    symmetry: Symmetry
     partition: tuple[Pattern, ...]
+
+    def is_perpendicular(self, other: "Lookup") -> bool:
+        """Whether each move is horizontal in just one of the two lookups."""
+        ours, theirs = self.symmetry, other.symmetry
+        return abs(ours[1] - ours[0]) != abs(theirs[1] - theirs[0])
 
 
 class PatternEstimate(NamedTuple):
@@ -36,7 +47,7 @@ class PatternEstimate(NamedTuple):
 
 
 class PatternHeuristic:
-    """The sum over a partition's tables, or over the reflected board's if that is greater.
+    """The greater of a partition's regular lookup and its reflected lookup.
 
     `alternatives` are further tables, from which the solver may make other partitions.
     """
@@ -50,51 +61,49 @@ class PatternHeuristic:
         for size, index in indexes.items():
             self._high_set_ranks[size] = earlier_sets + index.high_set_ranks
             earlier_sets += len(index.sets)
-        self._slots = {pattern: self._slot(pattern) for pattern in self._bits}
-        self._lenses: dict[int, list[Lens]] = {}
-        self.own_lenses = tuple(Lens(view, tuple(bits)) for view in frame_of(puzzle).views)
-        self.tables = self.tables_for(self.own_lenses, puzzle.homes)
+        self._records = {pattern: self._record(pattern) for pattern in self._bits}
+        self._lookups: dict[int, list[Lookup]] = {}
+        symmetries = canonical_board(puzzle).symmetries
+        self.own_lookups = tuple(Lookup(symmetry, tuple(bits)) for symmetry in symmetries)
+        self.tables = self.tables_for(self.own_lookups, puzzle.homes)
 
     @property
     def heuristic(self) -> PatternEstimate:
         return PatternEstimate(self.tables)
 
-    def estimates(self, states: States) -> Array:
-        return self._remembered(states)
-
     @cached_property
-    def _remembered(self) -> Remembered:
-        return Remembered(self.tables, self.puzzle.cells)
+    def estimates(self) -> EstimateCache:
+        return EstimateCache(self.tables, self.puzzle.cells)
 
-    def lenses(self, blank: int) -> list[Lens]:
-        """All that cover a goal whose blank is in that cell, in as many parts as our own."""
-        if blank not in self._lenses:
-            parts = len(self.own_lenses[0].partition)
-            self._lenses[blank] = [
-                Lens(view, cover)
-                for view in views_of(self.puzzle)
-                for cover in covers(list(self._bits), view[blank])
+    def lookups(self, blank: int) -> list[Lookup]:
+        """The lookups for a goal with its blank in that cell, each of as many tables as `pdb`."""
+        if blank not in self._lookups:
+            parts = len(self.own_lookups[0].partition)
+            self._lookups[blank] = [
+                Lookup(symmetry, cover)
+                for symmetry in symmetries_of(self.puzzle)
+                for cover in covers(list(self._bits), symmetry[blank])
                 if len(cover) == parts
             ]
-        return self._lenses[blank]
+        return self._lookups[blank]
 
-    def tables_for(self, lenses: Sequence[Lens], homes: Array) -> Tables:
-        """For the goal that has each tile in the cell `homes[tile]`."""
-        slots = np.array([self._slots[part] for lens in lenses for part in lens.partition], SLOT)
-        views = np.array([lens.view for lens in lenses])
+    def tables_for(self, lookups: Sequence[Lookup], homes: Array) -> Tables:
+        """These lookups as kernels see them, for the goal with each tile in `homes[tile]`."""
+        records = [self._records[part] for lookup in lookups for part in lookup.partition]
+        symmetries = np.array([lookup.symmetry for lookup in lookups])
         return Tables(
-            shape=tuple(map(tuple, np.arange(len(slots)).reshape(len(lenses), -1).tolist())),
-            slots=slots,
-            views=views,
-            crossed=are_crossed(lenses[0], lenses[-1]),
-            homes=views.take(homes, axis=1),
+            lookups=tuple(map(tuple, np.arange(len(records)).reshape(len(lookups), -1).tolist())),
+            records=np.array(records, TABLE_RECORD),
+            symmetries=symmetries,
+            perpendicular=lookups[0].is_perpendicular(lookups[-1]),
+            homes=symmetries.take(homes, axis=1),
             neighbours=neighbours(*sorted((self.puzzle.rows, self.puzzle.columns))),
             half_order_ranks=half_order_ranks(),
             low_set_ranks=low_set_ranks(),
             directory=self._directory,
         )
 
-    def _slot(self, pattern: Pattern) -> tuple[int, ...]:
+    def _record(self, pattern: Pattern) -> tuple[int, ...]:
         index, first_bit = index_of(pattern), 8 * self._bits[pattern].ctypes.data
         return (
             first_bit,
@@ -103,8 +112,3 @@ class PatternHeuristic:
             first_bit + index.goal_block(pattern),
             pattern.occupied,
         )
-
-
-def are_crossed(one: Lens, other: Lens) -> bool:
-    """Whether each move is horizontal through just one of the two."""
-    return abs(one.view[1] - one.view[0]) != abs(other.view[1] - other.view[0])

@@ -2,7 +2,7 @@
 
 An entry is a block and an order:
 
-    . 2 . .      block: the occupied cells, and which of the regions between them holds the blank
+    . 2 . .      block: the occupied cells, and the blank's region (the free cells it can reach)
     0 . 1 .      order: the tiles as a row-by-row scan meets them, here 2 0 1
 
 A horizontal move keeps the order and a vertical one permutes it in a fixed way, so a move maps
@@ -33,7 +33,7 @@ LOW_CELLS = 13
 HIGH_SETS = 1 << MOST_CELLS - LOW_CELLS
 
 DIRECTORY_ROW = 32
-"""In bytes: half a cache line."""
+"""The bytes in a row of the directory (see `directory_of`): half a cache line."""
 
 TILE_BITS = 3
 HALF_ORDER_BITS = TILE_BITS * MOST_TILES // 2
@@ -43,7 +43,7 @@ class Index(NamedTuple):
     tiles: int
     orders: int
     occupied: Array
-    """For each block, the cells of the pattern's tiles, a bit a cell."""
+    """For each block, the cells of the pattern's tiles as a bit mask."""
     region: Array
     """For each block, the cells that the blank reaches without moving one of them."""
     sets: Array
@@ -64,7 +64,7 @@ class Index(NamedTuple):
 
     @property
     def bits_shape(self) -> tuple[int, int]:
-        """In bytes."""
+        """The shape of a finished table, in bytes."""
         return self.orders, -(-self.blocks // GROUP) * GROUP // 8
 
     def goal_block(self, pattern: Pattern) -> int:
@@ -91,20 +91,12 @@ def _index(rows: int, columns: int, tiles: int) -> Index:
         blocks = np.flatnonzero(regions >> cell & 1)
         block_of[owners[blocks], cell] = blocks
     high_ranks = np.searchsorted(sets, np.arange(HIGH_SETS) << LOW_CELLS).astype(np.uint32)
-    return Index(
-        tiles,
-        math.factorial(tiles),
-        sets[owners],
-        regions,
-        sets,
-        low_set_ranks(),
-        high_ranks,
-        block_of,
-    )
+    orders, occupied = math.factorial(tiles), occupied[numbering]
+    return Index(tiles, orders, occupied, regions, sets, low_set_ranks(), high_ranks, block_of)
 
 
 def directory_of(indexes: Sequence[Index]) -> Array:
-    """The solver's `block_of`, in a third of the cache, for each of `indexes` in turn.
+    """The `block_of` of each index, one after another, packed into a third of the room.
 
     A set's blocks are numbered together. So its row needs only a byte for each cell, to say which
     of them has the blank there, and in its last four bytes the number of the first.
@@ -130,7 +122,7 @@ def _cell_sets(cells: int, size: int) -> Array:
 
 
 def _regions(rows: int, columns: int, sets: Array) -> tuple[Array, Array]:
-    """Every connected region of free cells, with the rank of the set that leaves it free."""
+    """Every region that the blank can have, after the rank of the set of cells that bounds it."""
     everything = (1 << rows * columns) - 1
     left_edge = sum(1 << row * columns for row in range(rows))
     owners, free = np.arange(len(sets)), sets ^ everything

@@ -1,4 +1,4 @@
-"""Partitions that were picked by measurement, drawn in the frame, with a letter for each part.
+"""Partitions picked by measurement, drawn on the canonical board with a letter for each pattern.
 
 The blank may belong in any cell that has a small letter, and each such cell makes another table.
 A shape's first layout is the best on average. The others are better on some boards, and come in

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.search.arrays import Array, States
-from pipeline.search.compiled import inlined, kernel
+from pipeline.search.arrays import Array
+from pipeline.search.compiled import inlined
 from pipeline.search.domains.tiles.patterns.index import DIRECTORY_ROW, LOW_CELLS
 from pipeline.search.domains.tiles.patterns.placement import (
     DISTANCE_SHIFT,
@@ -21,28 +21,28 @@ from pipeline.search.intrinsics import load_byte, load_uint32, signed, trailing_
 
 _FARTHEST = 255
 _LOW = (1 << LOW_CELLS) - 1
-SLOT = np.dtype(
+TABLE_RECORD = np.dtype(
     [
         ("first_bit", np.int64),  # the table's address in memory, counted in bits
         ("row_bits", np.int64),
-        ("high_set_ranks", np.int64),  # their address; they count rows of Tables.directory
+        ("high_set_ranks", np.int64),  # the address of these ranks, which count directory rows
         ("goal", np.int64),  # the address of the goal's bit
-        ("members", np.int64),  # the goal cells of its tiles, a bit a cell
+        ("members", np.int64),  # the homes of its tiles, as a bit mask
     ]
 )
 
 
 class Tables(NamedTuple):
-    """Tables as kernels see them: one or two lenses. A slot is one part of one lens."""
+    """The tables of one or two lookups (see `heuristic.Lookup`), as kernels see them."""
 
-    shape: tuple[tuple[int, ...], ...]
-    """shape[lens][part] is the slot. As a tuple, its lengths are constants to the compiler."""
-    slots: Array
-    views: Array
-    crossed: bool
-    """Whether each move is horizontal in just one of the lenses."""
+    lookups: tuple[tuple[int, ...], ...]
+    """For each lookup, its tables' numbers. A tuple's lengths are constants to the compiler."""
+    records: Array
+    symmetries: Array
+    perpendicular: bool
+    """Whether each move is horizontal in just one of the lookups."""
     homes: Array
-    """homes[lens, tile] is the tile's goal cell in the frame."""
+    """homes[lookup, tile] is the tile's home on the canonical board."""
     neighbours: Array
     half_order_ranks: Array
     low_set_ranks: Array
@@ -51,22 +51,22 @@ class Tables(NamedTuple):
 
 
 @inlined
-def bit_address(tables: Tables, slot: int, placement: int, blank: int) -> int:
-    block = block_at(block_address(tables, slot, placement, blank))
-    return row_address(tables, slot, placement) + block
+def bit_address(tables: Tables, table: int, placement: int, blank: int) -> int:
+    block = block_at(block_address(tables, table, placement, blank))
+    return row_address(tables, table, placement) + block
 
 
 @inlined
-def row_address(tables: Tables, slot: int, placement: int) -> int:
-    table = tables.slots[unsigned(slot)]
-    return signed(table.first_bit + order_rank(tables.half_order_ranks, placement) * table.row_bits)
+def row_address(tables: Tables, table: int, placement: int) -> int:
+    record, row = tables.records[unsigned(table)], order_rank(tables.half_order_ranks, placement)
+    return signed(record.first_bit + row * record.row_bits)
 
 
 @inlined
-def block_address(tables: Tables, slot: int, placement: int, blank: int) -> int:
+def block_address(tables: Tables, table: int, placement: int, blank: int) -> int:
     """Where in the directory `block_at` finds the entry's block."""
     cells = cells_of(placement)
-    high = load_uint32(tables.slots[unsigned(slot)].high_set_ranks + 4 * (cells >> LOW_CELLS))
+    high = load_uint32(tables.records[unsigned(table)].high_set_ranks + 4 * (cells >> LOW_CELLS))
     row = high + signed(tables.low_set_ranks[cells & _LOW])
     return signed(tables.directory.ctypes.data) + DIRECTORY_ROW * row + blank
 
@@ -84,37 +84,37 @@ def rises(distance: int, address: int) -> int:
 
 
 @inlined
-def locate(tables: Tables, lens: int, slot: int, board: Array) -> int:
-    """The placement of one slot's tiles on `board`, with its distance."""
-    members, placement, blank = tables.slots[slot].members, SORTED_ORDER, 0
+def locate(tables: Tables, lookup: int, table: int, board: Array) -> int:
+    """The placement of one table's tiles on `board`, with its distance."""
+    members, placement, blank = tables.records[table].members, SORTED_ORDER, 0
     for cell, tile in enumerate(board):
-        placement |= (members >> tables.homes[lens, tile] & 1) << tables.views[lens, cell]
+        placement |= (members >> tables.homes[lookup, tile] & 1) << tables.symmetries[lookup, cell]
         if tile == 0:
-            blank = tables.views[lens, cell]
+            blank = tables.symmetries[lookup, cell]
     for cell, tile in enumerate(board):
-        home = tables.homes[lens, tile]
+        home = tables.homes[lookup, tile]
         if members >> home & 1:
-            place = place_of(placement, tables.views[lens, cell])
+            place = place_of(placement, tables.symmetries[lookup, cell])
             placement = with_tile(placement, place, place_of(members, home))
-    return placement | _walk_downhill(tables, slot, placement, blank) << DISTANCE_SHIFT
+    return placement | _walk_downhill(tables, table, placement, blank) << DISTANCE_SHIFT
 
 
 @inlined
-def _walk_downhill(tables: Tables, slot: int, placement: int, blank: int) -> int:
+def _walk_downhill(tables: Tables, table: int, placement: int, blank: int) -> int:
     """Recover a whole distance from single bits, by counting the moves down to the goal."""
-    address = bit_address(tables, slot, placement, blank)
-    odd = _colour(tables, cells_of(placement)) ^ _colour(tables, tables.slots[slot].members)
+    address = bit_address(tables, table, placement, blank)
+    odd = _colour(tables, cells_of(placement)) ^ _colour(tables, tables.records[table].members)
     modulo_4 = 2 * (load_byte(address >> 3) >> (address & 7) & 1) + odd
     for steps in range(_FARTHEST):
-        if address == tables.slots[slot].goal:
+        if address == tables.records[table].goal:
             return steps
-        placement, blank, address = _step_down(tables, slot, placement, blank, modulo_4 - steps)
+        placement, blank, address = _step_down(tables, table, placement, blank, modulo_4 - steps)
     raise RuntimeError("a pattern database leads nowhere")
 
 
 @inlined
 def _step_down(
-    tables: Tables, slot: int, placement: int, blank: int, distance: int
+    tables: Tables, table: int, placement: int, blank: int, distance: int
 ) -> tuple[int, int, int]:
     reached = waiting = 1 << blank
     while waiting:
@@ -125,7 +125,7 @@ def _step_down(
                 continue
             if placement >> source & 1:
                 moved = slide(placement, source, target)
-                address = bit_address(tables, slot, moved, source)
+                address = bit_address(tables, table, moved, source)
                 if not rises(distance, address):
                     return moved, source, address
             else:
@@ -146,15 +146,9 @@ def _colour(tables: Tables, cells: int) -> int:
 @inlined
 def pattern_estimate(tables: Tables, board: Array) -> int:
     greatest = 0
-    for lens, slots in enumerate(tables.shape):
+    for lookup, numbers in enumerate(tables.lookups):
         total = 0
-        for slot in slots:
-            total += locate(tables, lens, slot, board) >> DISTANCE_SHIFT
+        for table in numbers:
+            total += locate(tables, lookup, table, board) >> DISTANCE_SHIFT
         greatest = max(greatest, total)
     return greatest
-
-
-@kernel
-def estimate_all(tables: Tables, boards: States, estimates: Array) -> None:
-    for row, board in enumerate(boards):
-        estimates[row] = pattern_estimate(tables, board)

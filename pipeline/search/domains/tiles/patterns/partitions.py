@@ -12,8 +12,8 @@ from pipeline.search.domains.tiles.patterns.layouts import layouts
 from pipeline.search.domains.tiles.patterns.pattern import (
     MOST_TILES,
     Pattern,
-    frame_of,
-    patterns_of,
+    canonical_board,
+    pattern_of,
 )
 from pipeline.search.domains.tiles.puzzle import Puzzle
 
@@ -31,8 +31,8 @@ def default_partitions(puzzle: Puzzle) -> Iterator[Partition]:
 
 
 def even_partitions(puzzle: Puzzle) -> Iterator[Partition]:
-    """Runs of tiles of equal length, from the longest."""
-    tiles = _tour(puzzle)
+    """Partitions into equally long runs of tiles, starting with the longest runs."""
+    tiles = _compact_order(puzzle)
     # Larger tables than these take over 250 MB.
     largest = MOST_TILES if puzzle.cells <= 16 else 7 if puzzle.cells <= 21 else 6
     for parts in range(max(2, -(-len(tiles) // largest)), max(2, len(tiles) // 3) + 1):
@@ -41,8 +41,8 @@ def even_partitions(puzzle: Puzzle) -> Iterator[Partition]:
 
 def default_alternatives(puzzle: Puzzle, partition: Partition) -> Iterator[list[Pattern]]:
     """Further tables that go with a default partition, from the most to none."""
-    frame, own = frame_of(puzzle), patterns_of(puzzle, partition)
-    drawn = [list(layout.values()) for layout in layouts(frame.rows, frame.columns)]
+    canonical, own = canonical_board(puzzle), [pattern_of(puzzle, group) for group in partition]
+    drawn = [list(layout.values()) for layout in layouts(canonical.rows, canonical.columns)]
     if len(drawn) > 1 and len(own) == len(drawn[0][0]):
         for count in range(len(drawn), 0, -1):
             tables = dict.fromkeys(itertools.chain(*itertools.chain(*drawn[:count])))
@@ -67,7 +67,7 @@ def parse_groups(puzzle: Puzzle, texts: Sequence[str]) -> Partition:
 
 def complete(puzzle: Puzzle, groups: Partition) -> Partition:
     """Add small patterns for the tiles that `groups` leave out."""
-    rest = [tile for tile in _tour(puzzle) if not any(tile in group for group in groups)]
+    rest = [tile for tile in _compact_order(puzzle) if not any(tile in group for group in groups)]
     return tuple(sorted(groups + (_split(rest, -(-len(rest) // _LEFTOVER_TILES)) if rest else ())))
 
 
@@ -88,23 +88,23 @@ def _parse_group(puzzle: Puzzle, text: str) -> Group:
 
 def _drawn(puzzle: Puzzle) -> list[list[int]]:
     """The groups of the first layout that suits the puzzle's goal, if any does."""
-    frame, tiles = frame_of(puzzle), _tiles_in_frame(puzzle)
-    for layout in layouts(frame.rows, frame.columns):
-        if frame.blank in layout:
-            return [tiles[list(pattern.homes)].tolist() for pattern in layout[frame.blank]]
+    canonical, tiles = canonical_board(puzzle), _canonical_goal(puzzle)
+    for layout in layouts(canonical.rows, canonical.columns):
+        if canonical.blank in layout:
+            return [tiles[list(pattern.homes)].tolist() for pattern in layout[canonical.blank]]
     return []
 
 
-def _tour(puzzle: Puzzle) -> list[int]:
+def _compact_order(puzzle: Puzzle) -> list[int]:
     """The tiles, from the blank's side, in an order whose runs are compact on the board."""
     if puzzle.shape == "5x5":
         return list(itertools.chain(*(_drawn(puzzle)[part] for part in (0, 1, 3, 2))))
-    grid = _tiles_in_frame(puzzle).reshape(sorted((puzzle.rows, puzzle.columns)))
+    grid = _canonical_goal(puzzle).reshape(sorted((puzzle.rows, puzzle.columns)))
     return list(filter(None, (grid if puzzle.rows == puzzle.columns else grid.T).ravel().tolist()))
 
 
-def _tiles_in_frame(puzzle: Puzzle) -> Array:
-    return np.array(puzzle.goal)[np.argsort(frame_of(puzzle).views[0])]
+def _canonical_goal(puzzle: Puzzle) -> Array:
+    return np.array(puzzle.goal)[np.argsort(canonical_board(puzzle).symmetries[0])]
 
 
 def _split(tiles: Sequence[int], parts: int) -> Partition:

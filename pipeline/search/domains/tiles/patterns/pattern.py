@@ -1,8 +1,9 @@
-"""Patterns, and the frame in which one table serves many goals.
+"""Patterns, and the canonical board on which one table serves many goals.
 
 A table does not care what tiles are called, nor which way up the board lies. So a tile is known
-by its goal cell, and the board is turned until it is no taller than wide and the blank's goal
-cell is as early as it can be. Blank-first and blank-last then share their tables.
+by its *home*, which is its goal cell. The *canonical board* is the board rotated or reflected until
+it is no taller than wide and the blank's home is as early as it can be. Blank-first and blank-last
+then share their tables.
 """
 
 import re
@@ -19,20 +20,20 @@ from pipeline.search.tables import BuildSite, Needs
 
 MOST_CELLS = 25
 MOST_TILES = 8
-"""In one pattern. With nine, an order would no longer fit in a placement's word."""
+"""The most in one pattern. The order of nine tiles would not fit in a placement's word."""
 
-View = tuple[int, ...]
-"""A way to lay the board in the frame: for each of its cells, where that cell goes."""
+Symmetry = tuple[int, ...]
+"""A rotation or reflection: for each cell of the board, its cell on the canonical board."""
 
 
 @dataclass(frozen=True)
 class Pattern:
-    """All that determines a table. Cells are those of the frame."""
+    """All that determines a table. Cells are those of the canonical board."""
 
     rows: int
     columns: int
     blank: int
-    """The first cell of its region. The table is the same wherever in there it belongs."""
+    """The first cell of the blank's region. Every home in that region gives the same table."""
     homes: tuple[int, ...]
 
     @classmethod
@@ -42,7 +43,7 @@ class Pattern:
 
     @property
     def occupied(self) -> int:
-        """The homes, a bit a cell."""
+        """The homes as a bit mask."""
         return sum(1 << cell for cell in self.homes)
 
     @cached_property
@@ -60,7 +61,7 @@ class Pattern:
     def header(self) -> dict[str, Any]:
         return asdict(self) | {"homes": list(self.homes)}
 
-    # The modules that the next three need are built on this one.
+    # The next three methods import late, because the modules that they need import this one.
     def needs(self) -> Needs:
         from pipeline.search.domains.tiles.patterns.construction import needs_of
 
@@ -85,48 +86,38 @@ class Pattern:
         return cls(rows, columns, blank, tuple(homes)) if fits else None
 
 
-def patterns_named(names: Iterable[str]) -> tuple[Pattern, ...]:
-    """For names that hstar itself has stored."""
-    found = {name: Pattern.named(name) for name in names}
-    if not all(found.values()):
-        raise ValueError(f"not all of these are tables: {' '.join(found)}")
-    return tuple(filter(None, found.values()))
-
-
-class Frame(NamedTuple):
+class CanonicalBoard(NamedTuple):
     rows: int
     columns: int
     blank: int
-    views: tuple[View, ...]
-    """The second is the reflection, where the goal has one."""
+    symmetries: tuple[Symmetry, ...]
+    """The one for the regular lookup, then the one for the reflected lookup if the goal has it."""
 
 
-def frame_of(puzzle: Puzzle) -> Frame:
+def canonical_board(puzzle: Puzzle) -> CanonicalBoard:
     blank = puzzle.goal.index(0)
-    earliest = min(view[blank] for view in views_of(puzzle))
-    views = [view for view in views_of(puzzle) if view[blank] == earliest]
+    earliest = min(symmetry[blank] for symmetry in symmetries_of(puzzle))
+    symmetries = [symmetry for symmetry in symmetries_of(puzzle) if symmetry[blank] == earliest]
     rows, columns = sorted((puzzle.rows, puzzle.columns))
     # The last is a transposition where one exists: it differs most from the first.
-    return Frame(rows, columns, earliest, tuple(dict.fromkeys([views[0], views[-1]])))
+    return CanonicalBoard(
+        rows, columns, earliest, tuple(dict.fromkeys([symmetries[0], symmetries[-1]]))
+    )
 
 
-def views_of(puzzle: Puzzle) -> list[View]:
-    images = (image for image in puzzle.symmetries() if image.shape[0] <= image.shape[1])
+def symmetries_of(puzzle: Puzzle) -> list[Symmetry]:
+    images = (image for image in puzzle.symmetric_grids() if image.shape[0] <= image.shape[1])
     return [tuple(np.argsort(image, axis=None).tolist()) for image in images]
 
 
 def pattern_of(puzzle: Puzzle, tiles: Iterable[int]) -> Pattern:
-    frame = frame_of(puzzle)
-    homes = (frame.views[0][puzzle.goal.index(tile)] for tile in tiles)
-    return Pattern.around(frame.rows, frame.columns, frame.blank, homes)
-
-
-def patterns_of(puzzle: Puzzle, groups: Iterable[Iterable[int]]) -> list[Pattern]:
-    return [pattern_of(puzzle, tiles) for tiles in groups]
+    canonical = canonical_board(puzzle)
+    homes = (canonical.symmetries[0][puzzle.goal.index(tile)] for tile in tiles)
+    return Pattern.around(canonical.rows, canonical.columns, canonical.blank, homes)
 
 
 def covers(patterns: Sequence[Pattern], blank: int) -> Iterator[tuple[Pattern, ...]]:
-    """The partitions that `patterns` make for a goal whose blank is in that cell of the frame."""
+    """The partitions that `patterns` make for a goal with its blank in that canonical cell."""
     fitting = [pattern for pattern in patterns if blank in pattern.region]
 
     def extend(chosen: tuple[Pattern, ...], left: set[int]) -> Iterator[tuple[Pattern, ...]]:

@@ -1,9 +1,9 @@
-"""Where one pattern's tiles stand, in one word, and how a move changes that.
+"""A *placement* is a pattern's abstract state, less the blank, packed into one word.
 
 bits 0-24   the occupied cells
 bits 25-48  the order of the tiles, three bits a place (see `index`)
 bits 49-56  the pattern's distance from its goal
-bits 57-    in the solver, its slot
+bits 57-    in the solver, the number of the pattern's table in `Tables`
 """
 
 from pipeline.search.arrays import Array
@@ -14,7 +14,7 @@ from pipeline.search.intrinsics import count_ones, signed
 
 ORDER_SHIFT = MOST_CELLS
 DISTANCE_SHIFT = ORDER_SHIFT + TILE_BITS * MOST_TILES
-SLOT_SHIFT = DISTANCE_SHIFT + 8
+TABLE_SHIFT = DISTANCE_SHIFT + 8
 SORTED_ORDER = sum(place << TILE_BITS * place for place in range(MOST_TILES)) << ORDER_SHIFT
 
 _CELLS = (1 << ORDER_SHIFT) - 1
@@ -29,7 +29,7 @@ def cells_of(placement: int) -> int:
 
 @inlined
 def distance_of(placement: int) -> int:
-    return placement >> DISTANCE_SHIFT & (1 << SLOT_SHIFT - DISTANCE_SHIFT) - 1
+    return placement >> DISTANCE_SHIFT & (1 << TABLE_SHIFT - DISTANCE_SHIFT) - 1
 
 
 @inlined
@@ -63,7 +63,7 @@ def rotate(placement: int, first: int, passed: int, forwards: bool) -> int:
 
 @inlined
 def jump(placement: int, before: int, between: int, forwards: bool) -> int:
-    """Reorder for a move that has the cells `before` both its ends, and passes those `between`."""
+    """Reorder the tiles for a move, given masks of the cells `before` and `between` its ends."""
     return rotate(
         placement, count_ones(placement & before), count_ones(placement & between), forwards
     )

@@ -5,7 +5,7 @@ one, or 0 while it is unreached. Plane p holds bit p of every code, in a row for
 
 A move permutes the bits of a row. To make that cheap, the 24 orders that differ only in how the
 first four tiles share their places lie in three adjacent bytes. A move takes each such triple to
-another, and rearranges it in one of ten ways, which three lookups do.
+another, and rearranges it in one of ten ways, which takes three array reads.
 """
 
 import itertools
@@ -34,7 +34,7 @@ class Shuffles(NamedTuple):
     """The permutations of a row, by the places in the order that a tile leaves and takes."""
 
     recipes: Array
-    """recipes[old, new, triple]: the offsets in bytes of its source in a row, and of its way."""
+    """recipes[old, new, triple] is two offsets in bytes: of its source in a row, and in `ways`."""
     ways: Array
     """ways[way, n, value] is what a source's nth byte gives to the triple."""
 
@@ -48,7 +48,7 @@ def plane_shape(index: Index) -> tuple[int, int]:
 
 
 def odd_blocks(pattern: Pattern, index: Index) -> Array:
-    """Each move takes one tile to a square of the other colour."""
+    """Which blocks lie at odd distances: a move takes one tile to a cell of the other colour."""
     cells = range(pattern.rows * pattern.columns)
     dark = sum(1 << cell for cell in cells if sum(divmod(cell, pattern.columns)) % 2)
     return np.asarray(np.bitwise_count((index.occupied ^ pattern.occupied) & dark) & 1)
@@ -58,10 +58,10 @@ def odd_blocks(pattern: Pattern, index: Index) -> Array:
 def ranked_orders(tiles: int) -> Array:
     """Every order, by its rank."""
     orders = np.array(list(itertools.permutations(range(tiles))))
-    return np.asarray(orders[np.argsort(ranks_of(orders))])
+    return np.asarray(orders[np.argsort(rank_orders(orders))])
 
 
-def ranks_of(orders: Array) -> Array:
+def rank_orders(orders: Array) -> Array:
     places = range(orders.shape[1])
     greater_before = [(orders[:, :p] > orders[:, [p]]).sum(axis=1) for p in places]
     return np.asarray(np.dot([math.factorial(p) for p in places], greater_before))
@@ -72,12 +72,12 @@ def ranks_in_row(tiles: int) -> Array:
     """The rank of the order that each bit of a row stands for. Bit 0 is rank 0."""
     orders = ranked_orders(tiles)
     is_first = orders < _TRIPLE_TILES
-    within = ranks_of(orders[is_first].reshape(len(orders), -1))
+    within = rank_orders(orders[is_first].reshape(len(orders), -1))
     return np.lexsort((within, *np.where(is_first, 0, -orders).T))
 
 
 def shuffles_for(moved: Array) -> Shuffles:
-    """moved[old, new, rank] is the rank of an order once a tile has changed places."""
+    """Tabulate the shuffles. moved[old, new, rank] is an order's rank after a tile's move."""
     ranks = ranks_in_row(len(moved))
     sources = np.argsort(ranks)[moved[:, :, ranks]].reshape(-1, min(len(ranks), _TRIPLE_BITS))
     triples, bits = np.divmod(sources, _TRIPLE_BITS)

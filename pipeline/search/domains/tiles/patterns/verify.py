@@ -20,9 +20,9 @@ from pipeline.search.domains.tiles.patterns.planes import (
     lined_up,
     odd_blocks,
     plane_shape,
+    rank_orders,
     ranked_orders,
     ranks_in_row,
-    ranks_of,
     shuffles_for,
 )
 from pipeline.search.intrinsics import count_ones, prefetch, signed
@@ -86,7 +86,7 @@ def _moved_orders(tiles: int) -> Array:
     for old, new in itertools.product(range(tiles), repeat=2):
         places = list(range(tiles))
         places.insert(new, places.pop(old))
-        moved[old, new] = ranks_of(orders[:, places])
+        moved[old, new] = rank_orders(orders[:, places])
     return moved
 
 

@@ -2,8 +2,9 @@
 
 Most of plain IDA*'s work is in its last iteration, which is usually spared here. Few nodes lie deep
 in an iteration, and an estimate is seldom exact far from the goal. So the nodes that reach a
-certain depth get a refund of two moves. That costs little, and tends to find a path two moves over
-the bound, which is optimal once the iteration has ended without a shorter one.
+certain depth get an *extension*: below them the bound is two moves higher. That costs little, and
+tends to find a path two moves over the bound, which is optimal once the iteration has ended
+without a shorter one.
 """
 
 import math
@@ -24,18 +25,18 @@ from pipeline.search.domains.tiles.tuned.workspace import (
     SLACK_BITS,
     Workspace,
     depth_of,
-    total,
+    lookup_sum,
     width_of,
 )
 from pipeline.search.intrinsics import cpu_seconds, load_shared_byte, publish_writes
 from pipeline.search.outcome import SHARES
 
 NO_LIMIT = 1 << 62
-NO_REFUND = 2.0
+NO_EXTENSION = 2.0
 
 _MIXER = 0x2545F4914F6CDD1D
 
-_EXHAUSTED, _ONE_OVER = -1, -2
+_EXHAUSTED, _TWO_OVER = -1, -2
 """How an iteration ends without a path: with none at all, or with one of two moves more."""
 _NODES_BETWEEN_POLLS = 1 << 14
 
@@ -46,16 +47,16 @@ class Budget(NamedTuple):
     cost: int
     stop_address: int
     pause_nodes: int = NO_LIMIT
-    """The batch ends after an iteration of this size, so 0 means one. The board stays pending."""
+    """After an iteration of this many nodes the search returns, and leaves its board pending."""
 
 
-class Course(NamedTuple):
-    """What an iteration does beyond plain IDA*."""
+class Scope(NamedTuple):
+    """The part of the tree that an iteration covers, where that differs from plain IDA*."""
 
-    refund_at: float = NO_REFUND
-    """The depth, as a share of the bound."""
+    extend_at: float = NO_EXTENSION
+    """The depth of the extension, as a fraction of the bound."""
     shares: tuple[int, int] = (0, SHARES)
-    """The range of subtrees to search, of those that begin at `shared_depth`."""
+    """The subtrees at `shared_depth` are hashed into shares. Only this range is searched."""
     shared_depth: int = -1
 
 
@@ -64,14 +65,14 @@ def solve_all(
     tables: Tables,
     work: Workspace,
     budget: Budget,
-    course: Course,
+    scope: Scope,
     boards: States,
     solutions: Solutions,
 ) -> int:
-    """Returns how many rows are finished."""
+    """Solve the pending boards in order. Returns how many rows are finished."""
     for row, board in enumerate(boards):
         if solutions.status[row] == PENDING:
-            status = _solve(tables, work, budget, course, board, solutions, row)
+            status = _solve(tables, work, budget, scope, board, solutions, row)
             if status == PENDING:
                 return row
             publish_writes()
@@ -86,7 +87,7 @@ def _solve(
     tables: Tables,
     work: Workspace,
     budget: Budget,
-    course: Course,
+    scope: Scope,
     board: Array,
     solutions: Solutions,
     row: int,
@@ -108,17 +109,17 @@ def _solve(
             break
         push_root(tables, work, blank, bound - played)
         if bound + 2 > budget.cost:
-            course = Course(NO_REFUND, course.shares, course.shared_depth)
+            scope = Scope(NO_EXTENSION, scope.shares, scope.shared_depth)
         status, path, expanded, generated = _iterate(
-            tables, work, bound - played, course, nodes, deadline, budget.stop_address
+            tables, work, bound - played, scope, nodes, deadline, budget.stop_address
         )
         if not played:
             solutions.expanded[row] += expanded
             solutions.generated[row] += generated
             nodes -= generated
-        if status in (_EXHAUSTED, _ONE_OVER):
+        if status in (_EXHAUSTED, _TWO_OVER):
             bound += 2
-            status = OPTIMAL if status == _ONE_OVER else LIMIT
+            status = OPTIMAL if status == _TWO_OVER else LIMIT
             if status == LIMIT:
                 continue
         if status != OPTIMAL:
@@ -132,7 +133,7 @@ def _solve(
         if played == bound:
             break
         locate_root(tables, work, board)
-        nodes, deadline, course = NO_LIMIT, math.inf, Course(NO_REFUND, (0, SHARES), -1)
+        nodes, deadline, scope = NO_LIMIT, math.inf, Scope(NO_EXTENSION, (0, SHARES), -1)
     solutions.bound[row] = bound
     solutions.seconds[row] += cpu_seconds() - started
     return status
@@ -143,14 +144,14 @@ def _iterate(
     tables: Tables,
     work: Workspace,
     bound: int,
-    course: Course,
+    scope: Scope,
     nodes: int,
     deadline: float,
     stop_address: int,
 ) -> tuple[int, int, int, int]:
     """Search from the root for a path of `bound` moves. Returns status, path and the effort."""
     status, path, height, expanded, generated = _EXHAUSTED, 0, 1, 0, 0
-    refund_depth = int(course.refund_at * (bound + 1))
+    extension_depth = int(scope.extend_at * (bound + 1))
     next_poll = min(nodes, _NODES_BETWEEN_POLLS)
     while height:
         # The stack is sorted by depth, and only the few deepest nodes can be the goal.
@@ -158,10 +159,10 @@ def _iterate(
             words = work.stack[node * width_of(tables) :]
             if depth_of(words[HEADER]) < bound:
                 break
-            if total(tables, words[PLACEMENTS:], 0) == 0:
+            if lookup_sum(tables, words[PLACEMENTS:], 0) == 0:
                 if depth_of(words[HEADER]) == bound:
                     return OPTIMAL, words[PATH], expanded, generated
-                status, path, refund_depth = _ONE_OVER, words[PATH], NO_LIMIT
+                status, path, extension_depth = _TWO_OVER, words[PATH], NO_LIMIT
         if load_shared_byte(stop_address):
             return PENDING, 0, expanded, generated
         if generated >= next_poll:
@@ -171,10 +172,10 @@ def _iterate(
         parents = min(height, BATCH)
         height -= parents
         children, alive = expand_batch(tables, work, height, parents)
-        if _spans(tables, work, height, alive, refund_depth):
-            _refund(tables, work, height, alive, refund_depth)
-        if _spans(tables, work, height, alive, course.shared_depth):
-            alive = _keep_shares(tables, work, height, alive, course)
+        if _spans(tables, work, height, alive, extension_depth):
+            _extend(tables, work, height, alive, extension_depth)
+        if _spans(tables, work, height, alive, scope.shared_depth):
+            alive = _keep_shares(tables, work, height, alive, scope)
         height, expanded, generated = height + alive, expanded + parents, generated + children
     return status, path, expanded, generated
 
@@ -188,20 +189,20 @@ def _spans(tables: Tables, work: Workspace, first: int, count: int, depth: int) 
 
 
 @inlined
-def _refund(tables: Tables, work: Workspace, first: int, count: int, depth: int) -> None:
+def _extend(tables: Tables, work: Workspace, first: int, count: int, depth: int) -> None:
     width = width_of(tables)
     for header in range(first * width + HEADER, (first + count) * width, width):
         work.stack[header] += (depth_of(work.stack[header]) == depth) * (1 | 1 << SLACK_BITS)
 
 
 @inlined
-def _keep_shares(tables: Tables, work: Workspace, first: int, count: int, course: Course) -> int:
+def _keep_shares(tables: Tables, work: Workspace, first: int, count: int, scope: Scope) -> int:
     """Drop the new nodes that head another share's subtree. Returns how many remain."""
     width, kept = width_of(tables), 0
     for node in range(first * width, (first + count) * width, width):
         share = work.stack[node + PATH] * _MIXER >> 51 & SHARES - 1
-        is_head = depth_of(work.stack[node + HEADER]) == course.shared_depth
-        if not is_head or course.shares[0] <= share < course.shares[1]:
+        is_head = depth_of(work.stack[node + HEADER]) == scope.shared_depth
+        if not is_head or scope.shares[0] <= share < scope.shares[1]:
             for word in range(width):
                 work.stack[(first + kept) * width + word] = work.stack[node + word]
             kept += 1

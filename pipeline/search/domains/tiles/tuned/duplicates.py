@@ -18,13 +18,13 @@ from pipeline.search.arrays import Array
 from pipeline.search.domains.tiles.puzzle import NO_CELL, neighbours
 
 LONGEST_WALK = 12
-"""At 14, cache misses cost more than the nodes that it saves. A change needs a new job protocol."""
+"""Walks of 14 cost more in cache misses than they save. A change needs a new job protocol."""
 
 FORBIDDEN = -1
 
 
 class Automaton(NamedTuple):
-    """State c is the start in cell c."""
+    """A search whose blank begins in cell c starts in state c."""
 
     blanks: Array
     following: Array
@@ -36,11 +36,11 @@ class _Walks(NamedTuple):
 
     blanks: Array
     stems: Array
-    """Each without its last move."""
+    """Each walk without its last move."""
     tails: Array
-    """Each without its first move."""
+    """Each walk without its first move."""
     is_needed: Array
-    """Whether a move can make it redundant, though not its tail."""
+    """Whether some move makes the walk redundant, but not the walk's tail."""
 
 
 @cache

@@ -29,7 +29,7 @@ from pipeline.search.domains.tiles.tuned.workspace import (
 )
 
 _GOLDEN = 0.6180339887
-"""Its multiples stand in for random numbers, so that a forecast repeats."""
+"""The golden ratio's multiples stand in for random numbers, so that a forecast repeats."""
 
 
 class Forecast(NamedTuple):
@@ -37,7 +37,7 @@ class Forecast(NamedTuple):
     """The nodes that the iteration would generate at each depth."""
     expanded: int
     generated: int
-    """What the forecast itself took."""
+    """The nodes that the forecast itself expanded and generated."""
 
     @property
     def nodes(self) -> float:
@@ -45,7 +45,7 @@ class Forecast(NamedTuple):
 
 
 class Forecaster:
-    """For tables of one shape."""
+    """Keeps its compiled kernel, so all its calls need the same `Tables.lookups`."""
 
     _compiled: Callable[..., tuple[int, int]] | None = None
 
@@ -73,7 +73,7 @@ def _follow(
     parents, children = nodes[0], nodes[1]
     count = int(locate_root(tables, work, board) <= len(by_depth))
     push_root(tables, work, blank_of(board), len(by_depth))
-    # Nodes this deep record no moves, so that word can tell a child which parent it has.
+    # Nodes this deep record no moves, so their PATH word is free to name a child's parent.
     work.stack[HEADER] += RECORDED_MOVES << DEPTH_SHIFT
     copy_words(parents, 0, work.stack, 0, width)
     weights[0, 0] = 1
@@ -81,9 +81,8 @@ def _follow(
         born = 0
         for n in range(count):
             parents[n * width + PATH] = n
-            by_depth[depth] += (
-                weights[0, n] * work.degree[parents[n * width + HEADER] >> STATE_SHIFT]
-            )
+            state = parents[n * width + HEADER] >> STATE_SHIFT
+            by_depth[depth] += weights[0, n] * work.degree[state]
         for first in range(0, count, BATCH):
             batch = min(BATCH, count - first)
             copy_words(work.stack, 0, parents, first * width, batch * width)
@@ -101,7 +100,7 @@ def _thin(tables: Tables, nodes: Array, weights: Array, born: int, sample: int, 
     weight, inherited, worth = weights[0], weights[1], weights[2]
     for n in range(born):
         header = nodes[1, n * width + HEADER]
-        slack = slack_of(header, 0) + slack_of(header, len(tables.shape) - 1)
+        slack = slack_of(header, 0) + slack_of(header, len(tables.lookups) - 1)
         inherited[n] = weight[nodes[1, n * width + PATH]]
         worth[n] = inherited[n] * (1 << min(slack, 62))
         whole += worth[n]

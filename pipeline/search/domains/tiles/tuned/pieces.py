@@ -2,31 +2,34 @@
 
 import json
 from functools import cache
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.search.domains.tiles.patterns.heuristic import Lens
-from pipeline.search.domains.tiles.patterns.pattern import patterns_named
+from pipeline.search.domains.tiles.patterns.heuristic import Lookup
+from pipeline.search.domains.tiles.patterns.pattern import Pattern
 from pipeline.search.domains.tiles.tuned.duplicates import FORBIDDEN, automaton
-from pipeline.search.domains.tiles.tuned.routes import Route
+from pipeline.search.domains.tiles.tuned.strategies import Strategy
 from pipeline.search.domains.tiles.tuned.workspace import RECORDED_MOVES
 from pipeline.search.outcome import SHARES
 
 _NODES_PER_PIECE = 50_000_000
 _FEWEST_PIECES = 16
 _SUBTREES = 100_000
-"""Enough to make the shares even. Every piece has to walk down to them all."""
+"""Enough subtrees to make the shares even. Every piece has to walk down to them all."""
+_STORED_KEYS = ("route", "bound", "nodes", "refund_at", "shared_depth")
+"""The names of a plan's fields in its JSON. They are part of the job protocol."""
 
 
 class Plan(NamedTuple):
     """How to run one iteration. Its pieces cover it only if they all keep to this."""
 
-    route: Route
+    strategy: Strategy
     bound: int
     nodes: float
-    """As forecast."""
-    refund_at: float
+    """The size of the iteration, as forecast."""
+    extend_at: float
     shared_depth: int
 
     def pieces(self) -> list[range]:
@@ -34,14 +37,25 @@ class Plan(NamedTuple):
         return [range(SHARES * n // count, SHARES * (n + 1) // count) for n in range(count)]
 
     def dumps(self) -> str:
-        lenses = [[view, [part.name for part in parts]] for view, parts in self.route.lenses]
-        return json.dumps(self._asdict() | {"route": [self.route.backwards, lenses]})
+        lookups = [
+            [symmetry, [part.name for part in parts]] for symmetry, parts in self.strategy.lookups
+        ]
+        values = [self.strategy.backwards, lookups], *self[1:]
+        return json.dumps(dict(zip(_STORED_KEYS, values, strict=True)))
 
     @classmethod
     def loads(cls, text: str) -> "Plan":
-        backwards, lenses = (fields := json.loads(text)).pop("route")
-        parsed = (Lens(tuple(view), patterns_named(names)) for view, names in lenses)
-        return cls(Route(backwards, tuple(parsed)), **fields)
+        (backwards, lookups), *rest = itemgetter(*_STORED_KEYS)(json.loads(text))
+        parsed = (
+            Lookup(tuple(symmetry), tuple(map(_pattern, names))) for symmetry, names in lookups
+        )
+        return cls(Strategy(backwards, tuple(parsed)), *rest)
+
+
+def _pattern(name: str) -> Pattern:
+    if pattern := Pattern.named(name):
+        return pattern
+    raise ValueError(f"{name} is not a table")
 
 
 @cache

@@ -9,24 +9,24 @@ from pipeline.search.arrays import Array
 from pipeline.search.control import StopFlag
 from pipeline.search.domains.tiles.puzzle import MOVES, cell_distances
 from pipeline.search.domains.tiles.solutions import PENDING, Solutions
-from pipeline.search.domains.tiles.tuned.deepening import NO_REFUND, Budget, Course
+from pipeline.search.domains.tiles.tuned.deepening import NO_EXTENSION, Budget, Scope
 from pipeline.search.domains.tiles.tuned.forecast import Forecast
 from pipeline.search.domains.tiles.tuned.pieces import Plan, shared_depth
-from pipeline.search.domains.tiles.tuned.routes import Route, best_route
 from pipeline.search.domains.tiles.tuned.runner import UNPLANNED, Runner
+from pipeline.search.domains.tiles.tuned.strategies import Strategy, best_strategy
 
 NODES_WORTH_CHOOSING = 3_000_000
 
 _NODES_PER_SAMPLED = 3_000_000
-"""A larger sample would cost more than its better choice saves."""
+"""A forecast samples one node in this many. More would cost more than a better choice saves."""
 _SMALLEST_SAMPLE, _USUAL_SAMPLE, _LARGEST_SAMPLE = 64, 256, 1024
 _NODES_A_SECOND = 20e6
-_BELOW_THE_REFUND = 0.02
-"""The share of an iteration's nodes that lie deeper than it."""
+_BELOW_THE_EXTENSION = 0.02
+"""The fraction of an iteration's nodes that lie deeper than the extension."""
 
 
 class Planner:
-    """`own` is the board's one row, which no other thread reads."""
+    """Searches one board. `own` is its row of the solutions, which no other thread reads."""
 
     def __init__(
         self, runner: Runner, board: Array, own: Solutions, budget: Budget, stop: StopFlag
@@ -34,7 +34,7 @@ class Planner:
         self._runner, self._board, self._own, self._budget = runner, board, own, budget
         runner.forecast(board, runner.usual, 0, 1)  # the compiler's time is not the board's
         self._stop, self._started = stop, time.thread_time() - own.seconds[0]
-        self._route, self._chosen_with = runner.usual, 0
+        self._strategy, self._chosen_with = runner.usual, 0
         self._puzzle = puzzle = runner.heuristic.puzzle
         blank_moves = cell_distances(puzzle.rows, puzzle.columns)[board.argmin(), puzzle.homes[0]]
         own.bound[0] += (own.bound[0] + blank_moves) % 2
@@ -46,10 +46,10 @@ class Planner:
             plan, left = self._plan(), self._left()
             if plan and plan.nodes >= hard_nodes:
                 return plan
-            course = UNPLANNED
+            scope = UNPLANNED
             if plan and plan.nodes >= left.pause_nodes:
-                course, left = Course(plan.refund_at), left._replace(pause_nodes=0)
-            self._runner.search(self._board, self._own, left, self._route, course)
+                scope, left = Scope(plan.extend_at), left._replace(pause_nodes=0)
+            self._runner.search(self._board, self._own, left, self._strategy, scope)
         return None
 
     def _plan(self) -> Plan | None:
@@ -57,38 +57,42 @@ class Planner:
         affordable = min(left.nodes, left.seconds * _NODES_A_SECOND)
         if affordable < NODES_WORTH_CHOOSING or bound > left.cost:
             return None
-        ahead = self._forecast(self._route, _USUAL_SAMPLE)
+        ahead = self._forecast(self._strategy, _USUAL_SAMPLE)
         if self._runner.heuristic.has_alternatives and ahead.nodes >= NODES_WORTH_CHOOSING:
             sample = int(min(ahead.nodes, affordable) / _NODES_PER_SAMPLED)
             sample = min(max(sample, _SMALLEST_SAMPLE), _LARGEST_SAMPLE)
             # A choice is worth repeating once it can be made much better.
             if sample >= min(4 * self._chosen_with, _LARGEST_SAMPLE):
                 self._choose(sample)
-                ahead = self._forecast(self._route, max(sample, _USUAL_SAMPLE))
+                ahead = self._forecast(self._strategy, max(sample, _USUAL_SAMPLE))
         deeper = np.cumsum(ahead.by_depth[::-1])
-        refund_depth = np.count_nonzero(deeper > _BELOW_THE_REFUND * ahead.nodes)
-        refund_at = (int(refund_depth) + 0.5) / (bound + 1) if bound + 2 <= left.cost else NO_REFUND
-        depth = shared_depth(self._puzzle.rows, self._puzzle.columns)
-        return Plan(self._route, bound, ahead.nodes, refund_at, depth)
+        depth = int(np.count_nonzero(deeper > _BELOW_THE_EXTENSION * ahead.nodes))
+        extend_at = (depth + 0.5) / (bound + 1) if bound + 2 <= left.cost else NO_EXTENSION
+        split_at = shared_depth(self._puzzle.rows, self._puzzle.columns)
+        return Plan(self._strategy, bound, ahead.nodes, extend_at, split_at)
 
     def _choose(self, sample: int) -> None:
-        def nodes(route: Route, sample: int) -> float:
-            # Twice the most that it can take, which leaves room for the forecast after the choice.
+        def nodes(strategy: Strategy, sample: int) -> float:
+            # Twice a forecast's greatest cost, to leave room for the one after the choice.
             dearest = 2 * len(MOVES) * (max(sample, _USUAL_SAMPLE) + 1) * self._own.bound[0]
-            return self._forecast(route, sample).nodes if dearest < self._left().nodes else math.inf
+            return (
+                self._forecast(strategy, sample).nodes if dearest < self._left().nodes else math.inf
+            )
 
-        self._route = best_route(self._runner.heuristic, int(self._board.argmin()), nodes, sample)
+        self._strategy = best_strategy(
+            self._runner.heuristic, int(self._board.argmin()), nodes, sample
+        )
         self._chosen_with = sample
 
-    def _forecast(self, route: Route, sample: int) -> Forecast:
+    def _forecast(self, strategy: Strategy, sample: int) -> Forecast:
         self._stop.raise_if_set()
-        found = self._runner.forecast(self._board, route, int(self._own.bound[0]), sample)
+        found = self._runner.forecast(self._board, strategy, int(self._own.bound[0]), sample)
         self._own.expanded[0] += found.expanded
         self._own.generated[0] += found.generated
         return found
 
     def _left(self) -> Budget:
-        """Also brings the row's time up to date."""
+        """The budget that is left. This also brings the row's time up to date."""
         self._own.seconds[0] = seconds = time.thread_time() - self._started
         whole, nodes = self._budget, int(self._own.generated[0])
         return whole._replace(nodes=whole.nodes - nodes, seconds=whole.seconds - float(seconds))

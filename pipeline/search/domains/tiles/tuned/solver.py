@@ -12,13 +12,13 @@ from pipeline.search.domains.tiles.notation import from_states
 from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
 from pipeline.search.domains.tiles.solutions import (
     LIMIT,
-    LONGEST_PATH,
     PENDING,
     Solutions,
     TileBatch,
     TileSolver,
+    cost_limit,
 )
-from pipeline.search.domains.tiles.tuned.deepening import NO_LIMIT, NO_REFUND, Budget, Course
+from pipeline.search.domains.tiles.tuned.deepening import NO_EXTENSION, NO_LIMIT, Budget, Scope
 from pipeline.search.domains.tiles.tuned.pieces import Plan
 from pipeline.search.domains.tiles.tuned.planner import Planner
 from pipeline.search.domains.tiles.tuned.runner import Runner
@@ -67,12 +67,12 @@ class PatternSolver(TileSolver):
     ) -> Outcome:
         plan = Plan.loads(iteration.plan)
         if iteration.solution is not None:
-            plan = plan._replace(refund_at=NO_REFUND)  # only a shorter path is of any use now
+            plan = plan._replace(extend_at=NO_EXTENSION)  # only a shorter path is of any use now
 
         def fill(boards: States, own: Solutions, limits: Limits, stop: StopFlag) -> None:
-            course = Course(plan.refund_at, (piece.start, piece.stop), plan.shared_depth)
+            scope = Scope(plan.extend_at, (piece.start, piece.stop), plan.shared_depth)
             one_iteration = _budget(limits, stop)._replace(pause_nodes=0)
-            self.runner.search(boards[0], own, one_iteration, plan.route, course)
+            self.runner.search(boards[0], own, one_iteration, plan.strategy, scope)
             if own.status[0] == PENDING and not stop.is_set():
                 own.status[0] = LIMIT
 
@@ -98,7 +98,7 @@ def _budget(limits: Limits, stop: StopFlag) -> Budget:
     return Budget(
         nodes=NO_LIMIT if limits.max_nodes is None else limits.max_nodes,
         seconds=math.inf if limits.max_seconds is None else float(limits.max_seconds),
-        cost=LONGEST_PATH if limits.max_cost is None else int(min(limits.max_cost, LONGEST_PATH)),
+        cost=cost_limit(limits),
         stop_address=stop.address,
         pause_nodes=EASY_NODES,
     )
