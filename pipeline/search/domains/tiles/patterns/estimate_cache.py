@@ -8,7 +8,7 @@ import numpy as np
 
 from pipeline.search.arrays import Array, States
 from pipeline.search.compiled import kernel
-from pipeline.search.domains.tiles.patterns.lookup import Tables, locate, pattern_estimate
+from pipeline.search.domains.tiles.patterns.lookup import Tables, estimate_all, locate
 from pipeline.search.domains.tiles.patterns.placement import distance_of
 from pipeline.search.intrinsics import unsigned
 
@@ -34,16 +34,10 @@ class EstimateCache:
     def __call__(self, boards: States) -> Array:
         estimates = np.zeros(len(boards), np.int64)
         if self._memory is None:
-            _estimate_all(self._tables, boards, estimates)
+            estimate_all(self._tables, boards, estimates)
         else:
             _recall(self._tables, self._strides, self._starts, self._memory, boards, estimates)
         return estimates
-
-
-@kernel
-def _estimate_all(tables: Tables, boards: States, estimates: Array) -> None:
-    for row, board in enumerate(boards):
-        estimates[row] = pattern_estimate(tables, board)
 
 
 @kernel

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.search.arrays import Array
-from pipeline.search.compiled import inlined
+from pipeline.search.arrays import Array, States
+from pipeline.search.compiled import inlined, kernel
 from pipeline.search.domains.tiles.patterns.index import DIRECTORY_ROW, LOW_CELLS
 from pipeline.search.domains.tiles.patterns.placement import (
     DISTANCE_SHIFT,
@@ -152,3 +152,9 @@ def pattern_estimate(tables: Tables, board: Array) -> int:
             total += locate(tables, lookup, table, board) >> DISTANCE_SHIFT
         greatest = max(greatest, total)
     return greatest
+
+
+@kernel
+def estimate_all(tables: Tables, boards: States, estimates: Array) -> None:
+    for row, board in enumerate(boards):
+        estimates[row] = pattern_estimate(tables, board)
