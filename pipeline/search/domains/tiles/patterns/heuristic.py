@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pipeline.search.arrays import Array
+from pipeline.search.arrays import Array, States
 from pipeline.search.domains.tiles.patterns.estimate_cache import EstimateCache
 from pipeline.search.domains.tiles.patterns.index import (
     directory_of,
@@ -71,8 +71,12 @@ class PatternHeuristic:
     def heuristic(self) -> PatternEstimate:
         return PatternEstimate(self.tables)
 
+    def estimates(self, states: States) -> Array:
+        """A method, so that whoever holds it keeps the tables in memory."""
+        return self._cache(states)
+
     @cached_property
-    def estimates(self) -> EstimateCache:
+    def _cache(self) -> EstimateCache:
         return EstimateCache(self.tables, self.puzzle.cells)
 
     def lookups(self, blank: int) -> list[Lookup]:
