@@ -1,4 +1,7 @@
-"""Real commands and real jobs, run in the test's own process to spare each its start-up."""
+"""Real commands and real jobs, run in the test's own process.
+
+A test whose subject is a process, such as its signals or its streams, uses a `Site` instead.
+"""
 
 import contextlib
 import io
@@ -9,17 +12,17 @@ import sys
 from pathlib import Path
 from unittest import mock
 
-from pipeline.checks import submit as submit_checks
-from pipeline.cli.main import hstar
+import pytest
+
+from pipeline.cli.main import invoke
+from pipeline.failures import exit_status_of
 from pipeline.jobs import follow
 from pipeline.jobs.context import Context
 from pipeline.jobs.execute import execute
-from pipeline.search.domains.tiles.domain import TileDomain
-from pipeline.settings import Settings
-from scripts.lab.site import Site
+from scripts.lab.site import Result, Site
 
 PANCAKES = Path(__file__).parents[1] / "docs" / "examples" / "pancakes.py"
-FUNCTIONS = Path(__file__).parent / "analysis" / "heuristics.py"
+FUNCTIONS = Path(__file__).parent / "checks" / "heuristics.py"
 
 
 class OneProcess:
@@ -28,13 +31,13 @@ class OneProcess:
     name = "test"
 
     def __init__(self):
-        self.context = self.scope = None
+        self.context = self.scope = self._settings = None
         self.before_each_job = lambda: None
 
     def __call__(self, settings, _database, scope, *_):
-        if not self.context or self.context.plugins != settings.plugins:
+        if settings != self._settings:
             self.context = Context.of(settings, self.name, 1)
-        self.scope = scope
+        self.scope, self._settings = scope, settings
         return self
 
     def tend(self):
@@ -49,51 +52,71 @@ class OneProcess:
 
 
 class Bench:
+    """Each command takes the site's settings, and any others as keywords."""
+
     def __init__(self, site: Site, *plugins: Path):
-        self.site, self.folder = site, site.folder
-        self.settings = Settings(str(site.settings["db"]), tables=site.tables, plugins=plugins)
-        self.pool = OneProcess()
+        self.site, self.folder, self.pool = site, site.folder, OneProcess()
+        self._plugins = os.pathsep.join(map(str, plugins))
 
-    def write(self, name, text):
-        (self.folder / name).write_text(text)
-        return str(self.folder / name)
-
-    def run(self, line, *more, status=0):
-        """A command's standard output."""
-        words, settings = [*shlex.split(line), *map(str, more)], self.settings
-        given = {"HSTAR_DB": settings.db, "HSTAR_TABLES": str(settings.tables)}
-        given["HSTAR_PLUGINS"] = ":".join(map(str, settings.plugins))
-        with (
-            mock.patch.dict(os.environ, given),
-            mock.patch.multiple(follow, LocalPool=self.pool, _POLL_SECONDS=0.01),
-            contextlib.chdir(self.folder),
-            contextlib.redirect_stdout(io.StringIO()) as out,
-        ):
-            assert (hstar(words, standalone_mode=False) or 0) == status
+    def run(self, line, *more, status=0, **settings):
+        """A command's standard output. Its error is raised."""
+        with self._surroundings(settings) as out:
+            assert invoke([*shlex.split(line), *map(str, more)]) == status
         return out.getvalue()
 
-    def submit(self, subject, *heuristics, paths=None):
-        """`subject` is a dataset's name, or the TileDomain of a complete space."""
-        request = submit_checks.CheckRequest(heuristics, (), paths, fresh=False, workers=1)
-        if isinstance(subject, TileDomain):
-            return submit_checks.check_space(self.settings, subject, request)
-        return submit_checks.check_dataset(self.settings, subject, request)
+    def attempt(self, line, *more, **settings):
+        """All that a user would see of a command, whether or not it fails."""
+        with self._surroundings(settings) as out, contextlib.redirect_stderr(io.StringIO()) as err:
+            status = exit_status_of(lambda: invoke([*shlex.split(line), *map(str, more)]))
+        return Result(status, out.getvalue(), err.getvalue())
+
+    def interrupt(self, line, *more, after_jobs=0):
+        """Stop a command as Ctrl-C would, and leave the rest of its jobs in the queue."""
+        calls = mock.Mock(side_effect=[None] * after_jobs + [KeyboardInterrupt])
+        with (
+            mock.patch.object(self.pool, "before_each_job", calls),
+            pytest.raises(KeyboardInterrupt),
+        ):
+            self.run(line, *more)
 
     def check(self, subject, *heuristics, status=0, paths=None, as_json=True):
+        """`subject` is a dataset's name, or the domain of a complete space."""
         words = [f"--heuristic={each}" for each in heuristics]
         words += [] if paths is None else ["--paths", paths]
-        if isinstance(subject, TileDomain):
-            words += ["--all", "--puzzle", subject.puzzle, "--goal", subject.goal]
-        else:
+        if isinstance(subject, str):
             words.append(subject)
+        else:
+            words += ["--all", "--puzzle", subject.puzzle]
+            words += ["--goal", subject.goal] * ("goal" in subject.options)
         out = self.run("check --json" if as_json else "check", *words, status=status)
         return json.loads(out) if as_json else out
 
     def report(self, name, status=0):
         return json.loads(self.run("report --json", name, status=status))
 
+    def column(self, name, columns="state"):
+        """Of a dataset's labels, in order: values for one column, and tuples for several."""
+        query = f"SELECT {columns} FROM labels WHERE dataset = '{name}' ORDER BY number"
+        rows = self.site.rows(query)
+        return rows if "," in columns else [value for (value,) in rows]
+
+    def write(self, name, text):
+        (self.folder / name).write_text(text)
+        return str(self.folder / name)
+
     def lookup(self, values, default="0"):
         """A user's function that gives a board its number in `values`."""
         source = f"V = {values!r}\ndef h(boards):\n"
         source += f"    return [V.get(b, {default}) for b in map(tuple, boards.tolist())]\n"
         return self.write("lookup.py", source) + ":h"
+
+    @contextlib.contextmanager
+    def _surroundings(self, settings):
+        environment = self.site.environment(**{"plugins": self._plugins} | settings)
+        with (
+            mock.patch.dict(os.environ, environment, clear=True),
+            mock.patch.multiple(follow, LocalPool=self.pool, _POLL_SECONDS=0.002),
+            contextlib.chdir(self.folder),
+            contextlib.redirect_stdout(io.StringIO()) as out,
+        ):
+            yield out

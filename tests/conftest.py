@@ -1,13 +1,12 @@
 import os
-import shlex
+import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from pipeline.cli.main import invoke
-from pipeline.failures import exit_status_of
+from scripts.lab import kernels
 from scripts.lab.servers import Postgres, Redis
-from scripts.lab.site import Result, Site
+from scripts.lab.site import Site
 from tests.bench import Bench
 
 settings.register_profile(
@@ -18,6 +17,8 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+kernels.compile_each_once()
+Site.forks = True
 
 
 @pytest.hookimpl(wrapper=True)
@@ -78,17 +79,38 @@ def cluster(tmp_path, postgres, redis):
 
 
 @pytest.fixture
-def hstar(tmp_path, monkeypatch, capsys):
-    """Run a command in this process, which spares its start-up. Settings are as for a Site."""
+def either_bench(either_site):
+    return Bench(either_site)
 
-    def run(line, *more, **settings):
-        with monkeypatch.context() as patch:
-            patch.chdir(tmp_path)
-            for name in [name for name in os.environ if name.startswith("HSTAR_")]:
-                patch.delenv(name)
-            for name, value in ({"tables": tmp_path / "tables"} | settings).items():
-                patch.setenv(f"HSTAR_{name.upper()}", str(value))
-            status = exit_status_of(lambda: invoke([*shlex.split(line), *map(str, more)]))
-        return Result(status, *capsys.readouterr())
 
-    return run
+@pytest.fixture(scope="session")
+def labelled_once(tmp_path_factory):
+    with Site(tmp_path_factory.mktemp("labelled")) as site:
+        bench = Bench(site)
+        bench.run("label eight --puzzle 3x3 --sample 120 --workers 1")
+        bench.run("label six --puzzle 2x3 --all --workers 1")
+        bench.run(
+            "run eight --algorithm astar --algorithm weighted-astar --workers 1",
+            *("--heuristic", "misplaced", "--heuristic", "manhattan"),
+        )
+        with site.database.read() as connection:
+            connection.exec_driver_sql("VACUUM INTO ?", (str(site.folder / "copy.db"),))
+    return site.folder / "copy.db"
+
+
+@pytest.fixture
+def labelled(labelled_once, site):
+    """With `eight`, a sample of 3x3 that has four experiments, and `six`, all of 2x3."""
+    shutil.copy(labelled_once, site.settings["db"])
+    return Bench(site)
+
+
+@pytest.fixture(scope="module")
+def write(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("files")
+
+    def write(content, name="input.txt"):
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return folder / name
+
+    return write

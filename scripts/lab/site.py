@@ -9,16 +9,19 @@ import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import psutil
 from sqlalchemy import text
 
 from db.engine import Database
 from db.errors import StoreError
+from scripts.lab.forking import Forked
 from scripts.lab.servers import wait_until
 
 HSTAR = str(Path(sys.executable).with_name("hstar"))
+AFRESH = ("env",)
+"""A prefix for a command that must start Python, and its pool's, as a user's does."""
 
 
 class Result(NamedTuple):
@@ -30,8 +33,14 @@ class Result(NamedTuple):
 class Running:
     """A command in a process group of its own."""
 
-    def __init__(self, command: Sequence[str], folder: Path, environment: dict[str, str]) -> None:
-        self._out, self._err = (tempfile.TemporaryFile() for _ in range(2))  # noqa: SIM115
+    def __init__(
+        self, command: Sequence[str], folder: Path, environment: dict[str, str], *, forks: bool
+    ) -> None:
+        self._out, self._err = (tempfile.NamedTemporaryFile("a") for _ in range(2))  # noqa: SIM115
+        self.process: Forked | subprocess.Popen[bytes]
+        if forks:
+            self.process = Forked(command[1:], folder, environment, self._out.name, self._err.name)
+            return
         self.process = subprocess.Popen(
             command,
             cwd=folder,
@@ -48,7 +57,7 @@ class Running:
 
     @property
     def err(self) -> str:
-        return os.pread(self._err.fileno(), 1 << 30, 0).decode()
+        return Path(self._err.name).read_bytes().decode()
 
     def children(self) -> list[psutil.Process]:
         with suppress(psutil.NoSuchProcess):
@@ -62,10 +71,13 @@ class Running:
 
     def wait(self, seconds: float | None = 300) -> Result:
         status = self.process.wait(seconds)
-        return Result(status, os.pread(self._out.fileno(), 1 << 30, 0).decode(), self.err)
+        return Result(status, Path(self._out.name).read_bytes().decode(), self.err)
 
 
 class Site:
+    forks: ClassVar[bool] = False
+    """Whether a command with no `prefix` is forked from a warm server, as the tests have it."""
+
     def __init__(self, folder: Path, **settings: object) -> None:
         """`settings` are HSTAR_ variables, such as db, broker, tables and lease."""
         folder.mkdir(parents=True, exist_ok=True)
@@ -88,15 +100,18 @@ class Site:
     def tables(self) -> Path:
         return Path(str(self.settings["tables"]))
 
+    def environment(self, **settings: object) -> dict[str, str]:
+        """This process's, with no HSTAR_ variables but the site's settings and these."""
+        others = {k: v for k, v in os.environ.items() if not k.startswith("HSTAR_")}
+        given = self.settings | settings
+        return others | {f"HSTAR_{k.upper()}": str(v) for k, v in given.items() if v}
+
     def start(
         self, line: str, *more: object, prefix: Sequence[str] = (), **settings: object
     ) -> Running:
-        environment = {k: v for k, v in os.environ.items() if not k.startswith("HSTAR_")}
-        environment |= {
-            f"HSTAR_{k.upper()}": str(v) for k, v in (self.settings | settings).items() if v
-        }
         command = [*prefix, HSTAR, *shlex.split(line), *map(str, more)]
-        self.started.append(Running(command, self.folder, environment))
+        environment, forks = self.environment(**settings), self.forks and not prefix
+        self.started.append(Running(command, self.folder, environment, forks=forks))
         return self.started[-1]
 
     def run(self, line: str, *more: object, status: int = 0, **settings: Any) -> Result:

@@ -13,14 +13,14 @@ def options_below(command, path=""):
         yield from options_below(below, f"{path} {name}")
 
 
-def test_no_command_takes_a_single_valued_option_twice(hstar):
+def test_no_command_takes_a_single_valued_option_twice(bench):
     refused = set()
     for path, option in options_below(root):
         name = option.opts[0]
         if option.secondary_opts:
-            result = hstar(path, name, option.secondary_opts[0])
+            result = bench.attempt(path, name, option.secondary_opts[0])
         elif not (option.is_flag or option.multiple):
-            result = hstar(path, name, "1", f"{name}=2")
+            result = bench.attempt(path, name, "1", f"{name}=2")
         else:
             continue
         assert (result.status, name in result.err) == (2, True)
@@ -29,9 +29,11 @@ def test_no_command_takes_a_single_valued_option_twice(hstar):
     assert {"label --backtrack", "solve --algorithm", "pdb plan --puzzle", "list --db"} <= refused
 
 
-def test_lists_and_plain_flags_may_be_repeated_and_help_always_answers(hstar):
-    assert hstar("pdb plan --puzzle 2x3 --tiles 1,2 --tiles 3,4,5 --json --json").status == 0
-    assert "List the datasets" in hstar("list stray --help").out
+def test_lists_and_plain_flags_may_be_repeated_and_help_always_answers(bench):
+    assert (
+        bench.attempt("pdb plan --puzzle 2x3 --tiles 1,2 --tiles 3,4,5 --json --json").status == 0
+    )
+    assert "List the datasets" in bench.attempt("list stray --help").out
 
 
 @pytest.mark.parametrize(
@@ -45,16 +47,16 @@ def test_lists_and_plain_flags_may_be_repeated_and_help_always_answers(hstar):
         "pdb remove a \udcff",
     ],
 )
-def test_an_argument_that_is_not_utf8_is_refused(hstar, tmp_path, line):
+def test_an_argument_that_is_not_utf8_is_refused(bench, tmp_path, line):
     (tmp_path / "\udcff.txt").write_text("1230\n")
-    result = hstar(line)
+    result = bench.attempt(line)
     assert (result.status, result.err.count("\n")) == (2, 1)
     assert "is not UTF-8" in result.err
     assert not (tmp_path / "hstar.db").exists()
 
 
-def test_factors_too_large_to_add_up_are_refused_before_any_work(hstar, tmp_path):
-    result = hstar("check --puzzle 2x2 --all --heuristic 1e99*1e99*1e99*1e99*manhattan")
+def test_factors_too_large_to_add_up_are_refused_before_any_work(bench, tmp_path):
+    result = bench.attempt("check --puzzle 2x2 --all --heuristic 1e99*1e99*1e99*1e99*manhattan")
     assert (result.status, "too large" in result.err) == (2, True)
     assert not (tmp_path / "hstar.db").exists()
 

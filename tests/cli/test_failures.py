@@ -21,15 +21,15 @@ from scripts.lab.site import HSTAR
         (ValueError("bad redis://:s3cret@host"), "unexpected ValueError: bad ***"),
     ],
 )
-def test_an_unforeseen_error_gets_one_line_and_status_3(hstar, monkeypatch, error, message):
+def test_an_unforeseen_error_gets_one_line_and_status_3(bench, monkeypatch, error, message):
     def fail(**_):
         raise error
 
     monkeypatch.setattr(root.commands["list"], "callback", fail)
-    result = hstar("list")
+    result = bench.attempt("list")
     assert (result.status, result.err.count("\n")) == (3, 1)
     assert message in result.err
-    traced = hstar("list", traceback=1).err
+    traced = bench.attempt("list", traceback=1).err
     assert "in fail" in traced
     assert "s3cret" not in traced
 
@@ -75,6 +75,6 @@ def test_a_search_keeps_within_the_lowest_ulimit_whatever_memory_it_is_offered(s
     assert "stopped by memory" in result.out
 
 
-def test_more_memory_than_the_host_has_is_only_an_upper_limit(hstar):
+def test_more_memory_than_the_host_has_is_only_an_upper_limit(bench):
     line = "solve 123456078 --algorithm astar --heuristic manhattan --max-memory 500TB"
-    assert "optimal: 2 moves" in hstar(line).out
+    assert "optimal: 2 moves" in bench.attempt(line).out

@@ -20,14 +20,14 @@ def is_harmless(text):
     return text.replace("\n", "").isprintable()
 
 
-def test_control_characters_in_names_are_spelled_out(hstar, tmp_path):
+def test_control_characters_in_names_are_spelled_out(bench, tmp_path):
     (tmp_path / "line.py").write_text(PLUGIN)
     line = "solve 2 --domain line.py:Line --trace"
-    result = hstar(line)
+    result = bench.attempt(line)
     assert (result.status, r"a\x1b]0;title\x07\x9b2Jb" in result.out) == (0, True), result
     assert is_harmless(result.out)
-    assert NAME in json.loads(hstar(f"{line} --json").out)["solution"]
-    assert is_harmless(hstar("solve --from", NAME).err)
+    assert NAME in json.loads(bench.attempt(f"{line} --json").out)["solution"]
+    assert is_harmless(bench.attempt("solve --from", NAME).err)
 
 
 def test_data_is_exact_for_a_program_and_harmless_on_a_terminal(monkeypatch):

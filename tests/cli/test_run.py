@@ -1,14 +1,13 @@
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 
 from scripts.lab.servers import wait_until
 from tests import oracle
+from tests.bench import PANCAKES
 from tests.reference import REFERENCE, needs_reference
 
-PANCAKES = Path(__file__).parents[2] / "docs" / "examples" / "pancakes.py"
 ROADS = "from,to,km\nS,Łódź,1\nS,B,4\nŁódź,G,10\nB,G,3\n"
 
 

@@ -92,12 +92,15 @@ def assert_one_line_without_secret(result, status):
         ("broker", BrokerAddress.parse, MALFORMED_BROKERS),
     ],
 )
-def test_a_malformed_address_is_refused_unrepeated(hstar, tmp_path, setting, parse, addresses):
+def test_a_malformed_address_is_refused_unrepeated(bench, tmp_path, setting, parse, addresses):
     for address in (each.format(place=f"127.0.0.1:{free_port()}") for each in addresses):
         # First by itself, so that no command gets an address that might reach a default port.
         with pytest.raises(AddressError):
             parse(address)
-        for result in (hstar(LABEL, **{setting: address}), hstar(LABEL, f"--{setting}", address)):
+        for result in (
+            bench.attempt(LABEL, **{setting: address}),
+            bench.attempt(LABEL, f"--{setting}", address),
+        ):
             assert_one_line_without_secret(result, 2)
             assert setting.replace("db", "database") in result.err
             assert "***" not in result.err
@@ -105,10 +108,13 @@ def test_a_malformed_address_is_refused_unrepeated(hstar, tmp_path, setting, par
 
 
 @pytest.mark.parametrize("file", ["a b.db", "lr=0.1.db", "me@corp/d.db", "sqlite:///a@b", "old=1"])
-def test_a_file_may_still_have_punctuation_in_its_name(hstar, tmp_path, file):
+def test_a_file_may_still_have_punctuation_in_its_name(bench, tmp_path, file):
     (tmp_path / "me@corp").mkdir()
     (tmp_path / "old=1").touch()
-    assert f"{tmp_path / file.removeprefix('sqlite:///')} holds no" in hstar("list", db=file).err
+    assert (
+        f"{tmp_path / file.removeprefix('sqlite:///')} holds no"
+        in bench.attempt("list", db=file).err
+    )
 
 
 @pytest.mark.parametrize(
@@ -116,18 +122,18 @@ def test_a_file_may_still_have_punctuation_in_its_name(hstar, tmp_path, file):
     ["s3cret", "me:s3cret", "s3cret:me", "me@corp:s3cret", ":my s3cret", 'a"s3cret:b'],
 )
 @pytest.mark.parametrize("is_listening", [True, False])
-def test_a_server_is_named_by_its_place_alone(hstar, postgres, redis, credentials, is_listening):
+def test_a_server_is_named_by_its_place_alone(bench, postgres, redis, credentials, is_listening):
     for setting, scheme, server in (("db", "postgresql", postgres), ("broker", "redis", redis)):
         place = f"127.0.0.1:{server.port if is_listening else free_port()}/0"
-        result = hstar(LABEL, **{setting: f"{scheme}://{credentials}@{place}"})
+        result = bench.attempt(LABEL, **{setting: f"{scheme}://{credentials}@{place}"})
         assert_one_line_without_secret(result, 3)
         assert f" {place}: " in result.err
         assert "://" not in result.err
 
 
-def test_an_options_value_is_not_repeated_from_the_driver(hstar):
+def test_an_options_value_is_not_repeated_from_the_driver(bench):
     for option in ("sslmode=require?s3cret", "connect_timeout=5;s3cret", "password=s3cret"):
-        result = hstar(LABEL, db=f"postgresql://me@127.0.0.1:{free_port()}/d?{option}")
+        result = bench.attempt(LABEL, db=f"postgresql://me@127.0.0.1:{free_port()}/d?{option}")
         assert result.status in (2, 3)
         assert_one_line_without_secret(result, result.status)
 
@@ -153,23 +159,23 @@ def test_an_options_value_is_not_repeated_from_the_driver(hstar):
         "resume --plugin {url}",
     ],
 )
-def test_a_misplaced_address_is_not_repeated(hstar, line):
+def test_a_misplaced_address_is_not_repeated(bench, line):
     place = f"127.0.0.1:{free_port()}"
     url = f"postgresql://me:s3cret@{place}/d"
-    assert_one_line_without_secret(hstar(line.format(url=url, place=place)), 2)
+    assert_one_line_without_secret(bench.attempt(line.format(url=url, place=place)), 2)
 
 
 @pytest.mark.parametrize("setting", ["tables", "lease", "plugins"])
-def test_an_address_in_the_wrong_variable_is_not_repeated(hstar, setting):
+def test_an_address_in_the_wrong_variable_is_not_repeated(bench, setting):
     url = f"redis://:s3cret@127.0.0.1:{free_port()}/0"
-    assert_one_line_without_secret(hstar(LABEL, **{setting: url}), 2)
+    assert_one_line_without_secret(bench.attempt(LABEL, **{setting: url}), 2)
 
 
-def test_suggested_commands_hold_no_url(hstar, postgres, redis):
+def test_suggested_commands_hold_no_url(bench, postgres, redis):
     name = postgres.new_database()
     results = [
-        hstar(f"{LABEL} --detach --db {postgres.url(name)} --broker {redis.url()}"),
-        hstar(f"cancel d --db {postgres.socket_url(name)}"),
+        bench.attempt(f"{LABEL} --detach --db {postgres.url(name)} --broker {redis.url()}"),
+        bench.attempt(f"cancel d --db {postgres.socket_url(name)}"),
     ]
     assert f"--db '<the URL of 127.0.0.1:{postgres.port}/{name}>'" in results[0].err
     assert f"--db '<the URL of {postgres.folder}:{postgres.port}/{name}>'" in results[1].out
@@ -224,12 +230,12 @@ def test_punctuation_in_a_password_reaches_redis_by_port_and_by_socket(redis):
     assert client.info("commandstats")["cmdstat_select"]["calls"] >= 2
 
 
-def test_tls_sends_the_password_only_to_a_server_that_proves_its_name(hstar):
+def test_tls_sends_the_password_only_to_a_server_that_proves_its_name(bench):
     with TlsRedis() as server:
         client, trust = server.client(), f"?ssl_ca_certs={server.certificate}"
         client.config_resetstat()
-        untrusted = hstar(LABEL, broker=server.url())
-        misnamed = hstar(LABEL, broker=server.url("localhost") + trust)
+        untrusted = bench.attempt(LABEL, broker=server.url())
+        misnamed = bench.attempt(LABEL, broker=server.url("localhost") + trust)
         assert (untrusted.status, misnamed.status) == (3, 3)
         assert "ssl_ca_certs=FILE" in untrusted.err
         assert "mismatch" in misnamed.err

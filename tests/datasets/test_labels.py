@@ -6,14 +6,18 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from pipeline.datasets.splits import board_buckets
+from db import catalog
+from pipeline.datasets.producer import domain_of
+from pipeline.datasets.splits import buckets_of
 from pipeline.reports.summary import summarise
 from pipeline.search.control import Limits, StopFlag
 from pipeline.search.domains.tiles.domain import TileDomain
 from pipeline.search.domains.tiles.notation import parse_puzzle, to_state
 from pipeline.search.domains.tiles.puzzle import Puzzle
+from pipeline.search.domains.tiles.space import TileSpace
 from pipeline.search.methods import Method
 from pipeline.search.optimal_moves import OptimalMoves
+from pipeline.search.plugins import Plugins
 from pipeline.search.solver import Searcher
 from tests import oracle
 from tests.reference import REFERENCE, needs_reference
@@ -27,9 +31,9 @@ def optimal_moves(state, truth, columns):
     return "".join(nearer)
 
 
-def test_all_optimal_moves_of_the_eight_puzzle(lab):
-    lab.label("d", "3x3", sample=4000, optimal_moves=True)
-    truth, rows = oracle.distances(EIGHT.goal, 3), lab.column("d", "state, optimal_moves")
+def test_all_optimal_moves_of_the_eight_puzzle(bench):
+    bench.run("label d --puzzle 3x3 --sample 4000 --optimal-moves")
+    truth, rows = oracle.distances(EIGHT.goal, 3), bench.column("d", "state, optimal_moves")
     assert rows == [(state, optimal_moves(state, truth, 3)) for state, _ in rows]
     assert np.mean([len(moves) > 1 for _, moves in rows]) == pytest.approx(0.29, abs=0.03)
 
@@ -48,7 +52,7 @@ def test_a_limit_never_leaves_part_of_a_set_of_moves():
     states, searcher = domain.sample(0, 0, 150), Searcher(domain, Method("idastar", "manhattan"))
     plain, rich = (
         solver.batch(states, [0] * len(states), Limits(max_nodes=1500))
-        for solver in (searcher, OptimalMoves(EIGHT, searcher))
+        for solver in (searcher, OptimalMoves(domain.space, searcher))
     )
     for batch in (plain, rich):
         batch.run(StopFlag())
@@ -62,7 +66,7 @@ def test_a_limit_never_leaves_part_of_a_set_of_moves():
 
 def test_winding_down_finishes_a_whole_set_and_stopping_keeps_none():
     domain, stop = TileDomain("3x3"), StopFlag()
-    solver = OptimalMoves(EIGHT, Searcher(domain, Method("idastar", "manhattan")))
+    solver = OptimalMoves(domain.space, Searcher(domain, Method("idastar", "manhattan")))
     states = ["6 4 7 8 5 0 3 2 1", *domain.sample(0, 0, 3)]
     whole = optimal_moves(states[0], oracle.distances(EIGHT.goal, 3), 3)
     for signal, expected in [(stop.wind_down, [whole]), (stop.set, [])]:
@@ -70,6 +74,11 @@ def test_winding_down_finishes_a_whole_set_and_stopping_keeps_none():
         batch = solver.batch(states, [0] * len(states), Limits())
         batch.run(stop)
         assert [outcome.optimal_moves for outcome in batch.finished()] == expected
+
+
+def board_buckets(puzzle, boards):
+    domain = TileDomain(puzzle.shape, to_state(puzzle.goal))
+    return np.array(buckets_of(domain, domain.space.write(boards)))
 
 
 def test_no_board_is_split_from_its_mirror_image():
@@ -88,39 +97,40 @@ def test_no_board_is_split_from_its_mirror_image():
 def test_mirror_images_keep_their_distance_and_their_bucket(drawn):
     puzzle, truth = Puzzle(*drawn), oracle.distances(drawn[2], drawn[1], 6)
     boards = np.array(list(truth), np.uint8)
-    for images in puzzle.mirror_images(boards):
+    for images in TileSpace(puzzle).images(boards):
         assert [truth[tuple(image)] for image in images.tolist()] == list(truth.values())
         assert (board_buckets(puzzle, images) == board_buckets(puzzle, boards)).all()
 
 
 def test_a_blank_in_the_centre_has_eight_images():
     puzzle = parse_puzzle("3x3", "spiral")
-    images = puzzle.mirror_images(np.array([[2, 8, 3, 1, 6, 4, 7, 0, 5]], np.uint8))
+    images = TileSpace(puzzle).images(np.array([[2, 8, 3, 1, 6, 4, 7, 0, 5]], np.uint8))
     assert len({to_state(image[0]) for image in images}) == 8
 
 
-def summary_of(lab, problem, *files, **options):
-    domain = lab.label("d", problem, files=files, **options).domain
-    return summarise(lab.database, "d", domain)
+def summary_of(bench, line, *more):
+    bench.run(f"label d {line}", *more)
+    with bench.site.database.read() as connection:
+        domain = domain_of(connection, catalog.dataset_named(connection, "d").id, Plugins())
+    return summarise(bench.site.database, "d", domain)
 
 
-def test_rows_that_contradict_their_file_are_reported(either_lab):
+def test_rows_that_contradict_their_file_are_reported(either_bench):
     rows = ["right,123405,1", "wrong,123405,3", "odd,213450,2", "silent,123405,", "low,450123,9"]
-    (path := either_lab.folder / "b.csv").write_text(
+    (path := either_bench.folder / "b.csv").write_text(
         "\n".join(["id,board,length", *rows, "far,450123,21"])
     )
-    problem = {"puzzle": "2x3", "goal": "blank-last"}
-    summary = summary_of(either_lab, problem, path, limits=Limits(max_cost=10))
+    summary = summary_of(either_bench, "--puzzle 2x3 --goal blank-last --max-cost 10 --from", path)
     assert [row.source_id for row in summary.examples] == ["wrong", "odd", "low"]
     assert summary.disagreements == 3
 
 
 @needs_reference
-def test_rounded_costs_agree_and_a_changed_one_does_not(lab):
+def test_rounded_costs_agree_and_a_changed_one_does_not(bench):
     lines = (REFERENCE / "movingai/arena.map.scen").read_text().splitlines()
     lines[3] = lines[3].replace("3.41421", "3.41431")
-    (path := lab.folder / "routes").write_text("\n".join(lines))
-    summary = summary_of(lab, {"map": REFERENCE / "movingai/arena.map"}, path)
+    (path := bench.folder / "routes").write_text("\n".join(lines))
+    summary = summary_of(bench, "--map", REFERENCE / "movingai/arena.map", "--from", path)
     assert summary.statuses == {"optimal": len(lines) - 1}
     assert [row.number for row in summary.examples] == [3]
 
@@ -135,10 +145,11 @@ def test_rounded_costs_agree_and_a_changed_one_does_not(lab):
         ("4 5 0 1 2 3", "3x2", "blank-last", None),
     ],
 )
-def test_reported_mistakes_in_files(lab, text, shape, goal, cost):
-    (path := lab.folder / "board.txt").write_text(text)
-    lab.label("d", {"puzzle": shape, "goal": goal}, files=(path,))
-    assert lab.column("d", "status, optimal_cost") == [("optimal" if cost else "unsolvable", cost)]
+def test_reported_mistakes_in_files(bench, text, shape, goal, cost):
+    bench.run(f"label d --puzzle {shape} --goal {goal} --from", bench.write("board.txt", text))
+    assert bench.column("d", "status, optimal_cost") == [
+        ("optimal" if cost else "unsolvable", cost)
+    ]
 
 
 @needs_reference

@@ -51,8 +51,8 @@ def test_the_dozen_queries(either_site):
     assert answers[-1][0][:2] == ("manhattan", "misplaced")
 
 
-def test_every_view_column_and_table_is_documented(lab):
-    lab.submit("d", "2x2", sample=1)
+def test_every_view_column_and_table_is_documented(bench):
+    bench.interrupt("label d --puzzle 2x2 --sample 1")
     page = (ROOT / "docs/sql.md").read_text()
     sections = dict(section.split("\n", 1) for section in page.split("\n## "))
 
@@ -60,7 +60,7 @@ def test_every_view_column_and_table_is_documented(lab):
         cells = re.findall(r"^\| (`.*?) \|", sections[title], re.MULTILINE)
         return sorted(re.findall(r"\w+", " ".join(cells)))
 
-    with lab.database.read() as connection:
+    with bench.site.database.read() as connection:
         schema = inspect(connection)
         for view in schema.get_view_names():
             assert documented(view) == sorted(column["name"] for column in schema.get_columns(view))
@@ -68,8 +68,8 @@ def test_every_view_column_and_table_is_documented(lab):
     assert documented("The tables behind the views") == sorted(tables)
 
 
-def test_the_usual_filters_are_indexed(lab):
-    lab.submit("d", "2x2", sample=1)
+def test_the_usual_filters_are_indexed(bench):
+    bench.interrupt("label d --puzzle 2x2 --sample 1")
     for condition, index in [
         ("state = '1 2 3 0'", r"state=\?"),
         ("dataset = 'd' AND state = '1 2 3 0'", r"state=\?"),
@@ -77,6 +77,6 @@ def test_the_usual_filters_are_indexed(lab):
         ("dataset = 'd' AND optimal_cost BETWEEN 3 AND 5", r"cost>\?"),
         ("dataset = 'd' AND number BETWEEN 3 AND 5", r"number>\?"),
     ]:
-        plan = str(lab.rows(f"EXPLAIN QUERY PLAN SELECT * FROM labels WHERE {condition}"))
+        plan = str(bench.site.rows(f"EXPLAIN QUERY PLAN SELECT * FROM labels WHERE {condition}"))
         assert re.search(index, plan)
         assert "SCAN" not in plan

@@ -1,20 +1,25 @@
 """Samplers, extension and exclusion, against a breadth-first search that shares no code."""
 
 from collections import Counter
+from contextlib import contextmanager
 from itertools import islice
 from statistics import mean
+from unittest import mock
 
 import pytest
 from hypothesis import given, settings
 
+from pipeline.cli.bars import Bars
 from pipeline.datasets import depths
-from pipeline.datasets.walks import walk_boards
+from pipeline.datasets.walks import walk_states
 from pipeline.errors import InputError
-from pipeline.search import layers
+from pipeline.search import space
 from pipeline.search.domains.tiles.notation import parse_puzzle
+from pipeline.search.domains.tiles.numbering import sample_boards
 from pipeline.search.domains.tiles.puzzle import Puzzle
-from pipeline.search.domains.tiles.space import sample_boards
+from pipeline.search.domains.tiles.space import TileSpace
 from tests import oracle
+from tests.bench import Bench
 from tests.reference import needs_reference
 
 SIX, EIGHT = parse_puzzle("2x3", "blank-last"), parse_puzzle("3x3", "blank-last")
@@ -35,7 +40,8 @@ def test_the_uniform_sample_is_uniform():
 
 
 def test_a_quota_is_uniform_within_its_depth():
-    quotas = (depths.Quota(SIX, 2, range(9, 10), seed, None, iter) for seed in range(400))
+    six = TileSpace(SIX)
+    quotas = (depths.Quota(six, "board", 2, range(9, 10), seed, None, iter) for seed in range(400))
     counts = Counter(oracle.board_of(entry.state) for each in quotas for entry in each.draw()[0])
     layer = [board for board, depth in TRUTH.items() if depth == 9]
     assert_fits(counts, dict.fromkeys(layer, 1 / len(layer)))
@@ -53,7 +59,7 @@ def test_walks_end_where_their_exact_chances_say(backtracks):
     ends = Counter()
     for (board, _), chance in chances.items():
         ends[board] += chance
-    boards, _ = walk_boards(EIGHT, range(7, 8), backtracks, 0, 0, 50_000)
+    boards, _ = walk_states(TileSpace(EIGHT), range(7, 8), backtracks, 0, 0, 50_000)
     assert_fits(Counter(map(tuple, boards.tolist())), ends)
 
 
@@ -71,7 +77,9 @@ def test_a_walk_of_fifty_moves_is_labelled_with_its_true_distance(site, backtrac
 @given(oracle.goals([(2, 2), (3, 2), (3, 3), (4, 4), (3, 6)]))
 def test_within_gives_every_near_board_once_and_nearest_first(puzzle):
     truth = oracle.distances(puzzle[2], puzzle[1], 8)
-    boards = [oracle.board_of(entry.state) for entry in depths.within(Puzzle(*puzzle), 8)]
+    boards = [
+        oracle.board_of(entry.state) for entry in depths.within(TileSpace(Puzzle(*puzzle)), 8)
+    ]
     assert sorted(boards) == sorted(truth)
     assert [truth[board] for board in boards] == sorted(truth.values())
 
@@ -83,15 +91,20 @@ def test_layers_have_the_published_sizes(shape):
     published = [
         int(r["states"]) for r in rows if (r["shape"], r["blank_in_goal"]) == (shape, "corner")
     ]
-    found = islice(layers.layers(parse_puzzle(shape, "blank-last")), 14)
+    found = islice(TileSpace(parse_puzzle(shape, "blank-last")).layers(), 14)
     assert list(map(len, found)) == published[:14]
 
 
-def test_a_quota_says_which_depths_fall_short(lab):
-    notes = lab.label("d", "2x3", per_depth=4, depths=range(31)).notes
-    boards = list(map(oracle.board_of, lab.column("d")))
+def notes_of(bench, line):
+    said = bench.attempt(line).err.splitlines()
+    return tuple(each.removeprefix("note: ") for each in said if each.startswith("note: "))
+
+
+def test_a_quota_says_which_depths_fall_short(bench):
+    notes = notes_of(bench, "label d --puzzle 2x3 --per-depth 4 --depths 0-30")
+    boards = list(map(oracle.board_of, bench.column("d")))
     assert len(set(boards)) == len(boards)
-    assert lab.column("d", "optimal_cost") == [TRUTH[board] for board in boards]
+    assert bench.column("d", "optimal_cost") == [TRUTH[board] for board in boards]
     sizes = Counter(TRUTH.values())
     assert Counter(map(TRUTH.get, boards)) == {depth: min(4, n) for depth, n in sizes.items()}
     assert notes[1:] == (
@@ -100,95 +113,111 @@ def test_a_quota_says_which_depths_fall_short(lab):
     )
 
 
-def test_depths_too_deep_to_list_come_from_a_labelled_pool_or_are_refused(either_lab, monkeypatch):
-    monkeypatch.setattr(layers, "_LARGEST_EXPANDED_BYTES", 50)
-    asked = {"per_depth": 3, "depths": range(5, 13)}
+def test_depths_too_deep_to_list_come_from_a_labelled_pool_or_are_refused(
+    either_bench, monkeypatch
+):
+    monkeypatch.setattr(space, "_LARGEST_EXPANDED_BYTES", 50)
+    quota = "label d --puzzle 2x3 --per-depth 3 --depths 5-12"
     with pytest.raises(InputError, match=r"beyond depth 6.*--pool"):
-        either_lab.label("d", "2x3", **asked)
+        either_bench.run(quota)
     with pytest.raises(InputError, match="beyond depth 6"):
-        either_lab.label("d", "2x3", within=7)
-    walks = {"sample": 300, "walk": range(5, 20)}
-    either_lab.submit("walks", "2x3", **walks)
+        either_bench.run("label d --puzzle 2x3 --within 7")
+    walks = "label walks --puzzle 2x3 --sample 300 --walk 5-19"
+    either_bench.interrupt(walks)
     with pytest.raises(InputError, match="not all labelled"):
-        either_lab.label("d", "2x3", pool="walks", **asked)
-    either_lab.label("walks", "2x3", **walks)
-    notes = either_lab.label("d", "2x3", pool="walks", **asked).notes
+        either_bench.run(f"{quota} --pool walks")
+    either_bench.run(walks)
+    notes = notes_of(either_bench, f"{quota} --pool walks")
     assert notes[-1] == "depth 7-12 is sampled from 'walks', and so not uniformly"
-    found = Counter(TRUTH[oracle.board_of(state)] for state in set(either_lab.column("d")))
+    found = Counter(TRUTH[oracle.board_of(state)] for state in set(either_bench.column("d")))
     assert found == dict.fromkeys(range(5, 13), 3)
 
 
 @pytest.mark.parametrize(
-    ("fixed", "grown", "small", "large"),
+    ("sampler", "small", "large"),
     [
-        ({}, "sample", 5, 25),
-        ({"walk": range(3, 30)}, "sample", 210, 230),
-        ({}, "within", 2, 5),
-        ({"depths": range(6)}, "per_depth", 2, 4),
+        ("--sample", 5, 25),
+        ("--walk 3-29 --sample", 210, 230),
+        ("--within", 2, 5),
+        ("--depths 0-5 --per-depth", 2, 4),
     ],
 )
-def test_an_extension_keeps_every_row_and_equals_a_fresh_dataset(lab, fixed, grown, small, large):
+def test_an_extension_keeps_every_row_and_equals_a_fresh_dataset(bench, sampler, small, large):
     everything = "number, state, optimal_cost, split, job_id, seconds"
-    lab.label("d", "2x3", **fixed, **{grown: small})
-    before = lab.column("d", everything)
+    bench.run(f"label d --puzzle 2x3 {sampler} {small}")
+    before = bench.column("d", everything)
     with pytest.raises(InputError, match="add --extend"):
-        lab.label("d", "2x3", **fixed, **{grown: large})
-    lab.label("d", "2x3", extend=True, **fixed, **{grown: large})
-    lab.label("fresh", "2x3", **fixed, **{grown: large})
-    assert lab.column("d", everything)[: len(before)] == before
-    assert lab.column("d", "state, optimal_cost") == lab.column("fresh", "state, optimal_cost")
+        bench.run(f"label d --puzzle 2x3 {sampler} {large}")
+    bench.run(f"label d --puzzle 2x3 --extend {sampler} {large}")
+    bench.run(f"label fresh --puzzle 2x3 {sampler} {large}")
+    assert bench.column("d", everything)[: len(before)] == before
+    assert bench.column("d", "state, optimal_cost") == bench.column("fresh", "state, optimal_cost")
     with pytest.raises(InputError, match="other settings"):
-        lab.label("d", "2x3", extend=True, **fixed, **{grown: small})
+        bench.run(f"label d --puzzle 2x3 --extend {sampler} {small}")
 
 
-def test_a_file_extends_a_dataset_only_if_it_begins_with_its_rows(lab):
-    old, new = lab.folder / "old.txt", lab.folder / "new.txt"
+def test_a_file_extends_a_dataset_only_if_it_begins_with_its_rows(bench):
+    old, new = bench.folder / "old.txt", bench.folder / "new.txt"
     old.write_text("# goal: blank-last\n1: 1230\n")
     new.write_text("# goal: blank-last\n2: 1203\n")
-    lab.label("d", "2x2", files=(old,))
+    bench.run("label d --puzzle 2x2 --from", old)
     with pytest.raises(InputError, match="the instances differ"):
-        lab.label("d", "2x2", files=(new, old), extend=True)
-    lab.label("d", "2x2", files=(old, new), extend=True)
-    assert lab.column("d", "source_id, optimal_cost") == [("1", 0), ("2", 1)]
+        bench.run("label d --puzzle 2x2 --extend --from", new, old)
+    bench.run("label d --puzzle 2x2 --extend --from", old, new)
+    assert bench.column("d", "source_id, optimal_cost") == [("1", 0), ("2", 1)]
 
 
-def test_an_interrupted_extension_shows_just_the_old_rows(either_lab):
+@contextmanager
+def while_storing(listener):
+    """It hears how many instances are stored, whenever a command shows that."""
+
+    def show(_bars, shown):
+        if "storing" in shown:
+            listener(shown["storing"][0])
+
+    with mock.patch.object(Bars, "show", show):
+        yield
+
+
+def test_an_interrupted_extension_shows_just_the_old_rows(either_bench):
     def interrupt(_stored):
         raise KeyboardInterrupt
 
-    either_lab.label("d", "2x3", sample=20)
-    with pytest.raises(KeyboardInterrupt):
-        either_lab.label("d", "2x3", sample=300, extend=True, report=interrupt)
-    assert 20 < either_lab.site.value("SELECT stored FROM datasets") < 300
-    assert either_lab.column("d", "status") == ["optimal"] * 20
-    either_lab.label("d", "2x3", sample=300, extend=True)
-    assert either_lab.column("d", "status") == ["optimal"] * 300
+    either_bench.run("label d --puzzle 2x3 --sample 20")
+    with pytest.raises(KeyboardInterrupt), while_storing(interrupt):
+        either_bench.run("label d --puzzle 2x3 --sample 300 --extend")
+    assert 20 < either_bench.site.value("SELECT stored FROM datasets") < 300
+    assert either_bench.column("d", "status") == ["optimal"] * 20
+    either_bench.run("label d --puzzle 2x3 --sample 300 --extend")
+    assert either_bench.column("d", "status") == ["optimal"] * 300
 
 
-def test_two_extensions_at_once_plan_every_row_once(either_lab):
+def test_two_extensions_at_once_plan_every_row_once(either_bench):
     def overtake(stored):
         if stored < 200:
-            either_lab.submit("d", "2x3", sample=300, extend=True)
+            with while_storing(lambda _: None):
+                Bench(either_bench.site).interrupt("label d --puzzle 2x3 --sample 300 --extend")
 
-    either_lab.label("d", "2x3", sample=20)
-    either_lab.label("d", "2x3", sample=200, extend=True, report=overtake)
-    assert either_lab.column("d", "status") == ["optimal"] * 300
-    assert either_lab.site.value("SELECT sum(size) FROM jobs") == 300
+    either_bench.run("label d --puzzle 2x3 --sample 20")
+    with while_storing(overtake):
+        either_bench.run("label d --puzzle 2x3 --sample 200 --extend")
+    assert either_bench.column("d", "status") == ["optimal"] * 300
+    assert either_bench.site.value("SELECT sum(size) FROM jobs") == 300
 
 
-def test_an_excluded_board_is_replaced_by_another(either_lab):
-    either_lab.submit("held", "2x3", within=12)
-    held = set(either_lab.column("held"))
+def test_an_excluded_board_is_replaced_by_another(either_bench):
+    either_bench.interrupt("label held --puzzle 2x3 --within 12")
+    held = set(either_bench.column("held"))
     for name, asked, size in [
-        ("rest", {"everything": True}, 360 - len(held)),
-        ("some", {"sample": 100}, 100),
-        ("walks", {"sample": 50, "walk": range(1, 30)}, 50),
-        ("quota", {"per_depth": 2, "depths": range(10, 16)}, 6),
+        ("rest", "--all", 360 - len(held)),
+        ("some", "--sample 100", 100),
+        ("walks", "--sample 50 --walk 1-29", 50),
+        ("quota", "--per-depth 2 --depths 10-15", 6),
     ]:
-        either_lab.submit(name, "2x3", exclude=("held",), **asked)
-        assert len(either_lab.column(name)) == size
-        assert held.isdisjoint(either_lab.column(name))
+        either_bench.interrupt(f"label {name} --puzzle 2x3 --exclude held {asked}")
+        assert len(either_bench.column(name)) == size
+        assert held.isdisjoint(either_bench.column(name))
     with pytest.raises(InputError, match=f"found only {360 - len(held)} instances"):
-        either_lab.submit("more", "2x3", sample=300, exclude=("held",))
+        either_bench.run("label more --puzzle 2x3 --sample 300 --exclude held")
     with pytest.raises(InputError, match="is of 2x3, not 3x2"):
-        either_lab.submit("more", "3x2", sample=3, exclude=("held",))
+        either_bench.run("label more --puzzle 3x2 --sample 3 --exclude held")

@@ -3,30 +3,32 @@ from dataclasses import asdict
 
 import pytest
 
-from db import catalog, hard_boards, ledger, manifest, results, upkeep
+from db import catalog, iterations, ledger, manifest, results, upkeep
 from db.errors import StoreError, UnavailableError
 from db.ledger import Claimant, LeaseLostError, Scope, Span
 from db.migrate import open_database
 from pipeline.datasets import producer
 from pipeline.datasets.sources import every_state
 from pipeline.jobs import experiments, queueing
+from pipeline.jobs.piece import Piece
 from pipeline.jobs.reaper import Reaper
 from pipeline.search.control import Limits
 from pipeline.search.domains.tiles.domain import TileDomain
-from pipeline.search.outcome import Outcome
-from pipeline.tables.choice import TableSet
+from pipeline.search.outcome import Iteration, Outcome
+from pipeline.tables.choice import stored_tables
 from scripts.lab.servers import wait_until
 
 DOMAIN = TileDomain("2x2")
 ANSWER = Outcome("optimal", 1, 1, "U", 2**40, 2**41, 0.5)
 
 
-def plan(database, name="d", partition=None):
+def plan(database, name="d", groups=None):
     with database.write() as connection:
         dataset = producer.register(connection, name, every_state(DOMAIN))
-        method = experiments.TUNED if partition else experiments.BACKWARD_SEARCH
-        experiment = experiments.register(connection, dataset, method, TableSet(partition or ()))
-        queueing.queue_experiment(connection, dataset, experiment)
+        method = experiments.labelling_method(DOMAIN, Limits(), has_own_tables=bool(groups))
+        tables = stored_tables(DOMAIN, groups)
+        experiment = experiments.register_labels(connection, dataset, method, tables, None, False)
+        queueing.queue_experiment(connection, dataset, experiment, tables)
     return Scope((experiment.id,))
 
 
@@ -48,26 +50,26 @@ def test_a_board_is_split_by_the_limits_of_now_and_not_those_of_its_claim(databa
     job = claim(database, plan(database))
     with database.write() as connection:
         catalog.set_limits(connection, job.experiment_id, **asdict(limits))
-        effort = {"expanded": 0, "generated": 0, "seconds": 0}
-        hard_boards.split(connection, job, 1, [range(9), range(9, 99)], bound=80, plan="", **effort)
+        iterations.begin(connection, job, 1, [range(9), range(9, 99)], Iteration(80, "", 0, 0, 0))
         found = connection.exec_driver_sql("SELECT id FROM jobs WHERE parent_id IS NOT NULL").all()
     assert len(found) == pieces
 
 
 def test_a_longer_path_waits_for_the_other_pieces_and_one_within_the_bound_ends_them(database):
-    scope, effort = plan(database), {"expanded": 0, "generated": 0, "seconds": 0}
+    scope = plan(database)
     with database.write() as connection:
         connection.exec_driver_sql("DELETE FROM jobs WHERE first_number > 1")
     job, ranges = claim(database, scope), [range(n, n + 1) for n in range(5)]
     with database.write() as connection:
         ledger.release(connection, job)
-        hard_boards.split(connection, job, 1, ranges, bound=2, plan="", **effort)
+        iterations.begin(connection, job, 1, ranges, Iteration(2, "", 0, 0, 0))
     for solution, kept in [("ULDR", "ULDR"), (None, "ULDR"), ("RD", "RD")]:
         piece = claim(database, scope)
         assert piece.parent_id == job.id
-        with database.write() as connection:
-            hard_boards.finish_piece(connection, piece, solution, **effort)
-            assert hard_boards.find(connection, job.id).solution == kept
+        work = Piece(None, piece)
+        work._outcome = ANSWER._replace(cost=solution and len(solution), solution=solution)
+        do(database, work.save(still_running=False))
+        assert do(database, iterations.find, job.id, Iteration).solution == kept
     assert claim(database, scope).id == job.id
 
 
@@ -119,7 +121,7 @@ def test_only_failures_use_up_attempts(database, either_site):
 
 
 def test_solves_wait_for_tables_and_a_worker_builds_one_at_a_time(database):
-    scope = plan(database, partition=((1,), (2, 3)))
+    scope = plan(database, groups="1 2,3")
     first = claim(database, scope)
     assert claim(database, scope) is None
     second = claim(database, scope, worker="other")
@@ -132,30 +134,42 @@ def test_solves_wait_for_tables_and_a_worker_builds_one_at_a_time(database):
 
 def test_a_removed_table_is_published_again_when_it_is_next_wanted(postgres):
     database = open_database(postgres.url(postgres.new_database()), create=True)
-    build = claim(database, plan(database, partition=((1, 2, 3),)))
+    build = claim(database, plan(database, groups="1,2,3"))
     do(database, manifest.store_part, build.table_id, 0, b"bits")
     do(database, ledger.finish, build)
-    plan(database, "second", ((1, 2, 3),))
+    plan(database, "second", "1,2,3")
     assert claim(database, build.id) is None
     do(database, manifest.remove_table, build.table_id)
-    plan(database, "third", ((1, 2, 3),))
+    plan(database, "third", "1,2,3")
     assert claim(database, build.id)
 
 
 def test_cancelling_spares_a_build_that_another_dataset_needs(database):
-    scopes = [plan(database, name, ((1,), (2, 3))) for name in "ab"]
+    scopes = [plan(database, name, "1 2,3") for name in "ab"]
     for scope, expected in zip(scopes, ("queued", "cancelled"), strict=True):
         do(database, upkeep.cancel, scope)
         assert {table.state for table in do(database, manifest.all_tables)} == {expected}
 
 
+def columns_of(outcome):
+    columns = {name: [value] for name, value in outcome._asdict().items()}
+    return {"limit_hit": columns.pop("limit"), **columns}
+
+
 def test_the_database_refuses_a_second_answer_and_a_cost_without_a_solution(database, either_site):
     job = claim(database, plan(database))
-    do(database, results.store_runs, job.experiment_id, job.id, [1], [ANSWER])
+    do(database, results.store_runs, job.experiment_id, job.id, [1], columns_of(ANSWER))
     assert either_site.rows("SELECT cost, generated FROM runs") == [(1, 2**41)]
     for number, outcome in [(1, ANSWER), (2, ANSWER._replace(status="limit"))]:
         with pytest.raises(StoreError, match="constraint"):
-            do(database, results.store_runs, job.experiment_id, job.id, [number], [outcome])
+            do(
+                database,
+                results.store_runs,
+                job.experiment_id,
+                job.id,
+                [number],
+                columns_of(outcome),
+            )
 
 
 def test_a_job_is_published_again_only_when_its_message_must_be_lost(database, either_site):

@@ -18,14 +18,14 @@ SOLVED = "SELECT count(*) FROM labels WHERE status = 'optimal'"
 ASLEEP = "FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname = current_database()"
 
 
-def test_an_old_sqlite_gets_one_line_and_no_file(hstar, monkeypatch, tmp_path):
+def test_an_old_sqlite_gets_one_line_and_no_file(bench, monkeypatch, tmp_path):
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
-    result = hstar("label d --puzzle 2x2 --all")
+    result = bench.attempt("label d --puzzle 2x2 --all")
     assert (result.status, result.err.count("\n"), "needs 3.35" in result.err) == (2, 1, True)
     assert not (tmp_path / "hstar.db").exists()
 
 
-def test_work_and_queries_pass_through_pgbouncer(hstar, postgres, tmp_path):
+def test_work_and_queries_pass_through_pgbouncer(bench, postgres, tmp_path):
     with PgBouncer(postgres) as pooler:
         url = pooler.url(postgres.new_database())
         with Site(tmp_path, db=url) as one, Site(tmp_path, db=url) as other:
@@ -33,22 +33,27 @@ def test_work_and_queries_pass_through_pgbouncer(hstar, postgres, tmp_path):
             for site in (one, other) * 8:
                 site.change("SELECT 2")
             assert one.value("SELECT count(*) FROM pg_prepared_statements") == 0
-        assert "360 optimal" in hstar("label d --puzzle 2x3 --all --workers 1", db=url).out
-        assert hstar("sql --format csv", SOLVED, db=url).out == "count\n360\n"
+        assert "360 optimal" in bench.attempt("label d --puzzle 2x3 --all --workers 1", db=url).out
+        assert bench.attempt("sql --format csv", SOLVED, db=url).out == "count\n360\n"
 
 
-def test_a_database_made_under_lang_c_keeps_any_text(hstar, postgres, redis):
+def test_a_database_made_under_lang_c_keeps_any_text(bench, postgres, redis):
     url = postgres.url(postgres.new_database(options="ENCODING SQL_ASCII TEMPLATE template0"))
-    assert hstar("label Łódź --puzzle 2x2 --all --detach", db=url, broker=redis.url()).status == 0
-    assert "Łódź" in hstar("list", db=url).out
-    assert hstar("sql --format csv 'SELECT name FROM datasets'", db=url).out == "name\nŁódź\n"
+    assert (
+        bench.attempt("label Łódź --puzzle 2x2 --all --detach", db=url, broker=redis.url()).status
+        == 0
+    )
+    assert "Łódź" in bench.attempt("list", db=url).out
+    assert (
+        bench.attempt("sql --format csv 'SELECT name FROM datasets'", db=url).out == "name\nŁódź\n"
+    )
 
 
 def test_a_failover_costs_neither_the_search_nor_an_attempt(
-    hstar, cluster, postgres, monkeypatch, caplog
+    bench, cluster, postgres, monkeypatch, caplog
 ):
     url = str(cluster.settings["db"])
-    hstar("label d --puzzle 2x2 --all --detach", **cluster.settings)
+    bench.attempt("label d --puzzle 2x2 --all --detach", **cluster.settings)
     name, searches = url.rpartition("/")[2], []
 
     def administer(statement):
@@ -87,8 +92,8 @@ def test_errors_of_a_failover_mean_wait(postgres, tmp_path, state):
         site.change(f"DO $$ BEGIN RAISE SQLSTATE '{state}'; END $$")
 
 
-def test_ctrl_c_ends_a_query_on_the_server_too(hstar, cluster):
-    hstar("label d --puzzle 2x2 --all --detach", **cluster.settings)
+def test_ctrl_c_ends_a_query_on_the_server_too(bench, cluster):
+    bench.attempt("label d --puzzle 2x2 --all --detach", **cluster.settings)
     asleep = f"SELECT count(*) {ASLEEP}"
     query = cluster.start("sql 'SELECT pg_sleep(3600)'")
     cluster.wait_for(asleep)
@@ -97,8 +102,8 @@ def test_ctrl_c_ends_a_query_on_the_server_too(hstar, cluster):
     wait_until(lambda: cluster.value(asleep) == 0)
 
 
-def test_a_connection_that_is_cut_during_a_query_gets_one_line(hstar, cluster):
-    hstar("label d --puzzle 2x2 --all --detach", **cluster.settings)
+def test_a_connection_that_is_cut_during_a_query_gets_one_line(bench, cluster):
+    bench.attempt("label d --puzzle 2x2 --all --detach", **cluster.settings)
     query = cluster.start("sql 'SELECT pg_sleep(3600)'")
     cluster.wait_for(f"SELECT pg_terminate_backend(pid) {ASLEEP}")
     result = query.wait()

@@ -1,6 +1,4 @@
-from pathlib import Path
-
-PANCAKES = Path(__file__).parents[2] / "docs" / "examples" / "pancakes.py"
+from tests.bench import PANCAKES
 
 
 def test_resume_does_what_it_can_and_names_what_it_cannot(site):

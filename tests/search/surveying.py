@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from pipeline.checks.patch import Label
 
-from pipeline.checks import boards, states
-from pipeline.search.domains.tiles.domain import TileDomain
-from pipeline.search.methods import parts_of
+from pipeline.checks import subgraph
+from pipeline.checks.walkers import SpaceWalker, Walker
+from pipeline.search.estimates import Estimates
+from pipeline.search.formulas import parse
+from pipeline.search.plugins import Plugins
 
 
 class Survey(NamedTuple):
@@ -21,24 +22,31 @@ class Survey(NamedTuple):
     successors: np.ndarray
 
 
+def estimates_on(graph, heuristic):
+    """For every state of a subgraph."""
+    domain, instance = graph.walker.domain, graph.walker.instance
+    formula = parse(domain, heuristic)
+    estimates = Estimates(domain, [formula], None, Plugins())
+    return formula.evaluate(
+        lambda leaf: graph.in_true_units(estimates(instance, graph.states, leaf))
+    )
+
+
 def survey(domain, heuristic, texts):
-    labels = [Label(0, text, -np.inf, np.inf, None) for text in texts]
-    if isinstance(domain, TileDomain):
-        patches, goals = [boards.labelled(domain.tiles, labels)], boards.near_goal(domain.tiles, 1)
+    labels = [subgraph.Label(0, text, "train", -np.inf, np.inf, None) for text in texts]
+    if domain.space:
+        graphs = [subgraph.labelled(SpaceWalker(domain, domain.space), labels)]
     else:
-        patches = [states.labelled(domain, domain.instance(each.state), each) for each in labels]
-        goals = (states.near_goal(domain, domain.instance(text), None, 1) for text in texts)
+        graphs = [subgraph.labelled(Walker(domain, each.state), [each]) for each in labels]
+    goals = (subgraph.near_goal(graph.walker, None, 1) for graph in graphs)
 
-    def values(patch):
-        return np.max([patch.estimates(name) for name in parts_of(heuristic)], axis=0)
-
-    found = [(patch, values(patch)) for patch in patches]
-    degrees = np.concatenate([np.diff(patch.edges.first) for patch in patches])
+    found = [(graph, estimates_on(graph, heuristic)) for graph in graphs]
+    degrees = np.concatenate([np.diff(graph.edges.first) for graph in graphs])
     return Survey(
-        patches[0].sign,
-        np.concatenate([h[: patch.size] for patch, h in found]),
-        np.array([values(patch)[0] for patch in goals]),
+        graphs[0].sign,
+        np.concatenate([h[: graph.size] for graph, h in found]),
+        np.array([estimates_on(graph, heuristic)[0] for graph in goals]),
         np.arange(len(texts)).repeat(degrees),
-        np.concatenate([patch.sign * patch.edges.costs for patch in patches]),
-        np.concatenate([h[patch.edges.targets] for patch, h in found]),
+        np.concatenate([graph.sign * graph.edges.costs for graph in graphs]),
+        np.concatenate([h[graph.edges.targets] for graph, h in found]),
     )

@@ -1,7 +1,7 @@
 import pytest
 
 from pipeline import host
-from pipeline.search.domains.tiles.notation import parse_puzzle
+from pipeline.search.domains.tiles.domain import TileDomain
 from pipeline.tables.choice import best_tables
 
 
@@ -19,6 +19,6 @@ def test_the_default_tables_fit_the_memory_of_two_workers(
     monkeypatch, shape, gigabytes, sizes, alternatives
 ):
     monkeypatch.setattr(host, "free_memory", lambda: gigabytes * 10**9)
-    tables = best_tables(parse_puzzle(shape, "blank-last"), 2)
-    assert sorted(map(len, tables.partition)) == sizes
+    tables = best_tables(TileDomain(shape), 2)
+    assert sorted(len(group.split(",")) for group in tables.groups) == sizes
     assert len(tables.alternatives) == alternatives

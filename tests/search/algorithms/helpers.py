@@ -1,7 +1,6 @@
 """Short ways to search."""
 
 import functools
-from pathlib import Path
 
 from hypothesis import Phase, settings
 
@@ -10,9 +9,8 @@ from pipeline.search.domains.graph.domain import GraphDomain
 from pipeline.search.domains.tiles.patterns.partitions import default_partitions
 from pipeline.search.methods import Method
 from pipeline.search.solver import Searcher
-from tests.search.patterns.support import heuristic
+from tests.search.domains.tiles.patterns.support import heuristic
 
-PANCAKES = Path(__file__).parents[3] / "docs" / "examples" / "pancakes.py"
 quick = settings(max_examples=60, phases=[Phase.generate])
 
 

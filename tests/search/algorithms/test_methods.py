@@ -32,7 +32,11 @@ DOMAINS = [TILES, GRID, TREE, KNAPSACK, TSP]
         (TILES, Method(ties="fifo"), "use high-g or low-g"),
         (GRID, Method("astar", "max(octile,pdb)"), "'pdb' for grid; use zero, chebyshev"),
         (TileDomain("6x6"), Method("astar", "pdb"), "at most 25 cells, and 6x6 has 36"),
-        (KNAPSACK, Method("astar", "max(best-ratio,fractional)"), "weaker"),
+        (
+            KNAPSACK,
+            Method("astar", "max(best-ratio,fractional)"),
+            "cannot combine or scale bounds on profit",
+        ),
         (TILES, Method("astar", "absent.py:h"), "absent.py: No such file"),
     ],
 )

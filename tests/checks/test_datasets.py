@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from pipeline.errors import InputError
+from pipeline.search.domains.tiles.domain import TileDomain
+from pipeline.search.formulas import parse
 from tests import oracle
 from tests.bench import FUNCTIONS
 
@@ -111,10 +113,11 @@ def test_combinations_are_computed_and_stored_for_sql(labelled):
     found = labelled.check("eight", *formulas, status=1, paths=0)
     rows = labelled.site.rows("SELECT state, heuristic, estimate FROM estimates")
     assert len(rows) == 120 * len(formulas)
+    named = {parse(TileDomain("3x3"), typed).name: value for typed, value in formulas.items()}
     for state, name, estimate in rows:
         tiles = [(cell, tile - 1) for cell, tile in enumerate(oracle.board_of(state)) if tile]
         steps = [abs(a // 3 - b // 3) + abs(a % 3 - b % 3) for a, b in tiles]
-        assert estimate == formulas[name](sum(steps), sum(map(bool, steps)))
+        assert estimate == named[name](sum(steps), sum(map(bool, steps)))
     pairs = {
         tuple(pair[k] for k in ("a", "b", "greater", "equal", "less"))
         for pair in found["dominance"]
@@ -132,7 +135,7 @@ def test_an_edited_function_or_new_weights_are_checked_afresh(labelled):
     source += f"  return [float(open({weights!r}).read()) + OFFSET] * len(boards)\n"
     name = labelled.write("net.py", source + "OFFSET = 0") + ":h"
     assert verdict(0) == [(0,)]
-    assert labelled.submit("six", name).was_stored
+    assert "stored by an earlier check" in labelled.attempt("check six --heuristic", name).err
     labelled.write("net.py", source + "OFFSET = 1")
     assert verdict(1) == [(1,)]
     Path(weights).write_text("5")
@@ -155,8 +158,7 @@ def test_an_edited_function_or_new_weights_are_checked_afresh(labelled):
     ids=range(8),
 )
 def test_a_bad_heuristic_gets_a_message_and_no_verdict(labelled, heuristic, message):
-    with pytest.raises(InputError, match=message):  # noqa: PT012
-        labelled.submit("eight", heuristic)
+    with pytest.raises(InputError, match=message):
         labelled.run("check eight --workers 1 --heuristic", heuristic)
     assert labelled.site.rows("SELECT * FROM verdicts") == []
 

@@ -1,9 +1,9 @@
 import gzip
 
-from pipeline.datasets.problems import ProblemOptions, read_instances
-
 from pipeline.files.reading import Hint, Reading
 from pipeline.search.domains.graph.files.graphs import read_graph
+from pipeline.search.domains.options import ProblemOptions
+from pipeline.search.domains.registry import read_instances
 
 SAVED = {
     "clean": lambda text: text,

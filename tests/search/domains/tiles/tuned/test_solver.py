@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline.search.control import Limits
-from pipeline.search.domains.tiles import notation, space
+from pipeline.search.domains.tiles import notation
 from pipeline.search.domains.tiles.distances import DistanceSolver
 from pipeline.search.domains.tiles.patterns import partitions
 from pipeline.search.domains.tiles.puzzle import Puzzle
@@ -13,7 +13,7 @@ from pipeline.search.domains.tiles.tuned.duplicates import FORBIDDEN, LONGEST_WA
 from pipeline.search.domains.tiles.tuned.solver import PatternSolver
 from pipeline.search.outcome import solve_each
 from tests import oracle
-from tests.search.patterns.support import heuristic
+from tests.search.domains.tiles.patterns.support import heuristic, sample
 
 
 def check_against(truth, puzzle, partition):
@@ -48,7 +48,7 @@ def test_large_puzzles_agree_with_plain_python_near_the_goal(drawn, rng):
 @pytest.mark.parametrize(("shape", "size"), [("3x3", 181_440), ("5x2", 20_000)])
 def test_agrees_with_backward_search_on_many_boards_and_long_paths(shape, size):
     puzzle = notation.parse_puzzle(shape, "blank-last")
-    states = notation.to_states(space.sample_boards(puzzle, 0, 0, size))
+    states = sample(puzzle, 0, size)
     tuned = PatternSolver(heuristic(puzzle, next(partitions.default_partitions(puzzle))))
     costs = [
         [outcome.cost for outcome in solve_each(s, states)] for s in (tuned, DistanceSolver(puzzle))
@@ -94,7 +94,7 @@ def test_a_limit_gives_a_true_bound_that_a_later_search_continues_from(limits):
 
 def test_fresh_and_continued_boards_mix_in_one_batch_whatever_the_parity_of_their_bounds():
     puzzle = notation.parse_puzzle("2x5", "blank-last")
-    states = notation.to_states(space.sample_boards(puzzle, 0, 0, 60))
+    states = sample(puzzle, 0, 60)
     costs = [outcome.cost for outcome in solve_each(DistanceSolver(puzzle), states)]
     rng = random.Random(0)
     bounds = [rng.choice([0, cost, cost - 1, cost - 7]) for cost in costs]

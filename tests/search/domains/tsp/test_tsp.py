@@ -12,9 +12,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pipeline.checks.patch import Place
-from pipeline.checks.states import StatePatch
 
+from pipeline.checks.subgraph import Example, Subgraph
+from pipeline.checks.walkers import Walker
 from pipeline.errors import InputError
 from pipeline.search.control import Limits, StopFlag
 from pipeline.search.domains.tsp.domain import TspDomain
@@ -25,7 +25,7 @@ from pipeline.search.solver import Searcher
 from scripts.benchmarks.reference import REFERENCE, rows_of
 from tests.reference import needs_reference
 from tests.search.algorithms.helpers import quick, solve
-from tests.search.surveying import survey
+from tests.search.surveying import estimates_on, survey
 
 LOCAL = ["hill-climbing", "annealing", "local-beam", "tabu"]
 BOUNDS = ["spanning-tree", "held-karp"]
@@ -94,20 +94,22 @@ def test_bounds_are_admissible_and_consistent_in_every_state(seed):
     """Held and Karp's is so with no allowance for rounding, even where distances are irrational."""
     domain = TspDomain(6)
     text = f"EXPLICIT: {to_state(random_matrix(seed, 6))}"
-    instance = domain.instance(text if seed < 10 else domain.sample(seed, 0, 1)[0])
+    walker = Walker(domain, text if seed < 10 else domain.sample(seed, 0, 1)[0])
+    instance = walker.instance
     states = {(0, frozenset(range(1, 6))): instance.start}
     for length in range(1, 6):
         for path in itertools.permutations(range(1, 6), length):
             states[path[-1], frozenset(range(1, 6)) - set(path)] = state = instance.start.copy()
             for city in path:
                 instance.problem.play(state, city)
-    patch = StatePatch(domain, instance, list(states.values()), lambda _: Place(""))
+    rows = np.array(list(states.values()))
+    graph = Subgraph(walker, *walker.with_successors(rows), lambda _: Example(""))
     rest = rest_of_tour([list(map(Fraction, row)) for row in instance.problem.distances])
-    origins = np.arange(len(states)).repeat(np.diff(patch.edges.first))
+    origins = np.arange(len(states)).repeat(np.diff(graph.edges.first))
     for name, allowance in zip(BOUNDS, [Fraction(1, 10**9), 0], strict=True):
-        h = list(map(Fraction, patch.estimates(name)))
+        h = list(map(Fraction, estimates_on(graph, name)))
         assert all(0 <= h[n] <= rest(*key) + allowance for n, key in enumerate(states))
-        for origin, target, cost in zip(origins, *patch.edges[1:], strict=True):
+        for origin, target, cost in zip(origins, *graph.edges[1:], strict=True):
             assert h[origin] <= Fraction(cost) + h[target] + allowance
 
 

@@ -8,7 +8,7 @@ from pipeline.search.control import Limits
 from pipeline.search.domains.knapsack.domain import KnapsackDomain
 from pipeline.search.domains.tsp.domain import TspDomain
 from tests.search.algorithms.helpers import solve
-from tests.search.domains.test_tsp import random_matrix, to_state
+from tests.search.domains.tsp.test_tsp import random_matrix, to_state
 
 TOURS, KNAPSACKS = TspDomain(14), KnapsackDomain(30)
 MATRICES = [f"EXPLICIT: {to_state(random_matrix(seed, 9))}" for seed in range(10)]

@@ -4,8 +4,10 @@ import numpy as np
 
 from pipeline.search.domains.tiles.patterns.build import Builder
 from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
+from pipeline.search.domains.tiles.patterns.lookup import estimate_all
 from pipeline.search.domains.tiles.patterns.pattern import pattern_of
 from pipeline.search.domains.tiles.patterns.planes import pack, planes_for
+from pipeline.search.domains.tiles.space import TileSpace
 
 
 def build(pattern):
@@ -29,3 +31,16 @@ def heuristic(puzzle, partition, alternatives=()):
     return PatternHeuristic(
         puzzle, *({p: bits_of(p) for p in each} for each in (patterns, alternatives))
     )
+
+
+def looked_up(loaded, boards):
+    """Estimates straight from the tables, with nothing remembered."""
+    estimates = np.zeros(len(boards), np.int64)
+    estimate_all(loaded.tables, boards, estimates)
+    return estimates
+
+
+def sample(puzzle, seed, size):
+    """Boards, as text."""
+    space = TileSpace(puzzle)
+    return space.write(space.sample(seed, 0, size))

@@ -4,7 +4,7 @@ import pytest
 
 from pipeline.errors import InputError
 from pipeline.search.plugins import Plugins
-from tests.datasets.formats.helpers import instances
+from tests.files.helpers import instances
 
 CORRIDOR = """
 class Corridor:

@@ -3,19 +3,15 @@
 import json
 
 from db import ledger
-from pipeline.jobs.context import Context
-from pipeline.jobs.execute import execute
 from scripts.lab.servers import wait_until
 from tests.bench import FUNCTIONS
 
 
 def test_a_check_is_cancelled_resumed_retried_and_removed_with_its_dataset(labelled):
     site = labelled.site
-    submitted = labelled.submit("six", "manhattan", "2*manhattan")
-    context = Context.of(labelled.settings, "test", 1)
-    assert execute(context, submitted.submission.scope)
+    labelled.interrupt("check six --heuristic manhattan --heuristic 2*manhattan", after_jobs=1)
     with site.database.write() as connection:
-        job = ledger.claim(connection, submitted.submission.scope, context.claimant, 60)
+        job = ledger.claim(connection, labelled.pool.scope, labelled.pool.context.claimant, 60)
     site.run("cancel six")
     [status] = json.loads(site.run("status six --json").out)["checks"]
     assert (status["state"], status["finished"], status["total"]) == ("cancelled", 50, 360)

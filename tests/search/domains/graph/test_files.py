@@ -12,7 +12,7 @@ import pytest
 
 from pipeline.errors import InputError
 from pipeline.search.domains.graph.files.graphs import read_graph
-from tests.datasets.formats.helpers import SAVED, arcs, both_ways, instances
+from tests.files.helpers import SAVED, arcs, both_ways, instances
 
 ROADS = "from,to,cost\nŁódź,New York,2.5\nNew York,Opole,4\n"
 ROAD_ARCS = both_ways({("Łódź", "New York"): 2.5, ("New York", "Opole"): 4})

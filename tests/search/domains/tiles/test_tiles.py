@@ -7,10 +7,11 @@ from hypothesis import given, settings
 
 from pipeline.errors import InputError
 from pipeline.search.control import Limits, StopFlag
-from pipeline.search.domains.tiles import notation, space
+from pipeline.search.domains.tiles import notation, numbering
 from pipeline.search.domains.tiles.distances import DistanceSolver
 from pipeline.search.domains.tiles.puzzle import Puzzle
 from pipeline.search.domains.tiles.solutions import OPTIMAL, TileSolver
+from pipeline.search.domains.tiles.space import TileSpace
 from tests import oracle
 
 
@@ -23,7 +24,7 @@ def test_solvability_enumeration_and_backward_search_match_plain_python(drawn):
         b in truth for b in everything
     ]
 
-    states = notation.to_states(space.enumerate_boards(puzzle, 0, puzzle.states))
+    states = TileSpace(puzzle).write(numbering.enumerate_boards(puzzle, 0, puzzle.states))
     assert sorted(map(oracle.board_of, states)) == sorted(truth)
 
     batch = DistanceSolver(puzzle).batch(states, [0] * len(states), Limits())
@@ -48,8 +49,8 @@ def test_a_path_that_misses_the_goal_is_a_crash_and_not_a_label():
 @pytest.mark.parametrize("shape", ["2x2", "3x2", "2x4"])
 def test_a_sample_of_the_whole_space_is_a_shuffle_of_it(shape):
     puzzle = notation.parse_puzzle(shape, "spiral")
-    shuffled = space.sample_boards(puzzle, 7, 0, puzzle.states).tolist()
-    ordered = space.enumerate_boards(puzzle, 0, puzzle.states).tolist()
+    shuffled = numbering.sample_boards(puzzle, 7, 0, puzzle.states).tolist()
+    ordered = numbering.enumerate_boards(puzzle, 0, puzzle.states).tolist()
     assert shuffled != ordered
     assert sorted(shuffled) == sorted(ordered)
 
@@ -57,9 +58,9 @@ def test_a_sample_of_the_whole_space_is_a_shuffle_of_it(shape):
 @pytest.mark.parametrize("shape", ["4x4", "5x5"])
 def test_a_sample_depends_only_on_its_seed(shape):
     puzzle = notation.parse_puzzle(shape, "blank-last")
-    whole = space.sample_boards(puzzle, 1, 0, 5000)
-    assert (whole[1234:2000] == space.sample_boards(puzzle, 1, 1234, 2000)).all()
-    assert (whole != space.sample_boards(puzzle, 2, 0, 5000)).any(axis=1).all()
+    whole = numbering.sample_boards(puzzle, 1, 0, 5000)
+    assert (whole[1234:2000] == numbering.sample_boards(puzzle, 1, 1234, 2000)).all()
+    assert (whole != numbering.sample_boards(puzzle, 2, 0, 5000)).any(axis=1).all()
     assert puzzle.solvable(whole).all()
     for cell in whole.T:
         expected = len(cell) / puzzle.cells

@@ -3,7 +3,7 @@
 import pytest
 
 from pipeline.errors import InputError
-from tests.datasets.formats.helpers import SAVED, instances
+from tests.files.helpers import SAVED, instances
 
 STATE = "11: 7/8 8/2.5"
 

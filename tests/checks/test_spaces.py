@@ -1,28 +1,28 @@
 """Complete spaces, against published figures and a search in plain Python."""
 
 import random
+import weakref
 from collections import Counter
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pipeline.checks.boards import block
 
 from pipeline.checks.distances import kept_distances
+from pipeline.checks.subgraph import block
+from pipeline.checks.walkers import SpaceWalker
 from pipeline.errors import InputError
 from pipeline.search.control import StopFlag
-from pipeline.search.domains.tiles.distances import DistanceSolver
 from pipeline.search.domains.tiles.domain import TileDomain
-from pipeline.search.domains.tiles.patterns.estimate_cache import EstimateCache
+from pipeline.search.domains.tiles.numbering import enumerate_boards
 from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
 from pipeline.search.domains.tiles.patterns.pattern import pattern_of
-from pipeline.search.domains.tiles.puzzle import Puzzle
-from pipeline.search.domains.tiles.space import enumerate_boards
 from pipeline.tables.folder import TableFolder
 from tests import oracle
 from tests.bench import FUNCTIONS
 from tests.reference import needs_reference
+from tests.search.domains.tiles.patterns.support import heuristic, looked_up
 
 EIGHT, GOAL = TileDomain("3x3"), (1, 2, 3, 4, 5, 6, 7, 8, 0)
 BLIND_TABLES = """
@@ -169,17 +169,18 @@ def test_only_rounding_is_forgiven(bench, excess, count):
 @settings(max_examples=12)
 @given(oracle.goals([(2, 2), (2, 3), (3, 2), (2, 4), (4, 2)]), st.integers(2, 9))
 def test_blocks_hold_every_state_and_edge_once(drawn, pieces):
-    puzzle, truth = Puzzle(*drawn), oracle.distances(drawn[2], drawn[1])
-    solver, orders, seen = DistanceSolver(puzzle), range(puzzle.states // puzzle.cells), []
-    size = len(orders) // pieces + 1
-    for start in range(0, len(orders), size):
-        patch = block(solver, orders[start : start + size])
-        boards = list(map(tuple, patch.boards.tolist()))
-        assert patch.reached.tolist() == [truth[board] for board in boards]
-        for index in range(0, patch.size, 7):
-            targets = patch.edges.targets[slice(*patch.edges.first[index : index + 2])]
+    domain, truth, seen = domain_of(*drawn), oracle.distances(drawn[2], drawn[1]), []
+    space, cells = domain.space, domain.tiles.cells
+    walker, distances = SpaceWalker(domain, space), space.distances(StopFlag())
+    size = (space.size // cells // pieces + 1) * cells
+    for start in range(0, space.size, size):
+        graph = block(walker, distances, start, min(start + size, space.size))
+        boards = list(map(tuple, graph.states.tolist()))
+        assert graph.reached.tolist() == [truth[board] for board in boards]
+        for index in range(0, graph.size, 7):
+            targets = graph.edges.targets[slice(*graph.edges.first[index : index + 2])]
             assert sorted(boards[n] for n in targets) == sorted(successors(boards[index], drawn[1]))
-        seen += boards[: patch.size]
+        seen += boards[: graph.size]
     assert sorted(seen) == sorted(truth)
 
 
@@ -187,9 +188,9 @@ def test_blocks_hold_every_state_and_edge_once(drawn, pieces):
 def test_cached_pattern_values_are_the_tables_own(domain, tmp_path):
     puzzle, folder = domain.tiles, TableFolder(tmp_path)
     patterns = [pattern_of(puzzle, tiles) for tiles in ((1, 4), (2, 3, 5))]
-    bits = {each: folder.obtain(each, StopFlag(), lambda _: None).bits for each in patterns}
+    bits = {each: folder.obtain(each, StopFlag(), lambda _: None).array for each in patterns}
     tables, boards = PatternHeuristic(puzzle, bits), enumerate_boards(puzzle, 0, puzzle.states)
-    assert (EstimateCache(tables)(boards) == tables(boards)).all()
+    assert (tables.estimates(boards) == looked_up(tables, boards)).all()
 
 
 @needs_reference
@@ -200,15 +201,23 @@ def test_a_space_of_many_jobs_has_the_published_depths(bench):
     assert bench.site.value("SELECT count(*) FROM jobs") > 1
 
 
+def test_whoever_holds_the_estimates_keeps_their_tables_in_memory():
+    """Kernels know a table only by its address."""
+    tables = heuristic(EIGHT.tiles, [(1, 2)])
+    estimates, owner = tables.estimates, weakref.ref(tables)
+    del tables
+    assert owner()
+    assert estimates(EIGHT.space.goal[None]) == [0]
+
+
 def test_a_damaged_distance_file_is_not_believed(tmp_path):
-    puzzle = TileDomain("2x3").tiles
-    sound = kept_distances(tmp_path, puzzle, 5, StopFlag())
-    [path] = tmp_path.glob("*.distances")
+    space, path = TileDomain("2x3").space, tmp_path / "2x3.distances"
+    sound = kept_distances(path, space, 5, StopFlag())
     path.write_bytes(b"\x63" + path.read_bytes()[1:])
-    assert (kept_distances(tmp_path, puzzle, 5, StopFlag()) == sound).all()
+    assert (kept_distances(path, space, 5, StopFlag()) == sound).all()
     assert path.read_bytes()[0] == sound[0]
 
 
 def test_too_large_a_space_is_refused(bench):
-    with pytest.raises(InputError, match="up to 12 cells"):
-        bench.submit(TileDomain("4x4"))
+    with pytest.raises(InputError, match="up to 250,000,000 states"):
+        bench.check(TileDomain("4x4"))

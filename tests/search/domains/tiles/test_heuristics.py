@@ -7,8 +7,6 @@ import pytest
 
 from pipeline.errors import InputError, UnfitHostError
 from pipeline.search.domains.tiles.domain import TileDomain
-from pipeline.search.domains.tiles.heuristics import HEURISTICS
-from pipeline.search.domains.tiles.notation import to_states
 from pipeline.search.methods import Method, resolve
 from pipeline.search.plugins import Plugins
 from tests import oracle
@@ -26,10 +24,10 @@ def space():
 
 @functools.cache
 def surveyed(heuristic):
-    return survey(EIGHT, heuristic, to_states(space()[0]))
+    return survey(EIGHT, heuristic, EIGHT.space.write(space()[0]))
 
 
-@pytest.mark.parametrize("heuristic", HEURISTICS)
+@pytest.mark.parametrize("heuristic", EIGHT.estimators)
 def test_admissible_and_consistent_everywhere(heuristic):
     seen = surveyed(heuristic)
     assert len(seen.origins) == 483_840

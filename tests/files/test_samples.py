@@ -1,16 +1,15 @@
 """A small file of each kind that people publish, through `hstar solve`, plain and gzipped."""
 
 import gzip
+import io
 import json
-import shlex
+from contextlib import redirect_stderr
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from pipeline.cli.main import hstar
 from pipeline.errors import InputError
-from tests.datasets.formats.helpers import instances
+from tests.files.helpers import instances
 
 SAMPLES = Path(__file__).with_name("samples")
 EIGHT = "--puzzle 3x3 --goal blank-last --algorithm astar --heuristic manhattan --from"
@@ -71,14 +70,12 @@ def folder(request, tmp_path_factory):
 
 
 @pytest.fixture
-def solve(folder, monkeypatch):
-    monkeypatch.chdir(folder)
+def solve(folder, bench):
+    bench.folder = folder
 
     def solve(line):
-        words = ["solve", "--json", *shlex.split(line)]
-        result = CliRunner().invoke(hstar, words, catch_exceptions=False)
-        assert result.exit_code == 0, result.output
-        return json.loads(result.stdout), result.stderr
+        with redirect_stderr(io.StringIO()) as said:
+            return json.loads(bench.run(f"solve --json {line}")), said.getvalue()
 
     return solve
 
@@ -144,15 +141,14 @@ def test_tables_of_boards_keep_their_ids_and_expected_costs(folder):
     assert read("boards_unknown_cost_heading.csv") == [(two, 7, None)]
 
 
-def test_water_is_crossed_from_water_and_a_route_on_a_wall_is_a_row(lab, write):
-    problem = {"map": SAMPLES / "water.map"}
-    lab.label("water", problem, files=(SAMPLES / "water.map.scen",))
-    assert lab.column("water", "optimal_cost, expected_cost") == [(3, 3), (3, 3)]
+def test_water_is_crossed_from_water_and_a_route_on_a_wall_is_a_row(bench, write):
+    bench.run("label water --map", SAMPLES / "water.map", "--from", SAMPLES / "water.map.scen")
+    assert bench.column("water", "optimal_cost, expected_cost") == [(3, 3), (3, 3)]
 
     trees = write("type octile\nheight 1\nwidth 3\nmap\n..T\n", "trees.map")
     routes = write("version 1\n0 t 3 1 0 0 1 0 1\n0 t 3 1 0 0 2 0 0\n0 t 3 1 2 0 2 0 0\n")
-    lab.label("trees", {"map": trees}, files=(routes,))
-    assert lab.column("trees", "status, expected_cost") == [
+    bench.run("label trees --map", trees, "--from", routes)
+    assert bench.column("trees", "status, expected_cost") == [
         ("optimal", 1),
         ("unsolvable", None),
         ("unsolvable", None),

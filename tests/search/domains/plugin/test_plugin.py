@@ -14,8 +14,9 @@ from pipeline.search.methods import Method, algorithms_for
 from pipeline.search.plugins import Plugins, watchdog
 from pipeline.search.solver import Searcher
 from tests import oracle
+from tests.bench import PANCAKES
 from tests.reference import needs_reference
-from tests.search.algorithms.helpers import PANCAKES, solve, trace
+from tests.search.algorithms.helpers import solve, trace
 from tests.search.surveying import survey
 
 DOMAIN = PluginDomain(f"{PANCAKES}:Pancakes", Plugins([PANCAKES]))

@@ -1,5 +1,6 @@
 import itertools
 import random
+from functools import partial
 
 import numpy as np
 import pytest
@@ -8,22 +9,23 @@ from hypothesis import strategies as st
 
 from db.ledger import PROTOCOL
 from pipeline.search.control import Limits, StopFlag
-from pipeline.search.domains.tiles import notation, space
+from pipeline.search.domains.tiles import notation
 from pipeline.search.domains.tiles.domain import TileDomain
+from pipeline.search.domains.tiles.numbering import sample_boards
 from pipeline.search.domains.tiles.patterns.pattern import Pattern
 from pipeline.search.domains.tiles.puzzle import Puzzle
 from pipeline.search.domains.tiles.tuned import planner, solver
-from pipeline.search.domains.tiles.tuned.deepening import NO_EXTENSION, SHARES
-from pipeline.search.domains.tiles.tuned.pieces import Plan, conclusion
+from pipeline.search.domains.tiles.tuned.deepening import NO_EXTENSION
+from pipeline.search.domains.tiles.tuned.pieces import Plan
 from pipeline.search.domains.tiles.tuned.runner import Runner
 from pipeline.search.domains.tiles.tuned.solver import PatternSolver
 from pipeline.search.domains.tiles.tuned.strategies import Strategy, best_strategy
 from pipeline.search.methods import Method
-from pipeline.search.outcome import solve_each
-from pipeline.search.pieces import solve_on_threads
+from pipeline.search.outcome import SHARES, Iteration, solve_each
+from pipeline.search.pieces import Resumed, solve_on_threads
 from pipeline.search.solver import Searcher
 from tests import oracle
-from tests.search.patterns.support import heuristic
+from tests.search.domains.tiles.patterns.support import heuristic, sample
 
 FIFTEEN = notation.parse_puzzle("4x4", "blank-last")
 TRANSPOSED = "1 5 9 13 2 6 10 14 3 7 11 15 4 8 12 0"
@@ -52,13 +54,21 @@ def generic_costs(puzzle, states):
 def test_with_every_speed_up_the_cost_is_the_generic_solvers(drawn, rng):
     puzzle = Puzzle(*drawn)
     tables = with_alternatives(puzzle, rng)
-    states = notation.to_states(space.sample_boards(puzzle, rng.randrange(99), 0, 4))
+    states = sample(puzzle, rng.randrange(99), 4)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(solver, "EASY_NODES", 20)
         patch.setattr(planner, "NODES_WORTH_CHOOSING", 100)
         patch.setattr(solver, "HARD_NODES", 200)
-        outcomes = [solve_on_threads(tables, state, 0, Limits(), 2) for state in states]
+        make_solver = partial(PatternSolver, tables, hands_over=True)
+        outcomes = [solve_on_threads(make_solver, state, 0, Limits(), 2) for state in states]
     assert [outcome.cost for outcome in outcomes] == generic_costs(puzzle, states)
+
+
+def conclusion(tuned, state, iteration):
+    """What its pieces prove, with no further search."""
+    batch = Resumed(tuned, state, iteration, Limits(max_cost=-1))
+    batch.run(StopFlag())
+    return batch.finished()[0]
 
 
 @settings(max_examples=30)
@@ -66,22 +76,23 @@ def test_with_every_speed_up_the_cost_is_the_generic_solvers(drawn, rng):
 def test_any_strategy_extension_and_split_proves_the_true_cost(drawn, rng):
     puzzle = Puzzle(*drawn)
     tables = with_alternatives(puzzle, rng)
-    boards = space.sample_boards(puzzle, rng.randrange(99), 0, 4)
-    states, tuned = notation.to_states(boards), PatternSolver(tables)
+    boards = sample_boards(puzzle, rng.randrange(99), 0, 4)
+    states, tuned = list(map(notation.to_state, boards)), PatternSolver(tables)
     for board, state, cost in zip(boards, states, generic_costs(puzzle, states), strict=True):
         backwards = rng.random() < 0.5
         lookups = tables.lookups(int(board.argmin()) if backwards else puzzle.goal.index(0))
         strategy = Strategy(backwards, tuple(rng.choices(lookups, k=2)))
         for bound in range(max(cost - 4, cost % 2), cost + 1, 2):
             plan = Plan(strategy, bound, 0, rng.random(), rng.randrange(1, 20))
-            plan = Plan.loads(plan.dumps())
-            found = [tuned.search_piece(state, plan, each, StopFlag()) for each in plan.pieces()]
+            whole = begun = Iteration(bound, plan.dumps(), 0, 0, 0.0)
+            found = [tuned.search_piece(state, begun, each, StopFlag()) for each in plan.pieces()]
+            for piece, outcome in zip(plan.pieces(), found, strict=True):
+                whole = whole.after(piece, outcome)
             paths = [each.solution for each in found if each.solution is not None]
-            assert conclusion(bound, paths, is_whole=False).cost == (
-                cost if bound == cost else None
-            )
-            whole = conclusion(bound, paths, is_whole=True)
-            assert (whole.cost, whole.lower_bound) in [(cost, cost), (None, bound + 2)]
+            partly = whole._replace(shares_done=SHARES - 1)
+            assert conclusion(tuned, state, partly).cost == (cost if bound == cost else None)
+            proven = conclusion(tuned, state, whole)
+            assert (proven.cost, proven.lower_bound) in [(cost, cost), (None, bound + 2)]
             for path in paths:
                 assert oracle.replay(tuple(board.tolist()), puzzle.columns, path) == puzzle.goal
 
@@ -93,7 +104,8 @@ def fifteen():
 
 def piece_of(tables, state, bound, piece, extend_at=NO_EXTENSION):
     plan = Plan(Runner(tables).usual, bound, 0, extend_at, shared_depth=16)
-    return PatternSolver(tables).search_piece(state, plan, piece, StopFlag())
+    iteration = Iteration(bound, plan.dumps(), 0, 0, 0.0)
+    return PatternSolver(tables).search_piece(state, iteration, piece, StopFlag())
 
 
 def test_pieces_divide_an_iteration_between_them(fifteen):
@@ -117,8 +129,8 @@ def test_choosing_a_strategy_keeps_to_a_limit_on_nodes(monkeypatch):
     assert [(each.limit, each.generated - 90_000 <= 128) for each in outcomes] == [("nodes", True)]
 
 
-def test_an_extension_often_finds_the_solution_an_iteration_early(fifteen):
-    states = notation.to_states(space.sample_boards(FIFTEEN, 0, 0, 20))
+def test_a_refund_often_finds_the_solution_an_iteration_early(fifteen):
+    states = sample(FIFTEEN, 0, 20)
     costs = [outcome.cost for outcome in solve_each(PatternSolver(fifteen), states)]
     for extend_at, expected in [(NO_EXTENSION, [0]), (0.45, range(10, 21))]:
         early = [
@@ -130,9 +142,9 @@ def test_an_extension_often_finds_the_solution_an_iteration_early(fifteen):
 
 def test_a_forecast_is_exact_with_a_whole_sample_and_close_with_a_small_one(fifteen):
     runner, [board] = Runner(fifteen), notation.from_states([TRANSPOSED], 16)
-    for bound, sample, error in [(54, 100_000, 0), (62, 1024, 0.2)]:
+    for bound, size, error in [(54, 100_000, 0), (62, 1024, 0.2)]:
         nodes = piece_of(fifteen, TRANSPOSED, bound, range(SHARES)).generated
-        forecast = runner.forecast(board, runner.usual, bound, sample)
+        forecast = runner.forecast(board, runner.usual, bound, size)
         assert forecast.nodes == pytest.approx(nodes, rel=error)
         assert nodes > 100
     assert forecast.generated < nodes / 10
@@ -146,8 +158,8 @@ def test_the_chosen_strategy_is_among_the_best_and_may_run_backwards():
     puzzle = notation.parse_puzzle("4x4", "blank-first")
     runner = Runner(heuristic(puzzle, [range(n, n + 5) for n in (1, 6, 11)], alternatives))
     ratios, directions = [], set()
-    for board in space.sample_boards(puzzle, 0, 0, 12):
-        bound, blank = int(runner.heuristic(board[None])[0]) + 8, int(board.argmin())
+    for board in sample_boards(puzzle, 0, 0, 12):
+        bound, blank = int(runner.heuristic.estimates(board[None])[0]) + 8, int(board.argmin())
 
         def nodes(strategy, sample=256, board=board, bound=bound):
             return runner.forecast(board, strategy, bound, sample).nodes + 1

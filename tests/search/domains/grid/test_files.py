@@ -4,11 +4,12 @@ import json
 
 import numpy as np
 import pytest
-from pipeline.datasets.problems import ProblemOptions, make_domain, read_instances
 
 from pipeline.errors import InputError
-from pipeline.search.domains.grid.files import read_map
-from tests.datasets.formats.helpers import SAVED, instances, reading
+from pipeline.search.domains.grid.files.maps import read_map
+from pipeline.search.domains.options import ProblemOptions
+from pipeline.search.domains.registry import make_domain, read_instances
+from tests.files.helpers import SAVED, instances, reading
 
 MAP = "type octile\nheight 2\nwidth 3\nmap\n..T\n@..\n"
 CELLS, ROWS = [[0, 0, 1], [1, 0, 0]], ["..#", "#.."]

@@ -1,0 +1,89 @@
+"""What the server of `forking` imports, and so what each command that it forks begins with."""
+
+import gc
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from types import SimpleNamespace
+from typing import Any, NoReturn
+from unittest import mock
+
+from numba.core.registry import cpu_target
+
+from db.engine import Database
+from pipeline.__main__ import start
+from pipeline.failures import exit_status_of
+from pipeline.jobs import follow, local, local_child
+from pipeline.search.domains import registry
+from scripts.lab import kernels
+
+_LOADED_BY_COMMANDS = (
+    *("alembic.command", "rich.table", "psycopg", "celery.concurrency.prefork"),
+    *("sqlalchemy.dialects.postgresql", "sqlalchemy.dialects.sqlite", "kombu.transport.redis"),
+    *("pipeline.cli.main", "pipeline.cli.running", "pipeline.checks.submit", "workers.serve"),
+    *("pipeline.datasets.sampling", "pipeline.jobs.resuming", "pipeline.jobs.single"),
+)
+_POLL_SECONDS = 0.05
+
+
+def run_command(words: Sequence[str]) -> NoReturn:
+    sys.argv = ["hstar", *words]
+    with (
+        mock.patch.object(local, "subprocess", SimpleNamespace(Popen=_PoolProcess, PIPE=None)),
+        mock.patch.object(follow, "_POLL_SECONDS", _POLL_SECONDS),
+    ):
+        start()
+
+
+class _PoolProcess:
+    """Stands in for the `Popen` of a process of the local pool, and forks it from its command."""
+
+    def __init__(self, *_: Any, **__: Any) -> None:
+        for each in gc.get_objects():
+            if type(each) is Database:
+                each.close()  # no connection survives a fork, and each opens again when needed
+        reader, writer = os.pipe()
+        self.returncode: int | None = None
+        self.pid = os.fork()
+        if not self.pid:
+            self._serve(reader)
+        os.close(reader)
+        self.stdin = os.fdopen(writer, "w")
+
+    def poll(self) -> int | None:
+        return self._wait(os.WNOHANG)
+
+    def communicate(self) -> None:
+        self.stdin.close()
+        self._wait(0)
+
+    def _wait(self, flags: int) -> int | None:
+        if self.returncode is None:
+            try:
+                pid, status = os.waitpid(self.pid, flags)
+            except ChildProcessError:
+                pid, status = self.pid, 0  # psutil has waited for it
+            self.returncode = os.waitstatus_to_exitcode(status) if pid else None
+        return self.returncode
+
+    @staticmethod
+    def _serve(orders: int) -> NoReturn:
+        gc.freeze()  # or the command's garbage would close descriptors that are ours by then
+        os.dup2(orders, 0)
+        os.dup2(2, 1)
+        os.closerange(3, os.sysconf("SC_OPEN_MAX"))
+        sys.stdin = os.fdopen(0)
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, signal.SIG_DFL)
+        os._exit(exit_status_of(local_child.main))
+
+
+for _name in _LOADED_BY_COMMANDS:
+    importlib.import_module(_name)
+registry.kinds()
+kernels.compile_each_once()
+cpu_target.typing_context.refresh()
+cpu_target.target_context.refresh()
+gc.freeze()
