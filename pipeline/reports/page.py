@@ -55,8 +55,8 @@ def page(report: Report, tables: Sequence[ReportTable], plots: Sequence[Plot]) -
     scopes = dict.fromkeys(" ".join(wording.scope(audit)) for audit in report.audits)
     sections = {
         "Checks": _paragraphs(scopes) + showing("verdicts", "beyond"),
-        "Counterexamples": _grid(_counterexample(report.domain, each) for each in examples),
-        "Plots": _grid(map(_figure, plots)),
+        "Counterexamples": _columns(_counterexample(report.domain, each) for each in examples),
+        "Plots": _columns(map(_figure, plots)),
         "Heuristics": showing("quality", "quality-by-split", "dominance", "quality-by-depth"),
         "Experiments": showing("coverage", "effort", "expansions"),
         "Dataset": showing("labels", "lengths"),
@@ -116,9 +116,9 @@ def _cells(rows: Sequence[Sequence[str]]) -> _Html:
     return _Html('<table class="board">{}</table>').format(body)
 
 
-def _grid(items: Iterable[_Html]) -> _Html:
+def _columns(items: Iterable[_Html]) -> _Html:
     joined = _joined(items)
-    return joined and _Html('<div class="grid">{}</div>').format(joined)
+    return joined and _Html('<div class="columns">{}</div>').format(joined)
 
 
 def _paragraphs(lines: Iterable[str]) -> _Html:

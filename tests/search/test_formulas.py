@@ -24,7 +24,7 @@ TRUTH = oracle.distances((1, 2, 3, 4, 5, 0), 3)
         ("manhattan+pdb", "sum(manhattan,pdb)", False),
         ("1.000001*pdb", "1.000001*pdb", False),
         ("-1*(-2*pdb)", "-1*-2*pdb", False),
-        ("max(0*a+b.py:h, pdb)", "max(0*a+b.py:h,pdb)", False),
+        ("max(0*(a+b.py:h), pdb)", "max(0*a+b.py:h,pdb)", False),
     ],
 )
 def test_names_and_admissibility(text, name, is_admissible, tmp_path, monkeypatch):
