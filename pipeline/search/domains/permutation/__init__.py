@@ -1,0 +1,1 @@
+"""Permutation puzzles: pancakes, TopSpin, cubes, and any that a file defines."""

@@ -1,0 +1,1 @@
+"""Permutation puzzles as a domain."""
