@@ -6,6 +6,8 @@ is the piece's number as the user sees it, and identical pieces are of one kind.
 
 import hashlib
 import json
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -13,6 +15,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pipeline.search.arrays import Array, States
+
+MOST_PLACES = 255
+MOST_MOVES = 255
+METRICS = HALF_TURN, QUARTER_TURN = "half-turn", "quarter-turn"
 
 
 class PieceSet(NamedTuple):
@@ -81,6 +87,42 @@ class Definition:
         sources = np.argsort(move.sources)
         twists = -np.array(move.twists)[sources] % self.twists_at
         return Move(move.name, tuple(sources.tolist()), tuple(twists.tolist()))
+
+    def product(self, first: Move, second: Move) -> Move:
+        """One after the other, under the name of the first."""
+        sources = np.take(first.sources, second.sources)
+        twists = (np.take(first.twists, second.sources) + second.twists) % self.twists_at
+        return Move(first.name, tuple(sources.tolist()), tuple(twists.tolist()))
+
+    def identity(self, name: str) -> Move:
+        return Move(name, tuple(range(len(self.goal))), (0,) * len(self.goal))
+
+    def power(self, move: Move, times: int) -> Move:
+        """Named as cubers would: R2, R' or R2'."""
+        count = "" if abs(times) == 1 else str(abs(times))
+        found = self.identity(move.name + count + "'" * (times < 0))
+        step = self.inverse_of(move) if times < 0 else move
+        for bit in f"{abs(times):b}":
+            found = self.product(found, found)
+            found = self.product(found, step) if bit == "1" else found
+        return found
+
+    def order_of(self, move: Move) -> int:
+        """How often it must be played to bring every piece back as it was."""
+        order, seen = 1, set()
+        for first, twists in enumerate(self.twists_at.tolist()):
+            place, length, twist = first, 0, 0
+            while place not in seen:
+                seen.add(place)
+                place, length, twist = move.sources[place], length + 1, twist + move.twists[place]
+            order = math.lcm(order, length * twists // math.gcd(twist, twists) or 1)
+        return order
+
+    def turns_of(self, move: Move, metric: str) -> Iterator[Move]:
+        """The move, and those of its powers that also cost 1."""
+        order = max(self.order_of(move), 2)
+        for times in range(1, order) if metric == HALF_TURN else sorted({1, order - 1}):
+            yield self.power(move, times if 2 * times <= order else times - order)
 
     def play(self, states: States, move: Move) -> States:
         """The plain rule, against which every faster way is tested."""

@@ -1,0 +1,1 @@
+"""Readers for the files that define a user's own puzzle."""
