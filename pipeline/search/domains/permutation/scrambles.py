@@ -10,6 +10,7 @@ from pipeline.text import listed, shortened
 _PRIMES = str.maketrans("\N{RIGHT SINGLE QUOTATION MARK}\N{PRIME}", "''")
 _SUFFIX = re.compile("([0-9]{0,6})(')?")
 _LONGEST_SUFFIX = 7
+_LONGEST_SCRAMBLE = 10_000
 
 
 def split_power(word: str, names: Mapping[str, object]) -> tuple[str, int] | None:
@@ -24,9 +25,11 @@ def split_power(word: str, names: Mapping[str, object]) -> tuple[str, int] | Non
 
 
 def powers_in(scramble: str, names: Mapping[str, object]) -> list[tuple[str, int]]:
-    found = []
-    for word in scramble.replace(",", " ").split():
-        # Brackets are kept inside a scramble, where they would mean a repeat or a commutator.
+    # Brackets do not divide words here, since they may mean a repeat or a commutator.
+    words, found = scramble.replace(",", " ").split(), []
+    if len(words) > _LONGEST_SCRAMBLE:
+        raise InputError(f"a scramble may have at most {_LONGEST_SCRAMBLE:,} moves")
+    for word in words:
         if not (power := split_power(word, names)):
             known = shortened(listed(list(names)), 100)
             raise InputError(f"{shortened(word, 20)!r} is not a move; use {known}")

@@ -34,8 +34,10 @@ def topspin(size: int, run: int, any_rotation: bool = False) -> Definition:
         return Move(str(first + 1), tuple(sources), (0,) * size)
 
     slide = Move("slide", (*range(1, size), 0), (0,) * size)
+    mirror = Move("mirror", tuple(reversed(range(size))), (0,) * size)
     goal, moves = tuple(range(1, size + 1)), tuple(map(reversal, range(size)))
-    return Definition((PieceSet("tokens", size),), goal, moves, (slide,) * any_rotation)
+    free_moves = (slide,) if any_rotation else ()
+    return Definition((PieceSet("tokens", size),), goal, moves, free_moves, (mirror, slide))
 
 
 class _Counted(Notation):

@@ -24,6 +24,7 @@ _ROTATION = re.compile(r"[xyz][2']?|[A-Z_]+v")
 _FIRST_NUMBER = {"Solved": 1, "StartState": 0, "Move": 1, "MoveTransformation": 0}
 _COMMANDS = {"Name", "Set", "MoveAlias", "MoveSequence", "Illegal", *_FIRST_NUMBER}
 _MOST_TWISTS = 127
+_LONGEST_SEQUENCE = 500
 _MOST_NAMES = 2 * MOST_MOVES
 """Of moves, rotations and aliases together."""
 
@@ -45,7 +46,7 @@ def read_tws(path: Path, metric: str) -> tuple[Definition, tuple[Move, ...]]:
 
 class _Reader:
     def __init__(self, rows: Iterator[_Row]) -> None:
-        self.line = 1
+        self.line: int | None = None
         """The one to blame for an error."""
         self._rows = rows
         self._sets: dict[str, PieceSet] = {}
@@ -96,11 +97,13 @@ class _Reader:
             raise InputError(f"{name} is already defined on line {self._declared[name].line}")
         if len(self._declared) == _MOST_NAMES:
             raise InputError(f"a file may name at most {_MOST_NAMES} moves, rotations and aliases")
+        if len(" ".join(row.words[2:])) > _LONGEST_SEQUENCE:
+            raise InputError(f"a sequence may have at most {_LONGEST_SEQUENCE} characters")
         self._declared[name] = row
 
     def _block(self, first: int) -> Iterator[tuple[PieceSet, _Row, _Row]]:
         """Every set, with its rows of pieces and of twists, given or by default."""
-        opening, name = self.line, None
+        opening, name = self.line or 1, None
         given: dict[str, list[_Row]] = {}
         for row in self._rows:
             word, *others = self._at(row)
@@ -192,17 +195,17 @@ class _Reader:
                 rotations.append(move)
             else:
                 for turn in bare.turns_of(move, metric):
-                    if moves.setdefault(turn.name, turn) != self._moves.get(turn.name, turn):
+                    namesakes = moves.setdefault(turn.name, turn), self._moves.get(turn.name, turn)
+                    if namesakes != (turn, turn):
                         raise InputError(f"{turn.name} is a power of {name}, and also another move")
-                    if moves[turn.name] != turn:
-                        raise InputError(f"{turn.name} would be the name of two different moves")
                     if len(moves) > MOST_MOVES:
                         advice = "; try --metric quarter-turn" * (metric == HALF_TURN)
                         raise InputError(
                             f"moves and their powers are past the limit of {MOST_MOVES}{advice}"
                         )
         if not moves:
-            raise InputError("the file ends with no Move, other than rotations")
+            self.line = None
+            raise InputError("the file has no Move, other than rotations")
         return replace(bare, moves=tuple(moves.values()), rotations=tuple(rotations)), tuple(
             aliases
         )
