@@ -20,6 +20,8 @@ class ListedTable(NamedTuple):
     name: str
     entries: int
     sha256: str | None
+    header: str | None
+    """JSON, from which a worker can build a table that its name does not describe."""
     state: str
     """Of its build."""
 
@@ -36,11 +38,12 @@ def all_tables(connection: Connection) -> list[ListedTable]:
     return fetch(connection, ListedTable, _TABLES)
 
 
-def request_table(connection: Connection, name: str, format_version: int, entries: int) -> int:
+def request_table(
+    connection: Connection, name: str, header: str, format_version: int, entries: int
+) -> int:
     """Make sure that the table is listed and has a build job. Returns its id."""
-    insert_if_absent(
-        connection, pattern_databases, name=name, format_version=format_version, entries=entries
-    )
+    sizes = {"format_version": format_version, "entries": entries}
+    insert_if_absent(connection, pattern_databases, name=name, header=header, **sizes)
     query = select(pattern_databases.c.id).where(pattern_databases.c.name == name)
     table_id: int = connection.execute(query).scalar_one()
     insert_if_absent(connection, jobs, kind="build", protocol=PROTOCOL, table_id=table_id)

@@ -66,6 +66,7 @@ pattern_databases = Table(
     Column("entries", BigInteger, nullable=False),
     Column("bytes", BigInteger),
     Column("sha256", Text),
+    Column("header", Text),
     sqlite_autoincrement=True,
 )
 

@@ -112,7 +112,7 @@ def _submit(
         raise InputError(f"a check takes at most {MOST_HEURISTICS} heuristics, not {len(named)}")
     formulas = list(named.values())
     settings = settings.allowing(files_to_run(formulas))
-    tables = tables_for(domain, formulas, request.groups, request.workers, labelled_with)
+    tables = tables_for(domain, formulas, request.groups, request.workers, 1, labelled_with)
     require_broker(settings)
     require_room(settings, tables := tables.without_alternatives())
 

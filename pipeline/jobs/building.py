@@ -8,7 +8,7 @@ from db import ledger, manifest
 from db.ledger import Job
 from pipeline.jobs.context import Context
 from pipeline.search.control import StopFlag
-from pipeline.search.domains.registry import tables_named
+from pipeline.search.domains.registry import table_named
 from pipeline.tables.file import read_in_parts
 
 
@@ -21,7 +21,9 @@ class Building:
     def run(self, stop: StopFlag) -> None:
         database, table_id = self._context.database, self._job.table_id
         with database.read() as connection:
-            [spec] = tables_named([manifest.table_by_id(connection, table_id).name])
+            listed = manifest.table_by_id(connection, table_id)
+        if not (spec := table_named(listed.name, listed.header)):
+            raise ValueError(f"{listed.name} is not a table")
         sha256 = self._context.table(
             spec, stop, lambda share: setattr(self, "progress", share)
         ).sha256

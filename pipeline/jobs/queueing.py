@@ -1,5 +1,6 @@
 """Turn a request into rows in the ledger. Every step may be repeated, and adds only what is new."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
@@ -38,7 +39,9 @@ def queue_experiment(
 def request_tables(connection: Connection, specs: Sequence[TableSpec]) -> tuple[int, ...]:
     # In the order of their names, so that two commands cannot deadlock.
     return tuple(
-        manifest.request_table(connection, p.name, FORMAT_VERSION, p.needs().entries)
+        manifest.request_table(
+            connection, p.name, json.dumps(p.header()), FORMAT_VERSION, p.needs().entries
+        )
         for p in sorted(specs, key=lambda spec: spec.name)
     )
 

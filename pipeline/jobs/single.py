@@ -35,7 +35,7 @@ class Single:
     def solve(self, state: str, limits: Limits, most_steps: int = 0) -> tuple[Outcome, list[Step]]:
         """The outcome, and a trace of up to `most_steps`."""
         domain, stop = self.domain, StopFlag()
-        tables = tables_for(domain, [parse(domain, self.method.heuristic)], self.groups, 1)
+        tables = tables_for(domain, [parse(domain, self.method.heuristic)], self.groups, 1, 1)
         if not domain.instance(state).solvable:
             return Outcome("unsolvable", None, None, None, 0, 0, 0.0), []
         if (labeller := domain.labellers.get(self.method.pair)) and not most_steps:

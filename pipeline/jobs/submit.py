@@ -71,7 +71,8 @@ def submit_labels(
     method = experiments.labelling_method(
         domain, request.limits, has_own_tables=bool(request.groups)
     )
-    tables = tables_for(domain, [parse(domain, method.heuristic)], request.groups, request.workers)
+    formulas = [parse(domain, method.heuristic)]
+    tables = tables_for(domain, formulas, request.groups, request.workers, source.size)
     require_broker(settings)
     if tables.own and not _exists(settings, name):
         require_room(settings, tables)
@@ -122,7 +123,12 @@ def submit_runs(
     formulas = {method.heuristic: parse(domain, method.heuristic) for method in methods}
     names = {formula.identity: formula.name for formula in typed}
     tables = tables_for(
-        domain, list(formulas.values()), request.groups, request.workers, labelled_with
+        domain,
+        list(formulas.values()),
+        request.groups,
+        request.workers,
+        dataset.stored,
+        labelled_with,
     )
     require_room(settings, tables := tables.without_alternatives())
     require_true_labels(database, dataset, domain, Plugins(settings.plugins), adding=False)

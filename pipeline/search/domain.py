@@ -173,7 +173,8 @@ class Domain(ABC):
         return cls(**settings)
 
     @classmethod
-    def table_named(cls, name: str) -> TableSpec | None:
+    def table_named(cls, name: str, header: Mapping[str, Any]) -> TableSpec | None:
+        """`header` is what the table's `header` gave, or empty if that was not kept or is lost."""
         return None
 
     def loaded_from(self, plugins: Plugins) -> "Domain":

@@ -11,6 +11,9 @@ T = TypeVar("T")
 PDB = "pdb"
 """The heuristic that stands for a command's tables."""
 
+MANY = 100_000
+"""The instances that tables are chosen for, if they are built ahead of any job."""
+
 _SERIAL_SHARE = 0.2  # of a build, mostly checkpoints
 
 
@@ -90,8 +93,8 @@ class LoadedTables(Protocol):
 
 
 class PatternDatabases(Protocol):
-    def defaults(self) -> Iterator[TableSet]:
-        """From the strongest to the smallest."""
+    def defaults(self, instances: int) -> Iterator[TableSet]:
+        """From the strongest that so many instances repay, to the smallest."""
 
     def named(self, groups: Sequence[str], *, completed: bool) -> TableSet:
         """If `completed`, with small tables for the pieces that `groups` leave out."""

@@ -6,7 +6,7 @@ from pipeline import host
 from pipeline.errors import InputError
 from pipeline.search.domain import Domain
 from pipeline.search.formulas import Formula, uses_tables
-from pipeline.search.tables import TableSet
+from pipeline.search.tables import MANY, TableSet
 from pipeline.tables.capacity import PROCESS_BYTES, building_memory, solving_memory
 
 _SHARE_OF_FREE_MEMORY = 0.8
@@ -17,6 +17,7 @@ def tables_for(
     formulas: Sequence[Formula],
     groups: Sequence[str],
     processes: int,
+    instances: int,
     otherwise: str | None = None,
 ) -> TableSet:
     """What `pdb` means among `formulas`: the user's `groups`, or else the tables so described."""
@@ -27,7 +28,7 @@ def tables_for(
         return TableSet()
     if groups := groups or (otherwise or "").split():
         return domain.pattern_databases().named(groups, completed=True)
-    return best_tables(domain, processes)
+    return best_tables(domain, processes, instances)
 
 
 def stored_tables(domain: Domain, described: str | None) -> TableSet:
@@ -36,10 +37,10 @@ def stored_tables(domain: Domain, described: str | None) -> TableSet:
     return domain.pattern_databases().named(described.split(), completed=False)
 
 
-def best_tables(domain: Domain, processes: int) -> TableSet:
+def best_tables(domain: Domain, processes: int, instances: int = MANY) -> TableSet:
     """The strongest that can be built, and then used by all of `processes`. Else the smallest."""
     budget = _SHARE_OF_FREE_MEMORY * host.free_memory()
-    for tables in domain.pattern_databases().defaults():
+    for tables in domain.pattern_databases().defaults(instances):
         building = max(map(building_memory, tables.every)) + (processes - 1) * PROCESS_BYTES
         if max(building, processes * solving_memory(tables.every)) <= budget:
             break

@@ -9,6 +9,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from pipeline.search.tables import TableSpec
 
 FORMAT_VERSION = 1
 
-_LONGEST_HEADER = 4096
+_LONGEST_HEADER = 4 << 20
 _DIGEST_BYTES = hashlib.sha256().digest_size
 
 
@@ -56,6 +57,13 @@ def read(path: Path, spec: TableSpec, arrays: Sequence[Array]) -> tuple[dict[str
         raise DamagedFileError("holds another table, or another version of the format")
     digest.update(trailer)
     return header, digest.hexdigest()
+
+
+def header_of(path: Path) -> str | None:
+    """Unchecked, and None if it is not JSON."""
+    with suppress(OSError, ValueError, TypeError), path.open("rb") as file:
+        return json.dumps({**json.loads(file.readline(_LONGEST_HEADER))})
+    return None
 
 
 def write_atomically(path: Path, pieces: Iterable[bytes | memoryview]) -> None:

@@ -45,11 +45,15 @@ class TableFolder:
     patience: float = DEFAULT_LEASE
 
     def file_of(self, spec: TableSpec) -> Path:
-        return self.path / f"{spec.name}{_SUFFIX}"
+        return self._finals(spec.name)[0]
 
     def specs(self) -> list[TableSpec]:
-        names = sorted(path.stem for path in self.path.glob(f"*{_SUFFIX}"))
-        return [spec for name in names if (spec := table_named(name))]
+        return [spec for spec in self.contents().values() if spec]
+
+    def contents(self) -> dict[str, TableSpec | None]:
+        """By name. None is for a file too damaged to tell which table it was."""
+        paths = sorted(self.path.glob(f"*{_SUFFIX}"))
+        return {path.stem: table_named(path.stem, file.header_of(path)) for path in paths}
 
     def missing(self, specs: Iterable[TableSpec]) -> list[TableSpec]:
         return [spec for spec in specs if not self.file_of(spec).exists()]
@@ -61,8 +65,8 @@ class TableFolder:
             raise file.DamagedFileError("is not the file that the database lists")
         return SoundTable(array, found)
 
-    def remove(self, spec: TableSpec) -> None:
-        for path in (self.file_of(spec), self._checkpoint(spec), *self._partials(spec)):
+    def remove(self, name: str) -> None:
+        for path in (*self._finals(name), *self._partials(name)):
             path.unlink(missing_ok=True)
 
     def obtain(
@@ -101,7 +105,7 @@ class TableFolder:
         try:
             (locks := self.path / ".locks").mkdir(parents=True, exist_ok=True)
             with exclusive(locks / f"{spec.name}.lock", self.patience, stop):
-                for abandoned in self._partials(spec):
+                for abandoned in self._partials(spec.name):
                     abandoned.unlink(missing_ok=True)
                 yield
         except (OSError, MemoryError) as error:
@@ -113,7 +117,7 @@ class TableFolder:
     def _build(
         self, spec: TableSpec, stop: StopFlag, report: Callable[[float], None]
     ) -> SoundTable:
-        checkpoint = self._checkpoint(spec)
+        _, checkpoint = self._finals(spec.name)
         with self._admission(spec, stop), ThreadPoolExecutor(self.threads) as pool:
             capacity.require_room_to_build([spec], self.path)
             try:
@@ -134,9 +138,10 @@ class TableFolder:
         lock = Path(tempfile.gettempdir(), f"hstar-build-{os.getuid()}.lock")
         return exclusive(lock, self.patience, stop)
 
-    def _checkpoint(self, spec: TableSpec) -> Path:
-        return self.path / f"{spec.name}.checkpoint"
+    def _finals(self, name: str) -> tuple[Path, Path]:
+        """The table's file, and its checkpoint."""
+        return self.path / f"{name}{_SUFFIX}", self.path / f"{name}.checkpoint"
 
-    def _partials(self, spec: TableSpec) -> list[Path]:
-        finals = self.file_of(spec), self._checkpoint(spec)
+    def _partials(self, name: str) -> list[Path]:
+        finals = self._finals(name)
         return [path for final in finals for path in self.path.glob(f"{final.name}.*.partial")]

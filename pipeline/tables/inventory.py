@@ -1,6 +1,6 @@
 """The tables that a host and a database hold between them."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from db import manifest
@@ -44,22 +44,26 @@ def damage(settings: Settings, names: Sequence[str]) -> dict[str, str | None]:
     """For each table, what is wrong with its file, or None."""
     folder, (_, listed) = TableFolder(settings.tables), _listed(settings)
     found: dict[str, str | None] = {}
-    for spec in _among(folder.specs(), names) or folder.specs():
+    contents = folder.contents()
+    for name in _among(contents, names) or contents:
         try:
+            if not (spec := contents[name]):
+                raise DamagedFileError("does not say which table it is")
             folder.load(spec, listed[spec].sha256 if spec in listed else None)
-            found[spec.name] = None
+            found[name] = None
         except DamagedFileError as error:
-            found[spec.name] = str(error)
+            found[name] = str(error)
     return found
 
 
 def remove_tables(settings: Settings, names: Sequence[str]) -> None:
     folder, (database, listed) = TableFolder(settings.tables), _listed(settings)
-    for spec in _among([*folder.specs(), *listed], names):
-        if database and spec in listed:
+    ids = {table.name: table.id for table in listed.values()}
+    for name in _among({*folder.contents(), *ids}, names):
+        if database and name in ids:
             with database.write() as connection:
-                manifest.remove_table(connection, listed[spec].id)
-        folder.remove(spec)
+                manifest.remove_table(connection, ids[name])
+        folder.remove(name)
 
 
 def _listed(settings: Settings) -> tuple[Database | None, dict[TableSpec, ListedTable]]:
@@ -69,11 +73,10 @@ def _listed(settings: Settings) -> tuple[Database | None, dict[TableSpec, Listed
         return None, {}
     with database.read() as connection:
         tables = manifest.all_tables(connection)
-    return database, {p: table for table in tables if (p := table_named(table.name))}
+    return database, {p: table for table in tables if (p := table_named(table.name, table.header))}
 
 
-def _among(known: Sequence[TableSpec], names: Sequence[str]) -> list[TableSpec]:
-    by_name = {spec.name: spec for spec in known}
-    if unknown := [name for name in names if name not in by_name]:
+def _among(known: Container[str], names: Sequence[str]) -> Sequence[str]:
+    if unknown := [name for name in names if name not in known]:
         raise InputError(f"there is no table {unknown[0]!r}; see `hstar pdb list`")
-    return [by_name[name] for name in names]
+    return names

@@ -32,6 +32,7 @@ def upgrade() -> None:
     op.add_column("checks", sa.Column("inputs", sa.Text()))
     op.add_column("check_counts", sa.Column("split", sa.Text()))
     op.add_column("check_counts", sa.Column("absolute_error_sum", sa.Double()))
+    op.add_column("pattern_databases", sa.Column("header", sa.Text()))
     _replace_view("results")
 
 

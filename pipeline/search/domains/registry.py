@@ -61,8 +61,10 @@ def read_instances(
         yield domain, then_check_hints(entries)
 
 
-def table_named(name: str) -> TableSpec | None:
-    return next(filter(None, (kind.table_named(name) for kind in kinds().values())), None)
+def table_named(name: str, header: str | None = None) -> TableSpec | None:
+    """`header` is the JSON that was stored with the name."""
+    fields = json.loads(header or "{}")
+    return next(filter(None, (kind.table_named(name, fields) for kind in kinds().values())), None)
 
 
 def tables_named(names: Sequence[str]) -> tuple[TableSpec, ...]:

@@ -67,7 +67,7 @@ class TileDomain(SpaceDomain):
         return read_boards(paths, options.puzzle, options.goal, options.reading)
 
     @classmethod
-    def table_named(cls, name: str) -> TableSpec | None:
+    def table_named(cls, name: str, header: Mapping[str, Any]) -> TableSpec | None:
         return Pattern.named(name)
 
     @property

@@ -15,7 +15,7 @@ class TileDatabases:
     def __init__(self, puzzle: Puzzle) -> None:
         self._puzzle = puzzle
 
-    def defaults(self) -> Iterator[TableSet]:
+    def defaults(self, instances: int) -> Iterator[TableSet]:
         for partition in partitions.default_partitions(self._puzzle):
             for alternatives in partitions.default_alternatives(self._puzzle, partition):
                 yield self._tables(partition)._replace(alternatives=tuple(alternatives))
