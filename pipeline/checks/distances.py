@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from pipeline.datasets.producer import digest_of
 from pipeline.jobs.context import Context
 from pipeline.search.arrays import Array
 from pipeline.search.control import StopFlag
@@ -24,12 +25,12 @@ MOST_STATES = 250_000_000
 def distances_for(context: Context, domain: Domain, stop: StopFlag) -> Array:
     """By rank."""
     assert domain.space
-    space, name = domain.space, f"{domain.puzzle}-{str(domain.goal).replace(' ', '.')}"
+    space, name = domain.space, f"{domain.name}-{digest_of(domain)[:32]}"
 
     def make() -> Array:
-        if space.size <= QUICK_STATES:
+        if space.rank_count <= QUICK_STATES:
             return space.distances(stop)
-        capacity.require_memory(space.size, f"the distances of {domain.puzzle}")
+        capacity.require_memory(space.rank_count, f"the distances of {domain.puzzle}")
         return kept_distances(context.folder.path / f"{name}.distances", space, context.lease, stop)
 
     return context.keep("distances", domain.dumps(), make)
@@ -37,14 +38,14 @@ def distances_for(context: Context, domain: Domain, stop: StopFlag) -> Array:
 
 def kept_distances(path: Path, space: Space, patience: float, stop: StopFlag) -> Array:
     """The file is the table, then the SHA-256 of the file's name and the table."""
-    if (distances := _read(path, space.size)) is not None:
+    if (distances := _read(path, space.rank_count)) is not None:
         return distances
     try:
         (locks := path.parent / ".locks").mkdir(parents=True, exist_ok=True)
     except OSError:
         return space.distances(stop)
     with exclusive(locks / f"{path.name}.lock", patience, stop):
-        if (distances := _read(path, space.size)) is None:
+        if (distances := _read(path, space.rank_count)) is None:
             distances = space.distances(stop)
             with suppress(OSError):  # the file only saves time
                 write_atomically(path, [distances.data, _digest(path, distances)])

@@ -12,6 +12,7 @@ from pipeline.search.arrays import Array
 from pipeline.search.space import Edges
 
 _ROUNDING = 1e-15
+_MOST_OVERSHOOT = 4
 
 
 class Label(NamedTuple):
@@ -110,16 +111,16 @@ def along_paths(walker: Walker, labels: Sequence[Label]) -> Subgraph:
 
 
 def near_goal(walker: Walker, number: int | None, wanted: int) -> Subgraph:
-    """The states nearest to the goal, or that alone if moves cannot be reversed.
+    """The states nearest to the goals, or those alone if moves cannot be reversed.
 
-    In a space they are whole levels, so there may be more than `wanted`.
+    In a space they are whole levels, so there may be more or fewer than `wanted`.
     """
-    goal, seen = walker.goal, set()
+    goals, seen, space = walker.goals, set(), walker.domain.space
     states, distances, onward = list[list[int]](), list[float](), list[int]()
-    frontier = [(0.0, goal.tolist(), -1)]
+    frontier = sorted((0.0, goal, -1) for goal in goals.tolist())
     while frontier and len(states) < wanted:
         distance, start = frontier[0][0], len(states)
-        room = math.inf if walker.domain.space else wanted
+        room = math.inf if space else wanted
         while frontier and frontier[0][0] == distance and len(states) < room:
             _, state, successor = heapq.heappop(frontier)
             if tuple(state) not in seen:
@@ -127,14 +128,16 @@ def near_goal(walker: Walker, number: int | None, wanted: int) -> Subgraph:
                 states.append(state)
                 distances.append(distance)
                 onward.append(successor)
+        if space and (len(states) - start) * len(space.moves) > _MOST_OVERSHOOT * wanted:
+            break
         if walker.domain.reversible and start < len(states) < wanted:
-            level = np.array(states[start:], goal.dtype)
+            level = np.array(states[start:], goals.dtype)
             origins, _, parents, costs = walker.arcs(level, backward=True)
             for entry in zip(
                 (distance + costs).tolist(), parents.tolist(), start + origins, strict=True
             ):
                 heapq.heappush(frontier, entry)
-    rows = np.array(states, goal.dtype)
+    rows = np.array(states, goals.dtype)
 
     def example(index: int) -> Example:
         route = [index]

@@ -22,7 +22,7 @@ from pipeline.checks import predictions
 from pipeline.checks.depths import depth_width
 from pipeline.checks.distances import MOST_STATES
 from pipeline.datasets.producer import domain_of
-from pipeline.datasets.sources import space_of
+from pipeline.datasets.sources import size_of
 from pipeline.errors import InputError
 from pipeline.files.reading import Reading
 from pipeline.jobs import queueing
@@ -92,7 +92,7 @@ def check_dataset(settings: Settings, name: str, request: CheckRequest) -> Submi
 
 
 def check_space(settings: Settings, domain: Domain, request: CheckRequest) -> Submitted:
-    if (size := space_of(domain, "--all").size) > MOST_STATES:
+    if (size := size_of(domain, "--all")) > MOST_STATES:
         raise InputError(
             f"--all takes puzzles of up to {MOST_STATES:,} states; for {domain.puzzle}, label a "
             "sample and check that"
@@ -212,5 +212,5 @@ def _spans(domain: Domain, check: Check) -> Iterator[Span]:
 
 
 def memory_of(domain: Domain, check: Check) -> int:
-    distances = check.size if check.dataset_id is None else 0
+    distances = domain.space.rank_count if domain.space and check.dataset_id is None else 0
     return capacity.solving_memory(stored_tables(domain, check.patterns).own) + distances

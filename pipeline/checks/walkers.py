@@ -28,9 +28,9 @@ class Walker:
         self.domain, self.instance = domain, domain.instance(state)
 
     @property
-    def goal(self) -> Array:
+    def goals(self) -> Array:
         assert self.instance.goal is not None
-        return self.instance.goal
+        return np.array([self.instance.goal, *self.instance.other_goals()])
 
     def starts(self, texts: Sequence[str]) -> Array:
         return self.instance.start[None]
@@ -93,8 +93,8 @@ class SpaceWalker(Walker):
         self._space = space
 
     @property
-    def goal(self) -> Array:
-        return self._space.goal
+    def goals(self) -> Array:
+        return self._space.goals
 
     def starts(self, texts: Sequence[str]) -> Array:
         return self._space.read(texts)
@@ -103,11 +103,11 @@ class SpaceWalker(Walker):
         return self._space.write(states)
 
     def are_goals(self, states: Array) -> Array:
-        row = f"V{len(self.goal)}"
-        return np.asarray(np.ascontiguousarray(states).view(row).ravel() == self.goal.view(row))
+        return self._space.are_goals(states)
 
     def arcs(self, states: Array, *, backward: bool = False) -> Arcs:
-        origins, moves, targets = self._space.successors(states)
+        neighbours = self._space.predecessors if backward else self._space.successors
+        origins, moves, targets = neighbours(states)
         return Arcs(origins, moves, targets, np.ones(len(moves)))
 
     def along(self, starts: Array, solutions: Sequence[str]) -> tuple[Array, Array, Array]:

@@ -99,7 +99,7 @@ class Zones:
     def _settle_successors(self, own: Subgraph, origins: Sequence[int]) -> None:
         """Those of every state in a small space, and otherwise those of `origins`."""
         space = self._domain.space
-        if space and space.size <= QUICK_STATES:
+        if space and space.size and space.size <= QUICK_STATES:
             distances = distances_for(self._context, self._domain, self._stop)
             own.settle(slice(own.size, None), distances[space.ranks(own.states[own.size :])])
             return

@@ -35,6 +35,7 @@ VIOLATION_FOUND = 1
 )
 @problem_option("puzzle")
 @problem_option("goal")
+@problem_option("metric")
 @click.option("--all", "everything", is_flag=True, help="Every state of --puzzle, with no dataset.")
 @options.groups
 @click.option(
@@ -55,6 +56,7 @@ def check(
     heuristics: tuple[str, ...],
     puzzle: str | None,
     goal: str | None,
+    metric: str | None,
     everything: bool,
     groups: tuple[str, ...],
     paths: int | None,
@@ -69,8 +71,9 @@ def check(
     The exit status is 1 if there is a violation. Results are stored under the views `estimates`,
     `verdicts` and `dominance`.
     """
-    if (puzzle or goal or everything) if name is not None else not (puzzle and everything):
-        raise InputError("give either a dataset's name, or --puzzle RxC with --all")
+    problem = ProblemOptions(puzzle, goal, metric)
+    if (problem.given or everything) if name is not None else not (puzzle and everything):
+        raise InputError("give either a dataset's name, or --puzzle with --all")
 
     from pipeline.checks.submit import CheckRequest, check_dataset, check_space
     from pipeline.cli import running
@@ -82,7 +85,7 @@ def check(
         if name is not None:
             submitted = check_dataset(settings, name, request)
         else:
-            submitted = check_space(settings, make_domain(ProblemOptions(puzzle, goal)), request)
+            submitted = check_space(settings, make_domain(problem), request)
     say_what_was_read(reading)
     if submitted.was_stored:
         say("This answer was stored by an earlier check; --fresh computes it again.")

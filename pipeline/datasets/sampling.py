@@ -138,7 +138,7 @@ def _walks(asked: Sampling, domain: Domain, allowed: Filter) -> Drawn:
 def _excluding(plain: Source, allowed: Filter) -> Iterator[NewInstance]:
     """A sample goes on along its sequence until it is full."""
     domain = plain.domain
-    draws = domain.space.size if domain.space else _MOST_DRAWS_A_ROW * plain.size
+    draws = (domain.space and domain.size) or _MOST_DRAWS_A_ROW * plain.size
     entries = _stream(lambda start, stop: map(NewInstance, plain.columns(start, stop)[0]), draws)
     return islice(allowed(entries), plain.size)
 

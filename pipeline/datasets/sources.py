@@ -44,29 +44,38 @@ def space_of(domain: Domain, option: str) -> Space:
     return domain.space
 
 
+def size_of(domain: Domain, option: str) -> int:
+    if (size := space_of(domain, option).size) is None:
+        raise InputError(
+            f"{option} needs the number of states, and the identical pieces or ignored twists of "
+            f"{domain.puzzle} put that out of reach; label a sample"
+        )
+    return size
+
+
 def require_storable(size: int) -> None:
     if size > MOST_INSTANCES:
         raise InputError(f"a dataset holds at most {MOST_INSTANCES:,} instances, not {size:,}")
 
 
 def every_state(domain: Domain) -> Source:
-    space = space_of(domain, "--all")
-    if space.size > MOST_INSTANCES:
+    space, size = space_of(domain, "--all"), size_of(domain, "--all")
+    if size > MOST_INSTANCES:
         raise InputError(
-            f"the {domain.puzzle} puzzle has {space.size:,} states, and a dataset holds at most "
+            f"the {domain.puzzle} puzzle has {size:,} states, and a dataset holds at most "
             f"{MOST_INSTANCES:,}; use --sample"
         )
 
     def columns(start: int, stop: int) -> Columns:
         return _bare(space.write(space.numbered(start, stop)))
 
-    return Source(domain, "all", space.size, columns)
+    return Source(domain, "all", size, columns)
 
 
 def sample(domain: Domain, size: int, seed: int) -> Source:
-    if domain.space and size > domain.space.size:
+    if domain.space and size > (domain.size or size):
         raise InputError(
-            f"the {domain.puzzle} puzzle has only {domain.space.size:,} states, so {size:,} "
+            f"the {domain.puzzle} puzzle has only {domain.size:,} states, so {size:,} "
             "would repeat; use --all"
         )
     require_storable(size)

@@ -1,4 +1,4 @@
-"""States at the ends of random walks from the goal."""
+"""States at the ends of random walks back from the goal."""
 
 import numpy as np
 
@@ -17,16 +17,17 @@ def walk_states(
     place_key, length_key, *step_keys = keys_of(f"walk {seed}", 2 + lengths[-1])
     walks = scramble(np.arange(start, stop, dtype=np.uint64) + place_key)
     drawn = lengths.start + _below(len(lengths), walks + length_key)
-    states = np.tile(space.goal, (len(walks), 1))
+    states = space.goals[_below(len(space.goals), walks + keys_of(f"goal {seed}", 1))]
     moves = np.zeros(len(walks), np.int64)
     ends = states.copy()
     for step, key in enumerate(step_keys):
-        allowed = space.legal(states)
+        allowed = space.reverse.legal(states)
         if step and not backtracks:  # except out of a dead end
-            allowed[np.arange(len(walks)), space.opposites[moves]] = allowed.sum(axis=1) == 1
+            rows = np.flatnonzero((space.opposites[moves] >= 0) & (allowed.sum(axis=1) > 1))
+            allowed[rows, space.opposites[moves[rows]]] = False
         counted = allowed.cumsum(axis=1)
         moves = (counted > _below(counted[:, -1], walks + key)[:, None]).argmax(axis=1)
-        states = space.play(states, moves)
+        states = space.reverse.play(states, moves)
         ends[drawn == step + 1] = states[drawn == step + 1]
     return ends, drawn
 

@@ -173,7 +173,7 @@ class UserCode:
         estimates = Estimates(self.domain, [leaf], None, self.plugins)
         states = [label.state for label in self._labels]
         if space := self.domain.space:
-            states = self.domain.sample(_TRIAL_SEED, 0, min(_TRIALS, space.size))
+            states = self.domain.sample(_TRIAL_SEED, 0, min(_TRIALS, space.size or _TRIALS))
 
         def values() -> list[float]:
             if space:

@@ -26,7 +26,7 @@ def table_histograms(report: Report, folder: TableFolder) -> list[Histogram]:
     if not (described and (space := report.domain.space)):
         return []
     databases, found = report.domain.pattern_databases(), []
-    states = space.sample(0, 0, min(STATES, space.size))
+    states = space.sample(0, 0, min(STATES, space.size or STATES))
     for group in described.split():
         [table] = (alone := databases.named([group], completed=False)).own
         with suppress(DamagedFileError):

@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
@@ -70,6 +70,10 @@ class Instance(ABC):
         """The problem with every move reversed, where the domain is `reversible`."""
         return self.problem
 
+    def other_goals(self) -> Iterable[Array]:
+        """Those besides `goal`, where the domain is `reversible`."""
+        return ()
+
     def limit_memory(self, max_bytes: int) -> None:
         """Raise MemoryError past this, if the problem keeps states of its own."""
         return
@@ -124,7 +128,7 @@ class Domain(ABC):
     moves: ClassVar[Moves] = Moves()
     maximises: ClassVar[bool] = False
     reversible: ClassVar[bool] = False
-    """Whether there is a single goal to search back from."""
+    """Whether the goals are known, and can be searched back from."""
     has_neighbourhood: ClassVar[bool] = False
     own_algorithms: ClassVar[tuple[str, ...]] = ()
     """Those that suit no other domain."""

@@ -135,8 +135,9 @@ class Bidirectional(Engine):
 
     def search(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> int:
         assert instance.goal is not None
-        forward = Side(instance.problem, instance.start, *self.ahead)
-        backward = Side(instance.backward(), instance.goal, *self.behind)
+        forward = Side(instance.problem, np.array([instance.start]), *self.ahead)
+        goals = np.array([instance.goal, *instance.other_goals()])
+        backward = Side(instance.backward(), goals, *self.behind)
         return self._run(bidirectional, forward, backward, instance.start.copy(), self.path, meter)
 
     def held(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> list[TraceNode]:

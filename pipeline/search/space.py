@@ -18,8 +18,9 @@ from pipeline.search.draws import fingerprints
 from pipeline.search.problem import ILLEGAL, Problem
 
 _SPELLED = np.array([f" {value}" for value in range(256)], "S4")
-_LARGEST_EXPANDED_BYTES = 16_000_000
+_MOST_PARENT_BYTES = 64_000_000
 """Fixed, and not a share of this host's memory, so that a sample is the same everywhere."""
+_DEEPEST = 10_000
 
 
 class Edges(NamedTuple):
@@ -41,7 +42,9 @@ class Paths(NamedTuple):
 
 
 class Space:
-    """Its states share one goal. Every move costs 1, and has an opposite that undoes it.
+    """Its states share their goals, and every move costs 1.
+
+    `opposites` has the move that undoes each move, or -1. With any -1, `reverse` must be overridden.
 
     The methods here work for any space that is small enough to list. A larger one overrides those
     that use `_listing`, and any of the others that it can do faster.
@@ -57,12 +60,20 @@ class Space:
     """Every number in a state is below this."""
     block_size = 200_000
     """A check of the whole space takes this many states at a time."""
+    _listed_bytes = _MOST_PARENT_BYTES
 
     def __init__(
         self, problem: Problem, goal: Sequence[int], moves: Sequence[str], opposites: Sequence[int]
     ) -> None:
         self.problem, self.goal = problem, np.array(goal, np.uint8)
         self.moves, self.opposites = moves, np.array(opposites)
+        self.goals: States = self.goal[None]
+        """`goal` first."""
+
+    @property
+    def reverse(self) -> "Space":
+        """A space whose moves lead to this one's predecessors."""
+        return self
 
     def write(self, states: States) -> list[str]:
         """Each number is spelled in a word of four bytes, whose padding is then dropped."""
@@ -102,6 +113,12 @@ class Space:
         origins, moves = np.nonzero(self.legal(states))
         return origins, moves, self.play(states[origins], moves)
 
+    def predecessors(self, states: States) -> tuple[Array, Array, States]:
+        return self.reverse.successors(states)
+
+    def are_goals(self, states: States) -> Array:
+        return _contains(np.sort(_as_bytes(self.goals)), _as_bytes(states))
+
     def images(self, states: States) -> Iterator[States]:
         """`states` under each symmetry that keeps distances, the identity among them."""
         yield states
@@ -118,28 +135,33 @@ class Space:
             along[rows + 1] = self.play(along[rows], moves[rows])
         return Paths(origins, np.arange(len(origins)) - firsts[origins], along, moves)
 
-    def layers(self) -> Iterator[States]:
+    def layers(self, most_bytes: int = _MOST_PARENT_BYTES) -> Iterator[States]:
         """The states at each distance, from 0, for as deep as memory allows.
 
         They end with an empty layer if the space is exhausted, and otherwise with one that is too
-        large to expand.
+        large or too deep to expand.
         """
-        layer, previous = self.goal[None], self._keys(self.goal[None])
-        while True:
+        layer = self.goals[np.argsort(self._keys(self.goals))]
+        earlier = self._keys(layer)
+        for _ in range(_DEEPEST + 1):
             yield layer
-            if not 0 < layer.nbytes <= _LARGEST_EXPANDED_BYTES:
+            if not 0 < layer.nbytes * len(self.moves) <= most_bytes:
                 return
-            children, current = self.successors(layer)[2], self._keys(layer)
-            keys, firsts = np.unique(self._keys(children), return_index=True)
-            is_old = _contains(previous, keys) | _contains(current, keys)
-            previous, layer = current, children[firsts[~is_old]]
+            parents, current = self.predecessors(layer)[2], self._keys(layer)
+            keys, firsts = np.unique(self._keys(parents), return_index=True)
+            layer = parents[firsts[~(_contains(earlier, keys) | _contains(current, keys))]]
+            # Only a one-way move can lead back past the last layer.
+            if (self.opposites < 0).any():
+                current = np.insert(earlier, np.searchsorted(earlier, current), current)
+            earlier = current
 
     @property
-    def size(self) -> int:
-        """How many states can reach the goal."""
+    def size(self) -> int | None:
+        """How many states can reach a goal, or None if that is out of reach."""
         return len(self._listing[0])
 
     def solvable(self, states: States) -> Array:
+        """False only where it is certain that no goal can be reached."""
         return _contains(self._keys(self._listing[0]), self._keys(states))
 
     def numbered(self, start: int, stop: int) -> States:
@@ -152,11 +174,15 @@ class Space:
         return states[np.argsort(fingerprints(states, f"sample {seed}"))[start:stop]]
 
     def ranks(self, states: States) -> Array:
-        """A number below `size` for each solvable state."""
+        """A number below `rank_count` for each solvable state, and never the same for two."""
         return np.searchsorted(self._keys(self._listing[0]), self._keys(states))
 
+    @property
+    def rank_count(self) -> int:
+        return self.size or 0
+
     def distances(self, stop: StopFlag) -> Array:
-        """A byte for each rank."""
+        """For each rank. Each is a byte, unless the space is small and very deep."""
         return self._listing[1]
 
     def block(self, start: int, stop: int) -> tuple[States, Edges]:
@@ -176,11 +202,12 @@ class Space:
     @cached_property
     def _listing(self) -> tuple[States, Array]:
         """Every solvable state in ascending order, and its distance."""
-        layers = list(self.layers())
-        if len(layers[-1]) or len(layers) > 256:
+        layers = list(self.layers(self._listed_bytes))
+        if len(layers[-1]):
             raise InputError("this puzzle has too many states to list")
         states = np.concatenate(layers)
-        distances = np.repeat(np.arange(len(layers), dtype=np.uint8), list(map(len, layers)))
+        depths = np.arange(len(layers), dtype=np.min_scalar_type(len(layers)))
+        distances = np.repeat(depths, list(map(len, layers)))
         order = np.argsort(self._keys(states))
         return states[order], distances[order]
 
@@ -188,9 +215,13 @@ class Space:
         """One value for each state, and never the same for two. Words sort faster than bytes."""
         width = len(self.goal)
         if self.values**width > 2**64:
-            return np.ascontiguousarray(states).view(f"V{width}").ravel()
+            return _as_bytes(states)
         places = np.uint64(self.values) ** np.arange(width, dtype=np.uint64)[::-1]
         return np.asarray(np.einsum("bc,c->b", states, places, dtype=np.uint64))
+
+
+def _as_bytes(states: States) -> Array:
+    return np.ascontiguousarray(states).view(f"V{states.shape[1]}").ravel()
 
 
 def _contains(ascending: Array, keys: Array) -> Array:

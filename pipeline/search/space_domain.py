@@ -11,7 +11,7 @@ from pipeline.search.arrays import Array
 from pipeline.search.domain import Domain, Instance
 from pipeline.search.domains.options import ProblemOptions
 from pipeline.search.plugins import Plugins
-from pipeline.search.problem import ILLEGAL, Heuristic, Zero
+from pipeline.search.problem import ILLEGAL, Heuristic, Problem, Zero
 from pipeline.search.space import Space
 
 
@@ -48,7 +48,7 @@ class SpaceDomain(Domain):
         return self.space.write(self.space.goal[None])[0]
 
     @property
-    def size(self) -> int:
+    def size(self) -> int | None:
         return self.space.size
 
     @property
@@ -84,6 +84,12 @@ class SpaceInstance(Instance):
 
     def heuristic(self, name: str) -> Heuristic:
         return self._domain.estimators[name]
+
+    def backward(self) -> Problem:
+        return self._space.reverse.problem
+
+    def other_goals(self) -> Array:
+        return self._space.goals[1:]
 
     def describe(self, state: Array) -> str:
         return self._space.write(state[None, : len(self._space.goal)])[0]

@@ -15,6 +15,7 @@ from pipeline.search.algorithms.nodes import (
     find,
     hash_of,
     move_between,
+    reach,
     set_root,
     successor,
     write_path,
@@ -22,24 +23,22 @@ from pipeline.search.algorithms.nodes import (
 from pipeline.search.algorithms.status import COST, EXHAUSTED, FOUND, HALTED
 from pipeline.search.arrays import Array
 from pipeline.search.compiled import inlined
-from pipeline.search.problem import ILLEGAL, Problem, copy, same
+from pipeline.search.problem import ILLEGAL, Problem, copy
 
 
 class Side(NamedTuple):
     problem: Problem
-    root: Array
+    roots: Array
     nodes: Nodes
     frontier: Frontier
 
 
 def bidirectional(forward: Side, backward: Side, meeting: Array, path: Array, meter: Meter) -> int:
-    for side in (forward, backward):
-        set_root(side.nodes, side.root)
-        side.frontier.size[0] = 0
-        push(side.frontier, 0.0, 0.0, 0, meter)
-    count_open(meter)
-    copy(forward.root, meeting)
-    meter.cost = 0.0 if same(forward.root, backward.root) else math.inf
+    meter.frontier = 0
+    if not (_plant(forward, meter) and _plant(backward, meter)):
+        return HALTED
+    copy(forward.roots[0], meeting)
+    meter.cost = math.inf if find(backward.nodes, meeting, hash_of(meeting)) == NO_NODE else 0.0
 
     while True:
         ahead, behind = _least_g(forward), _least_g(backward)
@@ -59,11 +58,25 @@ def bidirectional(forward: Side, backward: Side, meeting: Array, path: Array, me
     node = find(forward.nodes, meeting, hashed)
     meter.length = write_path(forward.problem, forward.nodes, node, path)
     node = find(backward.nodes, meeting, hashed)
-    while node:
+    while backward.nodes.parent[node] != NO_NODE:
         onward = int(backward.nodes.parent[node])
         path[meter.length] = move_between(forward.problem, backward.nodes, node, onward)
         meter.length, node = meter.length + 1, onward
     return FOUND
+
+
+@inlined
+def _plant(side: Side, meter: Meter) -> bool:
+    """Start the side afresh, with its roots open. Returns False if the search must halt."""
+    set_root(side.nodes, side.roots[0])
+    side.frontier.size[0] = 0
+    for root in range(len(side.roots)):
+        node = reach(side.nodes, side.roots[root], meter)
+        if node == NO_NODE or not push(side.frontier, 0.0, 0.0, node, meter):
+            return False
+        side.nodes.g[node] = side.nodes.h[node] = 0.0
+        count_open(meter)
+    return True
 
 
 @inlined

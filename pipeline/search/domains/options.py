@@ -23,9 +23,18 @@ def _option(description: str, default: Any = None, **details: Any) -> Any:
 class ProblemOptions:
     """Each is named as on the command line."""
 
-    puzzle: str | None = _option("Rows by columns.", metavar="RxC")
-    goal: str | None = _option("blank-last (default), blank-first, spiral or a board.", metavar="G")
-    domain: str | None = _option("tiles, grid, graph, knapsack, tsp or FILE.py:CLASS.", metavar="D")
+    puzzle: str | None = _option(
+        "RxC tiles, pancake-N, burnt-pancake-N, topspin-N-K, hanoi-N, cube2, FILE.json or FILE.tws.",
+        metavar="P",
+    )
+    goal: str | None = _option(
+        "Of tiles: blank-last (default), blank-first, spiral or a board. Of TopSpin: any-rotation.",
+        metavar="G",
+    )
+    metric: str | None = _option(
+        "Of a cube or a .tws file. Default: half-turn", type=("half-turn", "quarter-turn")
+    )
+    domain: str | None = _option("grid, graph, knapsack, tsp or FILE.py:CLASS. --puzzle implies tiles, permutation or hanoi.", metavar="D")
     map: Path | None = _option("A grid: MovingAI .map, rows of 0 and 1, or a maze.", type=Path)
     connectivity: int | None = _option("Of a grid.", type=(4, 8))
     graph: Path | None = _option("A graph: edge list, matrix or DIMACS .gr.", type=Path)

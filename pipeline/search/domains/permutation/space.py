@@ -1,0 +1,108 @@
+"""A permutation puzzle's states as a space."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from pipeline.search.arrays import Array, States
+from pipeline.search.domains.permutation.group import SOLVABLE, UNDECIDED, UNSOLVABLE, Group, group_of
+from pipeline.search.domains.permutation.notation import Notation
+from pipeline.search.domains.permutation.problem import problem_of
+from pipeline.search.domains.permutation.sampling import Shuffle, digits_of
+from pipeline.search.domains.permutation.symmetries import Symmetries, symmetries_of
+from pipeline.search.space import Space
+
+_BLOCK_BYTES = 16_000_000
+_SMALL = 200_000
+"""So many states are listed in a moment."""
+
+
+class PermutationSpace(Space):
+    def __init__(self, notation: Notation) -> None:
+        self._notation, self._definition = notation, (definition := notation.definition)
+        names, problem = [move.name for move in definition.moves], problem_of(definition)
+        super().__init__(problem, definition.goal, names, definition.opposites)
+        self._reverse = Space(problem.reversed(), definition.goal, names, definition.opposites)
+        self.goals = definition.goals
+        self.values = int(((self.goal // definition.twists_at + 1) * definition.twists_at).max())
+        self.block_size = max(_BLOCK_BYTES // (len(names) * len(self.goal)), 1)
+        self._shuffles: dict[int, Shuffle] = {}
+
+    @property
+    def reverse(self) -> Space:
+        return self._reverse
+
+    def write(self, states: States) -> list[str]:
+        return self._notation.write(states)
+
+    def read(self, texts: Sequence[str]) -> States:
+        return self._notation.read(texts)
+
+    def legal(self, states: States) -> Array:
+        return np.ones((len(states), len(self.moves)), np.bool_)
+
+    def images(self, states: States) -> Iterator[States]:
+        """With those of the inverse, where a solution played backward solves that."""
+        is_invertible = self._definition.are_pieces_distinct and self.opposites.min() >= 0
+        for each in [states, self._inverses(states)] if is_invertible else [states]:
+            for symmetry in range(len(self._symmetries.sources)):
+                yield self._symmetries.image(each, symmetry)
+
+    @property
+    def group_order(self) -> int:
+        """Of the group that the moves and any free moves generate. No fewer than the states."""
+        return self._group.order
+
+    @cached_property
+    def size(self) -> int | None:
+        if self._group.size:
+            return self._group.size
+        count = 0
+        for layer in self.layers():
+            if not len(layer):
+                return count
+            if (count := count + len(layer)) > _SMALL:
+                break
+        return None
+
+    def solvable(self, states: States) -> Array:
+        return np.asarray(self.decide(states) != UNSOLVABLE)
+
+    def decide(self, states: States) -> Array:
+        """UNSOLVABLE, SOLVABLE or UNDECIDED, for each."""
+        answers = self._group.decide(states)
+        if (is_open := answers == UNDECIDED).any() and self.size and self.size <= _SMALL:
+            answers[is_open] = np.where(super().solvable(states[is_open]), SOLVABLE, UNSOLVABLE)
+        return answers
+
+    def numbered(self, start: int, stop: int) -> States:
+        group = self._group
+        if group.size == group.order:
+            return group.states(digits_of(np.arange(start, min(stop, group.order)), group.radices))
+        return super().numbered(start, stop)
+
+    def sample(self, seed: int, start: int, stop: int) -> States:
+        if seed not in self._shuffles:
+            self._shuffles = {seed: Shuffle(self._group, seed)}
+        return self._shuffles[seed].states(start, min(stop, self.size or stop))
+
+    @cached_property
+    def _group(self) -> Group:
+        return group_of(self._definition)
+
+    @cached_property
+    def _symmetries(self) -> Symmetries:
+        return symmetries_of(self._definition)
+
+    def _inverses(self, states: States) -> States:
+        """What the goal becomes under the moves that solve each state."""
+        twists_at, set_at = self._definition.twists_at, self._definition.set_at
+        goal_kinds, goal_twists = np.divmod(self.goal, twists_at)
+        kinds, twists = np.divmod(states, twists_at)
+        home_of = np.zeros((set_at[-1] + 1, 256), np.int64)
+        home_of[set_at, goal_kinds] = range(len(self.goal))
+        homes, inverses = home_of[set_at, kinds], np.empty_like(states)
+        undone = (goal_twists + goal_twists[homes] - twists) % twists_at
+        np.put_along_axis(inverses, homes, goal_kinds * twists_at + undone, axis=1)
+        return inverses
