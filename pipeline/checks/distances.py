@@ -16,10 +16,15 @@ from pipeline.tables import capacity
 from pipeline.tables.file import write_atomically
 from pipeline.tables.locks import exclusive
 
-QUICK_STATES = 2_000_000
-"""A space of this size is searched in a moment."""
+_QUICK_STATES, _QUICK_BYTES = 2_000_000, 100_000_000
 MOST_STATES = 250_000_000
 """At a byte each, in every process."""
+
+
+def is_quick(space: Space) -> bool:
+    """Whether all of it is searched in a moment."""
+    most = min(_QUICK_STATES, _QUICK_BYTES // (len(space.moves) * len(space.goal)))
+    return space.size is not None and space.size <= most
 
 
 def distances_for(context: Context, domain: Domain, stop: StopFlag) -> Array:
@@ -28,7 +33,7 @@ def distances_for(context: Context, domain: Domain, stop: StopFlag) -> Array:
     space, name = domain.space, f"{domain.name}-{digest_of(domain)[:32]}"
 
     def make() -> Array:
-        if space.rank_count <= QUICK_STATES:
+        if is_quick(space):
             return space.distances(stop)
         capacity.require_memory(space.rank_count, f"the distances of {domain.puzzle}")
         return kept_distances(context.folder.path / f"{name}.distances", space, context.lease, stop)

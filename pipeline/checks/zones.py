@@ -14,7 +14,7 @@ from db import catalog, evidence
 from db.records import Check, Run
 from pipeline.checks import subgraph
 from pipeline.checks.audit import NEAR_GOAL, ON_PATHS, OWN
-from pipeline.checks.distances import QUICK_STATES, distances_for
+from pipeline.checks.distances import distances_for, is_quick
 from pipeline.checks.subgraph import Label, Subgraph
 from pipeline.checks.walkers import SpaceWalker, Walker
 from pipeline.datasets.splits import SPLITS, split_of
@@ -79,7 +79,7 @@ class Zones:
             for row in rows[: max(0, judged + 1 - first)]
             if row.status == "optimal" and row.generated <= _CHEAP_NODES[domain.compiled]
         }
-        for labels in _groups(domain, _labels(domain, rows, runs)):
+        for labels in _groups(domain, _labels(domain, rows, runs), check.paths):
             walker = self._walker(labels[0].state)
             own = subgraph.labelled(walker, labels)
             self._settle_successors(own, [n for n, x in enumerate(labels) if x.number in cheap])
@@ -99,7 +99,7 @@ class Zones:
     def _settle_successors(self, own: Subgraph, origins: Sequence[int]) -> None:
         """Those of every state in a small space, and otherwise those of `origins`."""
         space = self._domain.space
-        if space and space.size and space.size <= QUICK_STATES:
+        if space and is_quick(space):
             distances = distances_for(self._context, self._domain, self._stop)
             own.settle(slice(own.size, None), distances[space.ranks(own.states[own.size :])])
             return
@@ -121,16 +121,19 @@ class Zones:
                 own.settle(index, math.inf if outcome.cost is None else own.sign * outcome.cost)
 
 
-def _groups(domain: Domain, labels: list[Label]) -> list[list[Label]]:
-    """The labels that can be examined together."""
+def _groups(domain: Domain, labels: list[Label], paths: int) -> list[list[Label]]:
+    """The labels that can be examined together, with the paths of the first `paths`."""
     if not (space := domain.space):
         return [[label] for label in labels]
     # An unsolvable state is outside the space, and a table has no entry for it.
     if any(label.reached == math.inf for label in labels):
         solvable = space.solvable(space.read([label.state for label in labels]))
         labels = [label for label, is_solvable in zip(labels, solvable, strict=True) if is_solvable]
-    by_split = ([label for label in labels if label.split == split] for split in SPLITS)
-    return list(filter(None, by_split))
+    groups, states = defaultdict(list), 0.0
+    for label in labels:
+        groups[SPLITS.index(label.split), states // space.block_size].append(label)
+        states += 1 + (label.reached if label.number <= paths and label.solution else 0)
+    return [groups[key] for key in sorted(groups)]
 
 
 def _labels(domain: Domain, rows: Sequence[Run], runs: Sequence[Run]) -> list[Label]:

@@ -173,6 +173,11 @@ class Domain(ABC):
         return domain, (entry for file in files for entry in read_states(file, domain))
 
     @classmethod
+    def as_exported(cls, options: ProblemOptions, puzzle: str, export: Path) -> ProblemOptions:
+        """With those that an export of this domain stands for, by the `puzzle` that it states."""
+        return options
+
+    @classmethod
     def from_settings(cls, settings: dict[str, Any], plugins: Plugins) -> "Domain":
         return cls(**settings)
 

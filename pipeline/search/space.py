@@ -141,15 +141,18 @@ class Space:
         They end with an empty layer if the space is exhausted, and otherwise with one that is too
         large or too deep to expand.
         """
-        layer = self.goals[np.argsort(self._keys(self.goals))]
+        layer = self._unique(self.goals)
         earlier = self._keys(layer)
         for _ in range(_DEEPEST + 1):
             yield layer
             if not 0 < layer.nbytes * len(self.moves) <= most_bytes:
                 return
-            parents, current = self.predecessors(layer)[2], self._keys(layer)
-            keys, firsts = np.unique(self._keys(parents), return_index=True)
-            layer = parents[firsts[~(_contains(earlier, keys) | _contains(current, keys))]]
+            current = self._keys(layer)
+            blocks = np.array_split(layer, 1 + layer.nbytes * len(self.moves) // _MOST_PARENT_BYTES)
+            parents = (
+                self._unique(self.predecessors(each)[2], earlier, current) for each in blocks
+            )
+            layer = self._unique(np.concatenate(list(parents)))
             # Only a one-way move can lead back past the last layer.
             if (self.opposites < 0).any():
                 current = np.insert(earlier, np.searchsorted(earlier, current), current)
@@ -210,6 +213,14 @@ class Space:
         distances = np.repeat(depths, list(map(len, layers)))
         order = np.argsort(self._keys(states))
         return states[order], distances[order]
+
+    def _unique(self, states: States, *known: Array) -> States:
+        """In ascending order, and without those whose keys are `known`."""
+        keys, firsts = np.unique(self._keys(states), return_index=True)
+        is_new = np.ones(len(keys), np.bool_)
+        for ascending in known:
+            is_new &= ~_contains(ascending, keys)
+        return states[firsts[is_new]]
 
     def _keys(self, states: States) -> Array:
         """One value for each state, and never the same for two. Words sort faster than bytes."""

@@ -1,12 +1,16 @@
 """All that a domain with a space has in common with the others that have one."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from pipeline.errors import InputError
+from pipeline.files.new_instance import NewInstance
+from pipeline.files.reading import InputFile
 from pipeline.search.arrays import Array
 from pipeline.search.domain import Domain, Instance
 from pipeline.search.domains.options import ProblemOptions
@@ -38,6 +42,53 @@ class SpaceDomain(Domain):
         if not cls.is_implied(options):
             raise InputError(f"give a --puzzle of the domain {cls.name}")
         return cls(str(options.puzzle))
+
+    @classmethod
+    def as_exported(cls, options: ProblemOptions, puzzle: str, export: Path) -> ProblemOptions:
+        return replace(options, puzzle=puzzle)
+
+    @classmethod
+    def typed(cls, options: ProblemOptions, text: str, plugins: Plugins) -> tuple[Domain, str]:
+        domain = cls.make(options, 0, plugins)
+        domain.require_decided(state := domain.parse_state(text), text)
+        return domain, state
+
+    @classmethod
+    def read(
+        cls, options: ProblemOptions, paths: Sequence[Path], plugins: Plugins
+    ) -> tuple[Domain, Iterator[NewInstance]]:
+        domain = cls.make(options, 0, plugins)
+        files = (InputFile(path, options.reading) for path in paths)
+        return domain, (entry for file in files for entry in domain._entries(file))
+
+    def require_decided(self, state: str, typed: str) -> None:
+        """Refuse a user's state if a search of it might never end."""
+
+    def state_column(self) -> Any:
+        from pipeline.files.columns import Role
+        from pipeline.files.instances import parses
+
+        return Role(
+            "state",
+            ["state", "board", "stack|ring|cube|facelets|position", "scramble"],
+            lambda text: parses(self, text),
+        )
+
+    def _entries(self, file: InputFile) -> Iterator[NewInstance]:
+        from pipeline.files import instances
+        from pipeline.files.detection import table_if_any
+
+        roles = self.state_column(), instances.EXPECTED, instances.ID, instances.PUZZLE
+        table = table_if_any(file, roles)
+        for record in (
+            instances.table_records(table) if table else instances.line_records(file, self)
+        ):
+            [entry] = instances.entries_of(file, [record], self)
+            try:
+                self.require_decided(entry.state, record.state)
+            except InputError as error:
+                raise record.fault(file, error) from None
+            yield entry
 
     @property
     def puzzle(self) -> str:

@@ -34,7 +34,10 @@ class ProblemOptions:
     metric: str | None = _option(
         "Of a cube or a .tws file. Default: half-turn", type=("half-turn", "quarter-turn")
     )
-    domain: str | None = _option("grid, graph, knapsack, tsp or FILE.py:CLASS. --puzzle implies tiles, permutation or hanoi.", metavar="D")
+    domain: str | None = _option(
+        "grid, graph, knapsack, tsp or FILE.py:CLASS. --puzzle implies tiles, permutation or hanoi.",
+        metavar="D",
+    )
     map: Path | None = _option("A grid: MovingAI .map, rows of 0 and 1, or a maze.", type=Path)
     connectivity: int | None = _option("Of a grid.", type=(4, 8))
     graph: Path | None = _option("A graph: edge list, matrix or DIMACS .gr.", type=Path)

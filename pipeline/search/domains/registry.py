@@ -4,11 +4,12 @@ import importlib
 import json
 import pkgutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pipeline.errors import InputError
 from pipeline.files.new_instance import NewInstance
+from pipeline.files.reading import InputFile
 from pipeline.files.streams import as_files
 from pipeline.search import domains
 from pipeline.search.domain import Domain
@@ -57,6 +58,8 @@ def read_instances(
         options.reading.require_hints_used()
 
     with as_files(paths) as copies:
+        if options.given <= {"goal", "metric"}:
+            options = _as_exported(options, copies[0])
         domain, entries = _kind(options).read(options, copies, plugins)
         yield domain, then_check_hints(entries)
 
@@ -72,6 +75,22 @@ def tables_named(names: Sequence[str]) -> tuple[TableSpec, ...]:
     if len(found := tuple(filter(None, map(table_named, names)))) < len(names):
         raise ValueError(f"not all of these are tables: {' '.join(names)}")
     return found
+
+
+def _as_exported(options: ProblemOptions, path: Path) -> ProblemOptions:
+    """An export states its domain and its puzzle. The default domain reads those for itself."""
+    from pipeline.files.columns import Role
+    from pipeline.files.detection import table_if_any
+    from pipeline.files.instances import PUZZLE
+
+    row = {}
+    with suppress(InputError):  # it is no export, and its reader will say what else is wrong
+        table = table_if_any(InputFile(path), [Role("domain", ["domain"]), PUZZLE])
+        row = next((first for _, first in table.rows()), {}) if table else {}
+    name, puzzle = str(row.get("domain")), str(row.get("puzzle") or "")
+    if name == _DEFAULT or name not in kinds():
+        return options
+    return kinds()[name].as_exported(options, puzzle, path)
 
 
 def _kind(options: ProblemOptions) -> type[Domain]:

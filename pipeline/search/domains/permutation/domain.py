@@ -1,19 +1,27 @@
 """Permutation puzzles as a domain."""
 
+import os
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 from typing import Any, Self
 
 from pipeline.errors import InputError
 from pipeline.search.domains.options import ProblemOptions
+from pipeline.search.domains.permutation.definition import QUARTER_TURN
+from pipeline.search.domains.permutation.group import UNDECIDED
 from pipeline.search.domains.permutation.puzzles import (
+    ANY_ROTATION,
     Puzzle,
     is_puzzle,
     puzzle_from_settings,
     puzzle_named,
 )
+from pipeline.search.domains.permutation.scrambles import as_one_move
 from pipeline.search.domains.permutation.space import PermutationSpace
 from pipeline.search.plugins import Plugins
 from pipeline.search.space_domain import SpaceDomain
-from pipeline.text import plural
+from pipeline.text import plural, shortened
 
 
 class PermutationDomain(SpaceDomain):
@@ -38,6 +46,22 @@ class PermutationDomain(SpaceDomain):
         return cls(puzzle_named(options.puzzle, options.goal, options.metric))
 
     @classmethod
+    def as_exported(cls, options: ProblemOptions, puzzle: str, export: Path) -> ProblemOptions:
+        """A definition's file is sought beside the export, and here. Its digest must then fit."""
+        for option, variant in (("goal", ANY_ROTATION), ("metric", QUARTER_TURN)):
+            if puzzle.endswith(f"+{variant}"):
+                puzzle = puzzle.removesuffix(f"+{variant}")
+                options = replace(options, **{option: getattr(options, option) or variant})
+        if name := Path(puzzle.rpartition("@")[0]).name:
+            found = [path for path in (export.parent / name, Path(name)) if os.path.isfile(path)]
+            if not found:
+                raise InputError(
+                    f"{export} is for {shortened(name, 80)}; give that file as --puzzle"
+                )
+            puzzle = str(found[0])
+        return replace(options, puzzle=puzzle)
+
+    @classmethod
     def from_settings(cls, settings: dict[str, Any], plugins: Plugins) -> Self:
         return cls(puzzle_from_settings(settings))
 
@@ -50,6 +74,26 @@ class PermutationDomain(SpaceDomain):
 
     def parse_state(self, text: str) -> str:
         return self.space.write(self.notation.parse(text)[None])[0]
+
+    def require_decided(self, state: str, typed: str) -> None:
+        if self.definition.are_pieces_distinct:
+            return
+        if self.space.decide(self.space.read([state]))[0] == UNDECIDED and state != self._after(
+            typed
+        ):
+            raise InputError(
+                f"the identical pieces or ignored twists of {self.puzzle} leave it undecided whether "
+                "this state is solvable, and a search might never end; label samples, walks or "
+                "scrambles, which are solvable by construction"
+            )
+
+    def _after(self, scramble: str) -> str | None:
+        """The goal after a scramble of legal moves, or None if the text is not one."""
+        definition = self.definition
+        with suppress(InputError):
+            move = as_one_move("", scramble, {m.name: m for m in definition.moves}, definition)
+            return self.space.write(definition.play(definition.goals[:1], move))[0]
+        return None
 
     def draw(self, state: str, solution: str | None = None) -> str:
         return self.notation.draw(self.space.read([state])[0])

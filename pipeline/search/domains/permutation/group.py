@@ -59,7 +59,9 @@ class Group:
     def states(self, digits: Array) -> States:
         """The goal after each element. Every solvable state has equally many elements."""
         states = np.tile(self._levels.goal, (len(digits), 1))
-        _spell(self._levels, np.ascontiguousarray(digits, np.int64), states, self._levels.goal.copy())
+        _spell(
+            self._levels, np.ascontiguousarray(digits, np.int64), states, self._levels.goal.copy()
+        )
         return states
 
     def _decide(self, states: States, level: int, budget: int) -> Array:
@@ -124,7 +126,9 @@ def _spell(levels: _Levels, digits: Array, states: States, before: Array) -> Non
         for level in range(digits.shape[1]):
             if digits[row, level]:
                 copy(states[row], before)
-                _apply(levels, level, levels.starts[level] + digits[row, level], before, states[row])
+                _apply(
+                    levels, level, levels.starts[level] + digits[row, level], before, states[row]
+                )
 
 
 @kernel
@@ -148,9 +152,9 @@ def _backtrack(levels: _Levels, first: int, budget: int, path: _Path) -> int:
     for _ in range(budget):
         if level == len(levels.alike):
             return SOLVABLE
-        # Of any `alike` elements that lead to a solution, it is enough to try one.
-        path.counts[level] = _list_fitting(levels, level, path) - (levels.alike[level] - 1)
-        while path.counts[level] <= 0:
+        path.counts[level] = _list_fitting(levels, level, path)
+        # Those that lead to a solution come `alike` at a time, so the last few need no trial.
+        while path.counts[level] < levels.alike[level]:
             if level == first:
                 return UNSOLVABLE
             level -= 1
@@ -165,7 +169,7 @@ def _backtrack(levels: _Levels, first: int, budget: int, path: _Path) -> int:
 def _list_fitting(levels: _Levels, level: int, path: _Path) -> int:
     """The level's elements that settle its places as the goal has them. Returns how many."""
     count, state = 0, path.states[level]
-    for element in range(levels.starts[level], levels.starts[level + 1]):
+    for element in range(levels.starts[level + 1] - 1, levels.starts[level] - 1, -1):
         for place in levels.places[levels.settled[level] : levels.settled[level + 1]]:
             if _after(levels, element, state, place) != levels.goal[place]:
                 break

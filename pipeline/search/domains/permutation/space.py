@@ -6,7 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from pipeline.search.arrays import Array, States
-from pipeline.search.domains.permutation.group import SOLVABLE, UNDECIDED, UNSOLVABLE, Group, group_of
+from pipeline.search.domains.permutation.group import (
+    SOLVABLE,
+    UNDECIDED,
+    UNSOLVABLE,
+    Group,
+    group_of,
+)
 from pipeline.search.domains.permutation.notation import Notation
 from pipeline.search.domains.permutation.problem import problem_of
 from pipeline.search.domains.permutation.sampling import Shuffle, digits_of
@@ -19,6 +25,8 @@ _SMALL = 200_000
 
 
 class PermutationSpace(Space):
+    _listed_bytes = 1_000_000_000
+
     def __init__(self, notation: Notation) -> None:
         self._notation, self._definition = notation, (definition := notation.definition)
         names, problem = [move.name for move in definition.moves], problem_of(definition)
