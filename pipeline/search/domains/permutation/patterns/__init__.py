@@ -1,0 +1,1 @@
+"""Pattern databases for any definition."""

@@ -1,0 +1,57 @@
+"""A whole space with a byte for each state: the pattern of all its pieces."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pipeline.errors import InputError
+from pipeline.search.arrays import Array, States
+from pipeline.search.control import StopFlag
+from pipeline.search.domains.permutation.definition import Definition
+from pipeline.search.domains.permutation.patterns.index import entries_of
+from pipeline.search.domains.permutation.patterns.points import Points, points_of
+from pipeline.search.domains.permutation.patterns.sweep import FAR, Sweeps, chunks_of
+
+MOST_ENTRIES = 1_200_000_000
+
+
+class Listing:
+    """Each solvable state has its own index below `entries`. Other indexes are unused."""
+
+    def __init__(self, points: Points) -> None:
+        self._points, self._sweeps = points, Sweeps(points, points.teams)
+        self.entries = self._sweeps.entries
+
+    def indexes(self, states: States) -> Array:
+        return self._sweeps.indexes(self._points.of(states))
+
+    def states(self, indexes: Array) -> States:
+        return self._points.states(self._sweeps.points(indexes))
+
+    def distances(self, stop: StopFlag) -> Array:
+        """FAR at the unused indexes."""
+        list(self._search(table := np.empty(self.entries, np.uint8), stop))
+        return table
+
+    def depth_counts(self, stop: StopFlag) -> Iterator[int]:
+        return self._search(np.empty(self.entries, np.uint8), stop)
+
+    def _search(self, table: Array, stop: StopFlag) -> Iterator[int]:
+        self._sweeps.start(table)
+        for depth in range(FAR):
+            count = 0
+            for chunk in chunks_of(self.entries):
+                stop.raise_if_set()
+                count += self._sweeps.spread(table, depth, chunk)
+            if not count:
+                return
+            yield count
+        raise InputError(
+            f"this puzzle is too deep to list: some states need {FAR - 1} moves or more"
+        )
+
+
+def listing(definition: Definition) -> Listing | None:
+    """None if the space is too large."""
+    points = points_of(definition)
+    return Listing(points) if entries_of(points.teams) <= MOST_ENTRIES else None

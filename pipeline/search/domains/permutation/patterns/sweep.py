@@ -1,0 +1,174 @@
+"""Passes over a pattern's entries in order: breadth-first search, and its verification.
+
+Entries that are close differ only in their last digits, and so do their neighbours under any one
+move. A `Cursor` keeps the partial sums, so that an edge costs a digit or two and seldom a cache miss.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeline.search.arrays import Array
+from pipeline.search.compiled import inlined, kernel
+from pipeline.search.domains.permutation.patterns.index import (
+    Slots,
+    add_piece,
+    add_team,
+    entries_of,
+    lay_team,
+    slots_of,
+)
+from pipeline.search.domains.permutation.patterns.points import Points, Team
+from pipeline.search.intrinsics import unsigned
+
+FAR = 255
+"""The entry of a pattern that needs at least so many moves, or cannot reach the goal."""
+
+_CHUNK = 1 << 21
+
+
+def chunks_of(entries: int) -> list[range]:
+    return [range(start, min(start + _CHUNK, entries)) for start in range(0, entries, _CHUNK)]
+
+
+class Cursor(NamedTuple):
+    """A *view* is the pattern after some move. The last view is the pattern itself."""
+
+    slots: Slots
+    codes: Array
+    """For each slot, point and view."""
+    firsts: Array
+    """The first slot of each digit."""
+    spans: Array
+    """How many entries share the digits before each."""
+    points: Array
+    held: Array
+    indexes: Array
+    """For each digit and view, the sum of the digits before it. The last row has them all."""
+    taken: Array
+
+
+class Sweeps:
+    """Any number of threads may sweep one table."""
+
+    def __init__(self, points: Points, teams: Sequence[Team]) -> None:
+        self.entries, self.slots = int(entries_of(teams)), slots_of(points, teams)
+        self._firsts = np.cumsum([0, *(len(team.pieces) for team in teams[:-1])])
+        self._forward = self._codes(points.after)
+        self._backward = self._codes(np.argsort(points.after))
+        self._still = self._codes(points.after[:0])
+        self.goals = np.unique(self.indexes(points.goals))
+
+    def indexes(self, points: Array) -> Array:
+        found = np.empty(len(points), np.int64)
+        _rank_each(self._cursor(self._still), points, found)
+        return found
+
+    def points(self, indexes: Array) -> Array:
+        """For each slot."""
+        found = np.empty((len(indexes), len(self.slots.pieces)), np.uint16)
+        _lay_each(self._cursor(self._still), np.array(indexes, np.int64), found)
+        return found
+
+    def start(self, table: Array) -> None:
+        table[:] = FAR
+        table[self.goals] = 0
+
+    def spread(self, table: Array, depth: int, chunk: range) -> int:
+        """Mark the predecessors of the chunk's entries at `depth`. Returns how many those are."""
+        return _spread(self._cursor(self._backward), table, depth, chunk.start, chunk.stop)
+
+    def count_wrong(self, table: Array, chunk: range) -> int:
+        """Only the true distances are 0 at the goals, and 1 more than a best successor's elsewhere."""
+        goals = self.goals[(self.goals >= chunk.start) & (self.goals < chunk.stop)]
+        zeros = np.flatnonzero(table[chunk.start : chunk.stop] == 0) + chunk.start
+        wrong = _count_wrong(self._cursor(self._forward), table, chunk.start, chunk.stop)
+        return wrong + len(np.setxor1d(goals, zeros))
+
+    def _codes(self, moves: Array) -> Array:
+        views = np.vstack([moves, np.arange(moves.shape[1])])
+        return np.ascontiguousarray(self.slots.codes[:, views.T])
+
+    def _cursor(self, codes: Array) -> Cursor:
+        spans = np.array([self.entries, *self.slots.units[self._firsts]])
+        indexes, taken = np.zeros((2, len(spans), codes.shape[2]), np.int64)
+        indexes[1:] = self.entries  # which is no entry, so the first visit starts afresh
+        points, held = np.zeros((2, len(codes)), np.int64)
+        return Cursor(self.slots, codes, self._firsts, spans, points, held, indexes, taken)
+
+
+@inlined
+def _visit(cursor: Cursor, index: int) -> None:
+    own, digit = unsigned(cursor.codes.shape[2] - 1), len(cursor.firsts) - 1
+    while unsigned(index - cursor.indexes[unsigned(digit), own]) >= unsigned(cursor.spans[digit]):
+        digit -= 1
+    for changed in range(digit, len(cursor.firsts)):
+        at = unsigned(changed)
+        value = (index - cursor.indexes[at, own]) // cursor.spans[unsigned(changed + 1)]
+        lay_team(cursor.slots, cursor.firsts[at], value, cursor.taken[at, own], cursor.points)
+        _add_digit(cursor, changed)
+
+
+@inlined
+def _add_digit(cursor: Cursor, digit: int) -> None:
+    slots, first = cursor.slots, unsigned(cursor.firsts[unsigned(digit)])
+    copies, twists, unit = slots.copies[first], slots.twists[first], slots.units[first]
+    indexes, taken = cursor.indexes[unsigned(digit)], cursor.taken[unsigned(digit)]
+    sums, now_taken = cursor.indexes[unsigned(digit + 1)], cursor.taken[unsigned(digit + 1)]
+    if copies == 1:
+        codes = cursor.codes[first, unsigned(cursor.points[first])]
+        for view in range(len(codes)):
+            sums[view], now_taken[view] = add_piece(
+                codes[view], unit * twists, indexes[view], taken[view]
+            )
+        return
+    held = cursor.held[:copies]
+    for view in range(len(sums)):
+        for member in range(copies):
+            slot = cursor.firsts[digit] + member
+            held[member] = cursor.codes[slot, cursor.points[slot], view]
+        sums[view], now_taken[view] = add_team(held, twists, unit, indexes[view], taken[view])
+
+
+@kernel
+def _spread(cursor: Cursor, table: Array, depth: int, start: int, stop: int) -> int:
+    count, neighbours = 0, cursor.indexes[-1][:-1]
+    for index in range(start, stop):
+        if table[unsigned(index)] == depth:
+            count += 1
+            _visit(cursor, index)
+            for neighbour in neighbours:
+                # Threads that race here write the same value.
+                table[unsigned(neighbour)] = min(table[unsigned(neighbour)], depth + 1)
+    return count
+
+
+@kernel
+def _count_wrong(cursor: Cursor, table: Array, start: int, stop: int) -> int:
+    wrong, neighbours = 0, cursor.indexes[-1][:-1]
+    for index in range(start, stop):
+        _visit(cursor, index)
+        least, entry = FAR - 1, table[unsigned(index)]
+        for neighbour in neighbours:
+            least = min(least, table[unsigned(neighbour)])
+        wrong += (entry != 0 and entry != least + 1) or cursor.indexes[-1, -1] != index
+    return wrong
+
+
+@kernel
+def _rank_each(cursor: Cursor, points: Array, indexes: Array) -> None:
+    for row in range(len(points)):
+        for slot, piece in enumerate(cursor.slots.pieces):
+            cursor.points[slot] = points[row, piece]
+        for digit in range(len(cursor.firsts)):
+            _add_digit(cursor, digit)
+        indexes[row] = cursor.indexes[-1, -1]
+
+
+@kernel
+def _lay_each(cursor: Cursor, indexes: Array, points: Array) -> None:
+    for row, index in enumerate(indexes):
+        _visit(cursor, index)
+        for slot, point in enumerate(cursor.points):
+            points[row, slot] = point

@@ -1,0 +1,1 @@
+"""The tuned solver for any definition."""
