@@ -53,6 +53,17 @@ def domain_definition(connection: Connection, dataset_id: int) -> str:
     return str(connection.execute(query).scalar_one())
 
 
+def redefine(connection: Connection, dataset: Dataset, definition: str, sha256: str) -> bool:
+    """Returns False, and does nothing, if another command has done so since `dataset` was read."""
+    unchanged = datasets.c.id == dataset.id, datasets.c.world_sha256 == dataset.world_sha256
+    claim = update(datasets).where(*unchanged).values(world_sha256=sha256)
+    if not connection.execute(claim).rowcount:
+        return False
+    own = worlds.c.dataset_id == dataset.id
+    connection.execute(update(worlds).where(own).values(definition=definition))
+    return True
+
+
 def longest_of_first_states(connection: Connection, dataset_id: int) -> int:
     first = instances.c.dataset_id == dataset_id, instances.c.number <= 100
     return connection.scalar(select(func.max(func.length(instances.c.state))).where(*first)) or 1

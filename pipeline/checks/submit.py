@@ -26,6 +26,7 @@ from pipeline.datasets.sources import size_of
 from pipeline.errors import InputError
 from pipeline.files.reading import Reading
 from pipeline.jobs import queueing
+from pipeline.jobs.edits import follow_edits
 from pipeline.jobs.relabelling import require_true_labels
 from pipeline.jobs.submit import STOPPED_STATES, Submission, load_code, require_broker, require_room
 from pipeline.jobs.user_code import UserCode
@@ -77,6 +78,7 @@ class _Subject(NamedTuple):
 
 def check_dataset(settings: Settings, name: str, request: CheckRequest) -> Submitted:
     database = open_database(settings.db)
+    follow_edits(database, name, Plugins(settings.plugins))
     with database.read() as connection:
         dataset = catalog.whole_dataset(connection, name)
         domain = domain_of(connection, dataset.id, Plugins(settings.plugins))
@@ -187,6 +189,8 @@ def renew(connection: Connection, check: Check, code: UserCode) -> bool:
 
 def _covers_space(connection: Connection, dataset: Dataset, domain: Domain) -> bool:
     """A space holds only solvable states, while another domain counts all that it has."""
+    if dataset.source == "all" and not domain.space:
+        return True
     if not domain.size or dataset.size < domain.size:
         return False
     found = evidence.distinct_states(connection, dataset.id, solvable_only=bool(domain.space))

@@ -59,6 +59,8 @@ def scope(audit: Audit) -> list[str]:
     check, noun = audit.check, audit.domain.noun
     whole = ", the complete space" if check.exhaustive else ""
     lines = [f"{plural(audit.states(), noun)} ({check.puzzle}){whole}."]
+    if vouched := audit.domain.vouched:
+        lines.append(f"The labels rest on your word: you vouched for {vouched}.")
     if skipped := check.size - audit.states():
         lines.append(f"Left out as unsolvable: {plural(skipped, noun)}.")
     if check.unsettled:

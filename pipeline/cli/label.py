@@ -106,6 +106,8 @@ def _summarise(database: "Database", name: str, domain: "Domain", seconds: float
     if costs := summary.costs:
         least, most = cost_text(costs.least), cost_text(costs.most)
         show(f"{domain.measure}: {least} to {most}, mean {costs.mean:.2f}")
+    if domain.vouched:
+        show(f"The labels rest on your word: you vouched for {domain.vouched}.")
     if summary.disagreements is not None:
         show(f"expected costs: {plural(summary.disagreements, 'disagreement')}")
     for row in summary.examples:

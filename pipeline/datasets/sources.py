@@ -59,6 +59,8 @@ def require_storable(size: int) -> None:
 
 
 def every_state(domain: Domain) -> Source:
+    if states := domain.every_state():
+        return Source(domain, "all", len(states), lambda start, stop: _bare(states[start:stop]))
     space, size = space_of(domain, "--all"), size_of(domain, "--all")
     if size > MOST_INSTANCES:
         raise InputError(

@@ -3,8 +3,11 @@
 import hashlib
 import json
 import math
-from collections.abc import Sequence
+import secrets
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, field, replace
+
+from pipeline.search.plugins.outline import Outline
 
 _TRIAL_TOLERANCE = 1e-3
 """A model's values differ about this much between one kind of processor and another."""
@@ -24,6 +27,10 @@ class Inputs:
     """When the command loaded the code, by the database's clock."""
     token: str | None = None
     """New whenever a command replaces the inputs, so that workers load the code again."""
+    outline: Outline | None = None
+    """Of a domain's file, by which to know its rules after an edit."""
+    is_outdated: bool = False
+    """Whether some of the results came from a heuristic that has since been edited."""
 
     @property
     def tag(self) -> str | None:
@@ -53,10 +60,21 @@ class Inputs:
         files = {name: self.files.get(name, {}) | other.files.get(name, {}) for name in plugins}
         return replace(self, files=files, blind_spot=self.blind_spot or other.blind_spot)
 
+    def carried_to(
+        self, version: str, outline: Outline | None, edited: Collection[str]
+    ) -> "Inputs":
+        """The same data, as read by another version of a domain's file."""
+        trials = {key: h for key, h in self.trials.items() if key.split()[0] not in edited}
+        files = {version: {name: d for read in self.files.values() for name, d in read.items()}}
+        return replace(
+            self, files=files, trials=trials, outline=outline, token=secrets.token_hex(8)
+        )
+
     def dumps(self) -> str:
         return json.dumps(asdict(self))
 
     @classmethod
     def loads(cls, text: str | None) -> "Inputs":
         """Release 0.1.0 recorded nothing. Its results are good for code that reads nothing."""
-        return cls(**json.loads(text or "{}"))
+        stored = cls(**json.loads(text or "{}"))
+        return replace(stored, outline=stored.outline and Outline(*stored.outline))

@@ -13,6 +13,7 @@ from pipeline.checks.audit import domain_of_check, formulas_of
 from pipeline.datasets import producer
 from pipeline.errors import InputError, UnfitHostError
 from pipeline.jobs import experiments, queueing
+from pipeline.jobs.edits import follow_edits
 from pipeline.jobs.relabelling import require_true_labels
 from pipeline.jobs.submit import Planned, Submission, carry_on, load_code, named, require_broker
 from pipeline.search.formulas import parse
@@ -26,6 +27,9 @@ def resubmit(settings: Settings, name: str | None, states: Sequence[str]) -> Sub
     require_broker(settings)
     database = open_database(settings.db)
     datasets, table_ids = named(database, name)
+    for dataset in datasets:
+        with suppress(InputError):  # a file that fails to load need not hold up other datasets
+            follow_edits(database, dataset.name, Plugins(settings.plugins))
     with database.read() as connection:
         every = checks.of_datasets(connection, [each.id for each in datasets] if name else None)
     unfinished = [check for check in every if check.is_unfinished]

@@ -12,6 +12,7 @@ from db.records import Dataset, Experiment
 from pipeline.datasets import exclusion, producer, sources
 from pipeline.datasets.sources import Source
 from pipeline.jobs import experiments, queueing
+from pipeline.jobs.edits import follow_edits
 from pipeline.jobs.relabelling import require_true_labels
 from pipeline.jobs.user_code import UserCode
 from pipeline.search.control import Limits
@@ -79,9 +80,14 @@ def submit_labels(
 
     database = open_database(settings.db, create=True)
     plugins = domain.plugins or Plugins()
+    follow_edits(database, name, plugins, domain)
     with database.read() as connection:
         existing = catalog.find_dataset(connection, name)
         code = UserCode(connection, None, domain, (), plugins)
+        if code and existing:
+            vouched = producer.domain_of(connection, existing.id).vouched
+            stored, wanted = ({"--vouch": word or "none"} for word in (vouched, domain.vouched))
+            producer.require_same(name, stored, wanted)
     producer.require_disk(database, source, existing.stored if existing else 0)
     if code and existing and existing.world_sha256 == producer.digest_of(domain):
         require_true_labels(database, existing, domain, plugins, adding=True)
@@ -113,6 +119,7 @@ def submit_runs(
     """`choices` holds the values to try for each of Method's fields."""
     require_broker(settings)
     database = open_database(settings.db)
+    follow_edits(database, request.name, Plugins(settings.plugins))
     with database.read() as connection:
         dataset = catalog.whole_dataset(connection, request.name)
         domain = producer.domain_of(connection, dataset.id, Plugins(settings.plugins))

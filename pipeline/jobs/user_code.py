@@ -57,6 +57,7 @@ class UserCode:
                 at_load=sorted(read),
                 loaded_at=connection.execute(select(now())).scalar_one().timestamp(),
                 token=secrets.token_hex(8),
+                outline=self.domain.outline,
             )
 
     def __bool__(self) -> bool:
@@ -87,7 +88,7 @@ class UserCode:
         stored = Inputs.loads(result.inputs)
         if stored.token == self._at_first.token:
             return True
-        if stored.blind_spot or self.inputs().blind_spot:
+        if stored.is_outdated or stored.blind_spot or self.inputs().blind_spot:
             return False
         for plugin, watch in self.plugins.watches.items():
             for name in stored.files.get(plugin, {}):
@@ -97,7 +98,9 @@ class UserCode:
     def explain(self, recorded: str | None, consequence: str) -> None:
         """Tell the user why results that are not `made` cannot be kept."""
         stored, current = Inputs.loads(recorded), self.inputs()
-        if difference := stored.difference(current):
+        if stored.is_outdated:
+            log.warning("note: a heuristic was edited, so %s", consequence)
+        elif difference := stored.difference(current):
             log.warning("note: %s has changed, so %s", difference, consequence)
         elif blind_spot := current.blind_spot or stored.blind_spot:
             log.warning(
@@ -113,6 +116,8 @@ class UserCode:
         stored, own = Inputs.loads(recorded), self._at_first
         if any(watch.reaches_out for watch in self.plugins.watches.values()):
             context.require_imports_since(stored.loaded_at, own.loaded_at)
+        if self.domain.plugins and recorded and stored.files.keys() != self.plugins.watches.keys():
+            raise ChangedInputsError(f"the file of {self.domain.puzzle}")
         if not self._replays:
             raise ChangedInputsError(f"the problem of {self.domain.puzzle}")
         # A function may find its model under another name here, as by a variable.

@@ -13,6 +13,7 @@ from pipeline.search.arrays import Array
 from pipeline.search.domains.options import ProblemOptions
 from pipeline.search.outcome import Solver
 from pipeline.search.plugins import Plugins
+from pipeline.search.plugins.outline import Outline
 from pipeline.search.problem import Heuristic, Landscape, Problem
 from pipeline.search.space import Space
 from pipeline.search.tables import PatternDatabases, TableSpec
@@ -135,6 +136,8 @@ class Domain(ABC):
     compiled: ClassVar[bool] = True
     plugins: Plugins | None = None
     """Where its rules come from, if they are a user's."""
+    vouched: str | None = None
+    """What its labels take on the user's word, such as that this heuristic is admissible."""
     space: Space | None = None
 
     def __init_subclass__(cls) -> None:
@@ -189,6 +192,19 @@ class Domain(ABC):
     def loaded_from(self, plugins: Plugins) -> "Domain":
         """The same domain, with any code of a user's run now, as part of `plugins`."""
         return self
+
+    @property
+    def outline(self) -> Outline | None:
+        """Of the user's file, if there is one."""
+        return None
+
+    def edited_versions(self, wanted: "Domain | None") -> "list[Domain]":
+        """The same from other files of the user's: as `wanted`, or else if its own is not given."""
+        return []
+
+    def edits_since(self, earlier: Outline, inputs: Iterable[str]) -> set[str] | None:
+        """The heuristics that differ from a version that read `inputs`. None if the rules may."""
+        return None
 
     @property
     @abstractmethod
@@ -246,6 +262,10 @@ class Domain(ABC):
     @abstractmethod
     def sample(self, seed: int, start: int, stop: int) -> list[str]:
         """States `start` to `stop` of the seed's sequence."""
+
+    def every_state(self) -> list[str] | None:
+        """Those that can reach a goal, if the domain has no `space` and yet can list them."""
+        return None
 
     @abstractmethod
     def instance(self, state: str) -> Instance: ...

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from functools import partial
+from typing import Protocol
 
 from pipeline.errors import StoppedError
 from pipeline.search.algorithms import status
@@ -197,9 +198,15 @@ class Searcher(Solver):
         return units / instance.scale
 
 
+class OneByOne(Protocol):
+    def outcomes(
+        self, states: Sequence[str], bounds: Sequence[float], limits: Limits, stop: StopFlag
+    ) -> Iterator[Outcome]: ...
+
+
 class Searches(Batch):
     def __init__(
-        self, searcher: Searcher, states: Sequence[str], bounds: Sequence[float], limits: Limits
+        self, searcher: OneByOne, states: Sequence[str], bounds: Sequence[float], limits: Limits
     ) -> None:
         self._outcomes = partial(searcher.outcomes, states, bounds, limits)
         self._finished: list[Outcome] = []

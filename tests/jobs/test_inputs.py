@@ -265,6 +265,13 @@ def test_a_celery_worker_follows_new_weights_and_new_code(cluster, bench, set_nu
     cluster.run("check d --heuristic net.py:h")
     assert cluster.value("SELECT max(estimate) FROM estimates") == 0
 
+    domain = f"def n(): return 1{COUNTDOWN}    def heuristic_net(self, s): return "
+    bench.write("net.py", domain + "s")
+    cluster.run("label own --domain net.py:Countdown --sample 3")
+    cluster.run("check own --heuristic net --plugin net.py")
+    bench.write("net.py", domain + "2 * s")
+    cluster.run("check own --heuristic net --plugin net.py", status=1)
+
 
 def test_a_celery_worker_does_not_keep_an_installed_librarys_old_data(cluster, bench, set_number):
     (library := bench.folder / "site-packages").mkdir()

@@ -47,6 +47,12 @@ class ProblemOptions:
     )
     coordinates: Path | None = _option("A graph's places, for straight-line.", type=Path)
     size: str | None = _option("Generated: a grid, or places, items or cities.", metavar="N|RxC")
+    param: tuple[str, ...] = _option(
+        "An argument for FILE.py:CLASS; repeat it.", (), metavar="NAME=VALUE", multiple=True
+    )
+    vouch: str | None = _option(
+        "Take your word that this heuristic of the class is admissible.", metavar="H"
+    )
     reading: Reading = field(default_factory=Reading, compare=False)
     """How to read the files, and afterwards what was read."""
 

@@ -32,17 +32,17 @@ def blind_spot(sources: tuple[tuple[Path, bytes], ...]) -> str | None:
     own = {path.parent.name if path.stem == "__init__" else path.stem for path, _ in sources}
     for path, source in sources:
         with suppress(SyntaxError, ValueError):  # it was read as data, and never ran
-            for node in _nodes(ast.parse(source)):
+            for node in running_nodes(ast.parse(source)):
                 for name in _suspects(node, own):
                     return f"{path.name} uses {name}"
     return None
 
 
-def _nodes(node: ast.AST) -> Iterator[ast.AST]:
+def running_nodes(node: ast.AST) -> Iterator[ast.AST]:
     yield node
     is_skipped = isinstance(node, ast.If) and ast.unparse(node.test) == _ONLY_AS_A_SCRIPT
     for child in node.orelse if is_skipped else ast.iter_child_nodes(node):  # type: ignore[attr-defined]
-        yield from _nodes(child)
+        yield from running_nodes(child)
 
 
 def _suspects(node: ast.AST, own: set[str]) -> list[str]:

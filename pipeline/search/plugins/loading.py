@@ -22,6 +22,10 @@ class Reference(NamedTuple):
     name: str
     digest: str
 
+    @property
+    def version(self) -> str:
+        return f"{self.file}@{self.digest[:12]}"
+
     def __str__(self) -> str:
         return f"{self.file}:{self.name}@{self.digest}"
 
@@ -37,7 +41,7 @@ class Plugins:
 
     def load(self, reference: Reference) -> tuple[Any, Watch]:
         """The class or function, and the watch under which to call it."""
-        version = f"{reference.file}@{reference.digest[:12]}"
+        version = reference.version
         if version not in self._modules:
             self._modules[version], self.watches[version] = _run(*self._find(reference))
         found = getattr(self._modules[version], reference.name, None)
@@ -45,17 +49,32 @@ class Plugins:
             raise InputError(f"{reference.file} has no class or function named {reference.name}")
         return found, self.watches[version]
 
+    def source(self, reference: Reference) -> bytes:
+        watch = self.watches.get(reference.version)
+        return watch.source if watch else self._find(reference)[1]
+
+    def versions(self, reference: Reference) -> list[Reference]:
+        """The same name in each of the files, with the likeliest first."""
+        digests = (_digest(_read(path)) for path in self._candidates(reference))
+        return [reference._replace(digest=digest) for digest in dict.fromkeys(digests)]
+
     def _find(self, reference: Reference) -> tuple[Path, bytes]:
         """The bytes that are checked are the bytes that run."""
-        # Twins may read different data, so the latest one given under that very name goes first.
-        namesakes = [path for path in self.paths if path.name == reference.file]
-        for path in reversed([*self.paths, *namesakes]):
-            if path.is_file() and _digest(source := _read(path)) == reference.digest:
+        for path in self._candidates(reference):
+            if _digest(source := _read(path)) == reference.digest:
                 return path.absolute(), source
+        has_namesake = any(path.name == reference.file for path in self.paths)
         raise UnfitHostError(
             f"this host was not given the plug-in {reference.file} with SHA-256 "
             f"{reference.digest}; give it with --plugin FILE"
+            + " (the one that it was given is another version)"
+            * has_namesake
         )
+
+    def _candidates(self, reference: Reference) -> Iterable[Path]:
+        # Twins may read different data, so the latest one given under that very name goes first.
+        namesakes = [path for path in self.paths if path.name == reference.file]
+        return filter(Path.is_file, reversed([*self.paths, *namesakes]))
 
 
 def file_of(text: str) -> Path | None:

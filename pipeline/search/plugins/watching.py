@@ -41,11 +41,13 @@ class Watch:
 
     def __init__(self, plugin: Path, source: bytes) -> None:
         self._plugin, self._sources = plugin, {plugin: source}
+        self.source = source
         self._readings: dict[str, _Reading] = {}
         self._written: set[Path] = set()
         self._changed: str | None = None
         self._unseen: str | None = None
         self._is_declared = False
+        self.reads_itself = False
         _listen()
         _forget_users_modules()
 
@@ -74,6 +76,11 @@ class Watch:
         folder = Path.cwd() if name.startswith("./") else self._plugin.parent
         self._note(name, folder / Path(name).expanduser())
 
+    def modules(self) -> list[bytes]:
+        """The source of each of the user's own that is among the inputs."""
+        paths = (reading.path for reading in self._readings.values() if reading.digest)
+        return [path.read_bytes() for path in paths if path.suffix == ".py"]
+
     def digests(self) -> dict[str, str | None]:
         """By name. Raises ChangedInputsError if a file is no longer as it was read."""
         for name, reading in list(self._readings.items()):
@@ -99,6 +106,7 @@ class Watch:
         path, name = given.absolute(), self._name_of(given)
         is_code = _is_installed(path) and (path.suffix == ".py" or "dist-info" in str(path))
         is_system = any(map(path.is_relative_to, _SYSTEM_FOLDERS)) or path.is_char_device()
+        self.reads_itself |= path == self._plugin
         if path == self._plugin or is_code or is_system or path.is_dir():
             return
         if flags & (os.O_WRONLY | os.O_TRUNC | os.O_CREAT):

@@ -1,36 +1,48 @@
 """A user's class as a domain. The store keeps the file's name and digest, never its code."""
 
-import math
 import random
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from pipeline.errors import InputError
-from pipeline.search.arrays import Array
-from pipeline.search.domain import Domain, Instance
+from pipeline.search.domain import Domain, Instance, Labeller
 from pipeline.search.domains.options import ProblemOptions
-from pipeline.search.domains.plugin.problem import Numbered, UserMethod
+from pipeline.search.domains.plugin import parameters
+from pipeline.search.domains.plugin.instance import Start
+from pipeline.search.domains.plugin.labeller import BackwardLabeller
+from pipeline.search.domains.plugin.listing import solvable_states
+from pipeline.search.domains.plugin.problem import UserMethod
 from pipeline.search.domains.plugin.rules import Rules, hashable
-from pipeline.search.plugins import Plugins, file_of, pin
-from pipeline.search.problem import Heuristic, Zero
+from pipeline.search.domains.plugin.vouched import VouchedMethod, VouchedSearcher
+from pipeline.search.outcome import Solver
+from pipeline.search.plugins import Plugins, Reference, file_of, pin
+from pipeline.search.plugins.outline import Outline, may_call, outline
+from pipeline.text import listed
 
-_LARGEST_EXACT_SUM = 2.0**53
+_PREDECESSORS = "predecessors"
 
 
 class PluginDomain(Domain):
     name = "plugin"
     spelling = "FILE.py:CLASS"
+    options = frozenset({"param", "vouch"})
     compiled = False
+    plugins: Plugins
 
-    def __init__(self, source: str, plugins: Plugins) -> None:
+    def __init__(
+        self,
+        source: str,
+        plugins: Plugins,
+        parameters: Mapping[str, str] | None = None,
+        vouched: str | None = None,
+    ) -> None:
         """`source` is `FILE.py:CLASS`. The file runs only when its rules are needed."""
         reference = pin(source)
         if reference is None:
             raise InputError(f"{source!r} does not name a class; give FILE.py:CLASS")
         self.reference, self.plugins = reference, plugins
+        self.parameters, self.vouched = dict(parameters or {}), vouched
 
     @classmethod
     def is_named_by(cls, text: str) -> bool:
@@ -38,35 +50,86 @@ class PluginDomain(Domain):
 
     @classmethod
     def make(cls, options: ProblemOptions, seed: int, plugins: Plugins) -> Domain:
-        return cls(str(options.domain), plugins)
+        domain = cls(str(options.domain), plugins, parameters.read(options.param), options.vouch)
+        if options.vouch is not None:
+            choices = [name for name, is_known in domain.heuristics.items() if not is_known]
+            choices += [_PREDECESSORS] * domain._searches_backward
+            if options.vouch not in choices:
+                advice = f"; use {listed(choices)}" if choices else ""
+                raise InputError(f"{domain.puzzle} has no {options.vouch!r} to vouch for{advice}")
+        return domain
 
     @classmethod
     def from_settings(cls, settings: dict[str, Any], plugins: Plugins) -> Domain:
-        return cls(settings["source"], plugins)
+        return cls(plugins=plugins, **settings)
 
     @cached_property
     def rules(self) -> Rules:
-        return Rules(self.reference, self.plugins or Plugins())
+        return Rules(self.puzzle, self.reference, parameters.values(self.parameters), self.plugins)
 
     def loaded_from(self, plugins: Plugins) -> Domain:
-        loaded = self if plugins is self.plugins else PluginDomain(str(self.reference), plugins)
+        loaded = self if plugins is self.plugins else self._from(self.reference, plugins)
         loaded.rules.require()
         return loaded
 
+    @cached_property
+    def outline(self) -> Outline | None:
+        try:
+            return outline(self.plugins.source(self.reference), self.vouched)
+        except (SyntaxError, ValueError, RecursionError):
+            return None
+
+    def edited_versions(self, wanted: Domain | None) -> list[Domain]:
+        references = self.plugins.versions(self.reference)
+        versions = [self._from(each, Plugins(self.plugins.paths)) for each in references]
+        if wanted:
+            versions = [each for each in versions if each.dumps() == wanted.dumps()]
+        return [] if any(each.reference == self.reference for each in versions) else [*versions]
+
+    def edits_since(self, earlier: Outline, inputs: Iterable[str]) -> set[str] | None:
+        if not self.outline or self.outline.rules != earlier.rules:
+            return None
+        edited = {name for name, _ in self.outline.heuristics.items() ^ earlier.heuristics.items()}
+        self.rules.require()
+        watch = self.plugins.watches[self.reference.version]
+        for name in inputs:
+            watch.include(name)
+        is_in_doubt = watch.reads_itself or any(may_call(each, edited) for each in watch.modules())
+        return None if is_in_doubt else edited
+
     @property
     def puzzle(self) -> str:
-        return f"{self.reference.file}:{self.reference.name}"
+        arguments = ", ".join(map("=".join, self.parameters.items()))
+        return f"{self.reference.file}:{self.reference.name}" + f"({arguments})" * bool(arguments)
 
     @property
     def heuristics(self) -> dict[str, bool]:
         return {"zero": True} | {name: False for name in self.rules.heuristics if name != "zero"}
 
     @property
-    def exact(self) -> tuple[str, None]:
-        return "uniform-cost", None
+    def exact(self) -> tuple[str, str | None]:
+        return ("astar", self.vouched) if self._is_informed else ("uniform-cost", None)
+
+    @property
+    def exact_for_many(self) -> tuple[str, str | None]:
+        if self._is_informed or not self._searches_backward:
+            return self.exact
+        return "vouched-backward" if self.vouched else "backward", None
+
+    @property
+    def labellers(self) -> Mapping[tuple[str, str | None], Labeller]:
+        if self._is_informed or self._searches_backward:
+            return {self.exact_for_many: lambda _tables, _may_hand_over: self._labeller()}
+        return {}
 
     def settings(self) -> dict[str, Any]:
-        return {"source": str(self.reference)}
+        optional = {"parameters": self.parameters, "vouched": self.vouched}
+        return {"source": str(self.reference)} | {k: v for k, v in optional.items() if v}
+
+    def every_state(self) -> list[str]:
+        if self.vouched:
+            raise InputError("--all proves every label by itself, so leave out --vouch")
+        return sorted(map(self._text, solvable_states(self.rules)))
 
     def parse_state(self, text: str) -> str:
         return self._text(self.rules.parse(text))
@@ -82,7 +145,23 @@ class PluginDomain(Domain):
         return self.rules.call("draw", self.rules.parse(state), str)
 
     def instance(self, state: str) -> Instance:
-        return _Start(self.rules, self.rules.parse(state))
+        return Start(self.rules, self.rules.parse(state), UserMethod)
+
+    @property
+    def _searches_backward(self) -> bool:
+        return self.rules.has(_PREDECESSORS) and any(map(self.rules.has, ("goal", "goals")))
+
+    @property
+    def _is_informed(self) -> bool:
+        return self.vouched not in (None, _PREDECESSORS)
+
+    def _labeller(self) -> Solver:
+        if self._is_informed:
+            return VouchedSearcher(_Believed(self), self.rules, str(self.vouched))
+        return BackwardLabeller(self, self.rules, is_vouched=bool(self.vouched))
+
+    def _from(self, reference: Reference, plugins: Plugins) -> "PluginDomain":
+        return PluginDomain(str(reference), plugins, self.parameters, self.vouched)
 
     def _text(self, state: Hashable) -> str:
         """A label is stored with this text, so the text must mean that very state."""
@@ -92,51 +171,15 @@ class PluginDomain(Domain):
         return text
 
 
-class _Start(Instance):
-    def __init__(self, rules: Rules, state: Hashable) -> None:
-        self._rules, self._state = rules, state
-        self.problem = self._numbered = Numbered(rules)
-        self.start, self.goal = self._row(state), None
-        if rules.has("goal"):
-            self.goal = self._row(rules.call("goal", state, hashable))
+class _Believed(PluginDomain):
+    """The domain as its labeller sees it. No other search takes the user's word."""
 
-    def _row(self, state: Hashable) -> Array:
-        return np.array([self._numbered.number(state)], np.int32)
+    def __init__(self, domain: PluginDomain) -> None:
+        vars(self).update(vars(domain), rules=domain.rules)
 
-    def heuristic(self, name: str) -> Heuristic:
-        return Zero() if name == "zero" else UserMethod(name)
+    @property
+    def heuristics(self) -> dict[str, bool]:
+        return super().heuristics | {str(self.vouched): True}
 
-    def limit_memory(self, max_bytes: int) -> None:
-        self._numbered.limit_memory(max_bytes)
-
-    def describe(self, state: Array) -> str:
-        return self._rules.format(self._numbered.states[state.item()])
-
-    def write(self, moves: list[int]) -> str:
-        state, names = self.start.copy(), []
-        for move in moves:
-            names.append(self._numbered.arcs(state)[move].move)
-            self.problem.play(state, move)
-        return " ".join(names)
-
-    def read(self, solution: str) -> list[int]:
-        state, moves = self.start.copy(), []
-        for name in solution.split():
-            moves.append([arc.move for arc in self._numbered.arcs(state)].index(name))
-            self.problem.play(state, moves[-1])
-        return moves
-
-    def as_start(self, state: Array) -> str:
-        return self.describe(state)
-
-    def replay(self, solution: str) -> float | None:
-        state, costs = self._state, []
-        for move in solution.split():
-            successors = {each.move: each for each in self._rules.successors(state)}
-            if move not in successors:
-                return None
-            state = successors[move].state
-            costs.append(successors[move].cost)
-        if (total := math.fsum(costs)) >= _LARGEST_EXACT_SUM:
-            raise InputError(f"a path costs {total:g}, and sums are exact only below 2^53")
-        return total if self._rules.is_goal(state) else None
+    def instance(self, state: str) -> Instance:
+        return Start(self.rules, self.rules.parse(state), VouchedMethod)
