@@ -86,7 +86,7 @@ def test_a_worker_runs_only_the_plug_in_that_its_operator_gave(cluster):
     cluster.run("label d --domain pancakes.py:Pancakes --sample 5 --detach")
     wait_until(lambda: "was not given the plug-in pancakes.py" in stranger.err)
     assert cluster.value("SELECT count(*) FROM runs") == 0
-    assert "successors" not in cluster.value("SELECT definition FROM domains")
+    assert "successors" not in cluster.value("SELECT definition FROM worlds")
     stranger.process.terminate()
 
     cluster.worker("--concurrency 1", plugins=PANCAKES)

@@ -80,7 +80,6 @@ class Rows:
             "bucket": pa.int8(),
         }
         self.provenance = _provenance(dataset, asked, asked.moves or usual)
-        self._vouched = domain.vouched
         if domain.vouched:
             self.provenance["vouched_for"] = domain.vouched
 
@@ -120,8 +119,6 @@ class Rows:
         self.pending += _count(table, "pending")
         if self._space and (self._as_arrays or self._convention):
             table = self._respell(self._space, table)
-        if self._vouched:  # in each row, since not every format has a place for provenance
-            table = table.append_column("vouched_for", pa.repeat(self._vouched, len(table)))
         return table
 
     def _along_paths(self, space: Space, table: pa.Table) -> pa.Table:

@@ -61,7 +61,9 @@ def test_vouched_labels_say_so(site):
     assert set(bench.column("d", "status, algorithm, heuristic")) == {("optimal", "astar", "gap")}
     bench.run("export d out.csv")
     with (site.folder / "out.csv").open() as file:
-        assert {row["vouched_for"] for row in csv.DictReader(file)} == {"gap"}
+        rows = csv.DictReader(file)
+        assert {row["vouched_for"] for row in rows} == {"gap"}
+        assert rows.fieldnames.count("vouched_for") == 1
     assert "you vouched for gap" in bench.check("d", "gap", as_json=False)
     bench.run("run d --algorithm astar --heuristic gap")
     assert ("solved",) in site.rows("SELECT status FROM results WHERE dataset = 'd'")
