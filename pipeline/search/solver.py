@@ -25,12 +25,6 @@ from pipeline.search.tables import PDB, LoadedTables
 
 _ROUNDING = 1e-12
 """The relative error allowed between two sums of the same costs."""
-_LIMIT_NAMES = {
-    status.NODES: "nodes",
-    status.SECONDS: "seconds",
-    status.MEMORY: "memory",
-    status.COST: "cost",
-}
 
 
 class Searcher(Solver):
@@ -156,7 +150,7 @@ class Searcher(Solver):
             return outcome._replace(status="unsolvable")
         if result != FOUND:
             bound = meter.cut if result == EXHAUSTED else meter.bound
-            limit = _LIMIT_NAMES[status.COST if result == EXHAUSTED else meter.halt]
+            limit = status.LIMIT_NAMES[status.COST if result == EXHAUSTED else meter.halt]
             outcome = self._bounded(outcome._replace(limit=limit), instance, float(bound))
             moves = instance.approximate()
             return outcome if moves is None else self._keeping(outcome, *_replayed(instance, moves))

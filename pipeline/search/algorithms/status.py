@@ -2,3 +2,4 @@
 
 FOUND, EXHAUSTED, HALTED = range(3)
 RUNNING, STOPPED, PAUSED, NODES, SECONDS, MEMORY, COST = range(7)
+LIMIT_NAMES = {NODES: "nodes", SECONDS: "seconds", MEMORY: "memory", COST: "cost"}

@@ -1,15 +1,20 @@
 """Permutation puzzles as a domain."""
 
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 from pipeline.errors import InputError
+from pipeline.search.domain import Labeller
 from pipeline.search.domains.options import ProblemOptions
 from pipeline.search.domains.permutation.definition import QUARTER_TURN
 from pipeline.search.domains.permutation.group import UNDECIDED
+from pipeline.search.domains.permutation.patterns.databases import PermutationDatabases
+from pipeline.search.domains.permutation.patterns.pattern import Pattern
 from pipeline.search.domains.permutation.puzzles import (
     ANY_ROTATION,
     Puzzle,
@@ -19,8 +24,10 @@ from pipeline.search.domains.permutation.puzzles import (
 )
 from pipeline.search.domains.permutation.scrambles import as_one_move
 from pipeline.search.domains.permutation.space import PermutationSpace
+from pipeline.search.domains.permutation.tuned.solver import PermutationSolver
 from pipeline.search.plugins import Plugins
 from pipeline.search.space_domain import SpaceDomain
+from pipeline.search.tables import PDB, PatternDatabases, TableSpec
 from pipeline.text import plural, shortened
 
 
@@ -65,9 +72,26 @@ class PermutationDomain(SpaceDomain):
     def from_settings(cls, settings: dict[str, Any], plugins: Plugins) -> Self:
         return cls(puzzle_from_settings(settings))
 
+    @classmethod
+    def table_named(cls, name: str, header: Mapping[str, Any]) -> TableSpec | None:
+        pattern = Pattern.from_header(header)
+        return pattern if pattern and pattern.name == name else None
+
+    @property
+    def heuristics(self) -> dict[str, bool]:
+        return super().heuristics | {PDB: True}
+
     @property
     def exact(self) -> tuple[str, str | None]:
-        return "bidirectional", None
+        return "idastar", PDB
+
+    @property
+    def labellers(self) -> Mapping[tuple[str, str | None], Labeller]:
+        return {("idastar", PDB): partial(PermutationSolver, self.space)}
+
+    def pattern_databases(self) -> PatternDatabases:
+        states = self.space.size or self.space.group_order
+        return PermutationDatabases(self.puzzle, self.definition, states)
 
     def settings(self) -> dict[str, Any]:
         return self._settings

@@ -4,7 +4,8 @@ A *point* is a place with a twist. A move takes every point to another whatever 
 few pieces can be followed without the rest. That is all that a pattern database needs.
 """
 
-from functools import cache
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -64,17 +65,32 @@ class Points:
 
     def of(self, states: States) -> Array:
         """A point for each piece. The states must have each orbit's pieces in that orbit."""
-        found = np.empty(states.shape, np.uint16)
-        if not _find_each(self.finder, np.array(states, order="C"), self.scratch(), found):
+        points, fits = self.locate(states)
+        if not fits.all():
             raise ValueError("a piece is outside its orbit")
-        return found
+        return points
+
+    def locate(self, states: States) -> tuple[Array, Array]:
+        """`of` for any states, and whether each has its pieces in their orbits."""
+        points, fits = np.empty(states.shape, np.uint16), np.empty(len(states), np.bool_)
+        _find_each(self.finder, np.array(states, order="C"), self.scratch(), points, fits)
+        return points, fits
+
+    def bytes_of(self, team: Team) -> Array:
+        """For each point, what a state holds where one of the team is there. 0 off its orbit."""
+        pieces = self.definition.sets[team.set]
+        found = team.kind * pieces.twists + self.twist_of * (team.kind not in pieces.untwistable)
+        return np.where(np.isin(self.place_of, team.orbit), found, 0)
+
+    def numbers_of(self, teams: Sequence[Team]) -> list[int]:
+        numbers = {team.pieces: number for number, team in enumerate(self.teams)}
+        return [numbers[team.pieces] for team in teams]
 
     def states(self, points: Array) -> States:
         states = np.empty(points.shape, np.uint8)
         for team in self.teams:
-            own, pieces = points[:, team.pieces], self.definition.sets[team.set]
-            twists = self.twist_of[own] * (team.kind not in pieces.untwistable)
-            np.put_along_axis(states, self.place_of[own], team.kind * pieces.twists + twists, 1)
+            own = points[:, team.pieces]
+            np.put_along_axis(states, self.place_of[own], self.bytes_of(team)[own], 1)
         return states
 
     def scratch(self) -> Array:
@@ -82,7 +98,7 @@ class Points:
         return np.empty(len(self.teams), np.int64)
 
 
-@cache
+@lru_cache(8)
 def points_of(definition: Definition) -> Points:
     return Points(definition)
 
@@ -102,11 +118,9 @@ def find(finder: Finder, state: Array, scratch: Array, points: Array) -> bool:
 
 
 @kernel
-def _find_each(finder: Finder, states: States, scratch: Array, points: Array) -> bool:
-    row = 0
-    while row < len(states) and find(finder, states[row], scratch, points[row]):
-        row += 1
-    return row == len(states)
+def _find_each(finder: Finder, states: States, scratch: Array, points: Array, fits: Array) -> None:
+    for row, state in enumerate(states):
+        fits[row] = find(finder, state, scratch, points[row])
 
 
 def _teams_of(definition: Definition) -> tuple[Team, ...]:

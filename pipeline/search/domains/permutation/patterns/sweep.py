@@ -1,7 +1,7 @@
 """Passes over a pattern's entries in order: breadth-first search, and its verification.
 
 Entries that are close differ only in their last digits, and so do their neighbours under any one
-move. A `Cursor` keeps the partial sums, so that an edge costs a digit or two and seldom a cache miss.
+move. A `Cursor` keeps the partial sums, so an edge costs a digit or two, and seldom a cache miss.
 """
 
 from collections.abc import Sequence
@@ -80,7 +80,7 @@ class Sweeps:
         return _spread(self._cursor(self._backward), table, depth, chunk.start, chunk.stop)
 
     def count_wrong(self, table: Array, chunk: range) -> int:
-        """Only the true distances are 0 at the goals, and 1 more than a best successor's elsewhere."""
+        """Only true distances are 0 at the goals, and elsewhere 1 more than a best successor's."""
         goals = self.goals[(self.goals >= chunk.start) & (self.goals < chunk.stop)]
         zeros = np.flatnonzero(table[chunk.start : chunk.stop] == 0) + chunk.start
         wrong = _count_wrong(self._cursor(self._forward), table, chunk.start, chunk.stop)

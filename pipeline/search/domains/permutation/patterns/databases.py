@@ -1,0 +1,97 @@
+"""Which tables suit a definition and a job.
+
+Building takes time in proportion to a table's entries, and a search in proportion to the states
+for each entry. Their sum is least when the entries are about the square root of the states times
+the instances.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from pipeline.search.arrays import Array
+from pipeline.search.domains.permutation.definition import Definition
+from pipeline.search.domains.permutation.patterns.index import entries_of
+from pipeline.search.domains.permutation.patterns.lookups import Tables, images_of
+from pipeline.search.domains.permutation.patterns.pattern import Pattern
+from pipeline.search.domains.permutation.patterns.pieces import parse_pieces
+from pipeline.search.domains.permutation.patterns.points import Team, points_of
+from pipeline.search.tables import TableSet, TableSpec
+
+_SIZES = [1 << bits for bits in range(33, 16, -2)]
+"""The most entries of a table. They are few, so that jobs share their tables."""
+_SEARCH_TO_BUILD = 0.5
+"""The time of a search for each state per entry, over the time to build an entry."""
+_LISTING_BONUS = 64
+"""A table of the whole space ends all searching, so it may be this much larger."""
+_MOST_TABLES = 4
+
+Kinds = list[tuple[int, int]]
+"""Each is a set and a kind of piece in it."""
+
+
+class PermutationDatabases:
+    def __init__(self, puzzle: str, definition: Definition, states: int) -> None:
+        """`states` may be too many, but not too few."""
+        self._puzzle, self._definition, self._states = puzzle, definition, states
+        self._points = points_of(definition)
+
+    def defaults(self, instances: int) -> Iterator[TableSet]:
+        repaid = math.isqrt(self._states * instances) * _SEARCH_TO_BUILD
+        if entries_of(self._points.teams) <= min(_LISTING_BONUS * repaid, _SIZES[0]):
+            yield self._tables([self._points.teams])
+        for size in _SIZES:
+            if size <= repaid or size == _SIZES[-1]:
+                yield self._tables(self._completed([], size))
+
+    def named(self, groups: Sequence[str], *, completed: bool) -> TableSet:
+        chosen = [parse_pieces(self._definition, group) for group in groups]
+        return self._tables(self._completed(chosen, _SIZES[-1]) if completed else chosen)
+
+    def loaded(self, tables: TableSet, arrays: Mapping[TableSpec, Array]) -> Tables:
+        patterns: Any = tables.own
+        return Tables(self._definition, {pattern: arrays[pattern] for pattern in patterns})
+
+    def _tables(self, chosen: Sequence[tuple[Team, ...]]) -> TableSet:
+        own = tuple(Pattern(self._puzzle, self._definition, each) for each in dict.fromkeys(chosen))
+        return TableSet(tuple(pattern.pieces for pattern in own), own)
+
+    def _completed(self, chosen: list[tuple[Team, ...]], size: int) -> list[tuple[Team, ...]]:
+        """With more tables, until every piece that moves is in one or in the image of one."""
+        teams = self._points.teams
+        while len(chosen) < _MOST_TABLES:
+            images = (images_of(self._points, self._points.numbers_of(each)) for each in chosen)
+            covered = {teams[team][:2] for each in images for _, image in each for team in image}
+            kinds = dict.fromkeys(team[:2] for team in teams if entries_of([team]) > 1)
+            left = [k for k in kinds if k not in covered and entries_of(self._teams([k])) <= size]
+            if not left:
+                break
+            chosen = [*chosen, self._grown(left, size)]
+        return chosen or [teams[:1]]
+
+    def _grown(self, wanted: Kinds, size: int) -> tuple[Team, ...]:
+        """Pieces that the same moves disturb get in each other's way, and a table sees that."""
+        homes, after = self._points.goals[0], self._points.after
+        moved = {
+            t[:2]: (after[:, homes[t.pieces]] != homes[t.pieces]).any(1) for t in self._points.teams
+        }
+        chosen = [max(wanted, key=lambda kind: entries_of(self._teams([kind])))]
+        while True:
+            shared = np.sum([moved[kind] for kind in chosen], axis=0)
+            others = sorted(
+                (kind for kind in moved if kind not in chosen),
+                key=lambda kind: (
+                    kind[0] != chosen[0][0],
+                    kind not in wanted,
+                    -shared @ moved[kind],
+                ),
+            )
+            fitting = (kind for kind in others if entries_of(self._teams([*chosen, kind])) <= size)
+            if not (kind := next(fitting, None)):
+                return self._teams(chosen)
+            chosen.append(kind)
+
+    def _teams(self, kinds: Kinds) -> tuple[Team, ...]:
+        return tuple(team for team in self._points.teams if team[:2] in kinds)

@@ -1,0 +1,83 @@
+"""One table: some pieces of a puzzle, and for each layout of them the fewest moves to a goal."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from pipeline.errors import InputError
+from pipeline.search.arrays import Array
+from pipeline.search.domains.permutation.definition import Definition
+from pipeline.search.domains.permutation.patterns.index import entries_of
+from pipeline.search.domains.permutation.patterns.pieces import parse_pieces, write_pieces
+from pipeline.search.domains.permutation.patterns.points import Team, points_of
+from pipeline.search.domains.permutation.patterns.sweep import FAR, Sweeps, chunks_of
+from pipeline.search.tables import BuildSite, Needs
+
+_SECONDS_PER_ENTRY, _SECONDS_PER_EDGE = 60e-9, 7e-9
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """A `TableSpec` with a byte for each entry."""
+
+    puzzle: str
+    definition: Definition
+    teams: tuple[Team, ...]
+
+    @classmethod
+    def from_header(cls, header: Mapping[str, Any]) -> "Pattern | None":
+        try:
+            definition = Definition.from_json(header["definition"])
+            return cls(header["puzzle"], definition, parse_pieces(definition, header["pieces"]))
+        except (LookupError, TypeError, ValueError, ArithmeticError, InputError):
+            return None  # another domain's, or damaged
+
+    @cached_property
+    def name(self) -> str:
+        digest = hashlib.sha256(f"{self.definition.digest} {self.pieces}".encode()).hexdigest()
+        puzzle = re.sub("[^a-z0-9]+", "-", self.puzzle.partition("@")[0].lower())[:40].strip("-")
+        return f"{puzzle or 'puzzle'}-{sum(len(team.pieces) for team in self.teams)}p-{digest[:12]}"
+
+    @property
+    def pieces(self) -> str:
+        return write_pieces(self.definition, self.teams)
+
+    @cached_property
+    def entries(self) -> int:
+        return int(entries_of(self.teams))
+
+    def header(self) -> dict[str, Any]:
+        definition = self.definition.as_json()
+        return {"puzzle": self.puzzle, "pieces": self.pieces, "definition": definition}
+
+    def needs(self) -> Needs:
+        each = _SECONDS_PER_ENTRY + _SECONDS_PER_EDGE * len(self.definition.moves)
+        return Needs(self.entries, self.entries * each, self.entries, self.entries)
+
+    def empty(self) -> Array:
+        return np.empty(self.entries, np.uint8)
+
+    def build(self, site: BuildSite) -> Array:
+        sweeps, table = Sweeps(points_of(self.definition), self.teams), self.empty()
+        chunks = chunks_of(self.entries)
+        if not (saved := site.restore([table])):
+            sweeps.start(table)
+        depth, reached = (saved["depth"], saved["reached"]) if saved else (0, 0)
+        while depth < FAR - 1:
+            before = reached
+            for count in site.on_threads(partial(sweeps.spread, table, depth), chunks):
+                site.report((reached := reached + count) / self.entries / 2)
+            if reached == before:
+                break
+            site.save_if_due([table], depth=(depth := depth + 1), reached=reached)
+        wrong = site.on_threads(partial(sweeps.count_wrong, table), chunks)
+        for chunk, count in zip(chunks, wrong, strict=True):
+            if count:
+                raise RuntimeError(f"table {self.name} failed its verification")
+            site.report(0.5 + chunk.stop / self.entries / 2)
+        return table

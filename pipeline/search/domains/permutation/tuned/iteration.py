@@ -1,0 +1,191 @@
+"""One iteration of IDA*, a batch of nodes at a time.
+
+Each depth holds the children of a few nodes. They pass through the lookups together: all their
+entries are requested from memory before any is read, and only the survivors go on to the next.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeline.search.algorithms.meter import Meter, generate
+from pipeline.search.algorithms.status import EXHAUSTED, FOUND, HALTED
+from pipeline.search.arrays import Array
+from pipeline.search.compiled import inlined
+from pipeline.search.domains.permutation.patterns.lookups import (
+    Inverter,
+    Lookups,
+    Tables,
+    address_of,
+    invert,
+)
+from pipeline.search.domains.permutation.tuned.pruning import FORBIDDEN, automaton_of
+from pipeline.search.intrinsics import load_byte, prefetch, unsigned
+from pipeline.search.outcome import SHARES
+
+_BATCH = 256
+_NODES_PER_PARENT = 1024
+"""A batch widens as the search grows, so that an easy state wastes no nodes."""
+_MIXER = 2654435761
+
+
+class Rules(NamedTuple):
+    after: Array
+    following: Array
+    at_home: Array
+    """For each goal, piece and point."""
+    lookups: Lookups
+    first_inverse: int
+    inverter: Inverter
+
+
+class Scope(NamedTuple):
+    """Of the paths that reach `depth`, only those in these shares are followed further."""
+
+    bound: int
+    depth: int = 0
+    first_share: int = 0
+    last_share: int = SHARES
+
+
+class Stack(NamedTuple):
+    """For each depth and row of its batch."""
+
+    points: Array
+    histories: Array
+    parents: Array
+    moves: Array
+    alive: Array
+    """The rows that survived, from `done` up to `counts`."""
+    done: Array
+    counts: Array
+    addresses: Array
+    held: Array
+    path: Array
+
+
+def rules_of(tables: Tables) -> Rules:
+    points = tables.points
+    holds = np.array([points.bytes_of(team) for team in points.teams for _ in team.pieces])
+    at_home = np.ascontiguousarray(holds == points.definition.goals[:, None, points.place_of])
+    following = automaton_of(points).following
+    return Rules(
+        points.after, following, at_home, tables.every, tables.first_inverse, tables.inverter
+    )
+
+
+def stack_for(rules: Rules, bound: int) -> Stack:
+    depths, pieces = bound + 1, rules.at_home.shape[1]
+    points = np.empty((depths, _BATCH, 2 * pieces), np.uint16)
+    histories, parents, moves, alive = np.zeros((4, depths, _BATCH), np.uint32)
+    done, counts, path = np.zeros((3, depths), np.int64)
+    addresses, held = np.zeros((2, _BATCH), np.int64)
+    return Stack(points, histories, parents, moves, alive, done, counts, addresses, held, path)
+
+
+def iterate(rules: Rules, stack: Stack, start: Array, scope: Scope, meter: Meter) -> int:
+    """No solution may be shorter than the bound. One that is FOUND is left in `path`."""
+    for piece, point in enumerate(start):
+        stack.points[0, 0, piece] = point
+    depth, stack.done[0], stack.counts[0] = 0, 0, 1
+    while depth >= 0:
+        if stack.done[depth] == stack.counts[depth]:
+            depth -= 1
+        elif depth == scope.bound:
+            row = stack.alive[depth, stack.done[depth]]
+            stack.done[depth] += 1
+            if _is_goal(rules.at_home, stack.points[depth, row]):
+                _trace(stack, depth, row)
+                return FOUND
+        else:
+            count = _expand(rules, stack, depth, meter)
+            if count < 0:
+                return HALTED
+            depth += 1
+            if depth == scope.depth:
+                count = _keep_shares(stack, depth, count, scope)
+            stack.done[depth] = 0
+            stack.counts[depth] = _keep_near(rules, stack, depth, count, scope.bound - depth)
+    return EXHAUSTED
+
+
+@inlined
+def _expand(rules: Rules, stack: Stack, depth: int, meter: Meter) -> int:
+    """Fill the next depth's batch. Returns its size, or -1 if the search must halt."""
+    here, below, count = unsigned(depth), unsigned(depth + 1), 0
+    pieces, first = rules.at_home.shape[1], stack.done[here]
+    for turn in range(
+        first, min(stack.counts[here], first + 1 + meter.generated // _NODES_PER_PARENT)
+    ):
+        if count + len(rules.after) > _BATCH:
+            break
+        parent = stack.alive[here, unsigned(turn)]
+        source, following = (
+            stack.points[here, parent],
+            rules.following[stack.histories[here, parent]],
+        )
+        stack.done[here] += 1
+        meter.expanded += 1
+        for move in range(len(following)):
+            if following[move] == FORBIDDEN:
+                continue
+            if not generate(meter):
+                return -1
+            row, count = unsigned(count), count + 1
+            child, after = stack.points[below, row], rules.after[move]
+            for piece in range(pieces):
+                child[piece] = after[source[piece]]
+            stack.histories[below, row], stack.parents[below, row] = following[move], parent
+            stack.moves[below, row], stack.alive[below, row] = move, row
+    return count
+
+
+@inlined
+def _keep_near(rules: Rules, stack: Stack, depth: int, count: int, moves_left: int) -> int:
+    alive, points = stack.alive[depth], stack.points[depth]
+    for lookup in range(len(rules.lookups.addresses)):
+        if lookup == rules.first_inverse:
+            for turn in range(count):
+                invert(rules.inverter, points[alive[turn]])
+        for turn in range(count):
+            address = address_of(rules.lookups, lookup, points[alive[turn]], stack.held)
+            stack.addresses[turn] = prefetch(address)
+        kept = 0
+        for turn in range(count):
+            alive[unsigned(kept)] = alive[turn]
+            kept += load_byte(stack.addresses[turn]) <= moves_left
+        count = kept
+        if not count:
+            break
+    return count
+
+
+@inlined
+def _keep_shares(stack: Stack, depth: int, count: int, scope: Scope) -> int:
+    """A path's share depends on its moves alone, so that every host agrees whatever its tables."""
+    kept = 0
+    for row in range(count):
+        _trace(stack, depth, row)
+        mixed = 0
+        for move in stack.path[:depth]:
+            mixed = ((mixed ^ mixed >> 15) + move + 1) * _MIXER & 0x7FFFFFFF
+        stack.alive[depth, kept] = row
+        kept += scope.first_share <= mixed * SHARES >> 31 < scope.last_share
+    return kept
+
+
+@inlined
+def _trace(stack: Stack, depth: int, row: int) -> None:
+    for step in range(depth, 0, -1):
+        stack.path[step - 1], row = stack.moves[step, row], stack.parents[step, row]
+
+
+@inlined
+def _is_goal(at_home: Array, points: Array) -> bool:
+    for goal in at_home:
+        piece = 0
+        while piece < len(goal) and goal[piece, points[piece]]:
+            piece += 1
+        if piece == len(goal):
+            return True
+    return False
