@@ -44,7 +44,7 @@ class Paths(NamedTuple):
 class Space:
     """Its states share their goals, and every move costs 1.
 
-    `opposites` has the move that undoes each move, or -1. With any -1, `reverse` must be overridden.
+    `opposites` has the move that undoes each move, or -1. With any -1, override `reverse`.
 
     The methods here work for any space that is small enough to list. A larger one overrides those
     that use `_listing`, and any of the others that it can do faster.

@@ -24,7 +24,8 @@ class ProblemOptions:
     """Each is named as on the command line."""
 
     puzzle: str | None = _option(
-        "RxC tiles, pancake-N, burnt-pancake-N, topspin-N-K, hanoi-N, cube2, FILE.json or FILE.tws.",
+        "RxC tiles, pancake-N, burnt-pancake-N, topspin-N-K, hanoi-N, cube2, "
+        "FILE.json or FILE.tws.",
         metavar="P",
     )
     goal: str | None = _option(
@@ -35,7 +36,8 @@ class ProblemOptions:
         "Of a cube or a .tws file. Default: half-turn", type=("half-turn", "quarter-turn")
     )
     domain: str | None = _option(
-        "grid, graph, knapsack, tsp or FILE.py:CLASS. --puzzle implies tiles, permutation or hanoi.",
+        "grid, graph, knapsack, tsp or FILE.py:CLASS. "
+        "A --puzzle implies tiles, permutation or hanoi.",
         metavar="D",
     )
     map: Path | None = _option("A grid: MovingAI .map, rows of 0 and 1, or a maze.", type=Path)

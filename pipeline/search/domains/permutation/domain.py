@@ -1,6 +1,5 @@
 """Permutation puzzles as a domain."""
 
-import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -29,6 +28,8 @@ from pipeline.search.plugins import Plugins
 from pipeline.search.space_domain import SpaceDomain
 from pipeline.search.tables import PDB, PatternDatabases, TableSpec
 from pipeline.text import plural, shortened
+
+_LONGEST_FILE_NAME = 255
 
 
 class PermutationDomain(SpaceDomain):
@@ -59,8 +60,8 @@ class PermutationDomain(SpaceDomain):
             if puzzle.endswith(f"+{variant}"):
                 puzzle = puzzle.removesuffix(f"+{variant}")
                 options = replace(options, **{option: getattr(options, option) or variant})
-        if name := Path(puzzle.rpartition("@")[0]).name:
-            found = [path for path in (export.parent / name, Path(name)) if os.path.isfile(path)]
+        if name := Path(puzzle.rpartition("@")[0]).name[-_LONGEST_FILE_NAME:]:
+            found = [path for path in (export.parent / name, Path(name)) if path.is_file()]
             if not found:
                 raise InputError(
                     f"{export} is for {shortened(name, 80)}; give that file as --puzzle"
@@ -106,9 +107,9 @@ class PermutationDomain(SpaceDomain):
             typed
         ):
             raise InputError(
-                f"the identical pieces or ignored twists of {self.puzzle} leave it undecided whether "
-                "this state is solvable, and a search might never end; label samples, walks or "
-                "scrambles, which are solvable by construction"
+                f"the identical pieces or ignored twists of {self.puzzle} leave it undecided "
+                "whether this state is solvable, and a search might never end; label samples, "
+                "walks or scrambles, which are solvable by construction"
             )
 
     def _after(self, scramble: str) -> str | None:

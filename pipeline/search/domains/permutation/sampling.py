@@ -1,4 +1,4 @@
-"""A permutation puzzle's solvable states in a seeded shuffle, of which any part can be made alone."""
+"""A permutation puzzle's solvable states, in a seeded shuffle that needs no list of them."""
 
 import math
 
