@@ -5,7 +5,8 @@ is the subgroup that leaves the places before i alone. Its *transversal* has an 
 in which that subgroup can fill place i. Every element of the group is, in just one way, an element
 of the first transversal followed by one of the second, and so on.
 
-Every Schreier generator is sifted, as in Knuth's variant, so the chain is certainly complete.
+Every Schreier generator is sifted, as in Knuth's variant, so the chain is certainly complete. That
+is spared only where the next level already holds all that it could, as in a symmetric group.
 """
 
 from typing import NamedTuple
@@ -40,7 +41,8 @@ class _Chain(NamedTuple):
 
 def transversals(definition: Definition) -> list[Array]:
     """Those with more than the identity. Free moves count among the generators."""
-    chain, places = _trivial_chain(definition), len(definition.goal)
+    room, places = _room(definition), len(definition.goal)
+    chain = _trivial_chain(definition, room)
     generators = [np.empty((0, places), np.uint32)] * places
     done = [np.empty(0, np.int64)] * places
     scratch = np.empty((4, places), np.uint32)
@@ -54,7 +56,8 @@ def transversals(definition: Definition) -> list[Array]:
             continue
         adopt(level := 0, generator)
         while level >= 0:  # the levels below this one are complete
-            if _is_closed(chain, level, generators[level], done[level], scratch):
+            may_stray = bool((chain.counts < room)[level + 1 :].any())
+            if _is_closed(chain, level, generators[level], done[level], may_stray, scratch):
                 level -= 1
             else:
                 adopt(level := level + 1, scratch[_STRAY])
@@ -64,10 +67,18 @@ def transversals(definition: Definition) -> list[Array]:
     return [chain.elements[start : start + count] for start, count in spans if count > 1]
 
 
-def _trivial_chain(definition: Definition) -> _Chain:
-    twists, places = definition.twists_at.astype(np.uint32), np.arange(len(definition.goal))
+def _room(definition: Definition) -> Array:
+    """The most elements that each transversal could have."""
     ends = np.cumsum([each.size for each in definition.sets])[definition.set_at]
-    room = (ends - places) * twists
+    choices = ends - np.arange(len(ends))
+    orders = (np.array(move.sources) for move in (*definition.moves, *definition.free_moves))
+    if not any(np.triu(order[:, None] > order).sum() % 2 for order in orders):
+        choices[-2:] = 1  # even moves cannot exchange the last two pieces alone
+    return np.asarray(choices * definition.twists_at)
+
+
+def _trivial_chain(definition: Definition, room: Array) -> _Chain:
+    twists, places = definition.twists_at.astype(np.uint32), np.arange(len(definition.goal))
     elements, starts = np.empty((room.sum(), len(places)), np.uint32), room.cumsum() - room
     rows = np.full((len(places), len(places), twists.max()), -1, np.int32)
     elements[starts], rows[places, places, 0] = places << SOURCE_SHIFT, starts
@@ -97,7 +108,7 @@ _SIFTED, _PRODUCT, _INVERSE, _STRAY = range(4)
 
 
 @kernel
-def _is_closed(chain: _Chain, level: int, generators: Array, done: Array, scratch: Array) -> bool:
+def _is_closed(chain: _Chain, level: int, generators: Array, done: Array, may_stray: bool, scratch: Array) -> bool:
     """Grow a transversal, until a Schreier generator strays outside the next level.
 
     `done` is how many of its elements each generator has been multiplied by.
@@ -116,14 +127,13 @@ def _is_closed(chain: _Chain, level: int, generators: Array, done: Array, scratc
             chain.rows[level, source, twist] = start + chain.counts[level]
             copy(product, chain.elements[start + chain.counts[level]])
             chain.counts[level] += 1
-            continue
-        for place in range(len(product)):
-            inverse[product[place] >> SOURCE_SHIFT] = place << SOURCE_SHIFT | _untwist(
-                chain, place, product[place]
-            )
-        _compose(chain, 0, inverse, chain.elements[row], stray)
-        if not _sifts(chain, level + 1, stray, scratch):
-            return False
+        elif may_stray:
+            for place, piece in enumerate(product):
+                undone = _untwist(chain, place, piece)
+                inverse[piece >> SOURCE_SHIFT] = place << SOURCE_SHIFT | undone
+            _compose(chain, 0, inverse, chain.elements[row], stray)
+            if not _sifts(chain, level + 1, stray, scratch):
+                return False
 
 
 @kernel
