@@ -8,6 +8,7 @@ Number 0 stands for the states near the goal, where all instances share one.
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from db import catalog, evidence
@@ -18,6 +19,7 @@ from pipeline.checks.distances import distances_for, is_quick
 from pipeline.checks.subgraph import Label, Subgraph
 from pipeline.checks.walkers import SpaceWalker, Walker
 from pipeline.datasets.splits import SPLITS, split_of
+from pipeline.errors import InputError
 from pipeline.jobs.context import Context
 from pipeline.jobs.solvers import solver_for
 from pipeline.jobs.user_code import UserCode
@@ -100,9 +102,10 @@ class Zones:
         """Those of every state in a small space, and otherwise those of `origins`."""
         space = self._domain.space
         if space and is_quick(space):
-            distances = distances_for(self._context, self._domain, self._stop)
-            own.settle(slice(own.size, None), distances[space.ranks(own.states[own.size :])])
-            return
+            with suppress(InputError):  # it is too deep to list
+                distances = distances_for(self._context, self._domain, self._stop)
+                own.settle(slice(own.size, None), distances[space.ranks(own.states[own.size :])])
+                return
         first, targets, _ = own.edges
         wanted = [n for origin in origins for n in targets[first[origin] : first[origin + 1]]]
         texts = {n: text for n, text in zip(wanted, own.texts(wanted), strict=True) if text}

@@ -15,7 +15,7 @@ import numpy as np
 
 from pipeline.errors import InputError
 from pipeline.search.arrays import Array
-from pipeline.search.compiled import inlined, kernel
+from pipeline.search.compiled import inlined, kernel, specialise
 from pipeline.search.domains.permutation.definition import Definition
 from pipeline.search.draws import below
 from pipeline.search.intrinsics import unsigned
@@ -46,6 +46,7 @@ def transversals(definition: Definition) -> list[Array]:
     generators = [np.empty((0, places), np.uint32)] * places
     done = [np.empty(0, np.int64)] * places
     scratch = np.empty((4, places), np.uint32)
+    is_closed = specialise(_is_closed, chain, 0, generators[0], done[0], True, scratch)
 
     def adopt(level: int, element: Array) -> None:
         generators[level] = np.vstack([generators[level], element])
@@ -57,7 +58,7 @@ def transversals(definition: Definition) -> list[Array]:
         adopt(level := 0, generator)
         while level >= 0:  # the levels below this one are complete
             may_stray = bool((chain.counts < room)[level + 1 :].any())
-            if _is_closed(chain, level, generators[level], done[level], may_stray, scratch):
+            if is_closed(chain, level, generators[level], done[level], may_stray, scratch):
                 level -= 1
             else:
                 adopt(level := level + 1, scratch[_STRAY])
@@ -107,8 +108,9 @@ _SIFTED, _PRODUCT, _INVERSE, _STRAY = range(4)
 """The rows of `scratch`."""
 
 
-@kernel
-def _is_closed(chain: _Chain, level: int, generators: Array, done: Array, may_stray: bool, scratch: Array) -> bool:
+def _is_closed(
+    chain: _Chain, level: int, generators: Array, done: Array, may_stray: bool, scratch: Array
+) -> bool:
     """Grow a transversal, until a Schreier generator strays outside the next level.
 
     `done` is how many of its elements each generator has been multiplied by.

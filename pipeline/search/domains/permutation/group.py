@@ -10,12 +10,13 @@ has a budget, past which it leaves a state undecided.
 
 import functools
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from pipeline.search.arrays import Array, States
-from pipeline.search.compiled import inlined, kernel
+from pipeline.search.compiled import inlined, kernel, specialise
 from pipeline.search.domains.permutation.chain import SOURCE_SHIFT, TWIST_MASK, transversals
 from pipeline.search.domains.permutation.definition import Definition
 from pipeline.search.domains.permutation.problem import twist_table
@@ -49,6 +50,7 @@ class Group:
         """An element has a digit for each level, below that level's radix."""
         self.order = math.prod(self.radices)
         self._levels = _lay_out(definition, each)
+        self._decide_each: Callable[..., None] | None = None
         self.size = self._count_states()
         """How many states are solvable, or None if that is undecided."""
 
@@ -71,7 +73,9 @@ class Group:
             np.empty(len(self._levels.elements), np.int64),
             np.empty(depth, np.int64),
         )
-        _decide_each(self._levels, np.array(states, order="C"), level, budget, path, answers)
+        arguments = self._levels, np.array(states, order="C"), level, budget, path, answers
+        self._decide_each = self._decide_each or specialise(_decide_each, *arguments)
+        self._decide_each(*arguments)
         return answers
 
     def _count_states(self) -> int | None:
@@ -131,7 +135,6 @@ def _spell(levels: _Levels, digits: Array, states: States, before: Array) -> Non
                 )
 
 
-@kernel
 def _decide_each(
     levels: _Levels, states: States, first: int, budget: int, path: _Path, answers: Array
 ) -> None:

@@ -16,7 +16,7 @@ from pipeline.search.domains.permutation.group import (
 from pipeline.search.domains.permutation.notation import Notation
 from pipeline.search.domains.permutation.problem import problem_of
 from pipeline.search.domains.permutation.sampling import Shuffle, digits_of
-from pipeline.search.domains.permutation.symmetries import Symmetries, symmetries_of
+from pipeline.search.domains.permutation.symmetries import symmetries_of
 from pipeline.search.space import Space
 
 _BLOCK_BYTES = 16_000_000
@@ -52,10 +52,9 @@ class PermutationSpace(Space):
 
     def images(self, states: States) -> Iterator[States]:
         """With those of the inverse, where a solution played backward solves that."""
-        is_invertible = self._definition.are_pieces_distinct and self.opposites.min() >= 0
-        for each in [states, self._inverses(states)] if is_invertible else [states]:
-            for symmetry in range(len(self._symmetries.sources)):
-                yield self._symmetries.image(each, symmetry)
+        yield from self._symmetric(states)
+        if self._has_inverses:
+            yield from self._symmetric(self._inverses(states))
 
     @property
     def group_order(self) -> int:
@@ -100,8 +99,23 @@ class PermutationSpace(Space):
         return group_of(self._definition)
 
     @cached_property
-    def _symmetries(self) -> Symmetries:
-        return symmetries_of(self._definition)
+    def _has_inverses(self) -> bool:
+        """Whether inverses are as far as their states, and join whole classes of symmetric images.
+
+        The second may fail with several goals, where the symmetries are only a subgroup. What a
+        symmetry does to the goals and their successors decides what it does to every state.
+        """
+        if not self._definition.are_pieces_distinct or self.opposites.min() < 0:
+            return False
+        if len(self.goals) == 1:
+            return True
+        probes = np.concatenate([self.goals, self.successors(self.goal[None])[2]])
+        conjugates = map(self._inverses, self._symmetric(self._inverses(probes)))
+        return {*map(bytes, conjugates)} == {*map(bytes, self._symmetric(probes))}
+
+    def _symmetric(self, states: States) -> Iterator[States]:
+        symmetries = symmetries_of(self._definition)
+        return (symmetries.image(states, each) for each in range(len(symmetries.sources)))
 
     def _inverses(self, states: States) -> States:
         """What the goal becomes under the moves that solve each state."""

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pipeline.datasets.splits import symmetric_fingerprints
 from pipeline.datasets.walks import walk_states
 from pipeline.errors import InputError
 from pipeline.search.control import Limits, StopFlag
@@ -186,6 +187,21 @@ def test_every_pancake_is_as_likely_at_each_place_of_a_large_stack():
     states = PermutationSpace(puzzle_named("pancake-40").notation).sample(0, 0, 20_000)
     counts = np.array([np.bincount(column)[1:] for column in states.T])
     assert 1350 < ((counts - 500) ** 2 / 500).sum() < 1750
+
+
+@pytest.mark.parametrize("name", ["topspin-8-4", "topspin-20-4"])
+def test_a_turned_ring_and_every_image_share_a_bucket(name):
+    """The larger ring has more symmetries than are kept."""
+    space = PermutationSpace(puzzle_named(name, "any-rotation").notation)
+    ring = space.sample(0, 0, 1)
+    alike = np.concatenate([np.roll(ring, 1, axis=1), *space.images(ring)])
+    assert len(set(symmetric_fingerprints(space, alike))) == 1
+
+
+def test_a_stack_and_its_inverse_share_a_bucket():
+    space = PermutationSpace(puzzle_named("burnt-pancake-4").notation)
+    prints = symmetric_fingerprints(space, space.read(["2 -3 1 4", "3 1 -2 4", "3 -1 2 4"]))
+    assert prints[0] == prints[1] != prints[2]
 
 
 def test_samples_never_change():
