@@ -8,7 +8,7 @@ import click
 
 from pipeline.cli import options
 from pipeline.cli.output import plural, print_json, print_titled, say, show
-from pipeline.cli.problems import problem_option
+from pipeline.cli.problems import with_puzzle
 from pipeline.cli.reading import OF_TABLES, say_what_was_read, with_reading
 from pipeline.errors import HstarError, InputError
 from pipeline.search.domains.options import ProblemOptions
@@ -33,9 +33,7 @@ VIOLATION_FOUND = 1
     help="A built-in, FILE.py:FUNCTION, a CSV, Parquet or NPZ file of predictions, or max(a,b), "
     "sum(a,b) or 2*a of these; repeat it. Default: every built-in.",
 )
-@problem_option("puzzle")
-@problem_option("goal")
-@problem_option("metric")
+@with_puzzle(required=False)
 @click.option("--all", "everything", is_flag=True, help="Every state of --puzzle, with no dataset.")
 @options.groups
 @click.option(
@@ -54,9 +52,7 @@ def check(
     settings: Settings,
     name: str | None,
     heuristics: tuple[str, ...],
-    puzzle: str | None,
-    goal: str | None,
-    metric: str | None,
+    problem: ProblemOptions,
     everything: bool,
     groups: tuple[str, ...],
     paths: int | None,
@@ -71,8 +67,7 @@ def check(
     The exit status is 1 if there is a violation. Results are stored under the views `estimates`,
     `verdicts` and `dominance`.
     """
-    problem = ProblemOptions(puzzle, goal, metric)
-    if (problem.given or everything) if name is not None else not (puzzle and everything):
+    if (problem.given or everything) if name is not None else not (problem.puzzle and everything):
         raise InputError("give either a dataset's name, or --puzzle with --all")
 
     from pipeline.checks.submit import CheckRequest, check_dataset, check_space

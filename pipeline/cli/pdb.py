@@ -7,7 +7,7 @@ import click
 
 from pipeline.cli import options
 from pipeline.cli.output import plural, print_json, print_table, say, show
-from pipeline.cli.problems import problem_option
+from pipeline.cli.problems import with_puzzle
 from pipeline.search.domains.options import ProblemOptions
 from pipeline.settings import Settings
 from pipeline.text import duration
@@ -15,9 +15,7 @@ from pipeline.text import duration
 if TYPE_CHECKING:
     from pipeline.search.tables import TableSpec
 
-_choosing_tables = options.together(
-    problem_option("puzzle", required=True), problem_option("goal"), options.groups, options.workers
-)
+_choosing_tables = options.together(with_puzzle(required=True), options.groups, options.workers)
 
 
 @click.group()
@@ -31,8 +29,7 @@ def pdb() -> None:
 @options.with_settings("tables")
 def plan(
     settings: Settings,
-    puzzle: str,
-    goal: str | None,
+    problem: ProblemOptions,
     groups: Sequence[str],
     workers: int,
     as_json: bool,
@@ -44,7 +41,7 @@ def plan(
     from pipeline.tables import capacity
     from pipeline.tables.folder import TableFolder
 
-    chosen = _chosen(puzzle, goal, groups, workers)
+    chosen = _chosen(problem, groups, workers)
     missing = TableFolder(settings.tables).missing(chosen)
     needs = {t: t.needs()._replace(build_memory=capacity.building_memory(t)) for t in chosen}
     if as_json:
@@ -80,8 +77,7 @@ def plan(
 @options.with_settings()
 def build(
     settings: Settings,
-    puzzle: str,
-    goal: str | None,
+    problem: ProblemOptions,
     groups: Sequence[str],
     workers: int,
     detach: bool,
@@ -92,7 +88,7 @@ def build(
     from pipeline.jobs.submit import submit_tables
 
     running.prepare(settings, detach)
-    chosen = _chosen(puzzle, goal, groups, workers)
+    chosen = _chosen(problem, groups, workers)
     submission = submit_tables(settings, list(chosen))
     if running.see_through(submission, [p.name for p in chosen], workers, detach):
         with submission.database.read() as connection:
@@ -105,8 +101,7 @@ def build(
 
 @pdb.command()
 @click.argument("candidates", nargs=-1, required=True)
-@problem_option("puzzle", required=True)
-@problem_option("goal")
+@with_puzzle(required=True)
 @click.option(
     "--sample", type=options.Count(1, 100_000), default=50, show_default=True, help="States."
 )
@@ -120,8 +115,7 @@ def build(
 def score(
     settings: Settings,
     candidates: Sequence[str],
-    puzzle: str,
-    goal: str | None,
+    problem: ProblemOptions,
     sample: int,
     seed: int,
     nodes: int,
@@ -138,7 +132,7 @@ def score(
     from pipeline.tables.folder import TableFolder
     from pipeline.tables.scoring import Score, rank
 
-    domain = make_domain(ProblemOptions(puzzle, goal))
+    domain = make_domain(problem)
     databases, labeller = domain.pattern_databases(), domain.labellers[domain.exact]
     parsed = [databases.named(each.split("/"), completed=True) for each in candidates]
     states = domain.sample(seed, 0, min(sample, domain.size or sample))
@@ -198,13 +192,11 @@ def remove(settings: Settings, names: Sequence[str]) -> None:
     say(f"removed {plural(len(names), 'table')}")
 
 
-def _chosen(
-    puzzle: str, goal: str | None, groups: Sequence[str], workers: int
-) -> "dict[TableSpec, str]":
+def _chosen(problem: ProblemOptions, groups: Sequence[str], workers: int) -> "dict[TableSpec, str]":
     from pipeline.search.domains.registry import make_domain
     from pipeline.tables.choice import best_tables
 
-    domain = make_domain(ProblemOptions(puzzle, goal))
+    domain = make_domain(problem)
     own = domain.pattern_databases().named(groups, completed=False)
     tables = own if groups else best_tables(domain, workers)
     described = [*tables.groups, *["(alternative)"] * len(tables.alternatives)]

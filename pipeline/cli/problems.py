@@ -40,6 +40,20 @@ class NumberRange(click.ParamType[range]):
         raise click.BadParameter(f"{value!r} is not a number, or a rising range such as 10-30")
 
 
+def with_puzzle(*, required: bool) -> Callable[[Command], Command]:
+    """Pass the command one `problem`, from only the options of puzzles."""
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def wrapper(puzzle: str, goal: str, metric: str, **arguments: Any) -> Any:
+            return command(problem=ProblemOptions(puzzle, goal, metric), **arguments)
+
+        others = problem_option("goal"), problem_option("metric")
+        return options.together(problem_option("puzzle", required=required), *others)(wrapper)
+
+    return decorate
+
+
 def with_problem(command: Command) -> Command:
     """Pass the command one `problem`."""
 

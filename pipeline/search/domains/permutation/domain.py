@@ -103,9 +103,8 @@ class PermutationDomain(SpaceDomain):
     def require_decided(self, state: str, typed: str) -> None:
         if self.definition.are_pieces_distinct:
             return
-        if self.space.decide(self.space.read([state]))[0] == UNDECIDED and state != self._after(
-            typed
-        ):
+        [answer] = self.space.decide(self.space.read([state]))
+        if answer == UNDECIDED and state != self._after(typed):
             raise InputError(
                 f"the identical pieces or ignored twists of {self.puzzle} leave it undecided "
                 "whether this state is solvable, and a search might never end; label samples, "

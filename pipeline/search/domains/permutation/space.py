@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from pipeline.search.arrays import Array, States
+from pipeline.search.control import StopFlag
 from pipeline.search.domains.permutation.group import (
     SOLVABLE,
     UNDECIDED,
@@ -14,6 +15,8 @@ from pipeline.search.domains.permutation.group import (
     group_of,
 )
 from pipeline.search.domains.permutation.notation import Notation
+from pipeline.search.domains.permutation.patterns.listing import Listing, listing
+from pipeline.search.domains.permutation.patterns.sweep import FAR
 from pipeline.search.domains.permutation.problem import problem_of
 from pipeline.search.domains.permutation.sampling import Shuffle, digits_of
 from pipeline.search.domains.permutation.symmetries import symmetries_of
@@ -22,6 +25,7 @@ from pipeline.search.space import Space
 _BLOCK_BYTES = 16_000_000
 _SMALL = 200_000
 """So many states are listed in a moment."""
+_FEWEST_IN_A_TABLE, _SPARSEST = 20_000, 64
 
 
 class PermutationSpace(Space):
@@ -87,7 +91,19 @@ class PermutationSpace(Space):
         group = self._group
         if group.size == group.order:
             return group.states(digits_of(np.arange(start, min(stop, group.order)), group.radices))
+        if self._table:
+            return self._table.states(np.array(self._used_indexes[start:stop], np.int64))
         return super().numbered(start, stop)
+
+    def ranks(self, states: States) -> Array:
+        return self._table.indexes(states) if self._table else super().ranks(states)
+
+    @property
+    def rank_count(self) -> int:
+        return self._table.entries if self._table else super().rank_count
+
+    def distances(self, stop: StopFlag) -> Array:
+        return self._table.distances(stop) if self._table else super().distances(stop)
 
     def sample(self, seed: int, start: int, stop: int) -> States:
         if seed not in self._shuffles:
@@ -97,6 +113,20 @@ class PermutationSpace(Space):
     @cached_property
     def _group(self) -> Group:
         return group_of(self._definition)
+
+    @cached_property
+    def _table(self) -> Listing | None:
+        """None where a sorted list of the states is quicker, or takes less memory."""
+        if (size := self.size or 0) > _FEWEST_IN_A_TABLE and (found := listing(self._definition)):
+            return found if found.entries <= _SPARSEST * size else None
+        return None
+
+    @cached_property
+    def _used_indexes(self) -> Array | range:
+        assert self._table
+        if self._table.entries == self.size:
+            return range(self._table.entries)
+        return np.flatnonzero(self._table.distances(StopFlag()) != FAR).astype(np.uint32)
 
     @cached_property
     def _has_inverses(self) -> bool:

@@ -17,6 +17,7 @@ from pipeline.search.domains.permutation import group
 from pipeline.search.domains.permutation.definition import Definition, Move, PieceSet
 from pipeline.search.domains.permutation.domain import PermutationDomain
 from pipeline.search.domains.permutation.notation import Notation
+from pipeline.search.domains.permutation.patterns.listing import listing
 from pipeline.search.domains.permutation.puzzles import Puzzle, puzzle_named
 from pipeline.search.domains.permutation.space import PermutationSpace
 from pipeline.search.domains.permutation.twisty import Twisty
@@ -55,11 +56,10 @@ def switch(count, places, name="switch"):
     return Move(name, tuple(range(count)), tuple(int(place in places) for place in range(count)))
 
 
-def lights(hidden, shown, moves, showing):
-    """Each move switches lights at random, and only the first `showing` reach those shown."""
+def lights(hidden, shown, moves):
+    """Each move switches some lights at random."""
     rng, count = random.Random(1), hidden + shown
-    reaches = [count] * showing + [hidden] * (moves - showing)
-    chosen = ([place for place in range(reach) if rng.random() < 0.5] for reach in reaches)
+    chosen = ([place for place in range(count) if rng.random() < 0.5] for _ in range(moves))
     switches = tuple(switch(count, places, f"m{n}") for n, places in enumerate(chosen))
     return Definition((PieceSet("lights", count, 2, (0,)),), (0,) * hidden + (2,) * shown, switches)
 
@@ -75,9 +75,10 @@ def test_the_group_decides_and_counts_the_solvable_states(definition):
 
 
 @few
-@given(definitions())
-def test_the_whole_space_is_listed_ranked_and_sampled(definition):
+@given(definitions(), st.booleans())
+def test_the_whole_space_is_listed_ranked_and_sampled(definition, has_table):
     truth, space = distances(definition), space_of(definition)
+    space._table = listing(definition) if has_table else None
     layered = [
         (state, depth) for depth, layer in enumerate(space.layers()) for state in rows(layer)
     ]
@@ -130,7 +131,7 @@ def test_generic_searches_are_optimal(definition, algorithm):
 @pytest.mark.parametrize(
     ("name", "size"),
     [
-        ("pancake-100", factorial(100)),
+        ("pancake-60", factorial(60)),
         ("burnt-pancake-40", factorial(40) * 2**40),
         ("topspin-20-4", factorial(20) // 2),
         ("topspin-21-2", factorial(21)),
@@ -209,18 +210,18 @@ def test_samples_never_change():
     assert space.write(space.sample(1, 0, 2)) == ["1 4 5 6 -3 -2", "-6 -2 3 5 -1 -4"]
 
 
-def test_a_small_space_is_listed_where_the_group_cannot_decide():
-    definition = lights(hidden=30, shown=10, moves=30, showing=6)
+def test_a_small_space_is_listed_where_the_group_cannot_decide(monkeypatch):
+    monkeypatch.setattr(group, "_BUDGET", 1)
+    definition = lights(hidden=12, shown=12, moves=9)
     truth, space = distances(definition), space_of(definition)
-    strays = [played(definition, definition.goal, switch(40, [n])) for n in range(30, 33)]
-    assert group.UNDECIDED in group.Group(definition).decide(np.array(strays, np.uint8))
-    states = [*list(truth)[:3], *strays]
-    assert space.solvable(np.array(states, np.uint8)).tolist() == [s in truth for s in states]
+    assert group.Group(definition).size is None
     assert space.size == len(truth)
+    states = [played(definition, state, switch(24, [20, 23])) for state in truth] + [*truth]
+    assert space.solvable(np.array(states, np.uint8)).tolist() == [s in truth for s in states]
 
 
 def test_what_is_out_of_reach_is_said_and_samples_are_still_drawn():
-    domain = domain_of(definition := lights(hidden=24, shown=26, moves=22, showing=22))
+    domain = domain_of(definition := lights(hidden=24, shown=26, moves=22))
     assert domain.size is None
     assert domain.space.group_order == 2**22
     states = domain.sample(0, 0, 5)
