@@ -34,6 +34,11 @@ def require_unambiguous(
         require_unambiguous(below, rest[1:], context)
 
 
+def shielded(word: str) -> str:
+    """A state such as "-2 1 3" is no option, and a space before it tells click so."""
+    return f" {word}" if re.match(r"-[0-9]+[\s,]", word) else word
+
+
 def refuse_url(name: str, value: str) -> None:
     """Taken for a name or a path, a URL would be printed and stored with its password."""
     if _SERVER_URL.match(value):

@@ -11,7 +11,7 @@ import click
 
 from pipeline import __version__
 from pipeline.cli import check, export, label, manage, pdb, report, run, solve, sql
-from pipeline.cli.arguments import require_unambiguous
+from pipeline.cli.arguments import require_unambiguous, shielded
 from pipeline.cli.output import farewell
 from pipeline.errors import InputError
 from pipeline.failures import exit_status_of
@@ -65,6 +65,7 @@ def _run() -> int:
 
 def invoke(words: Sequence[str]) -> int:
     """In place of click's `main`, which exits with 1 on a broken pipe and hides an EOFError."""
+    words = list(map(shielded, words))
     try:
         require_unambiguous(hstar, words)
         with hstar.make_context("hstar", list(words)) as context:

@@ -46,6 +46,10 @@ def test_every_sampler_gives_true_labels(bench, definition):
     assert len({s for s, cost in labels_of(bench, "far") if truth[s] == cost > 3}) == 30
 
 
+def test_a_state_may_begin_with_a_minus_sign(bench):
+    assert "optimal: 1 move" in bench.run("solve '-2 -1 3' --puzzle burnt-pancake-3")
+
+
 def test_unsolvable_states_are_rows(bench):
     bench.write("own.json", json.dumps(EVEN))
     bench.run(f"label d {OWN} --from", bench.write("in.txt", "1 0 2 3 4\n4 0 1 2 3\n"))

@@ -56,10 +56,11 @@ class PermutationDomain(SpaceDomain):
     @classmethod
     def as_exported(cls, options: ProblemOptions, puzzle: str, export: Path) -> ProblemOptions:
         """A definition's file is sought beside the export, and here. Its digest must then fit."""
-        for option, variant in (("goal", ANY_ROTATION), ("metric", QUARTER_TURN)):
-            if puzzle.endswith(f"+{variant}"):
-                puzzle = puzzle.removesuffix(f"+{variant}")
-                options = replace(options, **{option: getattr(options, option) or variant})
+        plain, _, variant = puzzle.rpartition("+")
+        if variant == ANY_ROTATION:
+            puzzle, options = plain, replace(options, goal=options.goal or variant)
+        elif variant == QUARTER_TURN:
+            puzzle, options = plain, replace(options, metric=options.metric or variant)
         if name := Path(puzzle.rpartition("@")[0]).name[-_LONGEST_FILE_NAME:]:
             found = [path for path in (export.parent / name, Path(name)) if path.is_file()]
             if not found:
