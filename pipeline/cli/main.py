@@ -10,7 +10,7 @@ from typing import NoReturn
 import click
 
 from pipeline import __version__
-from pipeline.cli import check, export, label, manage, pdb, report, run, solve, sql
+from pipeline.cli import check, depths, export, label, manage, pdb, report, run, solve, sql
 from pipeline.cli.arguments import require_unambiguous, shielded
 from pipeline.cli.output import farewell
 from pipeline.errors import InputError
@@ -35,6 +35,7 @@ for command in (
     label.label,
     run.run,
     pdb.pdb,
+    depths.depths,
     export.export,
     check.check,
     report.report,

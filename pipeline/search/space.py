@@ -4,12 +4,14 @@ A domain that has one gets every sampler, splits that respect its symmetries, ar
 states, optimal moves, users' functions and checks of the whole space.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from pipeline import host
 from pipeline.errors import InputError
 from pipeline.search.arrays import Array, States
 from pipeline.search.compiled import kernel
@@ -21,6 +23,7 @@ _SPELLED = np.array([f" {value}" for value in range(256)], "S4")
 _MOST_PARENT_BYTES = 64_000_000
 """Fixed, and not a share of this host's memory, so that a sample is the same everywhere."""
 _DEEPEST = 10_000
+_SHARE_OF_MEMORY = 0.7
 
 
 class Edges(NamedTuple):
@@ -187,6 +190,18 @@ class Space:
     def distances(self, stop: StopFlag) -> Array:
         """For each rank. Each is a byte, unless the space is small and very deep."""
         return self._listing[1]
+
+    def depth_counts(self, stop: StopFlag) -> list[int]:
+        """How many states lie at each distance. Raises InputError if they are too many to list."""
+        self.require_listable()
+        distances, counts = self.distances(stop), Counter[int]()
+        for part in np.array_split(distances, 1 + len(distances) // _MOST_PARENT_BYTES * 8):
+            counts.update(dict(enumerate(np.bincount(part).tolist())))
+        return list(counts.values())
+
+    def require_listable(self) -> None:
+        if not 0 < self.rank_count < host.free_memory() * _SHARE_OF_MEMORY:
+            raise InputError("this puzzle has too many states to list in this host's memory")
 
     def block(self, start: int, stop: int) -> tuple[States, Edges]:
         """That share of all states, followed by any successors of theirs, and their edges."""

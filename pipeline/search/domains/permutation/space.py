@@ -105,6 +105,10 @@ class PermutationSpace(Space):
     def distances(self, stop: StopFlag) -> Array:
         return self._table.distances(stop) if self._table else super().distances(stop)
 
+    def depth_counts(self, stop: StopFlag) -> list[int]:
+        self.require_listable()
+        return list(self._table.depth_counts(stop)) if self._table else super().depth_counts(stop)
+
     def sample(self, seed: int, start: int, stop: int) -> States:
         if seed not in self._shuffles:
             self._shuffles = {seed: Shuffle(self._group, seed)}

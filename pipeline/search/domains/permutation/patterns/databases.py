@@ -22,8 +22,8 @@ from pipeline.search.tables import TableSet, TableSpec
 
 _SIZES = [1 << bits for bits in range(33, 16, -2)]
 """The most entries of a table. They are few, so that jobs share their tables."""
-_SEARCH_TO_BUILD = 0.5
-"""The time of a search for each state per entry, over the time to build an entry."""
+_HEADROOM = 1.5
+"""A table seldom fills its size, and one too small costs more than one too large."""
 _LISTING_BONUS = 64
 """A table of the whole space ends all searching, so it may be this much larger."""
 _MOST_TABLES = 4
@@ -39,7 +39,7 @@ class PermutationDatabases:
         self._points = points_of(definition)
 
     def defaults(self, instances: int) -> Iterator[TableSet]:
-        repaid = math.isqrt(self._states * instances) * _SEARCH_TO_BUILD
+        repaid = math.isqrt(self._states * instances) * _HEADROOM
         if entries_of(self._points.teams) <= min(_LISTING_BONUS * repaid, _SIZES[0]):
             yield self._tables([self._points.teams])
         for size in _SIZES:
