@@ -84,6 +84,26 @@ def copy_bytes(builder: Any, target: Any, source: Any, count: Any) -> Any:
     return target
 
 
+@_instruction(types.int64(types.int64, types.int64, types.int64))
+def reflect_bytes(builder: Any, target: Any, source: Any, limit: Any) -> Any:
+    """Copy 16 bytes at once. Each that is below `limit` becomes `limit - 1 - byte`."""
+    vector = ir.VectorType(_I8, 16)
+    found = builder.load(builder.inttoptr(source, vector.as_pointer()), align=1)
+    first = builder.insert_element(vector(None), builder.trunc(limit, _I8), _I32(0))
+    limits = builder.shuffle_vector(first, first, ir.VectorType(_I32, 16)(None))
+    reflected = builder.add(limits, builder.not_(found))
+    chosen = builder.select(builder.icmp_unsigned("<", found, limits), reflected, found)
+    builder.store(chosen, builder.inttoptr(target, vector.as_pointer()), align=1)
+    return target
+
+
+@_instruction(types.int64(types.int64, types.int64))
+def set_shared_bits(builder: Any, address: Any, bits: Any) -> Any:
+    """Set bits of a word in which other threads may be setting theirs."""
+    builder.atomic_rmw("or", builder.inttoptr(address, _I64.as_pointer()), bits, "monotonic")
+    return address
+
+
 @_instruction(types.int64())
 def publish_writes(builder: Any) -> Any:
     """A thread that sees a later write will also see every earlier one."""
