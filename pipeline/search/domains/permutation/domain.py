@@ -12,6 +12,7 @@ from pipeline.search.domain import Labeller
 from pipeline.search.domains.options import ProblemOptions
 from pipeline.search.domains.permutation.definition import QUARTER_TURN
 from pipeline.search.domains.permutation.group import UNDECIDED
+from pipeline.search.domains.permutation.pancakes import GAP, Gaps, GapSolver
 from pipeline.search.domains.permutation.patterns.databases import PermutationDatabases
 from pipeline.search.domains.permutation.patterns.pattern import Pattern
 from pipeline.search.domains.permutation.puzzles import (
@@ -23,6 +24,7 @@ from pipeline.search.domains.permutation.puzzles import (
 )
 from pipeline.search.domains.permutation.scrambles import as_one_move
 from pipeline.search.domains.permutation.space import PermutationSpace
+from pipeline.search.domains.permutation.stacks import BurntStack, Stack
 from pipeline.search.domains.permutation.tuned.solver import PermutationSolver
 from pipeline.search.plugins import Plugins
 from pipeline.search.space_domain import SpaceDomain
@@ -42,6 +44,9 @@ class PermutationDomain(SpaceDomain):
         super().__init__(puzzle.name)
         self.definition, self.notation = puzzle.definition, puzzle.notation
         self.space, self._settings = PermutationSpace(puzzle.notation), puzzle.settings()
+        self._is_burnt = isinstance(self.notation, BurntStack)
+        if isinstance(self.notation, Stack):
+            self.estimators = {**self.estimators, GAP: Gaps(self._is_burnt)}
 
     @classmethod
     def is_implied(cls, options: ProblemOptions) -> bool:
@@ -81,15 +86,19 @@ class PermutationDomain(SpaceDomain):
 
     @property
     def heuristics(self) -> dict[str, bool]:
-        return super().heuristics | {PDB: True}
+        """Counting gaps beats any table, where there are gaps to count."""
+        return dict.fromkeys(["zero", PDB], True) | super().heuristics
 
     @property
     def exact(self) -> tuple[str, str | None]:
-        return "idastar", PDB
+        return "idastar", list(self.heuristics)[-1]
 
     @property
     def labellers(self) -> Mapping[tuple[str, str | None], Labeller]:
-        return {("idastar", PDB): partial(PermutationSolver, self.space)}
+        def by_gaps(tables: Any, hands_over: bool) -> GapSolver:
+            return GapSolver(self.space, self._is_burnt, hands_over)
+
+        return {("idastar", PDB): partial(PermutationSolver, self.space), ("idastar", GAP): by_gaps}
 
     def pattern_databases(self) -> PatternDatabases:
         states = self.space.size or self.space.group_order
