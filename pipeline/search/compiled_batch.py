@@ -54,7 +54,8 @@ class CompiledBatch(Batch):
 
     def finished(self) -> list[Outcome]:
         count = int(self._rows.done[0])
-        states, solvable, meters, paths = (column[:count] for column in self._rows[:-1])
+        states, solvable = self._rows.states[:count], self._rows.solvable[:count]
+        meters, paths = self._rows.meters[:count], self._rows.paths[:count]
         bounds = meters["bound"].astype(np.int64)
         lengths = np.where(solvable & (meters["halt"] == status.RUNNING), bounds, -1)
         if (row := _first_wrong_path(self._space.problem, states.copy(), paths, lengths)) >= 0:
