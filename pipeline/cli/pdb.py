@@ -129,11 +129,12 @@ def score(
     from pipeline.cli.bars import Bars
     from pipeline.interrupts import in_background
     from pipeline.search.domains.registry import make_domain
+    from pipeline.search.tables import PDB
     from pipeline.tables.folder import TableFolder
     from pipeline.tables.scoring import Score, rank
 
     domain = make_domain(problem)
-    databases, labeller = domain.pattern_databases(), domain.labellers[domain.exact]
+    databases, labeller = domain.pattern_databases(), domain.labellers[domain.exact[0], PDB]
     parsed = [databases.named(each.split("/"), completed=True) for each in candidates]
     states = domain.sample(seed, 0, min(sample, domain.size or sample))
     with Bars() as bars:

@@ -15,13 +15,14 @@ from pipeline.search.control import Limits
 from pipeline.search.domain import Domain
 from pipeline.search.domains.registry import tables_named
 from pipeline.search.methods import Method, resolve, settings_of
-from pipeline.search.tables import TableSet
+from pipeline.search.tables import PDB, TableSet
 from pipeline.tables.choice import stored_tables
 from pipeline.text import number
 
 
 def labelling_method(domain: Domain, limits: Limits, *, has_own_tables: bool) -> Method:
-    usual = resolve(domain, Method(), limits)
+    heuristic = PDB if has_own_tables and PDB in domain.heuristics else None
+    usual = resolve(domain, Method(heuristic=heuristic), limits)
     is_usual = has_own_tables or domain.exact_for_many == domain.exact
     return usual if is_usual else Method(*domain.exact_for_many)
 
