@@ -33,9 +33,10 @@ from pipeline.jobs.user_code import UserCode
 from pipeline.search.domain import Domain
 from pipeline.search.formulas import PREDICTIONS, built_ins, files_to_run, leaves_of, parse
 from pipeline.search.plugins import Plugins
+from pipeline.search.tables import Workload
 from pipeline.settings import Settings
 from pipeline.tables import capacity
-from pipeline.tables.choice import stored_tables, tables_for
+from pipeline.tables.choice import Room, stored_tables, tables_for
 
 MOST_HEURISTICS = 32
 
@@ -114,7 +115,8 @@ def _submit(
         raise InputError(f"a check takes at most {MOST_HEURISTICS} heuristics, not {len(named)}")
     formulas = list(named.values())
     settings = settings.allowing(files_to_run(formulas))
-    tables = tables_for(domain, formulas, request.groups, request.workers, 1, labelled_with)
+    room = Room(settings.tables, request.workers)
+    tables = tables_for(domain, formulas, request.groups, room, Workload(1), labelled_with)
     require_broker(settings)
     require_room(settings, tables := tables.without_alternatives())
 

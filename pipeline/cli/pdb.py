@@ -41,7 +41,7 @@ def plan(
     from pipeline.tables import capacity
     from pipeline.tables.folder import TableFolder
 
-    chosen = _chosen(problem, groups, workers)
+    chosen = _chosen(problem, groups, settings, workers)
     missing = TableFolder(settings.tables).missing(chosen)
     needs = {t: t.needs()._replace(build_memory=capacity.building_memory(t)) for t in chosen}
     if as_json:
@@ -88,7 +88,7 @@ def build(
     from pipeline.jobs.submit import submit_tables
 
     running.prepare(settings, detach)
-    chosen = _chosen(problem, groups, workers)
+    chosen = _chosen(problem, groups, settings, workers)
     submission = submit_tables(settings, list(chosen))
     if running.see_through(submission, [p.name for p in chosen], workers, detach):
         with submission.database.read() as connection:
@@ -193,12 +193,15 @@ def remove(settings: Settings, names: Sequence[str]) -> None:
     say(f"removed {plural(len(names), 'table')}")
 
 
-def _chosen(problem: ProblemOptions, groups: Sequence[str], workers: int) -> "dict[TableSpec, str]":
+def _chosen(
+    problem: ProblemOptions, groups: Sequence[str], settings: Settings, workers: int
+) -> "dict[TableSpec, str]":
     from pipeline.search.domains.registry import make_domain
-    from pipeline.tables.choice import best_tables
+    from pipeline.search.tables import Workload
+    from pipeline.tables.choice import Room, best_tables
 
     domain = make_domain(problem)
     own = domain.pattern_databases().named(groups, completed=False)
-    tables = own if groups else best_tables(domain, workers)
+    tables = own if groups else best_tables(domain, Room(settings.tables, workers), Workload())
     described = [*tables.groups, *["(alternative)"] * len(tables.alternatives)]
     return dict(zip(tables.every, described, strict=True))

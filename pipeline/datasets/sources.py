@@ -18,6 +18,7 @@ from pipeline.search.space import Space
 from pipeline.tables.capacity import require_disk
 
 _CHUNK = 200
+_FEW = 7
 
 Columns = list[list[Any]]
 """A list for each field of an NewInstance."""
@@ -36,6 +37,11 @@ class Source:
     """Of the instances, where the settings alone do not determine them."""
     notes: tuple[str, ...] = ()
     """What a user of the data should know about how it was drawn."""
+
+    def few(self) -> list[str]:
+        """States from all along the sequence."""
+        places = sorted({(self.size - 1) * n // _FEW for n in range(_FEW + 1)})
+        return [self.columns(place, place + 1)[0][0] for place in places]
 
 
 def space_of(domain: Domain, option: str) -> Space:

@@ -14,10 +14,11 @@ from pipeline.search.outcome import Outcome
 from pipeline.search.pieces import solve_on_threads
 from pipeline.search.plugins import Plugins
 from pipeline.search.solver import Searcher
-from pipeline.search.tables import TableSet, TableSpec
-from pipeline.tables.choice import tables_for
+from pipeline.search.tables import TableSet, TableSpec, Workload
+from pipeline.tables.choice import Room, tables_for
 from pipeline.tables.folder import TableFolder
 
+_NODES_PER_SECOND = 10_000_000
 _NODES_BEFORE_BUILDING = 100_000_000
 _NODES_BEFORE_LOADING = 10_000_000
 
@@ -35,7 +36,8 @@ class Single:
     def solve(self, state: str, limits: Limits, most_steps: int = 0) -> tuple[Outcome, list[Step]]:
         """The outcome, and a trace of up to `most_steps`."""
         domain, stop = self.domain, StopFlag()
-        tables = tables_for(domain, [parse(domain, self.method.heuristic)], self.groups, 1, 1)
+        formulas, room = [parse(domain, self.method.heuristic)], Room(self.folder.path, 1)
+        tables = tables_for(domain, formulas, self.groups, room, Workload(1))
         if not domain.instance(state).solvable:
             return Outcome("unsolvable", None, None, None, 0, 0, 0.0), []
         if (labeller := domain.labellers.get(self.method.pair)) and not most_steps:
@@ -62,8 +64,10 @@ class Single:
 
     def _stages(self, tables: TableSet) -> Iterator[tuple[TableSet, int | None]]:
         """Each with the nodes that it gets. Most searches end before large tables could be had."""
-        if not self.groups and self.folder.missing(tables.own):
-            yield self.domain.pattern_databases().named((), completed=True), _NODES_BEFORE_BUILDING
+        if not self.groups and (missing := self.folder.missing(tables.own)):
+            seconds = sum(table.needs().core_seconds for table in missing)
+            patience = min(math.ceil(seconds * _NODES_PER_SECOND), _NODES_BEFORE_BUILDING)
+            yield self.domain.pattern_databases().named((), completed=True), patience
         if tables.alternatives:
             must_build = self.folder.missing(tables.alternatives)
             patience = _NODES_BEFORE_BUILDING if must_build else _NODES_BEFORE_LOADING

@@ -19,10 +19,10 @@ from pipeline.search.control import Limits
 from pipeline.search.domain import Domain
 from pipeline.search.formulas import Formula, files_to_run, parse, uses_tables
 from pipeline.search.plugins import Plugins
-from pipeline.search.tables import TableSet, TableSpec
+from pipeline.search.tables import TableSet, TableSpec, Workload
 from pipeline.settings import Settings
 from pipeline.tables import capacity
-from pipeline.tables.choice import tables_for
+from pipeline.tables.choice import Room, tables_for
 from pipeline.tables.file import DamagedFileError
 from pipeline.tables.folder import TableFolder
 
@@ -72,8 +72,8 @@ def submit_labels(
     method = experiments.labelling_method(
         domain, request.limits, has_own_tables=bool(request.groups)
     )
-    formulas = [parse(domain, method.heuristic)]
-    tables = tables_for(domain, formulas, request.groups, request.workers, source.size)
+    formulas, room = [parse(domain, method.heuristic)], Room(settings.tables, request.workers)
+    tables = tables_for(domain, formulas, request.groups, room, Workload(source.size, source.few))
     require_broker(settings)
     if tables.own and not _exists(settings, name):
         require_room(settings, tables)
@@ -129,14 +129,8 @@ def submit_runs(
     methods = experiments.combine(domain, request.limits, **choices)
     formulas = {method.heuristic: parse(domain, method.heuristic) for method in methods}
     names = {formula.identity: formula.name for formula in typed}
-    tables = tables_for(
-        domain,
-        list(formulas.values()),
-        request.groups,
-        request.workers,
-        dataset.stored,
-        labelled_with,
-    )
+    room, load = Room(settings.tables, request.workers), Workload(dataset.stored)
+    tables = tables_for(domain, [*formulas.values()], request.groups, room, load, labelled_with)
     require_room(settings, tables := tables.without_alternatives())
     require_true_labels(database, dataset, domain, Plugins(settings.plugins), adding=False)
     code = {

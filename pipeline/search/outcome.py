@@ -51,6 +51,15 @@ A change to that, or to which nodes a solver puts in a share, needs a new job pr
 """
 
 
+_FEWEST_PIECES = 16
+
+
+def divided(wanted: float) -> list[range]:
+    """The shares as about so many pieces."""
+    count = min(max(int(wanted), _FEWEST_PIECES), SHARES)
+    return [range(SHARES * n // count, SHARES * (n + 1) // count) for n in range(count)]
+
+
 class Iteration(NamedTuple):
     """One iteration of a hard instance's search, while it is searched in pieces."""
 

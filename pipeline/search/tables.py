@@ -11,10 +11,15 @@ T = TypeVar("T")
 PDB = "pdb"
 """The heuristic that stands for a command's tables."""
 
-MANY = 100_000
-"""The instances that tables are chosen for, if they are built ahead of any job."""
-
 _SERIAL_SHARE = 0.2  # of a build, mostly checkpoints
+
+
+class Workload(NamedTuple):
+    """What tables are chosen for. The default is for those that are built ahead of any job."""
+
+    instances: int = 100_000
+    sample: Callable[[], Sequence[str]] = tuple
+    """Gives a few of them, which may show that they are easier than random states."""
 
 
 class Needs(NamedTuple):
@@ -43,6 +48,24 @@ class BuildSite(Protocol):
 
     @property
     def has_checkpoint(self) -> bool: ...
+
+
+class Unattended:
+    """A `BuildSite` for a table that is built in a moment, and not kept."""
+
+    has_checkpoint = False
+
+    def on_threads(self, work: Callable[[range], T], chunks: Sequence[range]) -> Iterator[T]:
+        return map(work, chunks)
+
+    def report(self, share_done: float) -> None:
+        return
+
+    def save_if_due(self, arrays: Sequence[Array], **progress: int) -> None:
+        return
+
+    def restore(self, arrays: Sequence[Array]) -> dict[str, Any] | None:
+        return None
 
 
 class TableSpec(Hashable, Protocol):
@@ -93,8 +116,8 @@ class LoadedTables(Protocol):
 
 
 class PatternDatabases(Protocol):
-    def defaults(self, instances: int) -> Iterator[TableSet]:
-        """From the strongest that so many instances repay, to the smallest."""
+    def defaults(self, work: Workload) -> Iterator[TableSet]:
+        """From the strongest that the work repays, to the smallest."""
 
     def named(self, groups: Sequence[str], *, completed: bool) -> TableSet:
         """If `completed`, with small tables for the pieces that `groups` leave out."""

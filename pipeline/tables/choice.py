@@ -1,23 +1,34 @@
 """Which tables a command uses: the user's own, or the best that this host can afford."""
 
 from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
 
 from pipeline import host
 from pipeline.errors import InputError
 from pipeline.search.domain import Domain
 from pipeline.search.formulas import Formula, uses_tables
-from pipeline.search.tables import MANY, TableSet
+from pipeline.search.tables import TableSet, Workload
 from pipeline.tables.capacity import PROCESS_BYTES, building_memory, solving_memory
+from pipeline.tables.folder import TableFolder
 
 _SHARE_OF_FREE_MEMORY = 0.8
+_BUILT_BONUS = 10_000
+
+
+class Room(NamedTuple):
+    folder: Path
+    processes: int
+    """Each holds its own copy of the tables."""
 
 
 def tables_for(
     domain: Domain,
     formulas: Sequence[Formula],
     groups: Sequence[str],
-    processes: int,
-    instances: int,
+    room: Room,
+    work: Workload,
     otherwise: str | None = None,
 ) -> TableSet:
     """What `pdb` means among `formulas`: the user's `groups`, or else the tables so described."""
@@ -28,7 +39,7 @@ def tables_for(
         return TableSet()
     if groups := groups or (otherwise or "").split():
         return domain.pattern_databases().named(groups, completed=True)
-    return best_tables(domain, processes, instances)
+    return best_tables(domain, room, work)
 
 
 def stored_tables(domain: Domain, described: str | None) -> TableSet:
@@ -37,11 +48,17 @@ def stored_tables(domain: Domain, described: str | None) -> TableSet:
     return domain.pattern_databases().named(described.split(), completed=False)
 
 
-def best_tables(domain: Domain, processes: int, instances: int = MANY) -> TableSet:
-    """The strongest that can be built, and then used by all of `processes`. Else the smallest."""
-    budget = _SHARE_OF_FREE_MEMORY * host.free_memory()
-    for tables in domain.pattern_databases().defaults(instances):
-        building = max(map(building_memory, tables.every)) + (processes - 1) * PROCESS_BYTES
-        if max(building, processes * solving_memory(tables.every)) <= budget:
+def best_tables(domain: Domain, room: Room, work: Workload) -> TableSet:
+    """The strongest that the work repays and the host can hold. Else the smallest.
+
+    Tables that are built already are repaid by far less work.
+    """
+    databases, budget = domain.pattern_databases(), _SHARE_OF_FREE_MEMORY * host.free_memory()
+    work = work._replace(sample=cache(work.sample))
+    repaid = list(databases.defaults(work))
+    for tables in databases.defaults(work._replace(instances=work.instances * _BUILT_BONUS)):
+        building = max(map(building_memory, tables.every)) + (room.processes - 1) * PROCESS_BYTES
+        fits = max(building, room.processes * solving_memory(tables.every)) <= budget
+        if fits and (tables in repaid or not TableFolder(room.folder).missing(tables.every)):
             break
     return tables

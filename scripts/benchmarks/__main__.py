@@ -10,7 +10,7 @@ import click
 PARTS = (
     *("fifteen", "twentyfour", "sharing", "tables", "rectangles"),
     *("scaling", "algorithms", "tours", "checks", "datasets", "graphs"),
-    *("pancakes", "hanoi"),
+    *("permutations", "depths", "pancakes", "hanoi"),
 )
 LONG_PARTS = ("published", "large")
 

@@ -3,10 +3,9 @@
 from pathlib import Path
 
 from pipeline.search.domains.tiles.domain import TileDomain
-from pipeline.tables.choice import best_tables
 from scripts.benchmarks import baseline, reads
 from scripts.benchmarks.measuring import ONE_CORE, measure, show
-from scripts.benchmarks.solving import FOLDER, default_heuristic
+from scripts.benchmarks.solving import FOLDER, default_heuristic, default_set
 from scripts.lab.site import Site
 
 BOARDS = 40_000
@@ -31,5 +30,5 @@ def run(folder: Path) -> None:
         "ratio, and the worker's memory", f"{seconds / ours.seconds:.2f}x, {ours.megabytes:.0f} MB"
     )
     domain = TileDomain("4x4", "blank-first")
-    size = sum(table.needs().disk for table in best_tables(domain, 1).every)
+    size = sum(table.needs().disk for table in default_set(domain).every)
     reads.compare(default_heuristic(domain.tiles), [state for state, _, _ in rows[:10_000]], size)

@@ -10,9 +10,9 @@ from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
 from pipeline.search.domains.tiles.puzzle import Puzzle
 from pipeline.search.domains.tiles.tuned.runner import Runner
 from pipeline.search.domains.tiles.tuned.strategies import Strategy, best_strategy
-from pipeline.search.tables import TableSet
+from pipeline.search.tables import TableSet, Workload
 from pipeline.settings import default_tables
-from pipeline.tables.choice import best_tables
+from pipeline.tables.choice import Room, best_tables
 from pipeline.tables.folder import TableFolder
 
 FOLDER = TableFolder(default_tables(), host.cores())
@@ -21,7 +21,11 @@ FOLDER = TableFolder(default_tables(), host.cores())
 
 def default_heuristic(puzzle: Puzzle) -> PatternHeuristic:
     domain = TileDomain(puzzle.shape, to_state(puzzle.goal))
-    return loaded(domain, best_tables(domain, 1))
+    return loaded(domain, default_set(domain))
+
+
+def default_set(domain: TileDomain) -> TableSet:
+    return best_tables(domain, Room(FOLDER.path, 1), Workload())
 
 
 def loaded(domain: TileDomain, tables: TableSet) -> PatternHeuristic:

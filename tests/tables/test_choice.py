@@ -1,8 +1,14 @@
+import math
+
 import pytest
 
 from pipeline import host
+from pipeline.search.domains.options import ProblemOptions
+from pipeline.search.domains.registry import make_domain
 from pipeline.search.domains.tiles.domain import TileDomain
-from pipeline.tables.choice import best_tables
+from pipeline.search.tables import Workload
+from pipeline.tables.choice import Room, best_tables
+from pipeline.tables.folder import TableFolder
 
 
 @pytest.mark.parametrize(
@@ -16,9 +22,36 @@ from pipeline.tables.choice import best_tables
     ],
 )
 def test_the_default_tables_fit_the_memory_of_two_workers(
-    monkeypatch, shape, gigabytes, sizes, alternatives
+    monkeypatch, tmp_path, shape, gigabytes, sizes, alternatives
 ):
     monkeypatch.setattr(host, "free_memory", lambda: gigabytes * 10**9)
-    tables = best_tables(TileDomain(shape), 2)
+    tables = best_tables(TileDomain(shape), Room(tmp_path, 2), Workload())
     assert sorted(len(group.split(",")) for group in tables.groups) == sizes
     assert len(tables.alternatives) == alternatives
+
+
+def entries(folder, work):
+    domain = make_domain(ProblemOptions("topspin-16-4"))
+    return [table.needs().entries for table in best_tables(domain, Room(folder, 1), work).own]
+
+
+def test_tables_grow_with_the_job_and_shrink_with_the_memory(monkeypatch, tmp_path):
+    monkeypatch.setattr(host, "free_memory", lambda: 16 * 10**9)
+    assert entries(tmp_path, Workload(1)) < entries(tmp_path, Workload(1000)) == [math.perm(16, 7)]
+    assert entries(tmp_path, Workload(100_000)) == [math.perm(16, 8)]
+    monkeypatch.setattr(host, "free_memory", lambda: 5 * 10**8)
+    assert entries(tmp_path, Workload(100_000)) == [math.perm(16, 7)]
+
+
+def test_easy_states_do_not_wait_for_large_tables(monkeypatch, tmp_path):
+    monkeypatch.setattr(host, "free_memory", lambda: 16 * 10**9)
+    near = ["4 3 2 1 5 6 7 8 9 10 11 12 13 14 15 16"]
+    assert entries(tmp_path, Workload(1000, lambda: near)) < [10**6]
+
+
+def test_tables_that_were_built_ahead_are_used(monkeypatch, tmp_path):
+    monkeypatch.setattr(host, "free_memory", lambda: 16 * 10**9)
+    domain = make_domain(ProblemOptions("topspin-16-4"))
+    [table] = best_tables(domain, Room(tmp_path, 1), Workload()).own
+    TableFolder(tmp_path).file_of(table).touch()
+    assert entries(tmp_path, Workload(100)) == [table.entries]

@@ -19,7 +19,7 @@ from pipeline.search.compiled import inlined, kernel
 from pipeline.search.domains.hanoi.problem import rank_of
 from pipeline.search.domains.hanoi.table import MOST_TABLE_DISCS, DiscTable
 from pipeline.search.intrinsics import signed, unsigned
-from pipeline.search.tables import TableSet, TableSpec
+from pipeline.search.tables import TableSet, TableSpec, Workload
 
 Group = tuple[int, ...]
 """Discs in ascending order. The smallest of the puzzle is 1."""
@@ -75,9 +75,10 @@ class DiscDatabases:
     def __init__(self, discs: int) -> None:
         self._discs = discs
 
-    def defaults(self, instances: int) -> Iterator[TableSet]:
+    def defaults(self, work: Workload) -> Iterator[TableSet]:
         def seconds(size: int) -> float:
-            return DiscTable(size).needs().core_seconds + instances * self._search_seconds(size)
+            searching = work.instances * self._search_seconds(size)
+            return DiscTable(size).needs().core_seconds + searching
 
         largest = min(self._discs, MOST_TABLE_DISCS)
         if self._search_seconds(largest) > _HOPELESS_SECONDS:

@@ -101,8 +101,7 @@ class PermutationDomain(SpaceDomain):
         return {("idastar", PDB): partial(PermutationSolver, self.space), ("idastar", GAP): by_gaps}
 
     def pattern_databases(self) -> PatternDatabases:
-        states = self.space.size or self.space.group_order
-        return PermutationDatabases(self.puzzle, self.definition, states)
+        return PermutationDatabases(self.puzzle, self.definition, self.space)
 
     def settings(self) -> dict[str, Any]:
         return self._settings

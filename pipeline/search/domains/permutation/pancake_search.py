@@ -16,11 +16,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.search.algorithms.meter import NEVER, Meter, generate, halt
-from pipeline.search.algorithms.status import COST, NODES, PAUSED, RUNNING
+from pipeline.search.algorithms.meter import Meter, generate
+from pipeline.search.algorithms.status import RUNNING
 from pipeline.search.arrays import Array
-from pipeline.search.compiled import inlined, kernel
-from pipeline.search.compiled_batch import Rows, begin_row, end_row, has_rows
+from pipeline.search.compiled import inlined
+from pipeline.search.deepening import Scope
 from pipeline.search.intrinsics import load_byte, reflect_bytes, signed, unsigned
 from pipeline.search.outcome import SHARES
 
@@ -46,15 +46,15 @@ class Workspace(NamedTuple):
     subtrees: Array
     """Its one item counts the nodes that an iteration has met at the shared depth."""
 
+    def prepare(self, state: Array) -> int:
+        for place in range(len(state)):
+            face = upper_face(self.burnt, state, place)
+            self.inverse[(face >> 1) - 1] = 2 * place + 2 + (face & 1) if self.burnt else place + 1
+        return count_gaps(self.burnt, state)
 
-class Scope(NamedTuple):
-    """The nodes at `shared_depth` are dealt out to the shares, of which only some are searched."""
-
-    shared_depth: int = 0
-    first_share: int = 0
-    end_share: int = SHARES
-    pause_nodes: int = NEVER
-    """An iteration is PAUSED after this many."""
+    def search_to_bound(self, scope: Scope, state: Array, path: Array, meter: Meter) -> bool:
+        gaps = count_gaps(self.burnt, state)
+        return not gaps or _search_to_bound(self, scope, state, gaps, path, meter)
 
 
 def workspace_for(burnt: bool, moves: Array, longest_path: int) -> Workspace:
@@ -86,37 +86,6 @@ def count_gaps(burnt: bool, stack: Array) -> int:
         lower_face = upper_face(burnt, stack, place) ^ 1
         gaps += is_gap(burnt, lower_face, upper_face(burnt, stack, place + 1))
     return gaps
-
-
-@kernel
-def solve_rows(work: Workspace, scope: Scope, rows: Rows) -> None:
-    while has_rows(rows):
-        row, meter = rows.done[0], begin_row(rows)
-        if rows.solvable[row]:
-            _deepen(work, scope, rows.states[row], rows.paths[row], meter)
-        if not end_row(rows, meter):
-            return
-
-
-@inlined
-def _deepen(work: Workspace, scope: Scope, stack: Array, path: Array, meter: Meter) -> None:
-    gaps, max_generated = count_gaps(work.burnt, stack), meter.max_generated
-    meter.bound = min(max(meter.bound, gaps), len(path))
-    for place in range(len(stack)):
-        face = upper_face(work.burnt, stack, place)
-        work.inverse[(face >> 1) - 1] = 2 * place + 2 + (face & 1) if work.burnt else place + 1
-    while gaps and meter.bound <= meter.max_cost:
-        meter.max_generated = min(max_generated, meter.generated + scope.pause_nodes)
-        meter.next_poll = min(meter.next_poll, meter.max_generated)
-        if _search_to_bound(work, scope, stack, gaps, path, meter):
-            return
-        if meter.halt == NODES and meter.generated < max_generated:
-            meter.halt = PAUSED
-        if meter.halt != RUNNING:
-            return
-        meter.bound += 1
-    if meter.bound > meter.max_cost:
-        halt(meter, COST)
 
 
 @inlined

@@ -16,6 +16,7 @@ from pipeline.search.domains.hanoi.domain import HanoiDomain
 from pipeline.search.domains.hanoi.problem import Misplaced
 from pipeline.search.domains.hanoi.table import DiscTable
 from pipeline.search.outcome import solve_each
+from pipeline.search.tables import Workload
 from pipeline.tables import construction
 from tests.reference import REFERENCE, needs_reference
 
@@ -149,8 +150,8 @@ def test_the_verifier_refuses_any_wrong_entry():
 
 def test_more_instances_repay_a_larger_table():
     databases = HanoiDomain("hanoi-16").pattern_databases()
-    assert next(databases.defaults(1)).groups == ("3-16", "1-2")
-    assert [tables.own[0].discs for tables in databases.defaults(10**5)] == [*range(16, 9, -1)]
+    assert next(databases.defaults(Workload(1))).groups == ("3-16", "1-2")
+    assert [tables.own[0].discs for tables in databases.defaults(Workload())] == [*range(16, 9, -1)]
 
 
 @pytest.mark.parametrize("groups", [["0-3"], ["5-2"], ["21"], ["a"], [""], ["1-3", "3"], ["1-17"]])

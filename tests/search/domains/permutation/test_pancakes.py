@@ -104,8 +104,7 @@ def test_a_wrong_path_is_never_a_label():
 def test_pieces_give_the_same_labels(puzzle, monkeypatch):
     stacks = domain_of(puzzle).sample(1, 0, 8)
     expected = [each.cost for each in solve_each(solver_of(puzzle), stacks)]
-    monkeypatch.setattr(pancakes, "HARD_NODES", 50)
-    monkeypatch.setattr(pancakes, "_SUBTREES", 30)
+    monkeypatch.setattr(pancakes.GapSolver, "hard_nodes", 50)
     (batch := solver_of(puzzle, True).batch(stacks, [0] * 8, Limits())).run(StopFlag())
     assert [share for piece in batch.handover.pieces for share in piece] == list(range(SHARES))
     found = [solve_on_threads(lambda: solver_of(puzzle, True), s, 0, Limits(), 2) for s in stacks]

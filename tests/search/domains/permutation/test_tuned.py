@@ -28,24 +28,10 @@ from pipeline.search.methods import Method
 from pipeline.search.outcome import SHARES, solve_each
 from pipeline.search.pieces import solve_on_threads
 from pipeline.search.solver import Searcher
+from pipeline.search.tables import Unattended, Workload
 from pipeline.tables import construction
 from pipeline.tables.construction import Site
 from tests.search.domains.permutation.support import definitions, distances, played
-
-
-class Unwatched:
-    """A site with one thread and no checkpoint."""
-
-    on_threads = staticmethod(map)
-
-    def report(self, share):
-        pass
-
-    def save_if_due(self, arrays, **progress):
-        pass
-
-    def restore(self, arrays):
-        return None
 
 
 def domain_of(definition):
@@ -54,7 +40,7 @@ def domain_of(definition):
 
 def loaded(domain, *groups):
     chosen = domain.pattern_databases().named(groups, completed=not groups)
-    return Tables(domain.definition, {table: table.build(Unwatched()) for table in chosen.own})
+    return Tables(domain.definition, {table: table.build(Unattended()) for table in chosen.own})
 
 
 def any_pieces(definition, rng):
@@ -91,8 +77,8 @@ def test_labels_are_the_true_distances(definition, rng):
 @given(definitions())
 def test_the_default_for_a_small_space_is_exact(definition):
     domain, truth = domain_of(definition), distances(definition)
-    [table] = next(domain.pattern_databases().defaults(10_000)).own
-    tables = Tables(definition, {table: table.build(Unwatched())})
+    [table] = next(domain.pattern_databases().defaults(Workload())).own
+    tables = Tables(definition, {table: table.build(Unattended())})
     assert tables.estimates(np.array(list(truth), np.uint8)).tolist() == list(truth.values())
     assert PermutationDomain.table_named(table.name, table.header()) == table
 
@@ -142,8 +128,7 @@ def test_one_way_moves_rule_out_the_inverse():
 def test_pieces_of_an_iteration_give_the_same_labels(ring, monkeypatch):
     domain, tables, states = ring
     whole = solve_each(tuned.PermutationSolver(domain.space, tables), states)
-    monkeypatch.setattr(tuned, "HARD_NODES", 500)
-    monkeypatch.setattr(tuned, "_SUBTREES", 200)
+    monkeypatch.setattr(tuned.PermutationSolver, "hard_nodes", 500)
 
     def make():
         return tuned.PermutationSolver(domain.space, tables, hands_over=True)
@@ -194,7 +179,7 @@ def test_an_orbit_too_wide_for_a_word_has_tables_too():
 def test_verification_finds_any_wrong_entry(ring):
     definition = ring[0].definition
     pattern = Pattern("ring", definition, parse_pieces(definition, "1-3"))
-    sweeps, table = Sweeps(points_of(definition), pattern.teams), pattern.build(Unwatched())
+    sweeps, table = Sweeps(points_of(definition), pattern.teams), pattern.build(Unattended())
     rng = random.Random(0)
     for index in [*sweeps.goals, *rng.sample(range(len(table)), 50)]:
         for value in {0, 1, int(table[index]) + 1, 255} - {table[index]}:
@@ -215,7 +200,7 @@ def test_a_build_goes_on_from_its_checkpoint(ring, tmp_path, monkeypatch):
             )
         table = pattern.build(Site(pattern, tmp_path / "c", pool, StopFlag(), shares.append))
     assert shares[0] > 0.1
-    assert (table == pattern.build(Unwatched())).all()
+    assert (table == pattern.build(Unattended())).all()
 
 
 @pytest.mark.parametrize(

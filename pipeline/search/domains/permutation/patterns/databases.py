@@ -7,18 +7,23 @@ the instances.
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from pipeline.search.arrays import Array
+from pipeline.search.control import Limits
 from pipeline.search.domains.permutation.definition import Definition
 from pipeline.search.domains.permutation.patterns.index import entries_of
 from pipeline.search.domains.permutation.patterns.lookups import Tables, images_of
 from pipeline.search.domains.permutation.patterns.pattern import Pattern
 from pipeline.search.domains.permutation.patterns.pieces import parse_pieces
 from pipeline.search.domains.permutation.patterns.points import Team, points_of
-from pipeline.search.tables import TableSet, TableSpec
+from pipeline.search.domains.permutation.space import PermutationSpace
+from pipeline.search.domains.permutation.tuned.solver import PermutationSolver
+from pipeline.search.outcome import solve_each
+from pipeline.search.tables import TableSet, TableSpec, Unattended, Workload
 
 _SIZES = [1 << bits for bits in range(33, 16, -2)]
 """The most entries of a table. They are few, so that jobs share their tables."""
@@ -27,19 +32,24 @@ _HEADROOM = 1.5
 _LISTING_BONUS = 64
 """A table of the whole space ends all searching, so it may be this much larger."""
 _MOST_TABLES = 4
+_WORTH_A_TRIAL, _TRIAL_SIZE, _TRIAL_NODES = 1 << 26, 1 << 21, 3_000_000
+"""Before large tables are chosen, small ones are tried on some instances."""
 
 Kinds = list[tuple[int, int]]
 """Each is a set and a kind of piece in it."""
 
 
 class PermutationDatabases:
-    def __init__(self, puzzle: str, definition: Definition, states: int) -> None:
-        """`states` may be too many, but not too few."""
-        self._puzzle, self._definition, self._states = puzzle, definition, states
+    def __init__(self, puzzle: str, definition: Definition, space: PermutationSpace) -> None:
+        self._puzzle, self._definition, self._space = puzzle, definition, space
         self._points = points_of(definition)
+        self._states_like = cache(self._as_hard_as)
 
-    def defaults(self, instances: int) -> Iterator[TableSet]:
-        repaid = math.isqrt(self._states * instances) * _HEADROOM
+    def defaults(self, work: Workload) -> Iterator[TableSet]:
+        states = self._space.size or self._space.group_order
+        if math.isqrt(states * work.instances) > _WORTH_A_TRIAL and (sample := work.sample()):
+            states = min(states, self._states_like(tuple(sample)) or states)
+        repaid = math.isqrt(min(states * work.instances, 1 << 100)) * _HEADROOM
         if entries_of(self._points.teams) <= min(_LISTING_BONUS * repaid, _SIZES[0]):
             yield self._tables([self._points.teams])
         for size in _SIZES:
@@ -53,6 +63,18 @@ class PermutationDatabases:
     def loaded(self, tables: TableSet, arrays: Mapping[TableSpec, Array]) -> Tables:
         patterns: Any = tables.own
         return Tables(self._definition, {pattern: arrays[pattern] for pattern in patterns})
+
+    def _as_hard_as(self, sample: Sequence[str]) -> int | None:
+        """The size of a space whose random states are as hard, if small tables solve them all."""
+        chosen = self._tables(self._completed([], _TRIAL_SIZE))
+        tables = self.loaded(chosen, {table: table.build(Unattended()) for table in chosen.own})
+        solver, most = PermutationSolver(self._space, tables), 1
+        for state in sample:
+            [outcome] = solve_each(solver, [state], Limits(_TRIAL_NODES))
+            if outcome.limit:
+                return None
+            most = max(most, outcome.generated)
+        return most * _TRIAL_SIZE
 
     def _tables(self, chosen: Sequence[tuple[Team, ...]]) -> TableSet:
         own = tuple(Pattern(self._puzzle, self._definition, each) for each in dict.fromkeys(chosen))
@@ -76,6 +98,9 @@ class PermutationDatabases:
         homes, after = self._points.goals[0], self._points.after
         moved = {
             t[:2]: (after[:, homes[t.pieces]] != homes[t.pieces]).any(1) for t in self._points.teams
+        }
+        moved = {
+            kind: moves for kind, moves in moved.items() if entries_of(self._teams([kind])) > 1
         }
         chosen = [max(wanted, key=lambda kind: entries_of(self._teams([kind])))]
         while True:

@@ -9,19 +9,22 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.search.algorithms.meter import Meter, generate
-from pipeline.search.algorithms.status import EXHAUSTED, FOUND, HALTED
+from pipeline.search.algorithms.status import RUNNING
 from pipeline.search.arrays import Array
 from pipeline.search.compiled import inlined
+from pipeline.search.deepening import Scope
 from pipeline.search.domains.permutation.patterns.lookups import (
     Inverter,
     Lookups,
+    PatternHeuristic,
     Tables,
     address_of,
     invert,
 )
 from pipeline.search.domains.permutation.tuned.pruning import FORBIDDEN, automaton_of
-from pipeline.search.intrinsics import load_byte, prefetch, unsigned
+from pipeline.search.intrinsics import load_byte, prefetch, signed, unsigned
 from pipeline.search.outcome import SHARES
+from pipeline.search.problem import copy
 
 _BATCH = 256
 _NODES_PER_PARENT = 1024
@@ -39,15 +42,6 @@ class Rules(NamedTuple):
     inverter: Inverter
 
 
-class Scope(NamedTuple):
-    """Of the paths that reach `depth`, only those in these shares are followed further."""
-
-    bound: int
-    depth: int = 0
-    first_share: int = 0
-    last_share: int = SHARES
-
-
 class Stack(NamedTuple):
     """For each depth and row of its batch."""
 
@@ -61,10 +55,49 @@ class Stack(NamedTuple):
     counts: Array
     addresses: Array
     held: Array
-    path: Array
 
 
-def rules_of(tables: Tables) -> Rules:
+class Workspace(NamedTuple):
+    heuristic: PatternHeuristic
+    rules: Rules
+    stack: Stack
+    subtrees: Array
+
+    def prepare(self, state: Array) -> int:
+        estimate = self.heuristic.estimate(None, state)
+        copy(self.heuristic.row, self.stack.points[0, 0])
+        return int(estimate)
+
+    def search_to_bound(self, scope: Scope, state: Array, path: Array, meter: Meter) -> bool:
+        rules, stack, bound = self.rules, self.stack, int(meter.bound)
+        depth, stack.done[0], stack.counts[0], self.subtrees[0] = 0, 0, 1, 0
+        while depth >= 0:
+            if stack.done[depth] == stack.counts[depth]:
+                depth -= 1
+            elif depth == bound:
+                row = stack.alive[depth, stack.done[depth]]
+                stack.done[depth] += 1
+                if _is_goal(rules.at_home, stack.points[depth, row]):
+                    _trace(stack, depth, row, path)
+                    return True
+            else:
+                count, depth = _expand(rules, stack, depth, meter), depth + 1
+                if meter.halt != RUNNING:
+                    break
+                if depth == scope.shared_depth:
+                    self.subtrees[0] += count
+                    count = _keep_shares(stack, count, scope, path)
+                stack.done[depth] = 0
+                stack.counts[depth] = _keep_near(rules, stack, depth, count, bound - depth)
+        return False
+
+
+def workspace_for(tables: Tables, longest_path: int) -> Workspace:
+    stack = _stack_for(len(tables.points.definition.goal), longest_path + 1)
+    return Workspace(tables.heuristic, _rules_of(tables), stack, np.zeros(1, np.int64))
+
+
+def _rules_of(tables: Tables) -> Rules:
     points = tables.points
     holds = np.array([points.bytes_of(team) for team in points.teams for _ in team.pieces])
     at_home = np.ascontiguousarray(holds == points.definition.goals[:, None, points.place_of])
@@ -74,44 +107,17 @@ def rules_of(tables: Tables) -> Rules:
     )
 
 
-def stack_for(rules: Rules, bound: int) -> Stack:
-    depths, pieces = bound + 1, rules.at_home.shape[1]
+def _stack_for(pieces: int, depths: int) -> Stack:
     points = np.empty((depths, _BATCH, 2 * pieces), np.uint16)
     histories, parents, moves, alive = np.zeros((4, depths, _BATCH), np.uint32)
-    done, counts, path = np.zeros((3, depths), np.int64)
+    done, counts = np.zeros((2, depths), np.int64)
     addresses, held = np.zeros((2, _BATCH), np.int64)
-    return Stack(points, histories, parents, moves, alive, done, counts, addresses, held, path)
-
-
-def iterate(rules: Rules, stack: Stack, start: Array, scope: Scope, meter: Meter) -> int:
-    """No solution may be shorter than the bound. One that is FOUND is left in `path`."""
-    for piece, point in enumerate(start):
-        stack.points[0, 0, piece] = point
-    depth, stack.done[0], stack.counts[0] = 0, 0, 1
-    while depth >= 0:
-        if stack.done[depth] == stack.counts[depth]:
-            depth -= 1
-        elif depth == scope.bound:
-            row = stack.alive[depth, stack.done[depth]]
-            stack.done[depth] += 1
-            if _is_goal(rules.at_home, stack.points[depth, row]):
-                _trace(stack, depth, row)
-                return FOUND
-        else:
-            count = _expand(rules, stack, depth, meter)
-            if count < 0:
-                return HALTED
-            depth += 1
-            if depth == scope.depth:
-                count = _keep_shares(stack, depth, count, scope)
-            stack.done[depth] = 0
-            stack.counts[depth] = _keep_near(rules, stack, depth, count, scope.bound - depth)
-    return EXHAUSTED
+    return Stack(points, histories, parents, moves, alive, done, counts, addresses, held)
 
 
 @inlined
 def _expand(rules: Rules, stack: Stack, depth: int, meter: Meter) -> int:
-    """Fill the next depth's batch. Returns its size, or -1 if the search must halt."""
+    """Fill the next depth's batch. Returns its size."""
     here, below, count = unsigned(depth), unsigned(depth + 1), 0
     pieces, first = rules.at_home.shape[1], stack.done[here]
     for turn in range(
@@ -130,7 +136,7 @@ def _expand(rules: Rules, stack: Stack, depth: int, meter: Meter) -> int:
             if following[move] == FORBIDDEN:
                 continue
             if not generate(meter):
-                return -1
+                return 0
             row, count = unsigned(count), count + 1
             child, after = stack.points[below, row], rules.after[move]
             for piece in range(pieces):
@@ -161,23 +167,23 @@ def _keep_near(rules: Rules, stack: Stack, depth: int, count: int, moves_left: i
 
 
 @inlined
-def _keep_shares(stack: Stack, depth: int, count: int, scope: Scope) -> int:
+def _keep_shares(stack: Stack, count: int, scope: Scope, path: Array) -> int:
     """A path's share depends on its moves alone, so that every host agrees whatever its tables."""
-    kept = 0
+    depth, kept = scope.shared_depth, 0
     for row in range(count):
-        _trace(stack, depth, row)
+        _trace(stack, depth, row, path)
         mixed = 0
-        for move in stack.path[:depth]:
-            mixed = ((mixed ^ mixed >> 15) + move + 1) * _MIXER & 0x7FFFFFFF
+        for move in path[:depth]:
+            mixed = ((mixed ^ mixed >> 15) + signed(move) + 1) * _MIXER & 0x7FFFFFFF
         stack.alive[depth, kept] = row
-        kept += scope.first_share <= mixed * SHARES >> 31 < scope.last_share
+        kept += scope.first_share <= mixed * SHARES >> 31 < scope.end_share
     return kept
 
 
 @inlined
-def _trace(stack: Stack, depth: int, row: int) -> None:
+def _trace(stack: Stack, depth: int, row: int, path: Array) -> None:
     for step in range(depth, 0, -1):
-        stack.path[step - 1], row = stack.moves[step, row], stack.parents[step, row]
+        path[step - 1], row = stack.moves[step, row], stack.parents[step, row]
 
 
 @inlined

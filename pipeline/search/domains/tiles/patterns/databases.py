@@ -8,14 +8,14 @@ from pipeline.search.domains.tiles.patterns import partitions
 from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
 from pipeline.search.domains.tiles.patterns.pattern import pattern_of
 from pipeline.search.domains.tiles.puzzle import Puzzle
-from pipeline.search.tables import TableSet, TableSpec
+from pipeline.search.tables import TableSet, TableSpec, Workload
 
 
 class TileDatabases:
     def __init__(self, puzzle: Puzzle) -> None:
         self._puzzle = puzzle
 
-    def defaults(self, instances: int) -> Iterator[TableSet]:
+    def defaults(self, work: Workload) -> Iterator[TableSet]:
         for partition in partitions.default_partitions(self._puzzle):
             for alternatives in partitions.default_alternatives(self._puzzle, partition):
                 yield self._tables(partition)._replace(alternatives=tuple(alternatives))

@@ -12,10 +12,9 @@ from pipeline.search.domains.tiles.patterns.pattern import Pattern
 from pipeline.search.domains.tiles.tuned.duplicates import FORBIDDEN, automaton
 from pipeline.search.domains.tiles.tuned.strategies import Strategy
 from pipeline.search.domains.tiles.tuned.workspace import RECORDED_MOVES
-from pipeline.search.outcome import SHARES
+from pipeline.search.outcome import divided
 
 _NODES_PER_PIECE = 50_000_000
-_FEWEST_PIECES = 16
 _SUBTREES = 100_000
 """Enough subtrees to make the shares even. Every piece has to walk down to them all."""
 _STORED_KEYS = ("route", "bound", "nodes", "refund_at", "shared_depth")
@@ -33,8 +32,7 @@ class Plan(NamedTuple):
     shared_depth: int
 
     def pieces(self) -> list[range]:
-        count = min(max(int(self.nodes / _NODES_PER_PIECE), _FEWEST_PIECES), SHARES)
-        return [range(SHARES * n // count, SHARES * (n + 1) // count) for n in range(count)]
+        return divided(self.nodes / _NODES_PER_PIECE)
 
     def dumps(self) -> str:
         lookups = [
