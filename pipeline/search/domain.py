@@ -155,6 +155,7 @@ class Domain(ABC):
     def typed(cls, options: ProblemOptions, text: str, plugins: Plugins) -> "tuple[Domain, str]":
         """The domain of an instance that a user typed, and that instance."""
         domain = cls.make(options, 0, plugins)
+        options.reading.require_hints_used()
         return domain, domain.parse_state(text)
 
     @classmethod

@@ -63,12 +63,16 @@ class Formula(NamedTuple):
 
     def evaluate(self, leaf: Callable[["Formula"], Array]) -> Array:
         """For many states. NaN, a missing prediction, carries through."""
-        values: Array = self._fold(leaf, np.maximum, np.add, np.multiply)
-        if np.any(((sizes := np.abs(values)) > _LARGEST) & (sizes < np.inf)):
-            raise InputError(
-                f"{self.name} gives estimates beyond {_LARGEST:g}, too large to add up"
-            )
-        return values
+
+        def bounded(values: Array) -> Array:
+            if np.any(((sizes := np.abs(values)) > _LARGEST) & (sizes < np.inf)):
+                raise InputError(
+                    f"{self.name} gives estimates beyond {_LARGEST:g}, too large to add up"
+                )
+            return values
+
+        # Each product is checked, since a further factor could make it infinite.
+        return bounded(self._fold(leaf, np.maximum, np.add, lambda a, b: bounded(a * b)))
 
     def compose(self, leaf: Callable[["Formula"], Heuristic]) -> Heuristic:
         """For one state at a time, in a search."""

@@ -40,9 +40,7 @@ def make_domain(options: ProblemOptions, seed: int = 0, plugins: Plugins | None 
 
 
 def typed_instance(options: ProblemOptions, text: str, plugins: Plugins) -> tuple[Domain, str]:
-    domain, state = _kind(options).typed(options, text, plugins)
-    options.reading.require_hints_used()
-    return domain, state
+    return _kind(options).typed(options, text, plugins)
 
 
 @contextmanager

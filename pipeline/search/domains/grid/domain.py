@@ -71,6 +71,7 @@ class GridDomain(Domain):
     def typed(cls, options: ProblemOptions, text: str, plugins: Plugins) -> tuple[Domain, str]:
         """With no text, it is the route whose ends a maze marks."""
         domain = cls._with_water(options, 0)
+        options.reading.require_hints_used()
         domain.require_open_ends(state := domain.parse_state(text or domain.marked_route()))
         return domain, state
 
