@@ -18,7 +18,7 @@ from pipeline.cli.main import invoke
 from pipeline.failures import exit_status_of
 from pipeline.jobs import follow
 from pipeline.jobs.context import Context
-from pipeline.jobs.execute import execute
+from pipeline.jobs.execute import execute, log
 from scripts.lab.site import Result, Site
 
 PANCAKES = Path(__file__).parents[1] / "docs" / "examples" / "pancakes.py"
@@ -43,7 +43,10 @@ class OneProcess:
     def tend(self):
         while True:
             self.before_each_job()
-            with contextlib.redirect_stdout(sys.stderr):  # as in a process of the real pool
+            with (  # as in a process of the real pool
+                contextlib.redirect_stdout(sys.stderr),
+                mock.patch.object(log, "disabled", True),
+            ):
                 if not execute(self.context, self.scope):
                     return
 
@@ -115,7 +118,7 @@ class Bench:
         environment = self.site.environment(**{"plugins": self._plugins} | settings)
         with (
             mock.patch.dict(os.environ, environment, clear=True),
-            mock.patch.multiple(follow, LocalPool=self.pool, _POLL_SECONDS=0.002),
+            mock.patch.multiple(follow, LocalPool=self.pool, _POLL_SECONDS=0.01),
             contextlib.chdir(self.folder),
             contextlib.redirect_stdout(io.StringIO()) as out,
         ):

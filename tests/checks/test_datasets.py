@@ -113,13 +113,14 @@ def test_combinations_are_computed_and_stored_for_sql(labelled):
     found = labelled.check("eight", *formulas, status=1, paths=0)
     rows = labelled.site.rows("SELECT state, heuristic, estimate FROM estimates")
     assert len(rows) == 120 * len(formulas)
-    named = {parse(TileDomain("3x3"), typed).name: value for typed, value in formulas.items()}
+    names = {typed: parse(TileDomain("3x3"), typed).name for typed in formulas}
+    named = {names[typed]: value for typed, value in formulas.items()}
     for state, name, estimate in rows:
         tiles = [(cell, tile - 1) for cell, tile in enumerate(oracle.board_of(state)) if tile]
         steps = [abs(a // 3 - b // 3) + abs(a % 3 - b % 3) for a, b in tiles]
         assert estimate == named[name](sum(steps), sum(map(bool, steps)))
     pairs = {
-        tuple(pair[k] for k in ("a", "b", "greater", "equal", "less"))
+        (names[pair["a"]], names[pair["b"]], pair["greater"], pair["equal"], pair["less"])
         for pair in found["dominance"]
     }
     assert pairs < set(labelled.site.rows("SELECT a, b, greater, equal, less FROM dominance"))

@@ -116,9 +116,9 @@ def test_a_name_is_only_ever_text(either_site):
 
 def test_whole_costs_are_whole_in_every_format(either_site):
     either_site.run("label d --puzzle 2x2 --all")
-    query = "SELECT max(optimal_cost) AS most, avg(optimal_cost) AS most FROM labels"
-    assert either_site.run("sql --format csv", query).out == "most,most\n6,3.0\n"
-    assert either_site.run("sql --format json", query).out == '[\n{"most": 6, "most_2": 3.0}\n]\n'
+    query = "SELECT max(optimal_cost) AS most, avg(optimal_cost) + 0.5 AS most FROM labels"
+    assert either_site.run("sql --format csv", query).out == "most,most\n6,3.5\n"
+    assert either_site.run("sql --format json", query).out == '[\n{"most": 6, "most_2": 3.5}\n]\n'
 
 
 def test_a_file_keeps_its_order_its_repeats_and_its_unsolvable_boards(site):

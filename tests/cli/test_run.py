@@ -37,7 +37,7 @@ def test_a_combination_that_makes_no_sense_queues_nothing(site):
     for options, message in [
         ("--algorithm astar --algorithm nearest-neighbour", "does not apply to tiles; use bfs"),
         ("--algorithm bfs --heuristic manhattan", "bfs takes no heuristic; use greedy"),
-        ("--algorithm astar --heuristic octile", "unknown heuristic 'octile' for tiles; use pdb"),
+        ("--algorithm astar --heuristic octile", "unknown heuristic 'octile' for tiles; use zero"),
         ("--algorithm bfs --tiles 1,2", "--tiles goes with the heuristic pdb"),
     ]:
         assert message in site.run(f"run d {options}", status=2).err
@@ -86,7 +86,7 @@ def test_a_worker_runs_only_the_plug_in_that_its_operator_gave(cluster):
     cluster.run("label d --domain pancakes.py:Pancakes --sample 5 --detach")
     wait_until(lambda: "was not given the plug-in pancakes.py" in stranger.err)
     assert cluster.value("SELECT count(*) FROM runs") == 0
-    assert "successors" not in cluster.value("SELECT definition FROM domains")
+    assert "successors" not in cluster.value("SELECT definition FROM worlds")
     stranger.process.terminate()
 
     cluster.worker("--concurrency 1", plugins=PANCAKES)

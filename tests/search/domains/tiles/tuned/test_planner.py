@@ -14,6 +14,7 @@ from pipeline.search.domains.tiles.domain import TileDomain
 from pipeline.search.domains.tiles.numbering import sample_boards
 from pipeline.search.domains.tiles.patterns.pattern import Pattern
 from pipeline.search.domains.tiles.puzzle import Puzzle
+from pipeline.search.domains.tiles.solutions import LIMIT
 from pipeline.search.domains.tiles.tuned import planner, solver
 from pipeline.search.domains.tiles.tuned.deepening import NO_EXTENSION
 from pipeline.search.domains.tiles.tuned.pieces import Plan
@@ -64,9 +65,14 @@ def test_with_every_speed_up_the_cost_is_the_generic_solvers(drawn, rng):
     assert [outcome.cost for outcome in outcomes] == generic_costs(puzzle, states)
 
 
-def conclusion(tuned, state, iteration):
+class Idle(PatternSolver):
+    def fill(self, boards, solutions, limits, stop):
+        solutions.status[:] = LIMIT
+
+
+def conclusion(tables, state, iteration):
     """What its pieces prove, with no further search."""
-    batch = Resumed(tuned, state, iteration, Limits(max_cost=-1))
+    batch = Resumed(Idle(tables), state, iteration, Limits())
     batch.run(StopFlag())
     return batch.finished()[0]
 
@@ -90,8 +96,8 @@ def test_any_strategy_extension_and_split_proves_the_true_cost(drawn, rng):
                 whole = whole.after(piece, outcome)
             paths = [each.solution for each in found if each.solution is not None]
             partly = whole._replace(shares_done=SHARES - 1)
-            assert conclusion(tuned, state, partly).cost == (cost if bound == cost else None)
-            proven = conclusion(tuned, state, whole)
+            assert conclusion(tables, state, partly).cost == (cost if bound == cost else None)
+            proven = conclusion(tables, state, whole)
             assert (proven.cost, proven.lower_bound) in [(cost, cost), (None, bound + 2)]
             for path in paths:
                 assert oracle.replay(tuple(board.tolist()), puzzle.columns, path) == puzzle.goal
@@ -117,7 +123,7 @@ def test_pieces_divide_an_iteration_between_them(fifteen):
 
 def test_the_shares_change_only_with_the_job_protocol(fifteen):
     """Workers that divide an iteration differently would leave part of it unsearched."""
-    assert (PROTOCOL, piece_of(fifteen, TRANSPOSED, 62, range(100)).generated) == (2, 696_440)
+    assert (PROTOCOL, piece_of(fifteen, TRANSPOSED, 62, range(100)).generated) == (3, 696_440)
 
 
 def test_choosing_a_strategy_keeps_to_a_limit_on_nodes(monkeypatch):
