@@ -34,6 +34,16 @@ def check_name(name: str) -> None:
         raise InputError(f"a dataset's name must be 1 to {LONGEST_NAME} printable characters")
 
 
+def as_stored(dataset: Dataset | None, source: Source) -> Source:
+    """Version 0.1.0 knew fewer headings, so its dataset may lack the expected costs of its file."""
+    if not (dataset and dataset.version == "0.1.0" and dataset.source_sha256 and source.sha256):
+        return source
+    if dataset.source_sha256 == source.sha256 or dataset.size > source.size:
+        return source
+    bare = sources.without_expected_costs(source)
+    return bare if sources.begins_with(bare, dataset.size, dataset.source_sha256) else source
+
+
 def to_extend(database: Database, name: str, source: Source) -> Dataset | None:
     """The dataset of that name if it is smaller than `source`, which must then begin with it."""
     with database.read() as connection:

@@ -3,9 +3,9 @@
 import hashlib
 import json
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
@@ -74,6 +74,31 @@ def sample(domain: Domain, size: int, seed: int) -> Source:
     return Source(domain, "sample", size, lambda a, b: _bare(domain.sample(seed, a, b)), seed)
 
 
+def without_expected_costs(source: Source) -> Source:
+    """As if its files gave none."""
+
+    def columns(start: int, stop: int) -> Columns:
+        states, _, *others = source.columns(start, stop)
+        return [states, [None] * len(states), *others]
+
+    return replace(source, columns=columns, sha256=_digest(columns, source.size))
+
+
+def begins_with(source: Source, size: int, sha256: str) -> bool:
+    return _digest(source.columns, size) == sha256
+
+
+def _digest(columns: Callable[[int, int], Columns], size: int) -> str:
+    digest = hashlib.sha256()
+    for start in range(0, size, _CHUNK):
+        digest.update(_line(list(zip(*columns(start, min(start + _CHUNK, size)), strict=True))))
+    return digest.hexdigest()
+
+
+def _line(chunk: Sequence[Sequence[Any]]) -> bytes:
+    return f"{json.dumps(chunk)}\n".encode()
+
+
 def _bare(states: list[str]) -> Columns:
     return [states, *([None] * len(states) for _ in NewInstance._fields[1:])]
 
@@ -103,7 +128,7 @@ class _Spool:
     def __init__(self, file: IO[bytes], entries: Iterator[NewInstance]) -> None:
         self._file, self.size, digest = file, 0, hashlib.sha256()
         while chunk := list(islice(entries, _CHUNK)):
-            file.write(line := f"{json.dumps(chunk)}\n".encode())
+            file.write(line := _line(chunk))
             digest.update(line)
             self.size += len(chunk)
             require_storable(self.size)

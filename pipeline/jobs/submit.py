@@ -81,6 +81,7 @@ def submit_labels(
     with database.read() as connection:
         existing = catalog.find_dataset(connection, name)
         code = UserCode(connection, None, domain, (), plugins)
+    source = producer.as_stored(existing, source)
     producer.require_disk(database, source, existing.stored if existing else 0)
     if code and existing and existing.world_sha256 == producer.digest_of(domain):
         require_true_labels(database, existing, domain, plugins, adding=True)

@@ -1,6 +1,7 @@
 """Optimal moves, splits, and the costs that files expect."""
 
 from collections import Counter
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -160,3 +161,15 @@ def test_korfs_boards_are_told_their_goal_and_slashes_end_rows(site):
     assert "--goal blank-first would fit" in result.err
     (site.folder / "board.txt").write_text("2 8 7 11/5 0 4 15/13 9 14 3/1 10 6 12")
     assert "optimal: 42 moves" in site.run(f"solve {line} board.txt").out
+
+
+def test_a_dataset_that_was_stored_without_its_expected_costs_continues(bench):
+    text = "# puzzle: 2x2\n# goal: blank-last\nboard,num_moves\n1203,1\n0213,2\n"
+    path = bench.write("old.csv", text)
+    with mock.patch("pipeline.datasets.producer.__version__", "0.1.0"):
+        bench.run("label old --column expected=none --from", path)
+    bench.run("label old --from", path)
+    bench.run("label old --extend --from", bench.write("old.csv", f"{text}1230,0\n"))
+    assert bench.column("old", "optimal_cost, expected_cost") == [(1, None), (2, None), (0, None)]
+    other = bench.write("old.csv", f"{text}1032,1\n")
+    assert "the instances differ" in bench.attempt("label old --from", other)[2]
