@@ -11,12 +11,10 @@ import numpy as np
 from db.checks import state_key
 from pipeline.errors import InputError
 from pipeline.files.columns import Role
-from pipeline.files.detection import read_table
-from pipeline.files.instances import as_typed, parses
+from pipeline.files.instances import as_typed, state_role
 from pipeline.files.numbers import MISSING, is_number
 from pipeline.files.reading import InputFile, Reading
 from pipeline.files.table import Batch, InputTable, text_of
-from pipeline.files.text import fault
 from pipeline.search.domain import Domain
 from pipeline.text import number, plural
 
@@ -46,23 +44,24 @@ def spooled(
         clashes = spool.execute("SELECT state, value, rival FROM found WHERE rival IS NOT NULL")
         for state, *values in clashes:
             both = " and ".join(map(number, values))
-            raise fault(path, None, f"{state[:200]} has two predictions, {both}")
+            raise InputError(f"{path}: {state[:200]} has two predictions, {both}")
         rows = spool.execute("SELECT key, value FROM found")
         yield iter(lambda: rows.fetchmany(_BATCH), [])
 
 
 def read(path: Path, domain: Domain, reading: Reading | None = None) -> Predictions:
-    state = domain.state_column() or Role("state", ["state"], lambda text: parses(domain, text))
-    table, count = read_table(InputFile(path, reading), [state, _PREDICTION]), 0
-    for batch in table.batches():
-        count += len(batch.lines)
-        yield from zip(_states(table, batch, domain), _values(table, batch), strict=True)
+    file, count = InputFile(path, reading), 0
+    with file.reading.copies:
+        table = InputTable(file, [domain.state_column() or state_role(domain), _PREDICTION])
+        for batch in table.batches():
+            count += len(batch.lines)
+            yield from zip(_states(table, batch, domain), _values(table, batch), strict=True)
     table.report(plural(count, "prediction"))
 
 
 def _states(table: InputTable, batch: Batch, domain: Domain) -> list[str]:
     states = batch.values["state"]
-    if (space := domain.space) and isinstance(states[0], list):
+    if (space := domain.space) and isinstance(states[0], list | tuple):
         with suppress(ValueError, TypeError):  # the slow way below names the fault
             rows = np.array(states, np.float64).reshape(len(states), len(space.goal))
             if (np.sort(rows, axis=1) == np.sort(space.goal)).all():  # each rearranges the goal

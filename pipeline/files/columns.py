@@ -6,14 +6,15 @@ are then left, if there are just as many as the roles need and no heading says o
 
 import re
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pipeline.errors import InputError
 from pipeline.files.reading import InputFile
 from pipeline.text import listed, tidy
 
+MOST_COLUMNS = 10_000
 _BYSTANDER = re.compile(
     r"#|unnamed_[0-9]+|index_level_0|(edge|link|road|row|item|osm|f)?_?(id|index|number|no|nr)"
     r"|key|type|colou?r|date|year|timestamp|notes?|comments?|lat(itude)?|lon(gitude)?"
@@ -22,7 +23,18 @@ _BYSTANDER = re.compile(
 _NUMERIC = re.compile(r"\W?[0-9]")
 
 Columns = dict[str, list[int]]
-"""By role. Only a board may take more than one."""
+"""By role. Only a state may take more than one."""
+Rows = Iterator[tuple[int, Sequence[Any]]]
+
+
+class Cells(NamedTuple):
+    """What a format offers, before any column has a role."""
+
+    headings: list[str]
+    """One for each column, and empty where it has none."""
+    rows: Callable[[Sequence[int]], Rows]
+    """A new stream of numbered rows, filled in the columns asked for. For none, a sample of all."""
+    semicolons: bool = False
 
 
 class Need(Enum):
@@ -42,25 +54,27 @@ class Role(NamedTuple):
     need: Need = Need.REQUIRED
     spread: Callable[[list[str]], list[int]] = lambda _: []
     """Finds, by their headings, several columns that hold one value together."""
+    joins: Callable[[list[str]], bool] = lambda _: False
+    """Whether several words are one value, where spaces also divide the cells."""
+    lists: Sequence[str] = ()
+    """Keys under which a JSON object may hold the rows."""
+    shared: str | None = None
+    """A key under which JSON or NPZ may give one value for all the rows."""
 
 
 def headed(file: InputFile, headings: Sequence[str], roles: Sequence[Role]) -> Columns:
     """For each role, every column that the user or its surest heading gives it."""
     names, found = _plain(headings), Columns()
+    worded = [(n, name) for n, name in enumerate(names) if not name[:1].isdigit()]
     for role in roles:
-        if (wanted := asked(file, role)) is not None:
+        if wanted := asked(file, role):
             found[role.name] = _pointed_at(wanted, headings)
     for role in roles:
         taken = {column for columns in found.values() for column in columns}
-        free = [
-            (column, name)
-            for column, name in enumerate(names)
-            if column not in taken and not name[:1].isdigit()
-        ]
-        ranked = ([n for n, name in free if re.fullmatch(each, name)] for each in role.headings)
-        if role.name not in found and (
-            best := role.spread(names) or next(filter(None, ranked), [])
-        ):
+        free = [(n, name) for n, name in worded if n not in taken]
+        matched = ([n for n, name in free if re.fullmatch(each, name)] for each in role.headings)
+        ranked = filter(None, matched)
+        if role.name not in found and (best := role.spread(names) or next(ranked, [])):
             found[role.name] = best
     return found
 
@@ -104,14 +118,6 @@ def assign(
     if usual and numeric:
         raise _doubt(usual, headings, numeric)
     return {role.name: found[role.name] for role in roles if found.get(role.name)}
-
-
-def could_be_row(cells: Sequence[str], columns: Columns, roles: Sequence[Role]) -> bool:
-    return all(
-        role.fits(" ".join(cells[n] for n in columns[role.name] if n < len(cells)))
-        for role in roles
-        if role.need is not Need.OPTIONAL and columns.get(role.name)
-    )
 
 
 def asked(file: InputFile, role: Role) -> str | None:

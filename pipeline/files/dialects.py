@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pipeline.errors import InputError
 from pipeline.files.numbers import is_number
-from pipeline.files.text import LONGEST_LINE
+from pipeline.files.reading import LONGEST_LINE
 from pipeline.text import listed
 
 DELIMITERS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}

@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain
+from string import digits
 from typing import Any, NamedTuple
 
 from pipeline.errors import InputError
-from pipeline.files.columns import Need, Role
-from pipeline.files.detection import table_if_any
+from pipeline.files.columns import Need, Role, headed
 from pipeline.files.dialects import Dialect
 from pipeline.files.new_instance import NewInstance
 from pipeline.files.numbers import MISSING
-from pipeline.files.reading import InputFile
-from pipeline.files.table import InputTable, text_of
-from pipeline.files.text import CONTENT, located
+from pipeline.files.reading import CONTENT, InputFile
+from pipeline.files.table import InputTable, cells_if_any, text_of
 from pipeline.search.domain import Domain
 from pipeline.spreadsheet import as_text
 from pipeline.text import plural
@@ -26,119 +25,121 @@ _GREATEST_COST = 1e18
 _LONE_HEADING = re.compile(r'"?states?"?\s*([,;]*)', re.IGNORECASE)
 _PROSE = re.compile(r"#+ +[^\W\d]")
 
-EXPECTED = Role(
-    "expected",
-    (
-        *("optimal_cost", "optimal_length", "optimal", "expected_cost", "expected_length"),
-        *("expected", "solution_length", "h_star", "hstar", "cost", "length", "distance", "depth"),
-        *("optimal_moves", "moves", "steps", "opt(imum)?|dist|len"),
-        "(moves|steps|distance|dist|cost)_to_(goal|go|solve)",
-        "((opt|optimal|min|shortest|true|sol|solution|path|num|n|no_of|number_of)_?)+"
-        "(len|length|cost|moves|steps|dist|distance|depth)",
-    ),
-    need=Need.OPTIONAL,
-)
-ID = Role(
-    "id",
-    (
-        *("source_id", "id", "puzzle_id", "board_id", "name", "number", "no", "nr", "index"),
-        *("instance", "#|unnamed_0"),
-    ),
-    need=Need.OPTIONAL,
-)
-PUZZLE = Role("puzzle", ["puzzle"], need=Need.OPTIONAL)
+_COST_HEADINGS = """
+    optimal_cost optimal_length optimal expected_cost expected_length expected solution_length
+    h_star hstar cost length distance depth optimal_moves moves steps opt(imum)?|dist|len
+    (moves|steps|distance|dist|cost)_to_(goal|go|solve)
+    ((opt|optimal|min|shortest|true|sol|solution|path|num|n|no_of|number_of)_?)+\
+(len|length|cost|moves|steps|dist|distance|depth)
+"""
+_ID_HEADINGS = "source_id id puzzle_id name number no nr index instance #|unnamed_0"
+EXPECTED = Role("expected", _COST_HEADINGS.split(), need=Need.OPTIONAL)
+ID = Role("id", _ID_HEADINGS.split(), need=Need.OPTIONAL)
+PUZZLE = Role("puzzle", ["puzzle"], need=Need.OPTIONAL, shared="puzzle")
 
 
 class Record(NamedTuple):
     """One instance as its file has it."""
 
-    place: str
+    file: InputFile
+    line: int | None
     state: str
     expected: float | None = None
-    source_id: str | None = None
-    puzzle: str | None = None
-    goal: str | None = None
-
-    def entry(self, state: str) -> NewInstance:
-        name = " ".join((self.source_id or "").split())
-        if len(name) > LONGEST_ID or not name.isprintable():
-            raise InputError(f"an id must be at most {LONGEST_ID:,} printable characters")
-        return NewInstance(state, self.expected, name or None)
-
-    def fault(self, file: InputFile, reason: object) -> InputError:
-        return InputError(f"{file.path}, {self.place}: {reason}")
+    source_id: str = ""
+    puzzle: str = ""
+    goal: str = ""
 
 
-def read_states(file: InputFile, domain: Domain) -> Iterator[NewInstance]:
-    table = table_of_states(file, domain)
-    return entries_of(file, table_records(table) if table else line_records(file, domain), domain)
+OwnFormat = Callable[[InputFile], Iterable[Record] | None]
+"""Reads a file that is in a format of a domain's own, and gives None for any other."""
 
 
-def table_of_states(file: InputFile, domain: Domain | None) -> InputTable | None:
-    """None unless a column is headed `state`. The file itself may have to give the domain."""
+def entries_of(records: Iterable[Record], parse: Callable[[Record], str]) -> Iterator[NewInstance]:
+    """`parse` gives a record's state as the store keeps it."""
+    for record in records:
+        try:
+            state, name = parse(record), " ".join(record.source_id.split())
+            if len(name) > LONGEST_ID or not name.isprintable():
+                raise InputError(f"an id must be at most {LONGEST_ID:,} printable characters")
+        except InputError as error:
+            raise record.file.fault(record.line, error) from None
+        yield NewInstance(state, record.expected, name or None)
 
-    def fits(text: str) -> object:
-        return parses(domain, text) if domain else re.match(r"[^#]*[0-9][:,] ?-?[0-9]", text)
 
-    return table_if_any(file, [Role("state", ["state"], fits), EXPECTED, ID, PUZZLE])
+def read_states(
+    files: Iterable[InputFile], domain: Domain, read_own: OwnFormat = lambda _: None
+) -> Iterator[NewInstance]:
+    def parse(record: Record) -> str:
+        if record.puzzle and record.puzzle != domain.puzzle:
+            raise InputError(f"the file is for {record.puzzle}, not {domain.puzzle}")
+        return domain.parse_state(record.state)
+
+    return entries_of((each for file in files for each in _records(file, domain, read_own)), parse)
 
 
 def read_whole_problems(
-    files: Iterable[InputFile],
-    stated: Callable[[str], Domain],
-    read_own: Callable[[InputFile], tuple[Domain, Iterable[NewInstance]]],
-) -> Iterator[tuple[InputFile, Domain, Iterable[NewInstance]]]:
-    """For instances that share nothing. A file lists them, or else is in the domain's own format.
+    files: Iterable[InputFile], domain_of: Callable[[str], Domain], read_own: OwnFormat
+) -> tuple[Domain, Iterator[NewInstance]]:
+    """For instances that share nothing, so that the first one's puzzle gives the domain."""
+    unstated = domain_of("")
+    records = (record for file in files for record in _records(file, unstated, read_own))
+    if not (first := next(records, None)):
+        return unstated, iter(())
+    with first.file.at():
+        domain = domain_of(first.puzzle)
 
-    `stated` gives the domain for what an export says of its puzzle.
-    """
-    for file in files:
-        if table := table_of_states(file, None):
-            records = table_records(table)
-        elif has_lone_heading(file):
-            records = line_records(file, stated(""))
-        else:
-            yield file, *read_own(file)
-            continue
-        first = list(islice(records, 1))
-        with located(file.path):
-            domain = stated(str(first[0].puzzle) if first else "")
-        yield file, domain, entries_of(file, chain(first, records), domain)
+    def parse(record: Record) -> str:
+        # A puzzle begins with a size, in which instances may differ.
+        puzzle = record.puzzle or unstated.puzzle
+        if puzzle.lstrip(digits) != domain.puzzle.lstrip(digits):
+            raise InputError(f"the file is for {puzzle}, not {domain.puzzle}")
+        return domain.parse_state(record.state)
+
+    return domain, entries_of(chain([first], records), parse)
 
 
-def has_lone_heading(file: InputFile) -> bool:
-    first = next((line.strip() for _, line in file.lines() if CONTENT.search(line)), "")
-    return bool(_LONE_HEADING.fullmatch(first))
+def state_role(domain: Domain) -> Role:
+    def parses(text: str) -> bool:
+        try:
+            domain.parse_state(text)
+        except InputError:
+            return False
+        return True
+
+    return Role("state", ["state"], parses)
 
 
-def parses(domain: Domain, text: str) -> bool:
-    try:
-        domain.parse_state(text)
-    except InputError:
-        return False
-    return True
+def _records(file: InputFile, domain: Domain, read_own: OwnFormat) -> Iterable[Record]:
+    """A file that names a column of states is a table of them, whatever its domain."""
+    roles = state_role(domain), EXPECTED, ID, PUZZLE
+    cells = cells_if_any(file, roles)
+    if cells:
+        is_listed = bool(headed(file, cells.headings, roles).get("state"))
+    else:
+        is_listed = any(
+            _LONE_HEADING.fullmatch(line.strip()) for line in [*file.sample.values()][:1]
+        )
+    if not is_listed and (own := read_own(file)):
+        return own
+    return table_records(InputTable(file, roles, cells)) if cells else _line_records(file, roles[0])
 
 
 def table_records(table: InputTable, noun: str = "instance") -> Iterator[Record]:
-    count = 0
+    """A state is in its column, or is given by its `start` and its `end`."""
+    count, ends = 0, [role for role in ("state", "start", "end") if role in table.columns]
     for count, (line, row) in enumerate(table.rows(), 1):  # noqa: B007
-        state = (
-            row["state"] if "state" in row else f"{text_of(row['start'])} -> {text_of(row['end'])}"
-        )
-        if len(table.columns.get("state", ())) > 1 and "" in state:
-            raise table.fault(line, "a cell is empty; write the blank as 0")
+        if isinstance(parts := row.get("state"), tuple) and "" in parts:
+            raise table.fault(line, "a cell of the state is empty; write 0 for a blank")
+        state = as_typed(" -> ".join([text_of(row[role]) for role in ends]))
+        expected = _expected(table, line, row.get("expected"))
+        puzzle, goal = text_of(row.get("puzzle")), text_of(row.get("goal"))
         yield Record(
-            f"{table.unit} {line}",
-            as_typed(text_of(state)),
-            _expected(table, line, row.get("expected")),
-            as_typed(text_of(row.get("id"))),
-            text_of(row.get("puzzle")),
-            text_of(row.get("goal")),
+            table.file, line, state, expected, as_typed(text_of(row.get("id"))), puzzle, goal
         )
     table.report(plural(count, noun))
 
 
-def line_records(file: InputFile, domain: Domain) -> Iterator[Record]:
+def _line_records(file: InputFile, state: Role) -> Iterator[Record]:
     """A state on each line, as typed, or as the cells of a CSV file with the one column `state`."""
     count, heading = 0, None
     for number, line in file.lines():
@@ -150,23 +151,12 @@ def line_records(file: InputFile, domain: Domain) -> Iterator[Record]:
         if heading:
             text = text.removesuffix(heading[1])
             text = as_typed(",".join(Dialect(",").split(text)) if text[:1] == '"' else text)
-        if text[:1] == "#" and _is_comment(file, number, text, domain):
+        if text[:1] == "#" and _is_comment(file, number, text, state):
             file.passed_over["comment line"] += 1
         else:
             count += 1
-            yield Record(f"line {number}", text)
+            yield Record(file, number, text)
     file.report(f"{plural(count, 'instance')}, one on each line")
-
-
-def entries_of(file: InputFile, records: Iterable[Record], domain: Domain) -> Iterator[NewInstance]:
-    for record in records:
-        try:
-            if record.puzzle and record.puzzle != domain.puzzle:
-                raise InputError(f"the file is for {record.puzzle}, not {domain.puzzle}")
-            entry = record.entry(domain.parse_state(record.state))
-        except InputError as error:
-            raise record.fault(file, error) from None
-        yield entry
 
 
 def as_typed(cell: str) -> str:
@@ -174,14 +164,14 @@ def as_typed(cell: str) -> str:
     return cell[1:] if cell[:1] == "'" and as_text(cell[1:]) == cell else cell
 
 
-def _is_comment(file: InputFile, number: int, text: str, domain: Domain) -> bool:
-    """Of a line that begins with #, as a Sokoban level does."""
+def _is_comment(file: InputFile, number: int, text: str, state: Role) -> bool:
+    """Of a line that begins with #, as the state of a plug-in may."""
     if answer := file.hint("comments"):
         return answer == "yes"
-    if not parses(domain, text):
+    if not state.fits(text):
         # With no word in it, it is a faulty state, unless it is a rule or a state commented out.
         rest = text.lstrip("# ")
-        return len(set(rest)) < 3 or bool(re.match(r"#+ |#\w", text)) or parses(domain, rest)
+        return bool(len(set(rest)) < 3 or re.match(r"#+ |#\w", text) or state.fits(rest))
     if _PROSE.match(text):
         reason = "this could be a comment or a state; give --comments yes or --comments no"
         raise file.fault(number, reason)
@@ -195,8 +185,3 @@ def _expected(table: InputTable, line: int, value: Any) -> float | None:
     if (cost := table.number(line, text, "expected cost")) > _GREATEST_COST:
         raise table.fault(line, f"the expected cost {text[:40]} is too great")
     return None if cost < 0 else int(cost) if cost.is_integer() else cost
-
-
-def first_lines(file: InputFile) -> list[str]:
-    texts = (line.strip() for _, line in file.lines() if CONTENT.search(line))
-    return list(islice((text for text in texts if not text.startswith("# ")), 20))

@@ -1,124 +1,100 @@
-"""JSON as a table: one board, a list, an object that holds a list, or JSON Lines."""
+"""JSON as a table: a list, an object that holds a list, one row alone, or JSON Lines."""
 
 import json
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 from pipeline.errors import InputError
-from pipeline.files.table import MOST_COLUMNS, Cells, Rows
-from pipeline.files.text import MOST_BYTES, fault, numbered_lines, opened, plain_name
+from pipeline.files.columns import MOST_COLUMNS, Cells, Role, Rows
+from pipeline.files.reading import MOST_BYTES, InputFile
 
 DEEPEST_NESTING = 100
-
-_LISTS = ("boards", "states", "puzzles", "instances", "data", "rows", "records", "edges", "links")
-_SHARED = ("puzzle", "goal", "directed")
-"""What an object may say for every item of its list."""
+_LISTS = ("states", "instances", "data", "rows", "records")
 _OBJECTS = re.compile(r'\s*(\[\s*)?\{\s*"')
 
 
-def is_json(path: Path) -> bool:
-    """Brackets alone do not tell: a board on each line may have them too."""
-    if plain_name(path).suffix.lower() in (".json", ".jsonl", ".ndjson"):
-        return True
-    with opened(path) as file:
-        start = file.read(1000)
-    if not start.lstrip().startswith("[") or _OBJECTS.match(start):
-        return bool(_OBJECTS.match(start))
+def cells(file: InputFile, roles: Sequence[Role]) -> Cells | None:
+    """None if it is not JSON. The headings are the objects' keys, and any other item is a state."""
+    with file.text() as stream:
+        text = stream.read(1000)
+        is_sure = file.suffix in (".json", ".jsonl", ".ndjson") or _OBJECTS.match(text)
+        if not (is_sure or text.lstrip().startswith("[")):
+            return None
+        text += stream.read(MOST_BYTES + 1 - len(text))
     try:
-        return _document(path) is not None
+        document = _document(file, text)
     except InputError:
-        return False
-
-
-def cells(path: Path) -> Cells:
-    """The headings are the keys of all the objects. Any other item is a `state`."""
-    document, keys = _document(path), dict[str, None]()
-    listed = None if document is None else _items(path, document)
-    unit = "line" if listed is None else "item"
+        if is_sure:
+            raise
+        return None
+    if document is None and not is_sure:  # text with a state on each line may have brackets too
+        return None
+    shared, items = ({}, None) if document is None else _items(file, document, roles)
 
     def objects() -> Iterator[tuple[int, dict[str, Any]]]:
-        for number, item in _lines(path) if listed is None else enumerate(listed[1], 1):
+        for number, item in _lines(file) if items is None else enumerate(items, 1):
             yield number, item if isinstance(item, dict) else {"state": item}
 
     def rows(_: Sequence[int]) -> Rows:
-        for number, item in objects():
-            yield number, [item.get(key, shared.get(key)) for key in keys]
+        return ((n, [item.get(key, shared.get(key)) for key in keys]) for n, item in objects())
 
+    keys, file.unit = dict[str, None](), "line" if items is None else "item"
     for number, item in objects():
         keys |= dict.fromkeys(item)
         if len(keys) > MOST_COLUMNS:
-            raise fault(path, number, f"more than the limit of {MOST_COLUMNS:,} keys", unit)
-    shared = listed[0] if listed else {}
+            raise file.fault(number, f"more than the limit of {MOST_COLUMNS:,} keys")
     keys = (keys or {"state": None}) | dict.fromkeys(shared)
-    return Cells(list(keys), rows, unit)
+    return Cells(list(keys), rows)
 
 
-def _lines(path: Path) -> Iterator[tuple[int, Any]]:
-    for number, line in numbered_lines(path):
-        if text := line.strip():
-            value, end = _decode(path, text, number)
-            if end < len(text):
-                raise fault(path, number, "not JSON: more follows the line's value")
+def _lines(file: InputFile) -> Iterator[tuple[int, Any]]:
+    for number, line in file.lines():
+        if line.strip():
+            value, rest = _decode(file, line.rstrip(), number)
+            if rest:
+                raise file.fault(number, "not JSON: more follows the line's value")
             yield number, value
 
 
-def _document(path: Path) -> Any:
+def _document(file: InputFile, text: str) -> Any:
     """None if more follows the first value, as in JSON Lines."""
-    with opened(path) as file:
-        text = file.read(MOST_BYTES + 1)
-    if not (stripped := text.lstrip()):
-        return []
+    file.unit = "line"
     try:
-        value, end = _decode(path, stripped, 1 + text.count("\n", 0, len(text) - len(stripped)))
+        value, rest = _decode(file, text, 1) if text.strip() else ([], "")
     except InputError:
         if len(text) <= MOST_BYTES:
             raise
         reason = f"larger than the limit of {MOST_BYTES >> 20} MB; JSON Lines has no limit"
-        raise fault(path, None, reason) from None
-    return None if len(text) > MOST_BYTES or stripped[end:].strip() else value
+        raise file.fault(None, reason) from None
+    return None if len(text) > MOST_BYTES or rest.strip() else value
 
 
-def _decode(path: Path, text: str, first_line: int) -> tuple[Any, int]:
+def _decode(file: InputFile, text: str, first_line: int) -> tuple[Any, str]:
+    """The first value, and the text after it."""
     try:
-        return json.JSONDecoder().raw_decode(text)
+        value, end = json.JSONDecoder().raw_decode(text, len(text) - len(text.lstrip()))
     except json.JSONDecodeError as error:
-        raise fault(path, first_line + error.lineno - 1, f"not JSON: {error.msg}") from None
+        raise file.fault(first_line + error.lineno - 1, f"not JSON: {error.msg}") from None
     except RecursionError:
-        raise fault(path, first_line, f"nested more than {DEEPEST_NESTING} deep") from None
+        raise file.fault(first_line, f"nested more than {DEEPEST_NESTING} deep") from None
     except ValueError:
-        raise fault(path, first_line, "a number has too many digits") from None
+        raise file.fault(first_line, "a number has too many digits") from None
+    return value, text[end:]
 
 
-def _items(path: Path, document: Any) -> tuple[dict[str, Any], list[Any]]:
+def _items(file: InputFile, document: Any, roles: Sequence[Role]) -> tuple[dict[str, Any], Any]:
     """What they share, and the items."""
-    shared = {}
-    if isinstance(document, dict):
-        lists = [key for key in _LISTS if isinstance(document.get(key), list)]
-        if len(lists) > 1:
-            raise fault(path, None, f"the rows could be in {' or '.join(lists)}; keep one")
-        if lists:
-            shared = {key: document[key] for key in _SHARED if key in document}
-            document = document[lists[0]]
-        elif _is_by_column(document):
-            labels = next(iter(document.values()))
-            document = [{key: column[row] for key, column in document.items()} for row in labels]
-    is_list = isinstance(document, list) and not _is_one_board(document)
-    return shared, document if is_list else [document]
-
-
-def _is_by_column(document: dict[str, Any]) -> bool:
-    """As pandas writes by default: an object for each column, from row labels to values."""
+    if not isinstance(document, dict):
+        return {}, document if isinstance(document, list) else [document]
+    lists = [key for key in (*_LISTS, *roles[0].lists) if isinstance(document.get(key), list)]
+    if len(lists) > 1:
+        raise file.fault(None, f"the rows could be in {' or '.join(lists)}; keep one")
+    if lists:
+        shared = {r.shared: document[r.shared] for r in roles if r.shared and r.shared in document}
+        return shared, document[lists[0]]
+    # By default pandas writes an object for each column, from row labels to values.
     labels = {tuple(each) if isinstance(each, dict) else () for each in document.values()}
-    return len(labels) == 1 and () not in labels
-
-
-def _is_one_board(items: list[Any]) -> bool:
-    """Tiles, or rows of tiles. Whole boards would each hold the same tiles, and rows share none."""
-    if len(items) > 1 and all(isinstance(row, list) for row in items[:2]):
-        is_flat = not any(isinstance(tile, list) for tile in items[0])
-        return is_flat and set(map(str, items[0])).isdisjoint(map(str, items[1]))
-    return bool(items) and all(
-        isinstance(t, float) or (isinstance(t, int | str) and len(str(t)) <= 2) for t in items
-    )
+    if len(labels) == 1 and () not in labels:
+        return {}, [{key: column[row] for key, column in document.items()} for row in labels.pop()]
+    return {}, [document]

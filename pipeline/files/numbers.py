@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import filterfalse
 
 import numpy as np
 
@@ -41,11 +42,10 @@ def to_count(text: str) -> int:
 class Decimals:
     """The numbers of one file. Among decimal commas or semicolons, 1.400 may be 1400."""
 
-    def __init__(
-        self, mark: str | None = None, sample: Iterable[str] = (), semicolons: bool = False
-    ) -> None:
+    def __init__(self, mark: str | None, sample: Iterable[Iterable[str]], semicolons: bool) -> None:
         """`mark` is `point` or `comma`, if the user said which marks the decimals."""
-        points = (c for c in sample if "." in c and is_number(c) and not _THOUSANDS.fullmatch(c))
+        numbers = (cell for row in sample for cell in row if "." in cell and is_number(cell))
+        points = filterfalse(_THOUSANDS.fullmatch, numbers)
         self._mark, self._may_group = mark, semicolons and not any(points)
         self._doubtful: str | None = None
 

@@ -1,6 +1,7 @@
 """The one table that every reader sees, whether its file is text, JSON, NumPy or Parquet."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from gzip import GzipFile
 from itertools import islice
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -8,33 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pipeline.errors import InputError
-from pipeline.files.columns import Role, assign, label
+from pipeline.files import arrays, json_tables
+from pipeline.files.columns import MOST_COLUMNS, Cells, Role, asked, assign, label
 from pipeline.files.numbers import Decimals
-from pipeline.files.reading import InputFile
-from pipeline.files.text import fault, located
+from pipeline.files.reading import SAMPLE_ROWS, InputFile
+from pipeline.files.sheets import Sheet
 from pipeline.search.arrays import Array
 
-SAMPLE_ROWS = 100
-MOST_COLUMNS = 10_000
+_SIGNATURES = {b"\x93NUM": arrays.npy, b"PK\3\4": arrays.npz, b"PAR1": arrays.parquet}
 _BATCH_ROWS = 250
 """So few that a batch is freed before the garbage collector looks at it."""
-
-Rows = Iterator[tuple[int, Sequence[Any]]]
-
-
-class Cells(NamedTuple):
-    """What a format offers, before any column has a role."""
-
-    headings: list[str]
-    """One for each column, and empty where it has none."""
-    rows: Callable[[Sequence[int]], Rows]
-    """A new stream of numbered rows, where only the columns that are asked for need be filled.
-
-    Asked for none, it gives a sample of all.
-    """
-    unit: str = "line"
-    """What the numbers count."""
-    semicolons: bool = False
 
 
 class Batch(NamedTuple):
@@ -44,28 +28,24 @@ class Batch(NamedTuple):
 
 
 class InputTable:
-    def __init__(self, file: InputFile, cells: Cells, roles: Sequence[Role]) -> None:
-        self.file, self.headings, self.unit, self._cells = file, cells.headings, cells.unit, cells
+    def __init__(self, file: InputFile, roles: Sequence[Role], cells: Cells | None = None) -> None:
+        """`cells` are given by a reader that has found them in a format of its own."""
+        self._cells = cells = cells or structured_cells(file, roles) or Sheet(file, roles).cells()
+        self.file, self.headings = file, cells.headings
         if len(cells.headings) > MOST_COLUMNS:
             raise file.fault(None, f"a table has at most {MOST_COLUMNS:,} columns")
-        first = islice(cells.rows(()), SAMPLE_ROWS)
-        sample = {line: texts_of(row) for line, row in first}
+        sample = {line: texts_of(row) for line, row in islice(cells.rows(()), SAMPLE_ROWS)}
         self.sample, self.first_line = list(sample.values()), min(sample, default=0)
-        with located(file.path):
+        with file.at():
             self.columns = assign(file, cells.headings, self.sample, roles)
-        texts = (cell for row in self.sample for cell in row)
-        self.decimals = Decimals(file.hint("decimal"), texts, cells.semicolons)
+        self.decimals = Decimals(file.hint("decimal"), self.sample, cells.semicolons)
 
     def batches(self) -> Iterator[Batch]:
-        """A role with several columns has a list for each row."""
+        """A role with several columns has a tuple for each row."""
         rows = self._cells.rows([column for each in self.columns.values() for column in each])
         while batch := list(islice(rows, _BATCH_ROWS)):
             lines, cells = zip(*batch, strict=True)
-            values: dict[str, Sequence[Any]] = {}
-            for role, columns in self.columns.items():
-                picked = map(itemgetter(*columns), cells)
-                values[role] = list(map(list, picked) if columns[1:] else picked)
-            yield Batch(lines, values)
+            yield Batch(lines, {r: [*map(itemgetter(*c), cells)] for r, c in self.columns.items()})
 
     def rows(self) -> Iterator[tuple[int, dict[str, Any]]]:
         for lines, values in self.batches():
@@ -79,8 +59,8 @@ class InputTable:
         numbers = (self.number(*each, role) for each in zip(batch.lines, texts, strict=True))
         return np.fromiter(numbers, np.float64)
 
-    def number(self, line: int | None, text: str, role: str) -> float:
-        if not text:
+    def number(self, line: int | None, value: Any, role: str) -> float:
+        if not (text := text_of(value)):
             raise self.fault(line, f"the {role} is missing")
         try:
             return self.decimals.read(text)
@@ -90,7 +70,13 @@ class InputTable:
     def fault(self, line: int | None, reason: object) -> InputError:
         if line and line == self.first_line and not any(self.headings):
             reason = f"{reason}; if this line is no row, give --lines {line + 1}-"
-        return fault(self.file.path, line, reason, self.unit)
+        return self.file.fault(line, reason)
+
+    def doubt_first_row(self, other: str, option: str = "--header yes") -> None:
+        """Refuse a row that could do something `other`, unless headings or the user rule it out."""
+        if not (any(self.headings) or self.file.hint("header")):
+            reason = f"this could {other}, or be a row; give --header no or {option}"
+            raise self.file.fault(self.first_line, reason)
 
     def report(self, *facts: str) -> None:
         """Say what was read, with the part that each column played."""
@@ -105,6 +91,27 @@ class InputTable:
         self.file.report(*facts, played, f"ignored {', '.join(ignored)}" if ignored else "")
 
 
+def structured_cells(file: InputFile, roles: Sequence[Role]) -> Cells | None:
+    """None if the file is plain text. Content tells the format, since a pipe has no name."""
+    with file.binary() as stream:
+        if not (read := _SIGNATURES.get(stream.read(4))):
+            file.is_plain_text = not (cells := json_tables.cells(file, roles))
+            return cells
+        if isinstance(stream, GzipFile):  # in which every seek backwards would start over
+            stream.seek(0)
+            file.read_from_copy(stream)
+    file.is_plain_text, file.unit = False, "row"
+    return read(file, roles)
+
+
+def cells_if_any(file: InputFile, roles: Sequence[Role]) -> Cells | None:
+    """None if it is text with no heading or option for the first role, and so may be no table."""
+    if cells := structured_cells(file, roles):
+        return cells
+    sheet = Sheet(file, roles)
+    return sheet.cells() if sheet.header or asked(file, roles[0]) else None
+
+
 def numbered(cells: Cells, headings: list[str], starts: Sequence[int] = (0, 1)) -> Cells:
     """With these headings, if it has none and is as wide, and its first column counts its rows."""
     firsts = [row[0] for _, row in islice(cells.rows(()), SAMPLE_ROWS)]
@@ -114,17 +121,11 @@ def numbered(cells: Cells, headings: list[str], starts: Sequence[int] = (0, 1)) 
 
 
 def text_of(value: Any) -> str:
-    """A value as one would type it, be it text, a number, a list of tiles or a list of rows."""
-    if isinstance(value, str):
-        return value
-    if isinstance(value, bytes):
-        value = list(value)
-    if not isinstance(value, list):
+    """A value as one would type it, be it text, a number, a list of numbers or a list of rows."""
+    if not isinstance(value, list | tuple | bytes):
         return "" if value is None else str(value)
-    if value and isinstance(value[0], list):
-        return "/".join(map(str, value))
-    return " ".join(map(str, value))
+    return ("/" if value and isinstance(value[0], list) else " ").join(map(str, value))
 
 
-def texts_of(values: Iterable[Any]) -> list[str]:
-    return [value if type(value) is str else text_of(value) for value in values]
+def texts_of(values: Sequence[Any]) -> list[str]:
+    return list(values if set(map(type, values)) == {str} else map(text_of, values))

@@ -8,7 +8,6 @@ from typing import Any, ClassVar, NamedTuple
 
 from pipeline.errors import InputError
 from pipeline.files.new_instance import NewInstance
-from pipeline.files.reading import InputFile
 from pipeline.search.arrays import Array
 from pipeline.search.domains.options import ProblemOptions
 from pipeline.search.outcome import Solver
@@ -85,6 +84,10 @@ class Instance(ABC):
     def approximate(self) -> list[int] | None:
         """The moves of a good solution, always the same one, if that can be had with no search."""
         return None
+
+    def beyond_rounding(self, moves: list[int]) -> list[int]:
+        """An optimal solution, given one that a search proved optimal by adding floats."""
+        return moves
 
     def stake(self, state: Array) -> float:
         """The profit still to be won or given up, where the domain `maximises`."""
@@ -166,8 +169,7 @@ class Domain(ABC):
         from pipeline.files.instances import read_states
 
         domain = cls.make(options, 0, plugins)
-        files = (InputFile(path, options.reading) for path in paths)
-        return domain, (entry for file in files for entry in read_states(file, domain))
+        return domain, read_states(options.reading.files(paths), domain)
 
     @classmethod
     def from_settings(cls, settings: dict[str, Any], plugins: Plugins) -> "Domain":

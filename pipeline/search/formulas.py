@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pipeline.errors import InputError
-from pipeline.files.text import plain_name
+from pipeline.files.reading import plain_name
 from pipeline.search.arrays import Array
 from pipeline.search.domain import Domain
 from pipeline.search.plugins import file_of, pin, require_distinct

@@ -160,7 +160,8 @@ class Searcher(Solver):
             moves = instance.approximate()
             return outcome if moves is None else self._keeping(outcome, *_replayed(instance, moves))
 
-        solution, cost = _replayed(instance, engine.moves(instance, meter))
+        path = engine.moves(instance, meter)
+        solution, cost = _replayed(instance, instance.beyond_rounding(path) if self.exact else path)
         claimed = self._shown(instance, float(meter.cost))
         if self.exact and not math.isclose(cost, claimed, rel_tol=1e-9):
             raise RuntimeError(f"the solution {solution[:200]!r} does not replay at cost {claimed}")

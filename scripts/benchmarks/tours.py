@@ -4,10 +4,12 @@ import statistics
 from pathlib import Path
 
 from pipeline.search.control import Limits, StopFlag
+from pipeline.search.domain import Domain
+from pipeline.search.domains.options import ProblemOptions
 from pipeline.search.domains.tsp.domain import TspDomain
-from pipeline.search.domains.tsp.files.tsplib import read_tsplib
 from pipeline.search.methods import Method
 from pipeline.search.outcome import Outcome
+from pipeline.search.plugins import Plugins
 from pipeline.search.solver import Searcher
 from scripts.benchmarks.measuring import show
 from scripts.benchmarks.reference import REFERENCE, rows_of
@@ -26,7 +28,8 @@ def run(folder: Path) -> None:
 
 
 def _published(name: str, optimum: int) -> None:
-    domain, (state, _) = read_tsplib(REFERENCE / "tsplib" / name)
+    domain, entries = TspDomain.read(ProblemOptions(), [REFERENCE / "tsplib" / name], Plugins())
+    state = next(entries).state
     for heuristic in SAMPLES:
         found = _solve(domain, state, heuristic, LIMITS)
         assert found.cost in (None, optimum)
@@ -47,5 +50,5 @@ def _sampled(heuristic: str, cities: int) -> None:
     )
 
 
-def _solve(domain: TspDomain, state: str, heuristic: str, limits: Limits) -> Outcome:
+def _solve(domain: Domain, state: str, heuristic: str, limits: Limits) -> Outcome:
     return Searcher(domain, Method("astar", heuristic)).solve(state, limits, StopFlag())

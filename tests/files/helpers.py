@@ -36,6 +36,13 @@ def both_ways(edges):
     return edges | {(b, a): cost for (a, b), cost in edges.items()}
 
 
+def tour(path, reading=None):
+    problem = ProblemOptions(domain="tsp", reading=reading or Reading())
+    with read_instances(problem, [path], {}) as (domain, entries):
+        ((state, *_),) = entries
+    return domain, state
+
+
 def instances(path, options="", plugins=None, **problem):
     problem = ProblemOptions(**problem, reading=reading(options))
     with read_instances(problem, [path], plugins or {}) as (_, entries):

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from pipeline.errors import InputError
 from pipeline.files.new_instance import NewInstance
-from pipeline.files.streams import as_files
 from pipeline.search import domains
 from pipeline.search.domain import Domain
 from pipeline.search.domains.options import ProblemOptions
@@ -34,13 +33,15 @@ def load_domain(text: str, plugins: Plugins | None = None) -> Domain:
 
 def make_domain(options: ProblemOptions, seed: int = 0, plugins: Plugins | None = None) -> Domain:
     """For sampling. `seed` is that of a generated map or graph."""
-    domain = _kind(options).make(options, seed, plugins or Plugins())
+    with options.reading.copies:
+        domain = _kind(options).make(options, seed, plugins or Plugins())
     options.reading.require_hints_used()
     return domain
 
 
 def typed_instance(options: ProblemOptions, text: str, plugins: Plugins) -> tuple[Domain, str]:
-    return _kind(options).typed(options, text, plugins)
+    with options.reading.copies:
+        return _kind(options).typed(options, text, plugins)
 
 
 @contextmanager
@@ -54,8 +55,8 @@ def read_instances(
         yield from entries
         options.reading.require_hints_used()
 
-    with as_files(paths) as copies:
-        domain, entries = _kind(options).read(options, copies, plugins)
+    with options.reading.copies:
+        domain, entries = _kind(options).read(options, paths, plugins)
         yield domain, then_check_hints(entries)
 
 

@@ -6,7 +6,7 @@ import json
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +14,11 @@ import numpy as np
 
 from pipeline.errors import InputError
 from pipeline.files.new_instance import NewInstance
-from pipeline.files.reading import InputFile
-from pipeline.files.streams import as_files
 from pipeline.search.arrays import Array
 from pipeline.search.domain import Domain, Instance, Moves
 from pipeline.search.domains.graph.exactness import (
     MOST_DECIMALS,
+    cheapest_route,
     dearest_route,
     decimals_of,
     is_exact,
@@ -37,7 +36,7 @@ _MOST_GENERATED = 10_000
 _GENERATED_NEIGHBOURS = 4
 
 EDGE = np.dtype([("source", np.int32), ("target", np.int32), ("cost", np.float64)])
-_DECIMALS_OF_ROUNDED_SUMS = 6
+_DECIMALS_KEPT_OF_MANY = 6
 
 
 class GraphDomain(Domain):
@@ -61,7 +60,7 @@ class GraphDomain(Domain):
             edges if isinstance(edges, np.ndarray) else np.fromiter(map(tuple, edges), EDGE)
         )
         self._coordinates, self._tables = coordinates, dict(tables or {})
-        self._numbers = {place: index for index, place in enumerate(places)}
+        self._numbers = dict(zip(places, itertools.count()))
         self._goal = None if goal is None else self.places[self.number_of(goal)]
         if tables and goal is None:
             raise InputError("a table of estimates is for one goal; say which place that is")
@@ -87,8 +86,8 @@ class GraphDomain(Domain):
             np.rint(np.multiply(costs, self.scale, out=costs), out=costs)
 
     def require_fine_sums(self) -> None:
-        """Costs with many decimals were rounded already, so only their first few must survive."""
-        if not is_exact(self._dearest, min(self._decimals, _DECIMALS_OF_ROUNDED_SUMS)):
+        """Costs with many decimals were rounded already, so a label needs only their first few."""
+        if not is_exact(self._dearest, min(self._decimals, _DECIMALS_KEPT_OF_MANY)):
             raise InputError(
                 f"a route could cost up to {self._dearest:.3g}, and such sums cannot be kept exact "
                 "to the costs' last digit; give the costs with fewer digits"
@@ -125,24 +124,20 @@ class GraphDomain(Domain):
             return cls.generate(options.sizes("1000")[0], seed)
         if options.size:
             raise InputError("--size is for a generated graph, not one from a file")
-        with (
-            as_files([options.graph, *options.estimates]) as (edges, *estimates),
-            as_files([options.coordinates] if options.coordinates else []) as points,
-        ):
-            details = options.directed, options.goal, estimates, next(iter(points), None)
-            return read_graph(edges, *details, options.reading)
+        details = options.directed, options.goal, options.estimates, options.coordinates
+        return read_graph(options.graph, *details, options.reading)
 
     @classmethod
     def read(
         cls, options: ProblemOptions, paths: Sequence[Path], plugins: Plugins
     ) -> tuple[Domain, Iterator[NewInstance]]:
-        from pipeline.search.domains.graph.files.routes import read_in_graph
+        from pipeline.files.instances import read_states
+        from pipeline.search.domains.graph.files.routes import read_ends
 
         if not options.graph:
             raise InputError("routes from a file need their --map FILE or --graph FILE")
         domain = cls.make(options, 0, plugins)
-        files = (InputFile(path, options.reading) for path in paths)
-        return domain, (entry for file in files for entry in read_in_graph(file, domain))
+        return domain, read_states(options.reading.files(paths), domain, partial(read_ends, domain))
 
     @property
     def size(self) -> int | None:
@@ -292,11 +287,21 @@ class _Journey(Instance):
         return " -> ".join(places)
 
     def read(self, solution: str) -> list[int]:
+        return self._moves(self._domain.route(solution))
+
+    def _moves(self, route: list[int]) -> list[int]:
         first_arc, targets = self._domain.graph.first_arc, self._domain.graph.targets
         return [
             targets[first_arc[source] : first_arc[source + 1]].tolist().index(target)
-            for source, target in itertools.pairwise(self._domain.route(solution))
+            for source, target in itertools.pairwise(route)
         ]
+
+    def beyond_rounding(self, moves: list[int]) -> list[int]:
+        if self._domain.sums_are_exact:
+            return moves
+        start, goal = self._ends
+        again = self._moves(cheapest_route(self._domain.graph._replace(goal=goal), start))
+        return min(moves, again, key=lambda each: self.replay(self.write(each)) or 0)
 
     def as_start(self, state: Array) -> str:
         return f"{self.describe(state)} -> {self._domain.places[self._ends[1]]}"

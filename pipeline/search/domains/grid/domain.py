@@ -9,7 +9,6 @@ import numpy as np
 
 from pipeline.errors import InputError
 from pipeline.files.new_instance import NewInstance
-from pipeline.files.streams import as_files
 from pipeline.search.arrays import Array
 from pipeline.search.domain import Domain, Instance
 from pipeline.search.domains.grid.problem import DIAGONAL, DIRECTIONS, NORMS, grid_of
@@ -83,7 +82,7 @@ class GridDomain(Domain):
 
         if not options.map:
             raise InputError("routes from a file need their --map FILE or --graph FILE")
-        return read_routes(cls._with_water(options, 0), paths, options.reading)
+        return read_routes(cls._with_water(options, 0), list(options.reading.files(paths)))
 
     @classmethod
     def _with_water(cls, options: ProblemOptions, seed: int) -> "GridDomain":
@@ -94,8 +93,7 @@ class GridDomain(Domain):
             return cls.generate(rows, columns, seed, connectivity=options.connectivity or 4)
         if options.size:
             raise InputError("--size is for a generated map, not one from a file")
-        with as_files([options.map]) as (path,):
-            return read_map(path, options.connectivity, options.reading)
+        return read_map(options.map, options.connectivity, options.reading)
 
     @property
     def puzzle(self) -> str:

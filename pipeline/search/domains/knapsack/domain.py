@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,6 @@ import numpy as np
 
 from pipeline.errors import InputError
 from pipeline.files.new_instance import NewInstance
-from pipeline.files.reading import InputFile
 from pipeline.search.arrays import Array
 from pipeline.search.domain import Domain, Instance, Moves, Neighbourhood
 from pipeline.search.domains.knapsack.approximation import greedy_packing
@@ -64,19 +62,12 @@ class KnapsackDomain(Domain):
         from pipeline.files.instances import read_whole_problems
         from pipeline.search.domains.knapsack.files import read_knapsacks
 
-        def stated(puzzle: str) -> Domain:
-            size = re.fullmatch("([0-9]{1,9}) items", puzzle)
-            return cls(int(size[1])) if size else cls()
+        return read_whole_problems(options.reading.files(paths), cls._of_puzzle, read_knapsacks)
 
-        def read_own(file: InputFile) -> tuple[Domain, list[NewInstance]]:
-            entries = list(read_knapsacks(file))
-            return cls(entries[0].state.count("/")), entries
-
-        files = read_whole_problems(
-            (InputFile(p, options.reading) for p in paths), stated, read_own
-        )
-        _, domain, first = next(files)
-        return domain, chain(first, (entry for *_, entries in files for entry in entries))
+    @classmethod
+    def _of_puzzle(cls, puzzle: str) -> Domain:
+        size = re.fullmatch("([0-9]{1,9}) items", puzzle)
+        return cls(int(size[1])) if size else cls()
 
     @property
     def puzzle(self) -> str:

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from pipeline.files.new_instance import NewInstance
-from pipeline.files.reading import InputFile
 from pipeline.search.arrays import Array
 from pipeline.search.domain import Domain, Instance, Moves, Neighbourhood
 from pipeline.search.domains.options import ProblemOptions
@@ -54,29 +53,14 @@ class TspDomain(Domain):
         cls, options: ProblemOptions, paths: Sequence[Path], plugins: Plugins
     ) -> tuple[Domain, Iterator[NewInstance]]:
         from pipeline.files.instances import read_whole_problems
-        from pipeline.search.domains.tsp.files.tsplib import read_tsplib
+        from pipeline.search.domains.tsp.files.tsplib import read_tour
 
-        def stated(puzzle: str) -> Domain:
-            size = re.fullmatch("([0-9]{1,9}) cities(, rounded)?", puzzle)
-            return cls(int(size[1]), rounded=bool(size[2])) if size else cls()
+        return read_whole_problems(options.reading.files(paths), cls._of_puzzle, read_tour)
 
-        def read_own(file: InputFile) -> tuple[Domain, list[NewInstance]]:
-            domain, (state, expected) = read_tsplib(file.path, file.reading)
-            return domain, [NewInstance(state, expected, file.path.name)]
-
-        files = read_whole_problems(
-            (InputFile(p, options.reading) for p in paths), stated, read_own
-        )
-        _, domain, first = next(files)
-
-        def entries() -> Iterator[NewInstance]:
-            yield from first
-            for file, own, more in files:
-                if own.settings()["rounded"] != domain.settings()["rounded"]:
-                    raise file.fault(None, "its distances are not rounded as the first file's are")
-                yield from more
-
-        return domain, entries()
+    @classmethod
+    def _of_puzzle(cls, puzzle: str) -> Domain:
+        size = re.fullmatch("([0-9]{1,9}) cities(, rounded)?", puzzle)
+        return cls(int(size[1]), rounded=bool(size[2])) if size else cls()
 
     @property
     def puzzle(self) -> str:

@@ -1,5 +1,7 @@
 """Graphs against NetworkX."""
 
+from fractions import Fraction
+
 import networkx as nx
 import pytest
 from hypothesis import given
@@ -97,6 +99,25 @@ def test_a_tenth_is_not_lost_beside_a_great_cost():
         domain.require_fine_sums()
     domain = GraphDomain(PLACES, [*chain, (0, 6, 8e13 + 1)], True)
     assert solve(domain, "A -> G").cost == 8e13 + 0.5
+
+
+@pytest.mark.parametrize("algorithm", ["astar", "bidirectional", "idastar"])
+def test_rounding_does_not_choose_the_route_among_computed_lengths(algorithm):
+    """Added to 1 as a float, each small cost is lost, and the chain seems to cost 1."""
+    chain = [(0, 1, 1.0), *((n, n + 1, 1e-16) for n in range(1, 6))]
+    domain = GraphDomain(PLACES, [*chain, (0, 6, 1 + 2**-52)], True)
+    found = solve(domain, "A -> G", algorithm)
+    assert (found.status, found.solution, found.cost) == ("optimal", "A -> G", 1 + 2**-52)
+
+
+@quick
+@given(st.lists(st.tuples(places, places, st.integers(0, 9)), min_size=6, max_size=20))
+def test_computed_lengths_give_the_float_nearest_to_the_exact_optimum(thirds):
+    edges = [(a, b, n / 3) for a, b, n in thirds]
+    exact = network([(a, b, Fraction(cost)) for a, b, cost in edges], True)
+    domain = GraphDomain(PLACES, edges, True, goal="A")
+    for start, cost in nx.shortest_path_length(exact, target=0, weight="weight").items():
+        assert solve(domain, PLACES[start]).cost == float(cost)
 
 
 def test_checks_see_decimal_costs_and_estimates_as_they_were_given():

@@ -11,7 +11,7 @@ from pipeline.errors import InputError
 from pipeline.files.reading import InputFile
 from pipeline.search.domains.grid.domain import GridDomain
 from pipeline.search.domains.grid.files.maps import read_map
-from pipeline.search.domains.grid.files.routes import read_scenarios
+from pipeline.search.domains.grid.files.routes import read_routes
 from tests.reference import REFERENCE, needs_reference
 from tests.search.algorithms.helpers import quick, solve
 from tests.search.surveying import survey
@@ -62,7 +62,7 @@ def test_estimates_and_that_manhattan_overestimates_diagonals():
 @needs_reference
 def test_the_movingai_scenarios():
     domain = read_map(REFERENCE / "movingai" / "arena.map")
-    cases = list(read_scenarios(InputFile(REFERENCE / "movingai" / "arena.map.scen"), domain))
+    cases = list(read_routes(domain, [InputFile(REFERENCE / "movingai" / "arena.map.scen")])[1])
     assert len(cases) == 160
     for state, cost, *_ in cases:
         found = solve(domain, state)

@@ -1,5 +1,6 @@
 """Knapsacks in their usual layouts."""
 
+import pandas as pd
 import pytest
 
 from pipeline.errors import InputError
@@ -20,6 +21,8 @@ def read(path, options=""):
         ("11 2\n7.0 8\n8 2.50\n", None),
         ("11\n2\n7\t8\n8\t2.5\n", None),
         ("2\n1 7 8\n2 8 2.5\n11\n", None),
+        ("# weight value\n2 11\n8 7\n2.5 8\n", None),
+        ("# each line: id weight profit\n2\n1 8 7\n2 2.5 8\n11\n", None),
         ("2,11\nweight,value\n8,7\n2.5,8\n", None),
         ("Capacity: 11\nitem,weight,value\nrope,8,7\nlamp,2.5,8\n", None),
         ("profit,weight,capacity\n7,8,11\n8,2.5,\n", None),
@@ -53,6 +56,8 @@ def test_pisingers_files_hold_many_with_their_optima(write):
         ("1;2.000\n7;8\n", "2.000 could be 2000 or a decimal"),
         ("Capacity: 9\n1 6\n6 4\n", "line 2: this could count the items"),
         ("1 20000\n7 0.000001\n", "would not be exact"),
+        ("Capacity: 9\nitem,value,weight\na,1,2\nb,3,4\n,4,6\n", "line 5: .* a row or totals"),
+        ("Capacity: 9\nvalue,weight,qty\n1,2,1\n3,4,2\n", "line 4: an item is packed once"),
         ("weight,value\n7,8\n", "add --capacity N"),
         ("state\n3: 1/1\n3: 1/x\n", "line 3: the weight 'x'"),
     ],
@@ -60,3 +65,9 @@ def test_pisingers_files_hold_many_with_their_optima(write):
 def test_errors_give_the_file_the_line_and_the_reason(write, text, message):
     with pytest.raises(InputError, match=rf"input\.txt.*{message}"):
         read(write(text))
+
+
+def test_items_may_be_a_table_of_any_format(write):
+    items, found = pd.DataFrame({"weight": [8, 2.5], "value": [7, 8]}), [(STATE, None, "input.txt")]
+    assert read(write(items.to_parquet()), "--capacity 11") == found
+    assert read(write(f'{{"capacity": 11, "items": {items.to_json(orient="records")}}}')) == found

@@ -6,12 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.files.reading import InputFile
 from pipeline.search.control import Limits
 from pipeline.search.domains.knapsack.domain import KnapsackDomain
-from pipeline.search.domains.knapsack.files import read_knapsacks
 from pipeline.search.domains.knapsack.notation import to_state
 from tests import oracle
+from tests.files.helpers import instances
 from tests.reference import REFERENCE, needs_reference
 from tests.search.algorithms.helpers import quick, solve
 from tests.search.surveying import survey
@@ -85,6 +84,8 @@ def test_annealing_packs_nearly_as_well_as_possible():
 @needs_reference
 def test_the_published_optima():
     for row in oracle.published("knapsack/optima.csv"):
-        ((state, expected, *_),) = read_knapsacks(InputFile(REFERENCE / "knapsack" / row["file"]))
+        ((state, expected, *_),) = instances(
+            REFERENCE / "knapsack" / row["file"], domain="knapsack"
+        )
         assert solve(DOMAIN, state).cost == int(row["optimum"])
         assert expected == (int(row["optimum"]) if row["file"].startswith("knapPI") else None)

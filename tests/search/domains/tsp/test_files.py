@@ -9,7 +9,9 @@ import pytest
 
 from pipeline.errors import InputError
 from pipeline.files.reading import Reading
-from pipeline.search.domains.tsp.files.tsplib import read_tsplib
+from pipeline.search.domains.options import ProblemOptions
+from pipeline.search.domains.tsp.domain import TspDomain
+from tests.files import helpers
 
 SAMPLES = Path(__file__).parent / "tours"
 POINTS = (
@@ -27,7 +29,7 @@ DISPLAY = "DISPLAY_DATA_SECTION\n1 0 0\n2 5 5\n3 9 0\n"
 def read(tmp_path):
     def read(text):
         (tmp_path / "input.tsp").write_bytes(text.encode())
-        domain, (state, _) = read_tsplib(tmp_path / "input.tsp")
+        domain, state = helpers.tour(tmp_path / "input.tsp")
         return domain, state
 
     return read
@@ -51,7 +53,7 @@ def distances(domain, state):
     ],
 )
 def test_samples_have_their_known_optima(name, optimum):
-    domain, (state, _) = read_tsplib(SAMPLES / f"tour_{name}")
+    domain, state = helpers.tour(SAMPLES / f"tour_{name}")
     tours = (f"1 {' '.join(order)} 1" for order in itertools.permutations("234"))
     assert min(map(domain.instance(state).replay, tours)) == optimum
     assert domain.parse_state(state) == state
@@ -118,8 +120,21 @@ def test_euc_2d_keeps_the_state_and_the_definition_of_stored_datasets(read, text
 
 def test_the_report_names_the_metric_that_a_state_leaves_out(tmp_path):
     (tmp_path / "t.tsp").write_text(POINTS)
-    read_tsplib(tmp_path / "t.tsp", reading := Reading())
+    helpers.tour(tmp_path / "t.tsp", reading := Reading())
     assert reading.summary() == ["read t.tsp: 3 cities; TSPLIB, EUC_2D distances"]
+
+
+def test_the_report_calls_a_count_a_count(write):
+    helpers.tour(write("3\n0 0\n3 0\n0 4\n"), reading := Reading())
+    assert reading.summary()[0].endswith("passed over 1 count line")
+
+
+def test_rounded_and_unrounded_distances_do_not_share_a_dataset(write):
+    paths = [write(POINTS, "a.tsp"), write("0 0\n3 0\n0 4\n", "b.txt")]
+    with pytest.raises(
+        InputError, match=r"b\.txt: the file is for 3 cities, not 3 cities, rounded"
+    ):
+        list(TspDomain.read(ProblemOptions(), paths, {})[1])
 
 
 @pytest.mark.parametrize("display", ["", DISPLAY, DISPLAY.replace("DISPLAY_DATA", "NODE_COORD")])
@@ -134,6 +149,7 @@ def test_the_diagonal_and_the_display_do_not_change_a_matrix(read, display):
         "3\n1,0\n2, 1.5\n3,4\n",
         "1 1 0\n2 2 1.5\n3 3 4\n",
         "name;y;x\nA;0;1\nNew York;1,5;2\nC;4;3\n",
+        '[{"x": 1, "y": 0}, {"x": 2, "y": 1.5}, {"x": 3, "y": 4}]',
         ",x,y\n0,1,0\n1,2,1.5\n2,3,4\n",
     ],
 )
@@ -172,6 +188,10 @@ def test_plain_points_are_not_rounded(read, text):
         (MATRIX + DISPLAY[:-6], "DIMENSION is 3, but DISPLAY_DATA_SECTION has 2"),
         ("4\n0 0\n1 1\n2 5\n", "line 1: the count is 4, but 3 points follow"),
         ("0 1 2\n1 0 3\n2 3 0\n", "'x' and 'y' could be column 1, column 2 or column 3"),
+        ("city,x,y\nA,0,0\nB,3,0\nC,0,6\nTotal:,3,6\n", "line 5: this could be a row or totals"),
+        ("city,x,y\nA,0,0\nB,3,0\nC,0,6\nMean,1,2\n", "line 5: this could be a row or totals"),
+        ("0,1\n0,0\n3,0\n0,4\n", "line 1: this could number the columns"),
+        ("city,lat,lon\nA,0,0\nB,1,1\nC,2,5\n", "latitudes or a third axis need a TSPLIB"),
         ("lat,lon\n0,0\n1,1\n2,5\n", "latitudes or a third axis need a TSPLIB file"),
     ],
 )

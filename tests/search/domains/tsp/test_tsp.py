@@ -18,11 +18,11 @@ from pipeline.checks.walkers import Walker
 from pipeline.errors import InputError
 from pipeline.search.control import Limits, StopFlag
 from pipeline.search.domains.tsp.domain import TspDomain
-from pipeline.search.domains.tsp.files.tsplib import read_tsplib
 from pipeline.search.methods import Method
 from pipeline.search.problem import ILLEGAL
 from pipeline.search.solver import Searcher
 from scripts.benchmarks.reference import REFERENCE, rows_of
+from tests.files import helpers
 from tests.reference import needs_reference
 from tests.search.algorithms.helpers import quick, solve
 from tests.search.surveying import estimates_on, survey
@@ -118,7 +118,7 @@ def test_published_optima():
     rows = rows_of("tsplib/optima.csv")
     assert len(rows) >= 10
     for row in rows:
-        domain, (state, _) = read_tsplib(REFERENCE / "tsplib" / row["file"])
+        domain, state = helpers.tour(REFERENCE / "tsplib" / row["file"])
         found = solve(domain, state, limits=Limits(max_nodes=1_000_000))
         assert (found.status, found.cost) == ("optimal", int(row["optimum"])), row
 

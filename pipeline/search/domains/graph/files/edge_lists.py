@@ -13,6 +13,7 @@ import numpy as np
 from pipeline.errors import InputError
 from pipeline.files.columns import Need, Role
 from pipeline.files.numbers import is_number
+from pipeline.files.reading import InputFile
 from pipeline.files.sheets import Sheet
 from pipeline.files.table import Batch, InputTable, texts_of
 from pipeline.search.arrays import Array
@@ -32,7 +33,9 @@ def _end_headings(words: str, ordinal: str) -> list[str]:
     return [f"({_NOUN}_?)?({words})(_?{_NOUN})*|{_NOUN}_?({ordinal})", f"({words})_.*"]
 
 
-FROM = Role("from", _end_headings("from|source|src|start|origin|u", "1|a"))
+FROM = Role(
+    "from", _end_headings("from|source|src|start|origin|u", "1|a"), lists=["edges", "links"]
+)
 TO = Role("to", _end_headings("to|target|dst|dest|goal|destination|end|v", "2|b"))
 COST = Role(
     "cost",
@@ -40,15 +43,18 @@ COST = Role(
     is_number,
     Need.USUAL,
 )
-_ONE_WAY = Role("oneway", ["one_?way|directed"], need=Need.OPTIONAL)
-ROLES = FROM, TO, COST, _ONE_WAY
+ROLES = (
+    *(FROM, TO, COST),
+    Role("oneway", ["one_?way|directed"], need=Need.OPTIONAL, shared="directed"),
+    Role("twoway", ["two_?way|both_?ways|bidirectional|undirected"], need=Need.OPTIONAL),
+)
 
-_IS_ONE_WAY = {
+_TRUTHS = {
     **dict.fromkeys(["true", "yes", "1", "directed"], True),
     **dict.fromkeys(["false", "no", "0", "undirected"], False),
 }
 _FRACTION = re.compile(r"-?[0-9]+[.,]0*[1-9][0-9]*")
-_SAYS_DIRECTED = re.compile(r"\W*(directed graph|asym)\b", re.IGNORECASE)
+_SAYS_DIRECTED = re.compile(r"\s*[#%]+\s+\W*(directed graph|asym)\b", re.IGNORECASE)
 """As SNAP and KONECT begin their files."""
 
 
@@ -60,24 +66,22 @@ class Network(NamedTuple):
 
 
 def read_sheet(sheet: Sheet, directed: bool | None) -> Network:
-    file, top, counts = sheet.file, None, None
-    if directed is None and any(_SAYS_DIRECTED.match(line) for _, line in sheet.remarks):
+    file, top = sheet.file, sheet.top()
+    if directed is None and any(_SAYS_DIRECTED.match(line) for _, line in file.head):
         directed = True
-    if not sheet.header:
-        top = sheet.top()
-        if len(top[0].cells) == 2 < len(top[-1].cells) and "".join(top[0].cells).isdecimal():
-            counts, *top = top
-    table = InputTable(file, sheet.cells(top), ROLES)
+    line, first = top[0]
+    has_counts = len(first) == 2 < len(top[-1][1]) and "".join(first).isdecimal()
+    table = InputTable(file, ROLES, sheet.cells(top[has_counts:]))
     network = read_edges(table, directed)
-    if counts and counts.cells[1] != str(len(network.edges)):
+    if has_counts and first[1] != str(len(network.edges)):
         reason = f"if this counts places and edges, there are {len(network.edges)} edges"
-        raise file.fault(counts.line, f"{reason}; if it is an edge, its cost is missing")
+        raise file.fault(line, f"{reason}; if it is an edge, its cost is missing")
     if file.hint("header"):
         return network
     if any(table.headings):
         _require_headings(table, network.places)
     else:
-        _require_first_edge(table, network.edges, is_csv=sheet.dialect.delimiter == ",")
+        _require_first_edge(table, network.edges[1:], is_csv=sheet.dialect.delimiter == ",")
         _require_names(table, network.places, network.edges)
     return network
 
@@ -86,7 +90,7 @@ def read_edges(table: InputTable, directed: bool | None, places: Iterable[str] =
     """Places are numbered as they are first named, after any `places` that are known already."""
     next_number = count()
     numbers = defaultdict(next_number.__next__, zip(places, next_number, strict=False))
-    _take_gephis_type(table)
+    way = _role_of_direction(table)
     packed, lines, one_way = bytearray(), array("q"), bytearray()
     for batch in table.batches():
         edges = np.ones(len(batch.lines), EDGE)
@@ -95,14 +99,12 @@ def read_edges(table: InputTable, directed: bool | None, places: Iterable[str] =
         edges["source"], edges["target"] = ends[::2], ends[1::2]
         if "cost" in batch.values:
             edges["cost"] = _costs(table, batch)
-        if "oneway" in batch.values and directed is not False:
-            one_way.extend(_are_one_way(table, batch))
+        if way and directed is not False:
+            one_way.extend(_are_one_way(table, batch, way))
         packed += edges.tobytes()
         lines.extend(batch.lines)
         if len(lines) > MOST_EDGES or len(numbers) > MOST_PLACES:
-            raise table.fault(
-                None, f"a graph has at most {MOST_PLACES:,} places and {MOST_EDGES:,} edges"
-            )
+            raise InputError(f"a graph has at most {MOST_PLACES:,} places and {MOST_EDGES:,} edges")
     if not numbers:
         raise table.fault(None, "the file has no data")
 
@@ -134,20 +136,23 @@ def _costs(table: InputTable, batch: Batch) -> Array:
     return costs
 
 
-def _are_one_way(table: InputTable, batch: Batch) -> Iterator[bool]:
-    for line, text in zip(batch.lines, texts_of(batch.values["oneway"]), strict=True):
-        if text.lower() not in _IS_ONE_WAY:
-            reason = f"oneway is {text[:40]!r}; write true or false, or give --column oneway=none"
-            raise table.fault(line, reason)
-        yield _IS_ONE_WAY[text.lower()]
-
-
-def _take_gephis_type(table: InputTable) -> None:
-    """Many tables have a column `type`, but only its values show that it tells the direction."""
+def _role_of_direction(table: InputTable) -> str | None:
+    """Many tables have a column `type`, but only its values show that it is Gephi's."""
     for column, heading in enumerate(table.headings):
         values = {row[column].lower() for row in table.sample}
         if heading.lower() == "type" and values <= {"directed", "undirected"}:
             table.columns.setdefault("oneway", [column])
+    if "oneway" in table.columns:
+        table.columns.pop("twoway", None)
+    return next((role for role in ("oneway", "twoway") if role in table.columns), None)
+
+
+def _are_one_way(table: InputTable, batch: Batch, role: str) -> Iterator[bool]:
+    for line, text in zip(batch.lines, texts_of(batch.values[role]), strict=True):
+        if text.lower() not in _TRUTHS:
+            reason = f"{role} is {text[:40]!r}; write true or false, or give --column {role}=none"
+            raise table.fault(line, reason)
+        yield _TRUTHS[text.lower()] == (role == "oneway")
 
 
 def _pairs(sources: Array, targets: Array) -> Array:
@@ -164,52 +169,43 @@ def _with_ways_back(edges: Array, is_two_way: Array) -> Array:
 
 def _first_conflict(edges: Array) -> int | None:
     """The index of an edge whose two directions are both given, at different costs."""
-    pairs, inverse = np.unique(_pairs(edges["source"], edges["target"]), return_inverse=True)
-    cheapest = np.full(len(pairs), np.inf)
-    np.minimum.at(cheapest, inverse, edges["cost"])
-    mirrored = _pairs(pairs & 0xFFFFFFFF, pairs >> 32)
-    _, back, forth = np.intersect1d(pairs, mirrored, assume_unique=True, return_indices=True)
-    differs = np.zeros(len(pairs), np.bool_)
-    differs[forth] = cheapest[forth] != cheapest[back]
-    return int(np.argmax(differs[inverse])) if differs.any() else None
+    ends = edges["source"], edges["target"]
+    pairs, pair = np.unique(_pairs(np.minimum(*ends), np.maximum(*ends)), return_inverse=True)
+    forth, back = cheapest = np.full((2, len(pairs)), np.inf)
+    np.minimum.at(cheapest, (np.greater(*ends).view(np.uint8), pair), edges["cost"])
+    differs = (forth != back) & np.isfinite(cheapest).all(axis=0)
+    return int(np.argmax(differs[pair])) if differs.any() else None
 
 
 def _require_headings(table: InputTable, names: list[str]) -> None:
     """Unless a word stands above numbers, headings such as node1,node2 could be an edge."""
     columns = [table.columns[end][0] for end in ("from", "to")]
-    if any(is_number(cell) for n, cell in enumerate(table.sample[0]) if n not in columns):
-        return
-    stems = {table.headings[column].rstrip(digits) for column in columns}
-    if any(name.rstrip(digits) in stems for name in names):
-        raise headings_or_places(table, columns)
+    if not any(is_number(cell) for n, cell in enumerate(table.sample[0]) if n not in columns):
+        ends = [table.headings[column] for column in columns]
+        if {end.rstrip(digits) for end in ends}.intersection(n.rstrip(digits) for n in names):
+            raise headings_or_places(table.file, ends)
 
 
-def headings_or_places(table: InputTable, columns: list[int]) -> InputError:
-    ends = " and ".join(table.headings[column] for column in columns)
-    return table.fault(
-        None, f"{ends} could be headings or places; give --header yes or --header no"
-    )
+def headings_or_places(file: InputFile, ends: list[str]) -> InputError:
+    doubt = f"{' and '.join(ends)} could be headings or places"
+    return file.fault(None, f"{doubt}; give --header yes or --header no")
 
 
-def _require_first_edge(table: InputTable, edges: Array, is_csv: bool) -> None:
+def _require_first_edge(table: InputTable, others: Array, is_csv: bool) -> None:
     """With no headings, a first row that fits an edge list may yet be something else."""
-    first, others = table.sample[0], edges[1:]
     if not len(others):
         return
-    named_again = np.unique(np.concatenate([others["source"], others["target"]]))
+    first, named_again = table.sample[0], np.union1d(others["source"], others["target"])
     # In programming contests, a last line may give the route to find.
     counts_edges = {str(len(others)), str(len(others) - (len(others) > 3))}.intersection(first[1:])
     is_apart = named_again[0] > 1
     is_wordy = min(map(len, first)) > 2 or is_number(table.sample[1][0])
     if counts_edges and "".join(first).isdecimal() and len(named_again) <= int(first[0][:9]):
-        doubt = f"count the places and edges; give --header no or --lines {table.first_line + 1}-"
-    elif is_csv and (first == ["0", "1", "2"] or (first == ["0", "1"] and is_apart)):
-        doubt = "number the columns, as pandas does; give --header no or --header yes"
-    elif is_apart and is_wordy and not any(map(is_number, first)):
-        doubt = "be headings, since no other row has these names; give --header no or --header yes"
-    else:
-        return
-    raise table.file.fault(table.first_line, f"this could be an edge, or it could {doubt}")
+        table.doubt_first_row("count the places and edges", f"--lines {table.first_line + 1}-")
+    if is_csv and (first == ["0", "1", "2"] or (first == ["0", "1"] and is_apart)):
+        table.doubt_first_row("number the columns, as pandas does")
+    if is_apart and is_wordy and not any(map(is_number, first)):
+        table.doubt_first_row("be headings (no other row has these names)")
 
 
 def _require_names(table: InputTable, names: list[str], edges: Array) -> None:

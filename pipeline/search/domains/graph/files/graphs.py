@@ -4,16 +4,15 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from pipeline.errors import InputError
 from pipeline.files.columns import Role
-from pipeline.files.detection import read_table, structured_cells
 from pipeline.files.numbers import is_number
-from pipeline.files.reading import InputFile, Reading
+from pipeline.files.reading import InputFile, Reading, plain_name
 from pipeline.files.sheets import Sheet
-from pipeline.files.table import InputTable, texts_of
-from pipeline.files.text import located, plain_name
+from pipeline.files.table import InputTable, structured_cells, texts_of
 from pipeline.search.domains.graph.domain import GREATEST_COST, GraphDomain
 from pipeline.search.domains.graph.files import dimacs, edge_lists, matrices, networkx
-from pipeline.search.domains.graph.files.edge_lists import Network
+from pipeline.search.domains.graph.files.edge_lists import ROLES, Network
 from pipeline.search.domains.graph.files.places import place_finder
 from pipeline.text import plural
 
@@ -44,20 +43,19 @@ def read_graph(
 ) -> GraphDomain:
     """Each file of `estimates` becomes a heuristic, named after it, for reaching `goal`."""
     file = InputFile(path, reading)
-    places, edges, directed, report = _network(file, directed)
+    with file.at():
+        places, edges, directed, report = _network(file, directed)
     tables: dict[str, list[float]] = {}
     for each in (InputFile(path, reading) for path in estimates):
-        name = re.sub(r"[^\w-]+", "-", plain_name(each.path).stem)
+        name = re.sub(r"[^\w-]+", "-", plain_name(Path(each.name)).stem)
         if name in ("zero", "straight-line", *tables):
             raise each.fault(None, f"a heuristic is already named {name}; rename the file")
         tables[name] = [value for (value,) in _by_place(each, _ESTIMATE, places)]
     points = _by_place(InputFile(coordinates, reading), _POINT, places) if coordinates else None
 
-    with located(path):
+    with file.at():
         domain = GraphDomain(places, edges, directed, points, goal, tables)
         domain.require_fine_sums()
-    if not domain.sums_are_exact:
-        file.facts["sums"] = "the costs have so many decimals that sums are rounded to 16 digits"
     joined = len(domain.graph.targets) // (1 if directed else 2)
     kind = "directed edge" if directed else "undirected edge"
     report(f"{plural(len(places), 'place')}, {plural(joined, kind)}")
@@ -65,23 +63,22 @@ def read_graph(
 
 
 def _network(file: InputFile, directed: bool | None) -> Network:
-    if cells := structured_cells(file):
+    if cells := structured_cells(file, ROLES):
         _, first = next(cells.rows(()), (0, []))
         if cells.headings == ["state"] or all(isinstance(each, list | dict) for each in first[:2]):
             advice = "give a record for each edge, with from, to and cost, or save a matrix as CSV"
-            raise file.fault(None, f"this is no table of edges; {advice}")
-        return edge_lists.read_edges(InputTable(file, cells, edge_lists.ROLES), directed)
-    sheet, asked = Sheet(file, edge_lists.ROLES), file.hint("format")
-    if asked == "dimacs" or (not asked and dimacs.is_dimacs(sheet)):
+            raise InputError(f"this is no table of edges; {advice}")
+        return edge_lists.read_edges(InputTable(file, ROLES, cells), directed)
+    asked = file.hint("format")
+    if asked == "dimacs" or (not asked and dimacs.is_dimacs(file)):
         return dimacs.read_arcs(file, directed)
     for pattern, name in _OTHER_FORMATS.items():
-        if not asked and any(re.match(pattern, line) for _, line in sheet.head[:2]):
+        if not asked and any(re.match(pattern, line) for _, line in file.head[:2]):
             advice = "save an edge list, as networkx.write_edgelist does"
-            raise file.fault(None, f"this is {name}, which hstar does not read; {advice}")
-    if networkx.has_attributes(sheet):
-        return edge_lists.read_edges(
-            InputTable(file, networkx.cells(file), edge_lists.ROLES), directed
-        )
+            raise InputError(f"this is {name}, which hstar does not read; {advice}")
+    if cells := networkx.cells(file):
+        return edge_lists.read_edges(InputTable(file, ROLES, cells), directed)
+    sheet = Sheet(file, ROLES)
     if asked != "edges" and (layout := matrices.layout_of(sheet, asked)):
         return matrices.read_matrix(sheet, layout, directed)
     return edge_lists.read_sheet(sheet, directed)
@@ -91,10 +88,10 @@ def _by_place(file: InputFile, roles: list[Role], places: list[str]) -> list[lis
     """The numbers that a table gives each place. Those of places with no edges are passed over."""
     find = place_finder(places)
     wanted = [Role("place", _PLACE_HEADINGS, lambda name: find(name) is not None), *roles]
-    if dimacs.is_dimacs(Sheet(file, wanted)):
-        table = InputTable(file, dimacs.cells(file, "v", ["place", "x", "y"]), wanted)
-    else:
-        table = read_table(file, wanted)
+    cells = structured_cells(file, wanted)
+    if not cells and dimacs.is_dimacs(file):
+        cells = dimacs.cells(file, "v", ["place", "x", "y"])
+    table = InputTable(file, wanted, cells)
     values, strangers = dict[int, list[float]](), list[str]()
     for batch in table.batches():
         columns = (table.numbers(batch, role.name).tolist() for role in roles)

@@ -8,10 +8,8 @@ import numpy as np
 
 from pipeline.errors import InputError
 from pipeline.files.numbers import Decimals, is_number
-from pipeline.files.reading import InputFile
-from pipeline.files.sheets import Sheet
-from pipeline.files.table import SAMPLE_ROWS
-from pipeline.files.text import located
+from pipeline.files.reading import SAMPLE_ROWS, InputFile
+from pipeline.files.sheets import TOTAL, Sheet
 from pipeline.search.arrays import Array
 from pipeline.search.domains.graph.domain import EDGE, GREATEST_COST
 from pipeline.search.domains.graph.files.edge_lists import Network
@@ -22,12 +20,9 @@ LONGEST_SIDE = 8000
 
 # A cell with no edge is held as one of these. Only blanks can be the unwritten half of a table.
 _BLANK, _NO_EDGE = math.nan, math.inf
-_MARKS = {
-    **dict.fromkeys(
-        ["", "-", "x", "X", "\u2013", "\u2014", "NA", "N/A", "n/a", "nan", "NaN"], _BLANK
-    ),
-    **dict.fromkeys(["inf", "Inf", "INF", "Infinity", "∞"], _NO_EDGE),
-}
+_BLANKS = "", "-", "x", "X", "\u2013", "\u2014", "NA", "N/A", "n/a", "nan", "NaN"
+_INFINITIES = "inf", "Inf", "INF", "Infinity", "∞"
+_MARKS = dict.fromkeys(_BLANKS, _BLANK) | dict.fromkeys(_INFINITIES, _NO_EDGE)
 
 
 class Layout(NamedTuple):
@@ -46,16 +41,12 @@ def layout_of(sheet: Sheet, asked: str | None) -> Layout | None:
         return Layout(line, [str(int(asked[-1]) + n) for n in range(width)], False, False)
 
     def has_rows(count: int) -> bool:
-        return len(rows) == count or (len(sheet.head) == SAMPLE_ROWS and count > len(rows))
+        return len(rows) == count or (len(sheet.file.head) == SAMPLE_ROWS and count > len(rows))
 
     # The corner is a word, is empty, or is left out.
     names, side = top if width > len(top) else top[1:], {tidy(row[0]) for row in rows}
-    if (
-        len(names) > 1
-        and has_rows(len(names))
-        and len(side) == len(rows)
-        and side <= set(map(tidy, names))
-    ):
+    is_side_named = len(side) == len(rows) and side <= set(map(tidy, names))
+    if len(names) > 1 and has_rows(len(names)) and is_side_named:
         has_number_in_corner = width == len(top) and is_number(top[0])
         could_be_edges = top[0] and (sheet.header or (width == 3 and is_number(top[-1])))
         if asked or not (could_be_edges or has_number_in_corner):
@@ -64,9 +55,8 @@ def layout_of(sheet: Sheet, asked: str | None) -> Layout | None:
             raise _doubt(sheet.file, line, "", "--format matrix")
     if sheet.header and not asked:
         return None
-    shared = {name.casefold() for name in side if not is_number(name)} & set(
-        map(str.casefold, top[1:])
-    )
+    words = {name.casefold() for name in side if not is_number(name)}
+    shared = words.intersection(map(str.casefold, top[1:]))
     if len(shared) > 2 or (len(top) > 2 and not top[0] and _are_costs([row[1:] for row in rows])):
         raise sheet.file.fault(line, "a matrix needs the same places along both sides")
 
@@ -92,10 +82,13 @@ def read_matrix(sheet: Sheet, layout: Layout, directed: bool | None) -> Network:
     file, size = sheet.file, len(layout.names)
     if size > LONGEST_SIDE:
         raise file.fault(layout.line, f"a matrix has at most {LONGEST_SIDE:,} places")
+    if (TOTAL.fullmatch(last := layout.names[-1]) or last == "All") and not file.hint("format"):
+        advice = "remove that row and column, or give --format matrix"
+        raise file.fault(layout.line, f"{last[:40]} could be a place or totals; {advice}")
     costs, order = _costs(sheet, layout)
     _settle_zeros(file, costs, layout.names)
     if directed is None:
-        directed = _is_directed(file, costs)
+        directed = _is_directed(costs)
 
     names, _ = name_places(file, layout.names, lambda _, reason: file.fault(layout.line, reason))
     if len(names) < size:
@@ -118,14 +111,13 @@ def read_matrix(sheet: Sheet, layout: Layout, directed: bool | None) -> Network:
 def _costs(sheet: Sheet, layout: Layout) -> tuple[Array, list[int]]:
     """In the order of the names and with a blank diagonal, and the order of the file's rows."""
     file, size = sheet.file, len(layout.names)
-    sample = (cell for _, cells in sheet.top() for cell in cells)
+    sample = (cells for _, cells in sheet.top())
     decimals = Decimals(file.hint("decimal"), sample, sheet.dialect.delimiter == ";")
     costs, order = np.full((size, size), _BLANK), list[int]()
     awaited = {tidy(name): n for n, name in enumerate(layout.names)}
-    for line, cells in sheet.rows(
-        layout.line, {"from": [0]} if layout.has_side else {}, layout.has_top
-    ):
-        with located(file.path, line):
+    columns = {"from": [0]} if layout.has_side else {}
+    for line, cells in sheet.rows(layout.line, columns, layout.has_top):
+        with file.at(line):
             name = tidy(cells.pop(0)) if layout.has_side else next(iter(awaited), "")
             if name not in awaited:
                 raise InputError("a matrix needs the same places along both sides")
@@ -161,14 +153,12 @@ def _settle_zeros(file: InputFile, costs: Array, names: list[str]) -> None:
         return
     if zeros.sum() + (costs == 1).sum() < costs.size - len(costs):
         source, target = (names[n] for n in np.unravel_index(zeros.argmax(), costs.shape))
-        reason = (
-            "0 could mean a free edge or none; give --no-edge 0, or --no-edge none if it is free"
-        )
-        raise file.fault(None, f"{source} to {target}: {reason}")
+        advice = "give --no-edge 0, or --no-edge none if it is free"
+        raise InputError(f"{source} to {target}: 0 could mean a free edge or none; {advice}")
     costs[zeros], file.facts["zeros"] = _NO_EDGE, "1 is an edge and 0 is none"
 
 
-def _is_directed(file: InputFile, costs: Array) -> bool:
+def _is_directed(costs: Array) -> bool:
     has_edge = np.isfinite(costs)
     if ((costs == costs.T) | ~(has_edge | has_edge.T)).all():
         return False
@@ -176,14 +166,11 @@ def _is_directed(file: InputFile, costs: Array) -> bool:
         if not half(~np.isnan(costs)).any():
             return False
         if not half(has_edge).any():
-            reason = (
-                "one half has no edges, so they could be one-way; give --directed or --undirected"
-            )
-            raise file.fault(None, reason)
+            advice = "give --directed or --undirected"
+            raise InputError(f"one half has no edges, so they could be one-way; {advice}")
     return True
 
 
 def _doubt(file: InputFile, line: int, kind: str, option: str) -> InputError:
-    return file.fault(
-        line, f"this could be a matrix{kind} or a list of edges; give {option}, or --format edges"
-    )
+    doubt = f"this could be a matrix{kind} or a list of edges"
+    return file.fault(line, f"{doubt}; give {option}, or --format edges")

@@ -21,6 +21,8 @@ def name_places(
 ) -> tuple[list[str], Array]:
     """The places' names, and each spelling's place. `fault` locates a spelling by its index."""
     names, name_case = spellings.copy(), file.hint("name-case")
+    if all(map(str.isdecimal, spellings)):  # as in most large graphs, and no two can be alike
+        return names, np.arange(len(names), dtype=np.int32)
     for index, spelling in enumerate(spellings):
         if not (spelling.isascii() and spelling.isalnum()):
             if flaw := _flaw(spelling):

@@ -1,62 +1,36 @@
-"""Routes in a graph, to label."""
+"""Routes in a graph, as a table with a column for each end."""
 
 import re
 from collections.abc import Iterator
 
 from pipeline.files.columns import Need, Role
-from pipeline.files.detection import structured_cells
-from pipeline.files.instances import (
-    EXPECTED,
-    NO_COST,
-    entries_of,
-    first_lines,
-    has_lone_heading,
-    read_states,
-    table_of_states,
-    table_records,
-)
-from pipeline.files.new_instance import NewInstance
+from pipeline.files.instances import EXPECTED, NO_COST, Record, table_records
 from pipeline.files.numbers import is_number
 from pipeline.files.reading import InputFile
-from pipeline.files.sheets import Sheet
 from pipeline.files.table import InputTable
-from pipeline.files.text import plain_name
 from pipeline.search.domains.graph.domain import ARROW, GraphDomain
 from pipeline.search.domains.graph.files.edge_lists import COST, FROM, TO, headings_or_places
 
+_SUFFIXES = ".csv", ".tsv"
+_EXPECTED = Role(
+    "expected",
+    [*EXPECTED.headings[:6], *COST.headings, *EXPECTED.headings],
+    lambda text: is_number(text) or NO_COST.fullmatch(text),
+    Need.USUAL,
+)
+_ID = Role("id", ["(id|number|no)(_.*)?"], need=Need.OPTIONAL)
 
-def read_in_graph(file: InputFile, domain: GraphDomain) -> Iterator[NewInstance]:
-    """Routes as they are typed, or a table with a column for each end."""
-    cells = structured_cells(file)
-    if cells:
-        has_ends = "state" not in map(str.lower, cells.headings)
-    else:
-        lines = first_lines(file)
-        has_cells = any(re.search("[,;\t|]", line) for line in lines) or file.hint("delimiter")
-        is_table = has_cells or plain_name(file.path).suffix.lower() in (".csv", ".tsv")
-        is_typed = any(map(ARROW.search, lines)) or has_lone_heading(file)
-        has_ends = bool(is_table and lines and not is_typed and not table_of_states(file, domain))
-    if not has_ends:
-        return read_states(file, domain)
 
-    def is_cost(text: str) -> object:
-        return is_number(text) or NO_COST.fullmatch(text)
-
-    roles = (
-        FROM._replace(name="start", fits=domain.has_place),
-        TO._replace(name="end", fits=domain.has_place),
-        Role(
-            "expected",
-            [*EXPECTED.headings[:6], *COST.headings, *EXPECTED.headings],
-            is_cost,
-            Need.USUAL,
-        ),
-        Role("id", ["(id|number|no)(_.*)?"], need=Need.OPTIONAL),
-    )
-    table = InputTable(file, cells or Sheet(file, roles).cells(), roles)
-    ends = [table.columns[end][0] for end in ("start", "end")]
-    if all(domain.has_place(table.headings[end]) for end in ends) and not (
-        cells or file.hint("header")
-    ):
-        raise headings_or_places(table, ends)
-    return entries_of(file, table_records(table, "route"), domain)
+def read_ends(domain: GraphDomain, file: InputFile) -> Iterator[Record] | None:
+    """None if the routes are as one would type them."""
+    if file.is_plain_text:
+        text = "".join(file.sample.values())
+        is_table = re.search("[,;\t|]", text) or file.hint("delimiter") or file.suffix in _SUFFIXES
+        if not (text and is_table) or ARROW.search(text):
+            return None
+    start = FROM._replace(name="start", fits=domain.has_place)
+    table = InputTable(file, [start, TO._replace(name="end", fits=start.fits), _EXPECTED, _ID])
+    ends = [table.headings[table.columns[end][0]] for end in ("start", "end")]
+    if all(map(domain.has_place, ends)) and file.is_plain_text and not file.hint("header"):
+        raise headings_or_places(file, ends)
+    return table_records(table, "route")

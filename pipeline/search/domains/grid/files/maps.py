@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from pipeline.files.reading import InputFile, Reading
-from pipeline.files.text import Line, held, located
+from pipeline.files.reading import InputFile, Line, Reading
 from pipeline.search.domains.grid.domain import LONGEST_SIDE, OPEN, WALL, WATER, Cell, GridDomain
 from pipeline.search.domains.grid.files.rows import BLANK, rows_of
 
 _WALLS, _OTHER_WALLS = "1#@OTW", "█%Xx*"
 _MARKS = "SGABEFPsgabef"
+_NO_TITLE = re.compile(r"^sep=|[#\[]|[0-9][\s,;]++[0-9]")
 _KEYWORDS = ("type", "height", "width", "map")
 
 
@@ -19,7 +19,7 @@ def read_map(
 ) -> GridDomain:
     """By default a MovingAI map is 8-connected, and any other is 4-connected."""
     file = InputFile(path, reading)
-    header, lines = _without_words(file, held(path, file.lines()))
+    header, lines = _without_words(file, file.all_lines())
     rows = _settle_blanks(file, rows_of(file, lines))
     if not rows:
         raise file.fault(None, "the file has no rows of cells")
@@ -36,7 +36,7 @@ def read_map(
     is_movingai = "map" in header
     terrain, marks = _legend(file, rows, is_movingai)
     translated = [cells.translate(str.maketrans(terrain)) for _, cells in rows]
-    with located(path):
+    with file.at():
         domain = GridDomain(translated, connectivity or (8 if is_movingai else 4), marks)
     kinds = {"walls": WALL, "open": OPEN, "water": WATER}
     legend = {
@@ -63,9 +63,7 @@ def _without_words(file: InputFile, lines: list[Line]) -> tuple[dict[str, Line],
         is_prose = letters > 0 if text[1:2] == " " else letters > 1 and not is_as_wide
         if is_prose and text.startswith("#") and not text.endswith("#"):
             file.passed_over["comment line"] += 1
-        elif (
-            letters > 1 and not has_begun and not re.search(r"^sep=|[#\[]|[0-9][\s,;]++[0-9]", text)
-        ):
+        elif letters > 1 and not has_begun and not _NO_TITLE.search(text):
             key, *values = text.lower().replace(",", " ").split()
             header[key] = number, "".join(values)
             file.passed_over["title line"] += key not in _KEYWORDS
@@ -76,19 +74,16 @@ def _without_words(file: InputFile, lines: list[Line]) -> tuple[dict[str, Line],
 
 
 def _settle_blanks(file: InputFile, rows: list[Line]) -> list[Line]:
-    """A blank row, or a blank column at the edge, may be open cells or only padding."""
+    """Blank rows, and blank columns at the edge or after every cell, may be only padding."""
     filled = [row for row in rows if row[1].strip()]
     left = min((len(cells) - len(cells.lstrip()) for _, cells in filled), default=0)
     right = max((len(cells.rstrip()) for _, cells in filled), default=0)
-    trimmed = [(number, cells[left:right]) for number, cells in filled]
+    is_spaced = right - left > 3 and not any(cells[left + 1 :: 2].strip() for _, cells in filled)
+    trimmed = [(number, cells[left : right : 1 + is_spaced]) for number, cells in filled]
     asked = file.hint("blanks")
-    if asked in ("open", "walls"):
+    if asked in ("open", "walls") or trimmed == rows:
         return rows
-    if (
-        trimmed != rows
-        and asked != "padding"
-        and not _is_walled_in([cells for _, cells in trimmed])
-    ):
+    if asked != "padding" and not _is_walled_in([cells for _, cells in trimmed]):
         number = next((n for n, cells in rows if not cells.strip()), rows[0][0])
         reason = "a blank row or column could be cells, or only padding"
         raise file.fault(number, f"{reason}; give --blanks open, walls or padding")

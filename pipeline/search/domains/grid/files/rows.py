@@ -2,8 +2,7 @@
 
 import re
 
-from pipeline.files.reading import InputFile
-from pipeline.files.text import Line
+from pipeline.files.reading import InputFile, Line, Row
 from pipeline.search.domains.grid.domain import LONGEST_SIDE
 
 BLANK = " "
@@ -24,10 +23,10 @@ def rows_of(file: InputFile, lines: list[Line]) -> list[Line]:
     body = [line for _, line in filled[1:] or filled]
     for mark in "\t;,|":
         if all(mark in line for line in body) and any(mark in line.strip() for line in body):
-            cells = (
+            table = [
                 (n, [cell.strip() or BLANK for cell in line.split(mark)]) for n, line in filled
-            )
-            return _without_size([(number, "".join(row)) for number, row in cells])
+            ]
+            return _without_size([(number, "".join(row)) for number, row in _without_labels(table)])
     if _spaces_are_cells(body):
         return _drawn(file, lines, range(filled[0][0], filled[-1][0]))
     return _without_size([(number, "".join(line.split())) for number, line in filled])
@@ -66,6 +65,13 @@ def _listed(file: InputFile, lines: list[Line]) -> list[Line]:
             strings = ["".join(strings) or numbers]
         rows += [(lines[index][0], string) for string in strings]
     return rows
+
+
+def _without_labels(rows: list[Row]) -> list[Row]:
+    """Without the numbers that pandas writes along the top and down the side."""
+    top, side = rows[0][1], [cells[0] for _, cells in rows]
+    is_labelled = all(each == [BLANK, *map(str, range(len(each) - 1))] for each in (top, side))
+    return [(n, cells[1:]) for n, cells in rows[1:]] if is_labelled and "2" in top + side else rows
 
 
 def _without_size(rows: list[Line]) -> list[Line]:

@@ -1,25 +1,22 @@
 """Files of boards in any format, read as a stream, and the puzzle and goal that they share."""
 
-import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from functools import lru_cache
+from itertools import chain, islice
 from pathlib import Path
 
 from pipeline.errors import InputError
 from pipeline.files.columns import Need, Role
-from pipeline.files.detection import table_if_any
-from pipeline.files.instances import EXPECTED, ID, PUZZLE, Record, table_records
+from pipeline.files.instances import EXPECTED, ID, PUZZLE, Record, entries_of, table_records
 from pipeline.files.new_instance import NewInstance
 from pipeline.files.reading import InputFile, Reading
+from pipeline.files.table import InputTable, cells_if_any
+from pipeline.search.domains.tiles import notation
 from pipeline.search.domains.tiles.domain import TileDomain
-from pipeline.search.domains.tiles.files.lines import Statements, read_board_lines
-from pipeline.search.domains.tiles.notation import (
-    goal_name,
-    highest_as_blank,
-    parse_puzzle,
-    parse_shape,
-)
+from pipeline.search.domains.tiles.files.lines import read_board_lines, statements
 
 _FEWEST_CELLS = 4
 _CELL_HEADING = re.compile(r"([a-z_]*)([0-9]{1,3})(?:_?c?o?l?_?([0-9]{1,2}))?")
@@ -42,118 +39,108 @@ def _cell_columns(names: list[str]) -> list[int]:
         numbers = [number for number, _, _ in cells]
         # Bare numbers could be a board, unless they count up beside a heading that is known.
         counts_up = numbers == list(range(numbers[0], numbers[0] + len(numbers)))
-        known = "|".join([*ID.headings, *EXPECTED.headings, "goal"])
+        known = "|".join([*_ID.headings, *EXPECTED.headings, "goal"])
         if prefix or (counts_up and any(re.fullmatch(known, name) for name in names)):
             return [column for _, _, column in sorted(cells)]
     return []
 
 
+_HEADINGS = """
+    state board states boards tiles initial_state start_state initial start instance configuration
+    position scramble (init|initial|start|starting)_?(state|board|position)? puzzle
+"""
 BOARD = Role(
     "state",
-    (
-        *("state", "board", "states", "boards", "tiles", "initial_state", "start_state", "initial"),
-        *("start", "instance", "configuration", "position", "scramble"),
-        *("(init|initial|start|starting)_?(state|board|position)?", "puzzle"),
-    ),
+    _HEADINGS.split(),
     _COULD_BE_BOARD.fullmatch,
     spread=_cell_columns,
+    joins=lambda words: set(words) == set(map(str, range(len(words)))),
+    lists=["boards", "puzzles"],
 )
-_ROLES = (
-    BOARD,
-    EXPECTED,
-    ID,
-    PUZZLE,
-    Role("goal", ["goal", "(goal|target)_(state|board)"], need=Need.OPTIONAL),
-)
+_ID = ID._replace(headings=[*ID.headings[:3], "board_id", *ID.headings[3:]])
+_GOAL = Role("goal", ["goal", "(goal|target)_(state|board)"], need=Need.OPTIONAL, shared="goal")
+_ROLES = BOARD, EXPECTED, _ID, PUZZLE, _GOAL
 
 
 def read_boards(
     paths: Sequence[Path], shape: str | None, goal: str | None, reading: Reading | None = None
 ) -> tuple[TileDomain, Iterator[NewInstance]]:
     """`shape` and `goal` are the user's. What they leave out, each file must state."""
-    files = [InputFile(path, reading) for path in paths]
-    records = _records(files[0], shape)
+    records = _records(InputFile(paths[0], reading), shape, goal)
     first = next(records)
-    _require_stated(files[0], first, shape, goal)
-    if shape and goal:
-        domain = TileDomain(shape, goal)
+    with nullcontext() if shape and goal else first.file.at(first.line):
+        domain = TileDomain(shape or _shape_of(first.puzzle), goal or first.goal)
+    others = (_records(InputFile(path, reading), domain.puzzle, goal) for path in paths[1:])
+    records = chain([first], records, chain.from_iterable(others))
+    if len(paths) > 1:  # a file's name is then what tells its board from the others
+        records = (r if r.source_id.strip() else r._replace(source_id=r.file.name) for r in records)
+    tiles = set(domain.goal.split())
+
+    @lru_cache
+    def require_agreement(puzzle: str, goal: str) -> None:
+        if _shape_of(puzzle) not in ("", domain.puzzle):
+            raise InputError(f"the file's puzzle is {_shape_of(puzzle)}, not {domain.puzzle}")
+        if goal and (own := notation.parse_puzzle(domain.puzzle, goal)) != domain.tiles:
+            names = map(notation.goal_name, (own, domain.tiles))
+            raise InputError("the file's goal is {}, not {}".format(*names))
+
+    def parse(record: Record) -> str:
+        require_agreement(record.puzzle, record.goal)
+        words = (text := record.state.partition("#")[0]).split(" ")
+        if len(words) == len(tiles) and set(words) == tiles:
+            return text
+        # Only where the blank comes last is it natural to give it the highest number.
+        # An array is more likely to have every tile's number raised by 1.
+        may_rename = domain.tiles.goal[-1] == 0 and record.file.unit != "row"
+        if may_rename and (renamed := notation.highest_as_blank(text, len(tiles))):
+            text, record.file.facts["blank"] = renamed, f"{len(tiles)} is the blank"
+        return domain.parse_state(text)
+
+    return domain, entries_of(records, parse)
+
+
+def _records(file: InputFile, shape: str | None, goal: str | None) -> Iterator[Record]:
+    """At least one. Each has a puzzle and a goal, unless the user has given them."""
+    cells, record = cells_if_any(file, _ROLES), None
+    stated = statements(file) if file.is_plain_text else {}
+    if cells:
+        records = table_records(InputTable(file, _ROLES, cells), "board")
     else:
-        try:
-            domain = TileDomain(shape or _shape_of(first) or "", goal or first.goal)
-        except InputError as error:
-            raise first.fault(files[0], error) from None
-
-    def entries() -> Iterator[NewInstance]:
-        for index, file in enumerate(files):
-            own = _records(file, domain.puzzle) if index else itertools.chain([first], records)
-            # Among many files, a name is what tells a board from the others.
-            yield from _entries(file, own, domain, goal, file.path.name if len(files) > 1 else None)
-
-    return domain, entries()
-
-
-def _records(file: InputFile, shape: str | None) -> Iterator[Record]:
-    stated = Statements()
-    if table := table_if_any(file, _ROLES, stated.read):
-        records: Iterator[Record] = map(stated.fill, table_records(table, "board"))
-    else:
-        records = read_board_lines(file, shape)
-    if not (first := next(records, None)):
+        records = read_board_lines(file, shape or stated.get("puzzle"))
+    for record in records if file.is_plain_text else _whole_boards(records):
+        if stated:
+            puzzle = record.puzzle or stated.get("puzzle", "")
+            record = record._replace(puzzle=puzzle, goal=record.goal or stated.get("goal", ""))
+        if not (shape or _shape_of(record.puzzle)):
+            raise InputError(f"{file.path} does not state its puzzle; add --puzzle RxC")
+        if not (goal or record.goal):
+            raise InputError(
+                f"{file.path} does not state its goal, and files that look alike differ in it; "
+                "add --goal blank-last, blank-first, spiral or a board"
+            )
+        yield record
+    if not record:
         raise InputError(f"{file.path} holds no boards")
-    return itertools.chain([first], records)
 
 
-def _entries(
-    file: InputFile,
-    records: Iterator[Record],
-    domain: TileDomain,
-    goal: str | None,
-    name: str | None,
-) -> Iterator[NewInstance]:
-    tiles, checked = set(domain.goal.split()), None
-    for record in records:
-        is_new = (record.puzzle, record.goal) != checked
-        if is_new:
-            _require_stated(file, record, domain.puzzle, goal)
-        try:
-            if is_new:
-                _require_agreement(record, domain)
-                checked = record.puzzle, record.goal
-            text = record.state.partition("#")[0]
-            words = text.split(" ")
-            if len(words) != len(tiles) or tiles != set(words):
-                # Only where the blank comes last is it natural to give it the highest number.
-                # An array is more likely to have every tile's number raised by 1.
-                may_rename = domain.tiles.goal[-1] == 0 and not record.place.startswith("row")
-                if may_rename and (renamed := highest_as_blank(text, len(tiles))):
-                    text, file.facts["blank"] = renamed, f"{len(tiles)} is the blank"
-                text = domain.parse_state(text)
-            entry = record.entry(text)
-        except InputError as error:
-            raise record.fault(file, error) from None
-        yield entry._replace(source_id=name) if name and not entry.source_id else entry
+def _whole_boards(records: Iterator[Record]) -> Iterator[Record]:
+    """A list may be one board's tiles or rows. Rows share no tile, where boards share them all."""
+    first = list(islice(records, notation.MOST_CELLS + 1))
+    if 1 < len(first) <= notation.MOST_CELLS and len({each.source_id for each in first}) == 1:
+        one, two = (each.state for each in first[:2])
+        is_tile = re.fullmatch(r"\w\w?(\.[0-9]+)?", one)
+        is_row = re.fullmatch(r"[\w.]+( [\w.]+)+", one) and " " in two and "/" not in two
+        if is_tile or (is_row and set(one.split()).isdisjoint(two.split())):
+            board = (" " if is_tile else "/").join(each.state for each in first)
+            first = [first[0]._replace(state=board)]
+            first[0].file.report("1 board")
+    return chain(first, records)
 
 
-def _shape_of(record: Record) -> str | None:
+@lru_cache
+def _shape_of(puzzle: str) -> str:
     """A column headed `puzzle` may hold names, and those say nothing of the shape."""
     try:
-        return "{}x{}".format(*parse_shape(record.puzzle or ""))
+        return "{}x{}".format(*notation.parse_shape(puzzle))
     except InputError:
-        return None
-
-
-def _require_stated(file: InputFile, record: Record, shape: str | None, goal: str | None) -> None:
-    if not (shape or _shape_of(record)):
-        raise InputError(f"{file.path} does not state its puzzle; add --puzzle RxC")
-    if not (goal or record.goal):
-        raise InputError(
-            f"{file.path} does not state its goal, and files that look alike differ in it; "
-            "add --goal blank-last, blank-first, spiral or a board"
-        )
-
-
-def _require_agreement(record: Record, domain: TileDomain) -> None:
-    if (shape := _shape_of(record)) not in (None, domain.puzzle):
-        raise InputError(f"the file's puzzle is {shape}, not {domain.puzzle}")
-    if record.goal and (own := parse_puzzle(domain.puzzle, record.goal)) != domain.tiles:
-        raise InputError(f"the file's goal is {goal_name(own)}, not {goal_name(domain.tiles)}")
+        return ""

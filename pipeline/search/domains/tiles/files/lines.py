@@ -3,16 +3,19 @@
 import math
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 
 from pipeline.errors import InputError
 from pipeline.files.instances import Record
-from pipeline.files.reading import InputFile
-from pipeline.files.text import CONTENT, MOST_TITLE_ROWS, plain_name
+from pipeline.files.reading import CONTENT, MOST_TITLE_ROWS, InputFile, Line
 from pipeline.search.domains.tiles.notation import count_tiles, parse_board, parse_shape
 from pipeline.text import plural
 
-_STATEMENT = re.compile(r'[\s"#]*(goal|puzzle)\s*[:=](.*)', re.IGNORECASE)
-_SHAPE = re.compile(r"[0-9]{1,2} ?[x\u00d7] ?[0-9]{1,2}", re.IGNORECASE)
+_STATEMENT = re.compile(
+    r'[\s"#]*(?:goal\s*[:=](?P<goal>.*)'
+    r'|puzzle\s*[:=][\s,;"]*(?P<puzzle>[0-9]{1,2} ?[x\u00d7] ?[0-9]{1,2})[\s,;"]*$)',
+    re.IGNORECASE,
+)
 _SIZE = re.compile(r"([0-9]{1,2})(?:(?: ?[xX,;] ?|\s+)([0-9]{1,2}))?")
 _DIGITS_OF_A_YEAR = 4
 _LEADING_ID = re.compile(r'"?([^\s,;:")\[(/|]+)"?([:)]?)[\s,;|]*(.+)')
@@ -20,201 +23,156 @@ _RUN_TOGETHER = re.compile(r"[0-9xXbB_ ]+")
 _WORD = re.compile(r"[^\W\d_]{2}")
 _PADDING = ' \t\n\xa0,;"'
 
-
-class Statements:
-    """Lines such as `# goal: blank-first` and `# puzzle: 4x4`."""
-
-    def __init__(self) -> None:
-        self.puzzle: str | None = None
-        self.goal: str | None = None
-
-    def read(self, line: str) -> bool:
-        """Returns whether the line was one."""
-        if not (match := _STATEMENT.match(line)):
-            return False
-        value = match[2].strip(_PADDING)
-        if match[1].lower() == "goal":
-            if value and self.goal not in (None, value):
-                raise InputError(f"the file has already stated its goal, {self.goal}")
-            self.goal = value or self.goal
-        elif _SHAPE.fullmatch(value):
-            self.puzzle = value
-        else:
-            return False
-        return True
-
-    def fill(self, record: Record) -> Record:
-        if not (self.puzzle or self.goal):
-            return record
-        return record._replace(puzzle=record.puzzle or self.puzzle, goal=record.goal or self.goal)
+Shape = tuple[int, int]
 
 
-def read_board_lines(file: InputFile, shape: str | None) -> Iterator[Record]:
-    reader = _Reader(file, shape)
+def statements(file: InputFile) -> dict[str, str]:
+    """What lines such as `# goal: blank-first` and `# puzzle: 4x4` say of all the boards."""
+    stated = dict[str, str]()
     for number, line in file.lines():
+        if (":" in line or "=" in line) and (match := _STATEMENT.match(line)):
+            key = str(match.lastgroup)
+            if (value := match[key].strip(_PADDING)) and stated.setdefault(key, value) != value:
+                raise file.fault(number, f"the file has already stated its {key}, {stated[key]}")
+    return stated
+
+
+def read_board_lines(file: InputFile, puzzle: str | None) -> Iterator[Record]:
+    lines, shape, count, ids = _texts(file), parse_shape(puzzle) if puzzle else None, 0, _Ids()
+    filled, stated = (line for line in lines if line[1]), ""
+    for number, text in islice(filled, file.hint("header") == "yes", None):
         try:
-            record = reader.read(number, line)
+            may_be_title = not count and file.passed_over["title line"] < MOST_TITLE_ROWS
+            if may_be_title and _is_title(text, shape):
+                file.passed_over["title line"] += 1
+                continue
+            if size := _size(text, shape):
+                shape, stated = size, "{}x{}".format(*size)
+                continue
+            if not shape:
+                raise InputError("the file does not state its puzzle; add --puzzle RxC")
+            text, tiles = _counted(text, *shape)
+            if tiles == shape[1] and "/" not in text and not _has_id(text, shape):
+                source_id, text = "", "/".join(_grid(file, chain([(number, text)], lines), *shape))
+            else:
+                if not count:
+                    _refuse_bare_headings(file, text, math.prod(shape))
+                source_id, text = ids.split(number, text, tiles, shape)
         except InputError as error:
-            raise file.fault(number, str(error)) from None
-        if record:
-            yield record
-    reader.finish()
+            raise file.fault(number, error) from None
+        count += 1
+        yield Record(file, number, text, None, source_id, stated)
+    if ids.doubtful_line:
+        reason = "the extra number could come before the board or after it; write `N: board`"
+        raise file.fault(ids.doubtful_line, reason)
+    file.report(plural(count, "board") + ", each after its id" * bool(ids.are_given))
 
 
-class _Reader:
-    def __init__(self, file: InputFile, shape: str | None) -> None:
-        self._file, self._stated = file, Statements()
-        self._shape = parse_shape(shape) if shape else None
-        self._has_header = file.hint("header") == "yes"
-        self._grid: list[str] = []
-        self._grid_line = self._titles = self._boards = 0
-        self._is_numbered: bool | None = None
-        self._doubtful_line: int | None = None
-        """While every numbered line could as well be a board and then a number, the first."""
-
-    def read(self, number: int, line: str) -> Record | None:
-        if (":" in line or "=" in line) and self._stated.read(line):
-            if self._stated.puzzle and not self._shape:
-                self._shape = parse_shape(self._stated.puzzle)
-            return None
+def _texts(file: InputFile) -> Iterator[Line]:
+    """Without comments and statements. An empty line is kept, since no grid goes on past one."""
+    for number, line in file.lines():
         text = line.partition("#")[0].strip(_PADDING)
-        if not text.strip("[]") or not CONTENT.search(text):
-            if self._grid and not line.strip():
-                raise InputError(self._short_grid())
-            self._file.passed_over["comment line"] += "#" in line
-            return None
-        if self._has_header:
-            self._has_header = False
-            return None
-        if not self._grid and (self._is_title(text) or self._is_size(text)):
-            return None
-        if not self._shape:
-            raise InputError("the file does not state its puzzle; add --puzzle RxC")
+        if (":" in line or "=" in line) and _STATEMENT.match(line):
+            continue
+        if (text.strip("[]") and CONTENT.search(text)) or not line.strip():
+            yield number, text
+        else:
+            file.passed_over["comment line"] += "#" in line
 
-        rows, columns = self._shape
-        words = text.split()
-        if rows * columns <= 10 and len(words) == rows and {*map(len, words)} == {columns}:
-            text = "/".join(words) if _RUN_TOGETHER.fullmatch(text) else text
-        is_plain = len(words) == rows * columns and "".join(words).isdigit()
-        count = len(words) if is_plain else count_tiles(text)
-        if self._grid or (count == columns and "/" not in text and not self._has_id(text)):
-            return self._add_row(number, text, count)
-        source_id = None
-        if count != rows * columns:
-            source_id, text = self._without_id(number, text)
-        elif not self._boards:
-            self._refuse_bare_headings(text)
-        if self._is_numbered is None:
-            self._is_numbered = source_id is not None
-        if self._is_numbered and source_id is None and count == rows * columns:
-            raise InputError("the boards above are numbered, so a number or a tile is missing")
-        return self._record(number, text, source_id)
 
-    def finish(self) -> None:
-        if self._grid:
-            raise self._file.fault(self._grid_line, self._short_grid())
-        if self._doubtful_line:
-            reason = "the extra number could come before the board or after it; write `N: board`"
-            raise self._file.fault(self._doubtful_line, reason)
-        self._file.passed_over["title line"] = self._titles
-        self._file.report(
-            plural(self._boards, "board") + ", each after its id" * bool(self._is_numbered)
-        )
+def _is_title(text: str, shape: Shape | None) -> bool:
+    """Words, without the digits that a mistyped board would have."""
+    numbers = re.findall("[0-9]+", text)
+    digits = max([len(numbers), *map(len, numbers)])
+    is_wordy = digits < max(math.prod(shape or (3, 3)) - 1, _DIGITS_OF_A_YEAR + 1)
+    return is_wordy and bool(_WORD.search(text)) and not (shape and _has_id(text, shape))
 
-    def _record(self, number: int, text: str, source_id: str | None = None) -> Record:
-        self._boards += 1
-        return self._stated.fill(Record(f"line {number}", text, None, source_id))
 
-    def _is_title(self, text: str) -> bool:
-        """Words above the first board, without the digits that a mistyped board would have."""
-        if self._boards or self._titles == MOST_TITLE_ROWS or not _WORD.search(text):
-            return False
-        if self._shape and self._has_id(text):
-            return False
-        numbers = re.findall("[0-9]+", text)
-        digits = max([len(numbers), *map(len, numbers)])
-        if digits >= max(math.prod(self._shape or (3, 3)) - 1, _DIGITS_OF_A_YEAR + 1):
-            return False
-        self._titles += 1
-        return True
+def _size(text: str, shape: Shape | None) -> Shape | None:
+    """From a lone side, as in `3`, or both sides, as in `2x3` and `2 3`."""
+    if not (match := _SIZE.fullmatch(text)):
+        return None
+    size, has_x = (int(match[1]), int(match[2] or match[1])), "x" in text.lower()
+    if shape and count_tiles(text) == shape[1]:  # as a row has, though none has a tile twice
+        return size if size == shape and (has_x or match[1] == match[2]) else None
+    if match[2] and not has_x and (shape not in (None, size) or min(size) < 2):
+        return None
+    if shape and shape != size:
+        reason = "this line gives the size {}x{}, but the puzzle is {}x{}"
+        raise InputError(reason.format(*size, *shape))
+    return parse_shape("{}x{}".format(*size))
 
-    def _is_size(self, text: str) -> bool:
-        """A lone side, as in `3`, or both sides, as in `2x3` and `2 3`."""
-        if not (match := _SIZE.fullmatch(text)):
-            return False
-        size = int(match[1]), int(match[2] or match[1])
-        has_x = "x" in text.lower()
-        could_be_row = self._shape and count_tiles(text) == self._shape[1]
-        if could_be_row and not (
-            size == self._shape and (has_x or (size[0] == size[1] and match[2]))
-        ):
-            return False
-        if match[2] and not has_x and (self._shape not in (None, size) or min(size) < 2):
-            return False
-        if self._shape not in (None, size):
-            shapes = ("{}x{}".format(*each) for each in (size, self._shape) if each)
-            raise InputError("this line gives the size {}, but the puzzle is {}".format(*shapes))
-        self._stated.puzzle = "{}x{}".format(*size)
-        self._shape = parse_shape(self._stated.puzzle)
-        return True
 
-    def _add_row(self, number: int, text: str, count: int) -> Record | None:
-        assert self._shape
-        rows, columns = self._shape
-        if count != columns:
-            raise InputError(f"found {count} tiles, but a row of {rows}x{columns} has {columns}")
-        self._grid_line = self._grid_line if self._grid else number
-        self._grid.append(text)
-        if len(self._grid) < rows:
-            return None
-        text, self._grid = "/".join(self._grid), []
-        return self._record(self._grid_line, text)
+def _counted(text: str, rows: int, columns: int) -> tuple[str, int]:
+    """The text, with `123 405` as two rows, and how many tiles it has."""
+    words = text.split()
+    if len(words) == rows * columns and "".join(words).isdigit():
+        return text, len(words)
+    if rows * columns <= 10 and [*map(len, words)] == [columns] * rows:
+        text = "/".join(words) if _RUN_TOGETHER.fullmatch(text) else text
+    return text, count_tiles(text)
 
-    def _short_grid(self) -> str:
-        assert self._shape
-        rows, columns = self._shape
-        return f"a grid ends after {len(self._grid)} of the {rows} rows of a {rows}x{columns} board"
 
-    def _has_id(self, text: str) -> bool:
-        match = _LEADING_ID.fullmatch(text)
-        return bool(match and self._is_board(match[3]))
+def _grid(file: InputFile, lines: Iterator[Line], rows: int, columns: int) -> list[str]:
+    grid, end = list[str](), None
+    for number, text in islice(lines, rows):
+        if not text:
+            end = number
+            break
+        if (tiles := count_tiles(text)) != columns:
+            reason = f"found {tiles} tiles, but a row of {rows}x{columns} has {columns}"
+            raise file.fault(number, reason)
+        grid.append(text)
+    if len(grid) < rows:
+        reason = f"a grid ends after {len(grid)} of the {rows} rows of a {rows}x{columns} board"
+        raise file.fault(end, reason) if end else InputError(reason)
+    return grid
 
-    def _without_id(self, number: int, text: str) -> tuple[str | None, str]:
+
+class _Ids:
+    """Either every board of a file follows its id, or none does."""
+
+    are_given: bool | None = None
+    doubtful_line: int | None = None
+    """While every numbered line could as well be a board and then a number, the first."""
+
+    def split(self, number: int, text: str, tiles: int, shape: Shape) -> tuple[str, str]:
         """A line that is not an id and a board comes back whole, to be refused as a board."""
-        assert self._shape
-        match = _LEADING_ID.fullmatch(text)
-        if self._is_numbered is False or not match:
-            return None, text
+        is_bare = tiles == math.prod(shape)
+        if is_bare and self.are_given:
+            raise InputError("the boards above are numbered, so a number or a tile is missing")
+        if is_bare or self.are_given is False or not (match := _LEADING_ID.fullmatch(text)):
+            self.are_given = False
+            return "", text
         source_id, mark, board = match.groups()
-        is_proven = self._is_numbered and not self._doubtful_line
-        if not is_proven:
-            could_trail = not mark and self._is_board(text.rstrip("0123456789"))
-            if could_trail and not self._is_board(board):
+        if not self.are_given or self.doubtful_line:
+            could_trail = not mark and _is_board(text.rstrip("0123456789"), shape)
+            if could_trail and not _is_board(board, shape):
                 raise InputError(
                     "a number follows the board; say what it is with headings such as id, board "
                     "and length, or as in --column state=1-9 --column expected=10"
                 )
-            self._doubtful_line = (self._doubtful_line or number) if could_trail else None
-            if count_tiles(board) != self._shape[0] * self._shape[1]:
-                return None, text
+            self.doubtful_line = (self.doubtful_line or number) if could_trail else None
+            if count_tiles(board) != math.prod(shape):
+                return "", text
+        self.are_given = True
         return source_id.removesuffix("."), board
 
-    def _is_board(self, text: str) -> bool:
-        assert self._shape
-        try:
-            return bool(parse_board(text, *self._shape))
-        except InputError:
-            return False
 
-    def _refuse_bare_headings(self, text: str) -> None:
-        cells, is_table = (
-            re.split("[,;\t]", text),
-            plain_name(self._file.path).suffix.lower() in (".csv", ".tsv"),
-        )
-        numbers = [str(column) for column in range(len(cells) + 1)]
-        counts_up = cells == numbers[1:] or (is_table and cells == numbers[:-1])
-        if counts_up and self._file.hint("header") != "no":
-            raise InputError(
-                "this row could be a board or the numbers of the columns; "
-                "give --header no or --header yes"
-            )
+def _has_id(text: str, shape: Shape) -> bool:
+    return bool((match := _LEADING_ID.fullmatch(text)) and _is_board(match[3], shape))
+
+
+def _is_board(text: str, shape: Shape) -> bool:
+    try:
+        return bool(parse_board(text, *shape))
+    except InputError:
+        return False
+
+
+def _refuse_bare_headings(file: InputFile, text: str, tiles: int) -> None:
+    cells, numbers = re.split("[,;\t]", text), [*map(str, range(tiles + 1))]
+    counts_up = cells == numbers[1:] or (file.suffix in (".csv", ".tsv") and cells == numbers[:-1])
+    if counts_up and file.hint("header") != "no":
+        doubt = "this row could be a board or the numbers of the columns"
+        raise InputError(f"{doubt}; give --header no or --header yes")

@@ -2,28 +2,28 @@
 
 import numpy as np
 
+from pipeline.errors import InputError
 from pipeline.files.columns import Role
 from pipeline.files.numbers import is_number
 from pipeline.files.reading import InputFile
 from pipeline.files.sheets import Sheet
-from pipeline.files.table import InputTable, numbered
-from pipeline.files.text import located
-from pipeline.search.domains.tsp.notation import Cities, check_size, checked
+from pipeline.files.table import InputTable, numbered, structured_cells
+from pipeline.search.domains.tsp.notation import Cities, checked
 
 _ROLES = Role("x", ["x(_coord.*)?"], is_number), Role("y", ["y(_coord.*)?"], is_number)
 
 
 def read_points(file: InputFile) -> Cities:
-    sheet = Sheet(file, _ROLES)
-    cells = numbered(sheet.cells(), ["id", "x", "y"], starts=[1])
+    cells = structured_cells(file, _ROLES) or Sheet(file, _ROLES).cells()
     if {"z", "lat", "latitude"} & set(map(str.lower, cells.headings)) and not file.hint("column"):
-        raise file.fault(None, "latitudes or a third axis need a TSPLIB file")
-    table = InputTable(file, cells, _ROLES)
+        raise InputError("latitudes or a third axis need a TSPLIB file")
+    table = InputTable(file, _ROLES, numbered(cells, ["id", "x", "y"], starts=[1]))
     points = [[table.number(line, row[axis], axis) for axis in "xy"] for line, row in table.rows()]
-    line, first = sheet.head[0]
-    if (count := first.strip(",; \t\n")).isdecimal() and count != str(len(points)):
-        raise file.fault(line, f"the count is {count[:20]}, but {len(points)} points follow")
-    with located(file.path):
-        check_size(len(points))
-        table.report(f"{len(points):,} cities")
-        return checked(None, np.array(points))
+    if file.passed_over["count line"]:
+        line, first = next(iter(file.sample.items()))
+        if (count := first.strip(",; \t\n")).isdecimal() and count != str(len(points)):
+            raise file.fault(line, f"the count is {count[:20]}, but {len(points)} points follow")
+    elif file.is_plain_text and "".join(file.sample.values()).startswith("0,1\n"):
+        table.doubt_first_row("number the columns, as pandas does")
+    table.report(f"{len(points):,} cities")
+    return checked(None, np.array(points))

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 
 from pipeline.errors import InputError
+from pipeline.files.instances import Record
 from pipeline.files.numbers import is_number, to_count, to_number
-from pipeline.files.reading import InputFile, Reading
-from pipeline.files.text import Case, Row, lines, located
+from pipeline.files.reading import CONTENT, InputFile, Row
 from pipeline.search.arrays import Array
 from pipeline.search.domains.tsp.domain import TspDomain
 from pipeline.search.domains.tsp.files.points import read_points
@@ -32,150 +31,129 @@ _CHOICES = {
     "NODE_COORD_TYPE": ["TWOD_COORDS", "THREED_COORDS", "NO_COORDS"],
     "DISPLAY_DATA_TYPE": ["COORD_DISPLAY", "TWOD_DISPLAY", "NO_DISPLAY"],
 }
+_WORD = re.compile(r'[^\s:;"]+')
 _REMARKS = ("NAME", "COMMENT")
 _SECTIONS = ("NODE_COORD_SECTION", "EDGE_WEIGHT_SECTION", "DISPLAY_DATA_SECTION")
 _TELLTALES = {*_CHOICES, *_SECTIONS, "DIMENSION"}
 _KEYWORDS = {*_TELLTALES, *_REMARKS, "EOF"}
 _REFUSALS = {
-    word: reason
-    for words, reason in {
-        "CVRP CAPACITY DEMAND_SECTION DEPOT_SECTION": "is for routing vehicles, not for one tour",
-        "HCP EDGE_DATA_FORMAT EDGE_DATA_SECTION": "is for graphs with missing edges, not for tours",
-        "SOP": "puts some cities before others, which hstar's tours cannot do",
-        "FIXED_EDGES FIXED_EDGES_SECTION": "forces edges into the tour, which hstar cannot do",
-        "TOUR TOUR_SECTION": "is a solution; give the file of its problem",
-        "XRAY1 XRAY2 SPECIAL": "needs code that the file does not hold; give an EXPLICIT matrix",
-    }.items()
-    for word in words.split()
+    "CVRP|CAPACITY|DEMAND_SECTION|DEPOT_SECTION": "is for routing vehicles, not for one tour",
+    "HCP|EDGE_DATA_(FORMAT|SECTION)": "is for graphs with missing edges, not for tours",
+    "SOP": "puts some cities before others, which hstar's tours cannot do",
+    "FIXED_EDGES(_SECTION)?": "forces edges into the tour, which hstar cannot do",
+    "TOUR(_SECTION)?": "is a solution; give the file of its problem",
+    "XRAY[12]|SPECIAL": "needs code that the file does not hold; give an EXPLICIT matrix",
 }
 
+Sections = dict[str, list[tuple[int, list[float]]]]
+"""Each one's lines of numbers."""
 
-def read_tsplib(path: Path, reading: Reading | None = None) -> tuple[TspDomain, Case]:
+
+def read_tour(file: InputFile) -> list[Record]:
     """A file with none of the telltale keywords is a plain list of points."""
-    file = InputFile(path, reading)
-    rows = [Row(line, re.findall(r'[^\s:;"]+', text.rstrip(", "))) for line, text in lines(path)]
-    rows = [row for row in rows if row.cells]
-    is_tsplib = any(row.cells[0].upper() in _TELLTALES for row in rows)
-    cities = _File(path, rows).cities() if is_tsplib else read_points(file)
-    if is_tsplib:
-        metric = cities.metric or "EUC_2D"
-        file.report(f"{len(cities.rows):,} cities", f"TSPLIB, {metric} distances")
-    with located(path):
-        return TspDomain(len(cities.rows), rounded=is_tsplib), (cities.text(), None)
+    lines = file.all_lines() if file.is_plain_text else []
+    filled = ((n, line) for n, line in lines if CONTENT.search(line) and line.lstrip()[0] != "#")
+    rows = [(n, words) for n, line in filled if (words := _WORD.findall(line.rstrip(", ")))]
+    is_tsplib = any(words[0].upper() in _TELLTALES for _, words in rows)
+    with file.at():
+        cities = _cities(file, *_parts(file, rows)) if is_tsplib else read_points(file)
+        puzzle = TspDomain(len(cities.rows), rounded=is_tsplib).puzzle
+        return [Record(file, None, cities.text(), None, file.name, puzzle)]
 
 
-class _File:
-    def __init__(self, path: Path, rows: list[Row]) -> None:
-        self._path = path
-        self._values: dict[str, str] = {}
-        self._sections: dict[str, list[Row]] = {}
-        self._keyword: str | None = None
-        for row in rows:
-            with located(path, row.line):
-                self._read(row)
+def _parts(file: InputFile, rows: list[Row]) -> tuple[dict[str, str], Sections]:
+    """The keywords' values, and the sections."""
+    values, sections, keyword = dict[str, str](), Sections(), ""
+    for line, (first, *rest) in rows:
+        with file.at(line):
+            if keyword == "EOF":
+                raise InputError("the file goes on after EOF; give each tour a file of its own")
+            if is_number(first):
+                if keyword not in sections:
+                    raise InputError(f"these numbers are not in a {listed(_SECTIONS)}")
+                sections[keyword].append((line, [*map(to_number, [first, *rest])]))
+            elif _supported(first.upper()) in _KEYWORDS:
+                if (keyword := first.upper()) in values or keyword in sections:
+                    raise InputError(f"{keyword} is given twice")
+                if keyword in _SECTIONS:
+                    sections[keyword] = [(line, [*map(to_number, rest)])] if rest else []
+                elif keyword not in _REMARKS:
+                    values[keyword] = _value(keyword, " ".join(rest).upper())
+            elif keyword or any(map(is_number, rest)):  # anything else is a title
+                advice = "begin a remark with COMMENT"
+                raise InputError(f"{first[:40]!r} is not a number or a TSPLIB keyword; {advice}")
+    return values, sections
 
-    def _read(self, row: Row) -> None:
-        first, *rest = row.cells
-        keyword = first.upper()
-        if self._keyword == "EOF":
-            raise InputError("the file goes on after EOF; give each tour a file of its own")
-        if keyword in _REFUSALS:
-            raise InputError(f"{keyword} {_REFUSALS[keyword]}")
-        if keyword in _KEYWORDS:
-            if keyword in self._values or keyword in self._sections:
-                raise InputError(f"{keyword} is given twice")
-            self._keyword = keyword
-            if keyword in _SECTIONS:
-                self._sections[keyword] = [Row(row.line, rest)] if rest else []
-            elif keyword not in _REMARKS:
-                self._values[keyword] = _value(keyword, " ".join(rest).upper())
-        elif is_number(first) and self._keyword in _SECTIONS:
-            self._sections[self._keyword].append(row)
-        elif is_number(first):
-            raise InputError(f"these numbers are not in a {listed(_SECTIONS)}")
-        elif self._keyword or any(map(is_number, rest)):  # anything else is a title
-            raise InputError(
-                f"{first[:40]!r} is not a number or a TSPLIB keyword; begin a remark with COMMENT"
-            )
 
-    def cities(self) -> Cities:
-        with located(self._path):
-            metric = self._required("EDGE_WEIGHT_TYPE")
-            check_size(count := int(self._required("DIMENSION")), metric)
-            section = "EDGE_WEIGHT_SECTION" if metric == EXPLICIT else "NODE_COORD_SECTION"
-            if section not in self._sections:
-                raise InputError(f"{section} is missing, which EDGE_WEIGHT_TYPE {metric} needs")
-            if metric != EXPLICIT and "EDGE_WEIGHT_SECTION" in self._sections:
-                raise InputError(f"both {metric} and EDGE_WEIGHT_SECTION give the distances")
-        # Coordinates that give no distances are only for display, but must fit all the same.
-        axes = 3 if self._values.get("NODE_COORD_TYPE") == "THREED_COORDS" else 2
-        self._points("DISPLAY_DATA_SECTION", count, 2)
-        points = self._points(
-            "NODE_COORD_SECTION", count, METRICS[metric].axes if metric in METRICS else axes
-        )
-        weights = self._numbers(self._sections.get("EDGE_WEIGHT_SECTION", []))
-        with located(self._path):
-            if metric == EXPLICIT:
-                return self._matrix(weights, count)
-            # In a rounded domain, bare points are EUC_2D.
-            return checked(None if metric == "EUC_2D" else metric, points)
-
-    def _required(self, keyword: str) -> str:
-        if keyword not in self._values:
+def _cities(file: InputFile, values: dict[str, str], sections: Sections) -> Cities:
+    metric = values.get("EDGE_WEIGHT_TYPE", "")
+    needed = ["EDGE_WEIGHT_FORMAT", "EDGE_WEIGHT_SECTION"] if metric == EXPLICIT else _SECTIONS[:1]
+    for keyword in ("EDGE_WEIGHT_TYPE", "DIMENSION", *needed):
+        if keyword not in values and keyword not in sections:
             raise InputError(f"the line {keyword} is missing")
-        return self._values[keyword]
+    check_size(count := int(values["DIMENSION"]), metric)
+    if metric != EXPLICIT and "EDGE_WEIGHT_SECTION" in sections:
+        raise InputError(f"both {metric} and EDGE_WEIGHT_SECTION give the distances")
+    file.report(f"{count:,} cities", f"TSPLIB, {metric} distances")
+    # Coordinates that give no distances are only for display, but must fit all the same.
+    axes = 3 if values.get("NODE_COORD_TYPE") == "THREED_COORDS" else 2
+    axes = METRICS[metric].axes if metric in METRICS else axes
+    _points(file, sections, "DISPLAY_DATA_SECTION", count, 2)
+    points = _points(file, sections, "NODE_COORD_SECTION", count, axes)
+    if metric == EXPLICIT:
+        return _matrix(
+            values, [w for _, row in sections["EDGE_WEIGHT_SECTION"] for w in row], count
+        )
+    # In a rounded domain, bare points are EUC_2D.
+    return checked(None if metric == "EUC_2D" else metric, points)
 
-    def _numbers(self, rows: list[Row]) -> list[float]:
-        numbers: list[float] = []
-        for line, cells in rows:
-            with located(self._path, line):
-                numbers += map(to_number, cells)
-        return numbers
 
-    def _points(self, section: str, count: int, axes: int) -> Array:
-        points: dict[int, list[float]] = {}
-        for line, (name, *cells) in self._sections.get(section, []):
-            with located(self._path, line):
-                if len(cells) != axes:
-                    raise InputError(f"expected a city's number and {axes} coordinates")
-                if (city := to_count(name)) in points:
-                    raise InputError(f"city {city} is given twice")
-                if not 1 <= city <= count:
-                    raise InputError(f"DIMENSION numbers the cities 1 to {count}, not {city}")
-                points[city] = list(map(to_number, cells))
-        with located(self._path):
-            if section in self._sections and len(points) != count:
-                raise InputError(f"DIMENSION is {count}, but {section} has {len(points)} cities")
-        return np.array([points[city] for city in sorted(points)])
+def _points(file: InputFile, sections: Sections, section: str, count: int, axes: int) -> Array:
+    points: dict[float, list[float]] = {}
+    for line, (city, *point) in sections.get(section, []):
+        if len(point) != axes:
+            raise file.fault(line, f"expected a city's number and {axes} coordinates")
+        if city in points:
+            raise file.fault(line, f"city {city:g} is given twice")
+        if not (1 <= city <= count and city.is_integer()):
+            raise file.fault(line, f"DIMENSION numbers the cities 1 to {count}, not {city:g}")
+        points[city] = point
+    if section in sections and len(points) != count:
+        raise InputError(f"DIMENSION is {count}, but {section} has {len(points)} cities")
+    return np.array([points[city] for city in sorted(points)])
 
-    def _matrix(self, weights: list[float], count: int) -> Cities:
-        if (layout := self._required("EDGE_WEIGHT_FORMAT")) not in _LAYOUTS:
-            raise InputError(f"an EXPLICIT matrix is laid out as {listed(list(_LAYOUTS))}")
-        is_listed = _LAYOUTS[layout](*np.indices((count, count)))
-        if len(weights) != is_listed.sum():
-            raise InputError(
-                f"EDGE_WEIGHT_SECTION has {len(weights):,} numbers, but {layout} "
-                f"with DIMENSION {count} needs {is_listed.sum():,}"
-            )
-        matrix = np.zeros((count, count))
-        matrix[is_listed] = weights
-        cities = checked(EXPLICIT, np.where(is_listed, matrix, matrix.T))
-        if self._values.get("TYPE") == "TSP" and (unequal := cities.rows != cities.rows.T).any():
-            a, b = np.argwhere(unequal)[0]
-            raise InputError(
-                f"TYPE TSP is symmetric, but city {a + 1} to {b + 1} is {number(matrix[a, b])} "
-                f"and the way back is {number(matrix[b, a])}; if that is meant, write TYPE: ATSP"
-            )
-        return cities
+
+def _matrix(values: dict[str, str], weights: list[float], count: int) -> Cities:
+    if (layout := values["EDGE_WEIGHT_FORMAT"]) not in _LAYOUTS:
+        raise InputError(f"an EXPLICIT matrix is laid out as {listed(list(_LAYOUTS))}")
+    is_listed = _LAYOUTS[layout](*np.indices((count, count)))
+    if len(weights) != is_listed.sum():
+        needs = f"{layout} with DIMENSION {count} needs {is_listed.sum():,}"
+        raise InputError(f"EDGE_WEIGHT_SECTION has {len(weights):,} numbers, but {needs}")
+    matrix = np.zeros((count, count))
+    matrix[is_listed] = weights
+    cities = checked(EXPLICIT, np.where(is_listed, matrix, matrix.T))
+    if values.get("TYPE") == "TSP" and (unequal := cities.rows != cities.rows.T).any():
+        a, b = np.argwhere(unequal)[0]
+        raise InputError(
+            f"TYPE TSP is symmetric, but city {a + 1} to {b + 1} is {number(matrix[a, b])} "
+            f"and the way back is {number(matrix[b, a])}; if that is meant, write TYPE: ATSP"
+        )
+    return cities
+
+
+def _supported(word: str, keyword: str = "") -> str:
+    for pattern, reason in _REFUSALS.items():
+        if re.fullmatch(pattern, word):
+            raise InputError(f"{keyword} {word} {reason}".lstrip())
+    return word
 
 
 def _value(keyword: str, text: str) -> str:
     if keyword == "DIMENSION":
         return str(to_count(text))
     # Some published files name their author after the type, in brackets.
-    value = text.partition(" (")[0]
-    if value in _REFUSALS:
-        raise InputError(f"{keyword} {value} {_REFUSALS[value]}")
+    value = _supported(text.partition(" (")[0], keyword)
     if keyword in _CHOICES and value not in _CHOICES[keyword]:
         raise InputError(f"{keyword} is {listed(_CHOICES[keyword])}, not {value[:40]!r}")
     return value
