@@ -16,6 +16,7 @@ _OBJECTS = re.compile(r'\s*(\[\s*)?\{\s*"')
 
 def cells(file: InputFile, roles: Sequence[Role]) -> Cells | None:
     """None if it is not JSON. The headings are the objects' keys, and any other item is a state."""
+    file.unit = "line"
     with file.text() as stream:
         text = stream.read(1000)
         is_sure = file.suffix in (".json", ".jsonl", ".ndjson") or _OBJECTS.match(text)
@@ -23,14 +24,18 @@ def cells(file: InputFile, roles: Sequence[Role]) -> Cells | None:
             return None
         text += stream.read(MOST_BYTES + 1 - len(text))
     try:
-        document = _document(file, text)
+        document, rest = _decode(file, text, 1) if text.strip() else ([], "")
     except InputError:
-        if is_sure:
+        if not is_sure:
+            return None
+        if len(text) <= MOST_BYTES:
             raise
+        reason = f"larger than the limit of {MOST_BYTES >> 20} MB; JSON Lines has no limit"
+        raise file.fault(None, reason) from None
+    is_by_line = len(text) > MOST_BYTES or rest.strip()
+    if is_by_line and not is_sure:  # text with a state on each line may have brackets too
         return None
-    if document is None and not is_sure:  # text with a state on each line may have brackets too
-        return None
-    shared, items = ({}, None) if document is None else _items(file, document, roles)
+    shared, items = ({}, None) if is_by_line else _items(file, document, roles)
 
     def objects() -> Iterator[tuple[int, dict[str, Any]]]:
         for number, item in _lines(file) if items is None else enumerate(items, 1):
@@ -55,19 +60,6 @@ def _lines(file: InputFile) -> Iterator[tuple[int, Any]]:
             if rest:
                 raise file.fault(number, "not JSON: more follows the line's value")
             yield number, value
-
-
-def _document(file: InputFile, text: str) -> Any:
-    """None if more follows the first value, as in JSON Lines."""
-    file.unit = "line"
-    try:
-        value, rest = _decode(file, text, 1) if text.strip() else ([], "")
-    except InputError:
-        if len(text) <= MOST_BYTES:
-            raise
-        reason = f"larger than the limit of {MOST_BYTES >> 20} MB; JSON Lines has no limit"
-        raise file.fault(None, reason) from None
-    return None if len(text) > MOST_BYTES or rest.strip() else value
 
 
 def _decode(file: InputFile, text: str, first_line: int) -> tuple[Any, str]:

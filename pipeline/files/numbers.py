@@ -33,12 +33,6 @@ def to_number(text: str) -> float:
     return value
 
 
-def to_count(text: str) -> int:
-    if not re.fullmatch(r"[0-9]{1,9}", text):
-        raise InputError(f"{text[:40]!r} is not a whole number")
-    return int(text)
-
-
 class Decimals:
     """The numbers of one file. Among decimal commas or semicolons, 1.400 may be 1400."""
 

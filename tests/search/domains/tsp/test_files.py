@@ -192,6 +192,7 @@ def test_plain_points_are_not_rounded(read, text):
         ("city,x,y\nA,0,0\nB,3,0\nC,0,6\nMean,1,2\n", "line 5: this could be a row or totals"),
         ("0,1\n0,0\n3,0\n0,4\n", "line 1: this could number the columns"),
         ("city,lat,lon\nA,0,0\nB,1,1\nC,2,5\n", "latitudes or a third axis need a TSPLIB"),
+        (",A,B,C\nA,0,3,4\nB,3,0,5\nC,4,5,0\n", "a matrix of distances needs a TSPLIB file"),
         ("lat,lon\n0,0\n1,1\n2,5\n", "latitudes or a third axis need a TSPLIB file"),
     ],
 )

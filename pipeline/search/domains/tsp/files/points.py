@@ -1,5 +1,7 @@
 """A plain table of points, perhaps under a line that counts them."""
 
+from itertools import islice
+
 import numpy as np
 
 from pipeline.errors import InputError
@@ -17,6 +19,9 @@ def read_points(file: InputFile) -> Cities:
     cells = structured_cells(file, _ROLES) or Sheet(file, _ROLES).cells()
     if {"z", "lat", "latitude"} & set(map(str.lower, cells.headings)) and not file.hint("column"):
         raise InputError("latitudes or a third axis need a TSPLIB file")
+    side = [row[0] for _, row in islice(cells.rows(()), 3)]
+    if any(side) and side == cells.headings[1:4]:
+        raise InputError("a matrix of distances needs a TSPLIB file")
     table = InputTable(file, _ROLES, numbered(cells, ["id", "x", "y"], starts=[1]))
     points = [[table.number(line, row[axis], axis) for axis in "xy"] for line, row in table.rows()]
     if file.passed_over["count line"]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from pipeline.errors import InputError
 from pipeline.files.instances import Record
-from pipeline.files.numbers import is_number, to_count, to_number
+from pipeline.files.numbers import is_number, to_number
 from pipeline.files.reading import CONTENT, InputFile, Row
 from pipeline.search.arrays import Array
 from pipeline.search.domains.tsp.domain import TspDomain
@@ -150,8 +150,8 @@ def _supported(word: str, keyword: str = "") -> str:
 
 
 def _value(keyword: str, text: str) -> str:
-    if keyword == "DIMENSION":
-        return str(to_count(text))
+    if keyword == "DIMENSION" and not re.fullmatch("[0-9]{1,9}", text):
+        raise InputError(f"{text[:40]!r} is not a whole number")
     # Some published files name their author after the type, in brackets.
     value = _supported(text.partition(" (")[0], keyword)
     if keyword in _CHOICES and value not in _CHOICES[keyword]:
