@@ -19,10 +19,14 @@ def main(folder: Path, requirement: str, stamp: Path, wanted: str) -> None:
             "Python cannot make an environment; on Debian or Ubuntu, install python3-venv",
         )
         constraints = Path(__file__).parents[1] / "constraints.txt"
+        pip: list[str | Path] = [python, "-m", "pip", "install", "-q"]
         run(
-            [python, "-m", "pip", "install", "-q", "-c", constraints, "-e", requirement],
+            [*pip, "--no-compile", "-c", constraints, "-e", requirement],
             "pip could not install hstar's dependencies",
         )
+        # pip would compile on one core, and the libraries' own tests too.
+        compile_all = "-m", "compileall", "-qq", "-j0", "-x", "site-packages/.*/tests/"
+        subprocess.run([python, *compile_all, folder.resolve() / "lib"])
         stamp.write_text(wanted)
 
 
