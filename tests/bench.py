@@ -41,6 +41,13 @@ class OneProcess:
         return self
 
     def tend(self):
+        """Try each job once, so that on a slow host refusals cannot keep the command waiting."""
+        with mock.patch("db.ledger._REFUSAL_SECONDS", 3600):
+            self._do_every_job()
+        with self.context.database.write() as connection:
+            connection.exec_driver_sql("UPDATE jobs SET not_before = NULL WHERE refusal <> ''")
+
+    def _do_every_job(self):
         while True:
             self.before_each_job()
             with (  # as in a process of the real pool

@@ -1,10 +1,12 @@
+import gc
 import os
 import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from scripts.lab import kernels
+from pipeline.search.plugins import watching
+from scripts.lab import forking, kernels
 from scripts.lab.servers import Postgres, Redis
 from scripts.lab.site import Site
 from tests.bench import Bench
@@ -17,16 +19,54 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
-kernels.compile_each_once()
+kernels.compile_cheaply()
 Site.forks = True
 
 
+# Where the subject is not the jobs themselves, a few show as much as the usual dozens.
+FOLDERS_ABOUT_JOBS = {"db", "jobs", "upgrades", "workers"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="Fail any test that would skip.")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # spares every later collection a walk through the libraries
+
+
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
+def pytest_runtest_makereport(item):
     report = yield
-    if report.skipped and os.environ.get("CI"):
-        report.outcome, report.longrepr = "failed", f"no test may skip in CI: {report.longrepr[2]}"
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"no test may skip: {report.longrepr[2]}"
     return report
+
+
+@pytest.fixture
+def replace(monkeypatch):
+    """Replace something of hstar's by its dotted name, here and in commands forked from now on."""
+
+    def replace(name, value):
+        monkeypatch.setattr(name, value)
+        monkeypatch.setitem(forking.REPLACED, name, value)
+
+    return replace
+
+
+@pytest.fixture(autouse=True)
+def _with_little_waiting(request, replace):
+    replace("pipeline.jobs.follow._POLL_SECONDS", 0.05)
+    if request.path.parent.name not in FOLDERS_ABOUT_JOBS:
+        replace("pipeline.jobs.queueing._FEWEST_JOBS", 3)
+
+
+@pytest.fixture(autouse=True)
+def _without_earlier_users_modules():
+    """While any is on record, each load of a plug-in searches all of pytest's modules for it."""
+    if watching._users_modules:
+        watching._forget_users_modules()
+        watching._users_modules.clear()
 
 
 @pytest.fixture(scope="session")
@@ -85,8 +125,9 @@ def either_bench(either_site):
 
 @pytest.fixture(scope="session")
 def labelled_once(tmp_path_factory):
-    with Site(tmp_path_factory.mktemp("labelled")) as site:
+    with Site(tmp_path_factory.mktemp("labelled")) as site, pytest.MonkeyPatch.context() as patch:
         bench = Bench(site)
+        patch.setattr("pipeline.jobs.queueing._FEWEST_JOBS", 3)
         bench.run("label eight --puzzle 3x3 --sample 120 --workers 1")
         bench.run("label six --puzzle 2x3 --all --workers 1")
         bench.run(

@@ -14,6 +14,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 import psutil
@@ -24,8 +25,9 @@ from scripts.lab.site import Running, Site
 
 LEASE = 2
 SETUPS = tuple(itertools.product(("local", "celery"), ("sqlite", "postgresql")))
+TABLES = "--puzzle 4x4 --tiles 1-4 --tiles 5-8 --tiles 9-15"
 COMMANDS = {
-    "deep": "label deep --puzzle 4x4 --sample 500 --tiles 1-4 --tiles 5-8 --tiles 9-15 --workers 2",
+    "deep": f"label deep {TABLES} --sample 500 --workers 2",
     "wide": "label wide --puzzle 3x3 --sample 60000 --workers 2",
 }
 
@@ -230,7 +232,7 @@ def audit(site: Site, expected: Fingerprint) -> None:
     listed = {f"{n}.pdb": sha for n, sha in site.rows("SELECT name, sha256 FROM pattern_databases")}
     assert listed.items() <= expected.items(), "a table in the manifest differs"
     # A table that was damaged after its last use is only replaced when it is next wanted.
-    site.run("pdb build --puzzle 4x4 --tiles 1-4 --tiles 5-8 --tiles 9-15", broker=None)
+    site.run(f"pdb build {TABLES}", broker=None)
     assert fingerprint(site) == expected, "the tables or labels differ from an undisturbed run's"
     crashes = [
         each.err for each in site.started if re.search("Traceback|raised unexpected", each.err)
@@ -259,17 +261,24 @@ def _stage(mode: str, store: str, rng: random.Random) -> Iterator[Round]:
         yield Round(site, rng, disk, redis, postgres)
 
 
-def run(mode: str, store: str, count: int, seed: int, expected: Fingerprint) -> Counter[str]:
+class Tally(NamedTuple):
+    struck: Counter[str]
+    repeated_jobs: int
+    """How many had to be claimed again, which shows that the faults met work in progress."""
+
+
+def run(mode: str, store: str, count: int, seed: int, expected: Fingerprint) -> Tally:
     """Play rounds until `count` faults have struck. The seed fixes their order, not their aim."""
     rng, struck = random.Random(f"{seed} {mode} {store}"), Counter[str]()
-    order = None
+    order, repeated = None, 0
     while struck.total() < count:
         with _stage(mode, store, rng) as staged:
             names = [fault.__name__ for fault in staged.faults()]
             order = order or itertools.cycle(["outlive_lease", *rng.sample(names, len(names))])
             struck += staged.play(order, count - struck.total())
             audit(staged.site, expected)
-    return struck
+            repeated += staged.site.value("SELECT count(*) FROM jobs WHERE epoch > 1")
+    return Tally(struck, repeated)
 
 
 @click.command()
@@ -280,7 +289,7 @@ def main(faults: int, seed: int) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped
     expected, total = undisturbed(), 0
     for mode, store in SETUPS:
-        struck = run(mode, store, -(-faults // len(SETUPS)), seed, expected)
+        struck = run(mode, store, -(-faults // len(SETUPS)), seed, expected).struck
         total += struck.total()
         print(f"{mode} on {store}:", ", ".join(f"{n} {name}" for name, n in sorted(struck.items())))
     print(f"{total} faults; every table and label equals the undisturbed run's")

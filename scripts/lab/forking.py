@@ -7,10 +7,14 @@ import multiprocessing
 import os
 import subprocess
 from collections.abc import Sequence
+from multiprocessing.connection import Connection
 from pathlib import Path
 
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(["scripts.lab.preloaded"])
+
+REPLACED: dict[str, object] = {}
+"""By dotted name, what each command that is forked from now on has in place of hstar's own."""
 
 
 class Forked:
@@ -21,7 +25,7 @@ class Forked:
     ) -> None:
         reader, writer = _CONTEXT.Pipe(duplex=False)
         self._process = _CONTEXT.Process(
-            target=_become, args=(writer, words, folder, environment, out, err)
+            target=_become, args=(writer, words, folder, environment, REPLACED, out, err)
         )
         with reader:
             with writer:
@@ -45,10 +49,11 @@ class Forked:
 
 
 def _become(
-    ready: "multiprocessing.connection.Connection[int, int]",
+    ready: "Connection[int, int]",
     words: Sequence[str],
     folder: Path,
     environment: dict[str, str],
+    replaced: dict[str, object],
     *outputs: str,
 ) -> None:
     from scripts.lab.preloaded import run_command
@@ -61,4 +66,4 @@ def _become(
     os.environ.update(environment)
     for number, path in enumerate(outputs, 1):
         os.dup2(os.open(path, os.O_WRONLY | os.O_APPEND), number)
-    run_command(words)
+    run_command(words, replaced)

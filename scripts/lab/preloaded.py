@@ -5,6 +5,7 @@ import importlib
 import os
 import signal
 import sys
+import tempfile
 from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Any, NoReturn
@@ -13,9 +14,10 @@ from unittest import mock
 from numba.core.registry import cpu_target
 
 from db.engine import Database
+from db.migrate import open_database
 from pipeline.__main__ import start
 from pipeline.failures import exit_status_of
-from pipeline.jobs import follow, local, local_child
+from pipeline.jobs import local_child
 from pipeline.search.domains import registry
 from scripts.lab import kernels
 
@@ -25,16 +27,13 @@ _LOADED_BY_COMMANDS = (
     *("pipeline.cli.main", "pipeline.cli.running", "pipeline.checks.submit", "workers.serve"),
     *("pipeline.datasets.sampling", "pipeline.jobs.resuming", "pipeline.jobs.single"),
 )
-_POLL_SECONDS = 0.05
 
 
-def run_command(words: Sequence[str]) -> NoReturn:
-    sys.argv = ["hstar", *words]
-    with (
-        mock.patch.object(local, "subprocess", SimpleNamespace(Popen=_PoolProcess, PIPE=None)),
-        mock.patch.object(follow, "_POLL_SECONDS", _POLL_SECONDS),
-    ):
-        start()
+def run_command(words: Sequence[str], replaced: dict[str, object]) -> NoReturn:
+    sys.argv, forking = ["hstar", *words], SimpleNamespace(Popen=_PoolProcess, PIPE=None)
+    for name, value in (replaced | {"pipeline.jobs.local.subprocess": forking}).items():
+        mock.patch(name, value).start()
+    start()
 
 
 class _PoolProcess:
@@ -83,7 +82,9 @@ class _PoolProcess:
 for _name in _LOADED_BY_COMMANDS:
     importlib.import_module(_name)
 registry.kinds()
-kernels.compile_each_once()
+kernels.compile_cheaply()
 cpu_target.typing_context.refresh()
 cpu_target.target_context.refresh()
+with tempfile.TemporaryDirectory() as _folder:  # the first migration loads much of Alembic
+    open_database(f"{_folder}/hstar.db", create=True).close()
 gc.freeze()

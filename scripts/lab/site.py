@@ -20,8 +20,6 @@ from scripts.lab.forking import Forked
 from scripts.lab.servers import wait_until
 
 HSTAR = str(Path(sys.executable).with_name("hstar"))
-AFRESH = ("env",)
-"""A prefix for a command that must start Python, and its pool's, as a user's does."""
 
 
 class Result(NamedTuple):

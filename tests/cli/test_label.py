@@ -44,8 +44,8 @@ def test_korfs_hundred_on_celery_and_postgresql(cluster, shared_tables):
         ("3x3", "spiral", "centre"),
     ],
 )
-def test_complete_spaces_have_the_published_depth_counts(site, shape, goal, blank):
-    site.run(f"label all --puzzle {shape} --goal {goal} --all")
+def test_complete_spaces_have_the_published_depth_counts(site, bench, shape, goal, blank):
+    bench.run(f"label all --puzzle {shape} --goal {goal} --all")
     assert site.rows(
         "SELECT optimal_cost, count(DISTINCT state) FROM labels GROUP BY 1 ORDER BY 1"
     ) == [
@@ -73,9 +73,9 @@ def test_a_rerun_does_nothing_and_other_settings_show_the_difference(either_site
     assert first == second
 
 
-def test_limits_give_bounds_and_higher_limits_continue_from_them(either_site):
+def test_limits_give_bounds_and_higher_limits_continue_from_them(either_site, either_bench):
     line = "label d --puzzle 3x4 --sample 200"
-    either_site.run(line.replace(" d ", " truth "))
+    either_bench.run(line.replace(" d ", " truth "))
     truth = either_site.rows("SELECT optimal_cost FROM labels ORDER BY number")
     query = "SELECT status, lower_bound, job_id FROM labels WHERE dataset = 'd' ORDER BY number"
     previous = [("limit", 0, None)] * 200
@@ -85,7 +85,7 @@ def test_limits_give_bounds_and_higher_limits_continue_from_them(either_site):
         ("--max-cost 36", 36),
         ("", 99),
     ]:
-        either_site.run(f"{line} {limit}")
+        either_bench.run(f"{line} {limit}")
         rows = either_site.rows(query)
         for (status, bound, job), (was, old_bound, old_job), (cost,) in zip(
             rows, previous, truth, strict=True

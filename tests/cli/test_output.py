@@ -70,7 +70,8 @@ def test_the_reminder_comes_once_and_only_when_searching_gets_nowhere():
     assert reminded_at((n, True) for n in range(9)) == []
 
 
-def test_solve_label_and_run_say_how_to_limit_an_endless_search(site):
+def test_solve_label_and_run_say_how_to_limit_an_endless_search(site, replace):
+    replace("pipeline.cli.reminder._PATIENCE_SECONDS", 0.1)
     (site.folder / "slow.py").write_text(
         "import time" + PLUGIN.replace("state == 0", "time.sleep(0.1) or False")
     )

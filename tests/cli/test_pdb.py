@@ -28,8 +28,10 @@ def test_plan_build_list_verify_repair_and_remove(either_site):
     assert name not in site.run("pdb list").out
 
 
-def test_a_killed_build_resumes_and_gives_the_same_bytes(site, shared_tables):
-    line = "pdb build --puzzle 4x4 --tiles 1-8"
+def test_a_killed_build_resumes_and_gives_the_same_bytes(site, shared_tables, replace):
+    replace("pipeline.tables.construction.SECONDS_BETWEEN_CHECKPOINTS", 0.2)
+    replace("pipeline.jobs.execute._PROGRESS_SECONDS", 0)
+    line = "pdb build --puzzle 4x4 --tiles 9-15"
     killed = site.start(f"{line} --workers 1")
     wait_until(lambda: list(site.tables.glob("*.checkpoint")), 240)
     killed.signal_group(9)

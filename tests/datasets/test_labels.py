@@ -39,9 +39,9 @@ def test_all_optimal_moves_of_the_eight_puzzle(bench):
     assert np.mean([len(moves) > 1 for _, moves in rows]) == pytest.approx(0.29, abs=0.03)
 
 
-def test_jobs_prove_optimal_moves_on_a_large_puzzle(either_site, shared_tables):
+def test_jobs_prove_optimal_moves_on_a_large_puzzle(either_site, either_bench, shared_tables):
     line = "label d --puzzle 3x4 --per-depth 20 --depths 0-14 --optimal-moves"
-    either_site.run(line, tables=shared_tables)
+    either_bench.run(line, tables=shared_tables)
     truth = oracle.distances((*range(1, 12), 0), 4, 14)
     rows = either_site.rows("SELECT state, optimal_moves FROM labels")
     assert rows == [(state, optimal_moves(state, truth, 4)) for state, _ in rows]

@@ -38,9 +38,9 @@ def test_from_labels_to_a_checked_model(site):
     assert abs(errors).mean() < gap
 
 
-def test_the_dozen_queries(either_site):
+def test_the_dozen_queries(either_site, either_bench):
     for line in first_block("sql.md", "sh").splitlines():
-        either_site.run(line.removeprefix("hstar"))
+        either_bench.run(line.removeprefix("hstar"))
     answers = list(map(either_site.rows, first_block("sql.md", "sql").split(";")[:-1]))
     truth = oracle.distances((1, 2, 3, 4, 5, 0), 3)
     assert answers[0] == [("demo", "optimal", 360)]

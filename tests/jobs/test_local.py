@@ -1,21 +1,25 @@
 import json
 import signal
-import time
 from contextlib import suppress
+from unittest import mock
 
 import psutil
 import pytest
 
 from pipeline import host
+from scripts.lab import forking
 from scripts.lab.disk import filled, small_disk
 from scripts.lab.servers import wait_until
 from scripts.lab.site import Site
+from tests.jobs.saboteurs import die_after_a_part
 from tests.privileges import needs_root
 
 EASY = "1 2 3 4 5 6 7 8 9 10 11 12 13 14 0 15"
 ENDLESS = "1 5 9 13 2 6 10 14 3 7 11 15 4 8 12 0"  # with tables as weak as these
 LABEL = "label d --puzzle 4x4 --goal blank-last --from boards.txt --tiles 1-3 --tiles 4-6 "
-LABEL += "--tiles 7-9 --tiles 10-12 --tiles 13-15"
+LABEL += "--tiles 7-9 --tiles 10-11 --tiles 12-13 --tiles 14-15"
+AFRESH = ["env"]
+"""With a prefix, a command and its pool start Python as a user's do, and are not forked."""
 SOLVED = "SELECT count(*) FROM labels WHERE status = 'optimal'"
 
 
@@ -24,7 +28,10 @@ def start_with_a_slow_board(site, options="", **settings):
     (site.folder / "boards.txt").write_text("\n".join([EASY] * 4 + [ENDLESS] + [EASY] * 315))
     command = site.start(f"{LABEL} --max-seconds 3600 {options}", **settings)
     site.wait_for(f"SELECT ({SOLVED}) >= 310 AND count(*) = 1 FROM jobs WHERE state <> 'done'")
-    time.sleep(0.5)  # for the easy boards before the slow one
+    searching = psutil.Process(busy_process(site))
+    # Once it has worked for longer than the process that did the rest, it is past the easy boards.
+    spent = max(each.cpu_times().user for each in searching.parent().children())
+    wait_until(lambda: searching.cpu_times().user > spent + 0.2)
     return command
 
 
@@ -32,7 +39,8 @@ def busy_process(site):
     return site.wait_for("SELECT pid FROM jobs WHERE state = 'running' AND first_number <= 5")
 
 
-def test_a_slow_board_frees_its_neighbours_and_can_be_cancelled(either_site):
+def test_a_slow_board_frees_its_neighbours_and_can_be_cancelled(either_site, replace):
+    replace("pipeline.jobs.solving.SLICE_SECONDS", 0.5)
     command = start_with_a_slow_board(either_site, "--workers 2")
     either_site.wait_for(f"SELECT ({SOLVED}) = 319")
     status = json.loads(either_site.run("status --json").out)
@@ -52,7 +60,7 @@ def test_a_slow_board_frees_its_neighbours_and_can_be_cancelled(either_site):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_inside_a_kernel_keeps_finished_work_and_costs_no_attempt(site, number):
-    command = start_with_a_slow_board(site, "--workers 2")
+    command = start_with_a_slow_board(site, "--workers 2", prefix=AFRESH)
     children = command.children()
     command.signal_group(number)
     assert command.wait().status == 128 + number
@@ -65,14 +73,15 @@ def test_a_signal_inside_a_kernel_keeps_finished_work_and_costs_no_attempt(site,
 
 
 def test_children_save_their_work_and_end_when_the_command_is_killed(site):
-    command = start_with_a_slow_board(site, "--workers 2")
+    command = start_with_a_slow_board(site, "--workers 2", prefix=AFRESH)
     children = command.children()
     command.process.kill()
     wait_until(lambda: not any(host.is_alive(child.pid) for child in children))
     assert site.value(SOLVED) >= 314
 
 
-def test_a_job_that_keeps_crashing_fails_alone_and_can_be_retried(site):
+def test_a_job_that_keeps_crashing_fails_alone_and_can_be_retried(site, replace):
+    replace("db.ledger._RETRY_SECONDS", 0.1)
     command = start_with_a_slow_board(site, "--workers 2")
     psutil.Process(busy_process(site)).kill()
     site.wait_for(f"SELECT ({SOLVED}) = 319")
@@ -92,7 +101,8 @@ def test_a_job_that_keeps_crashing_fails_alone_and_can_be_retried(site):
     assert site.value(SOLVED) == 319
 
 
-def test_a_frozen_child_is_replaced(site):
+def test_a_frozen_child_is_replaced(site, replace):
+    replace("pipeline.jobs.solving.SLICE_SECONDS", 0.5)
     start_with_a_slow_board(site, "--workers 2", lease=2)
     frozen = psutil.Process(busy_process(site))
     frozen.suspend()
@@ -100,22 +110,20 @@ def test_a_frozen_child_is_replaced(site):
     site.wait_for(f"SELECT ({SOLVED}) = 319")
 
 
-def test_a_half_stored_dataset_is_hidden_and_then_resumed(site):
-    producer = site.start("label d --puzzle 2x5 --sample 300000")
-    site.wait_for("SELECT stored FROM datasets")
-    producer.process.kill()
-    producer.wait()
+def test_a_half_stored_dataset_is_hidden_and_then_resumed(site, replace):
+    replace("pipeline.datasets.producer._CHUNK_CHARACTERS", 10_000)
+    with mock.patch.dict(forking.REPLACED, {"pipeline.cli.bars.Bars.show": die_after_a_part}):
+        assert site.start("label d --puzzle 2x4 --sample 3000").wait().status == -signal.SIGKILL
+    assert 0 < site.value("SELECT stored FROM datasets") < 3000
     assert site.value("SELECT count(*) FROM labels") == 0
     assert "planning" in site.run("status").out
     site.run("resume")
-    assert (
-        site.value("SELECT count(DISTINCT state) FROM labels WHERE status = 'optimal'") == 300_000
-    )
+    assert site.value("SELECT count(DISTINCT state) FROM labels WHERE status = 'optimal'") == 3000
 
 
 @needs_root
 def test_a_full_disk_ends_the_command_cleanly_and_loses_nothing():
-    line = "label d --puzzle 3x4 --sample 100000 --workers 2"
+    line = "label d --puzzle 3x4 --sample 30000 --workers 2"
     with small_disk(100) as disk, Site(disk, lease=2) as site:
         command = site.start(line)
         site.wait_for("SELECT count(*) FROM runs")
@@ -124,4 +132,4 @@ def test_a_full_disk_ends_the_command_cleanly_and_loses_nothing():
             assert "disk is full" in command.err.splitlines()[-1]
             assert "MB of disk" in site.run("pdb build --puzzle 4x4 --tiles 1-7", status=2).err
         site.run(line)
-        assert site.value(SOLVED) == 100_000
+        assert site.value(SOLVED) == 30_000

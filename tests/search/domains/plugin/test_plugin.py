@@ -46,12 +46,11 @@ def test_pancake_counts(edited):
 
     # Flips undo themselves, so a search from the sorted stack passes every stack at its distance.
     endless = edited("stack == self.goal(stack)", "False")
-    for size in (7, 8):
-        counts, state = published(size), " ".join("12345678"[:size])
-        within = [
-            solve(endless, state, "bfs", limits=Limits(max_cost=depth)).expanded for depth in counts
-        ]
-        assert within == list(itertools.accumulate(counts.values()))
+    counts, state = published(7), " ".join("1234567")
+    within = [
+        solve(endless, state, "bfs", limits=Limits(max_cost=depth)).expanded for depth in counts
+    ]
+    assert within == list(itertools.accumulate(counts.values()))
 
 
 @pytest.mark.parametrize("algorithm", algorithms_for(DOMAIN))

@@ -1,0 +1,23 @@
+"""Parts of hstar that stop at a known point, so that a test need not race a command to it."""
+
+import os
+import signal
+
+from pipeline.jobs.piece import Piece
+from pipeline.search.outcome import SHARES
+from scripts.lab.servers import wait_until
+
+
+def die_after_a_part(_bars, shown):
+    """For `Bars.show`, which first hears of a dataset when a part of it is stored."""
+    if "storing" in shown:
+        os.kill(os.getpid(), signal.SIGKILL)
+
+
+class StallingPiece(Piece):
+    """One in the second half of an iteration is searched, but never saved."""
+
+    def run(self, stop):
+        super().run(stop)
+        if self._shares.start >= SHARES // 2:
+            wait_until(stop.is_set)
