@@ -88,6 +88,7 @@ def submit_labels(
             vouched = producer.domain_of(connection, existing.id).vouched
             stored, wanted = ({"--vouch": word or "none"} for word in (vouched, domain.vouched))
             producer.require_same(name, stored, wanted)
+    source = producer.as_stored(existing, source)
     producer.require_disk(database, source, existing.stored if existing else 0)
     if code and existing and existing.world_sha256 == producer.digest_of(domain):
         require_true_labels(database, existing, domain, plugins, adding=True)

@@ -8,7 +8,6 @@ from typing import Any, ClassVar, NamedTuple
 
 from pipeline.errors import InputError
 from pipeline.files.new_instance import NewInstance
-from pipeline.files.reading import InputFile
 from pipeline.search.arrays import Array
 from pipeline.search.domains.options import ProblemOptions
 from pipeline.search.outcome import Solver
@@ -91,6 +90,10 @@ class Instance(ABC):
         """The moves of a good solution, always the same one, if that can be had with no search."""
         return None
 
+    def beyond_rounding(self, moves: list[int]) -> list[int]:
+        """An optimal solution, given one that a search proved optimal by adding floats."""
+        return moves
+
     def stake(self, state: Array) -> float:
         """The profit still to be won or given up, where the domain `maximises`."""
         raise NotImplementedError
@@ -125,6 +128,8 @@ class Domain(ABC):
     options: ClassVar[frozenset[str]] = frozenset()
     """Those that it takes."""
     noun: ClassVar[str] = "instance"
+    state_headings: ClassVar[tuple[str, ...]] = ("state",)
+    """Patterns for the column of its states in a table, with the likeliest first."""
     solution_title: ClassVar[str] = "solution"
     moves: ClassVar[Moves] = Moves()
     maximises: ClassVar[bool] = False
@@ -162,7 +167,8 @@ class Domain(ABC):
     def typed(cls, options: ProblemOptions, text: str, plugins: Plugins) -> "tuple[Domain, str]":
         """The domain of an instance that a user typed, and that instance."""
         domain = cls.make(options, 0, plugins)
-        return domain, domain.parse_state(text)
+        options.reading.require_hints_used()
+        return domain, domain.accept(text)
 
     @classmethod
     def read(
@@ -172,8 +178,7 @@ class Domain(ABC):
         from pipeline.files.instances import read_states
 
         domain = cls.make(options, 0, plugins)
-        files = (InputFile(path, options.reading) for path in paths)
-        return domain, (entry for file in files for entry in read_states(file, domain))
+        return domain, read_states(options.reading.files(paths), domain)
 
     @classmethod
     def as_exported(cls, options: ProblemOptions, puzzle: str, export: Path) -> ProblemOptions:
@@ -258,6 +263,10 @@ class Domain(ABC):
     @abstractmethod
     def parse_state(self, text: str) -> str:
         """The canonical text of what a user typed. Raises InputError."""
+
+    def accept(self, text: str) -> str:
+        """`parse_state` for one that is to be searched. It refuses if that might never end."""
+        return self.parse_state(text)
 
     @abstractmethod
     def sample(self, seed: int, start: int, stop: int) -> list[str]:

@@ -14,6 +14,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 import psutil
@@ -24,9 +25,37 @@ from scripts.lab.site import Running, Site
 
 LEASE = 2
 SETUPS = tuple(itertools.product(("local", "celery"), ("sqlite", "postgresql")))
-COMMANDS = {
-    "deep": "label deep --puzzle 4x4 --sample 500 --tiles 1-4 --tiles 5-8 --tiles 9-15 --workers 2",
-    "wide": "label wide --puzzle 3x3 --sample 60000 --workers 2",
+
+
+class Work(NamedTuple):
+    """Two datasets: one of few states, which needs tables, and one of many."""
+
+    tables: str
+    deep_states: int
+    wide_puzzle: str
+    columns: str
+    """Those of the labels that no fault may change."""
+
+    @property
+    def commands(self) -> dict[str, str]:
+        return {
+            "deep": f"label deep {self.tables} --sample {self.deep_states} --workers 2",
+            "wide": f"label wide --puzzle {self.wide_puzzle} --sample 60000 --workers 2",
+        }
+
+
+_COSTS = "dataset, number, state, status, CAST(optimal_cost AS integer)"
+WORKS = {
+    "tiles": Work(
+        "--puzzle 4x4 --tiles 1-4 --tiles 5-8 --tiles 9-15",
+        500,
+        "3x3",
+        f"{_COSTS}, solution, generated",
+    ),
+    # The first table is weak enough for hard states, whose pieces race to a solution.
+    "permutations": Work(
+        "--puzzle topspin-16-4 --tiles 1-4 --tiles 1,3,5,7,9,11", 8, "pancake-12", _COSTS
+    ),
 }
 
 _INJECTED = re.compile(r"process \d+ on .* died|worker .* stopped answering")
@@ -39,6 +68,7 @@ class Round:
 
     def __init__(
         self,
+        work: Work,
         site: Site,
         rng: random.Random,
         disk: Path | None,
@@ -46,6 +76,7 @@ class Round:
         postgres: Postgres | None,
     ) -> None:
         self.site, self.rng, self.disk, self.redis, self.postgres = site, rng, disk, redis, postgres
+        self.work, self.lines = work, work.commands
         self.workers = [site.worker("--concurrency 1") for _ in range(2 if redis else 0)]
         self.commands: dict[str, Running] = {}
         self.thaws: list[threading.Timer] = []
@@ -88,7 +119,7 @@ class Round:
             if not worker.is_alive:
                 self.workers[n] = self.site.start("worker --concurrency 1")
         has_failed = self.site.value("SELECT count(*) FROM jobs WHERE state = 'failed'")
-        for name, line in COMMANDS.items():
+        for name, line in self.lines.items():
             last = self.commands.get(name)
             is_needed = has_failed or not (self.redis and self._is_planned(name))
             if not last or (last.process.poll() and is_needed):
@@ -96,7 +127,7 @@ class Round:
         return False
 
     def kill_planning(self) -> bool:
-        self.commands["wide"] = producer = self.site.start(COMMANDS["wide"])
+        self.commands["wide"] = producer = self.site.start(self.lines["wide"])
         self.site.wait_for("SELECT stored FROM datasets WHERE name = 'wide'")
         producer.process.kill()
         producer.wait()
@@ -140,13 +171,13 @@ class Round:
         return self._signal(self._pool()[:1], signal.SIGTERM)
 
     def kill_producer(self) -> bool:
-        producer = self.commands[self.rng.choice(list(COMMANDS))]
+        producer = self.commands[self.rng.choice(list(self.lines))]
         was_alive = producer.is_alive
         producer.process.kill()
         return was_alive
 
     def second_command(self) -> Running:
-        return self.site.start(COMMANDS[self.rng.choice(list(COMMANDS))])
+        return self.site.start(self.lines[self.rng.choice(list(self.lines))])
 
     def damage_table(self) -> bool:
         for path in self.rng.sample(files := sorted(self.site.tables.glob("*.pdb")), len(files)):
@@ -213,15 +244,14 @@ class Round:
         return bool(processes)
 
 
-def fingerprint(site: Site) -> Fingerprint:
-    columns = "dataset, number, state, status, CAST(optimal_cost AS integer), solution, generated"
-    labels = site.rows(f"SELECT {columns} FROM labels ORDER BY dataset, number")
+def fingerprint(site: Site, work: Work) -> Fingerprint:
+    labels = site.rows(f"SELECT {work.columns} FROM labels ORDER BY dataset, number")
     files = {path.name: path.read_bytes() for path in site.tables.glob("*.pdb")}
     contents = files | {"labels": repr(labels).encode()}
     return {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()}
 
 
-def audit(site: Site, expected: Fingerprint) -> None:
+def audit(site: Site, work: Work, expected: Fingerprint) -> None:
     strays = [e for (e,) in site.rows("SELECT error FROM jobs") if e and not _INJECTED.match(e)]
     assert not strays, f"a job met an error that was not injected: {strays[0]}"
     stored = "SELECT job_id, count(*) FROM runs GROUP BY job_id ORDER BY job_id"
@@ -230,23 +260,25 @@ def audit(site: Site, expected: Fingerprint) -> None:
     listed = {f"{n}.pdb": sha for n, sha in site.rows("SELECT name, sha256 FROM pattern_databases")}
     assert listed.items() <= expected.items(), "a table in the manifest differs"
     # A table that was damaged after its last use is only replaced when it is next wanted.
-    site.run("pdb build --puzzle 4x4 --tiles 1-4 --tiles 5-8 --tiles 9-15", broker=None)
-    assert fingerprint(site) == expected, "the tables or labels differ from an undisturbed run's"
+    site.run(f"pdb build {work.tables}", broker=None)
+    assert fingerprint(site, work) == expected, (
+        "the tables or labels differ from an undisturbed run's"
+    )
     crashes = [
         each.err for each in site.started if re.search("Traceback|raised unexpected", each.err)
     ]
     assert not crashes, crashes[0]
 
 
-def undisturbed() -> Fingerprint:
+def undisturbed(work: Work) -> Fingerprint:
     with tempfile.TemporaryDirectory() as folder, Site(Path(folder)) as site:
-        for line in COMMANDS.values():
+        for line in work.commands.values():
             site.run(line)
-        return fingerprint(site)
+        return fingerprint(site, work)
 
 
 @contextmanager
-def _stage(mode: str, store: str, rng: random.Random) -> Iterator[Round]:
+def _stage(work: Work, mode: str, store: str, rng: random.Random) -> Iterator[Round]:
     with ExitStack() as stack:
         disk = stack.enter_context(small_disk(700)) if IS_PRIVILEGED else None
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=disk)))
@@ -256,33 +288,52 @@ def _stage(mode: str, store: str, rng: random.Random) -> Iterator[Round]:
         site = stack.enter_context(
             Site(folder, lease=LEASE, broker=redis and redis.url(), **settings)
         )
-        yield Round(site, rng, disk, redis, postgres)
+        yield Round(work, site, rng, disk, redis, postgres)
 
 
-def run(mode: str, store: str, count: int, seed: int, expected: Fingerprint) -> Counter[str]:
+class Tally(NamedTuple):
+    struck: Counter[str]
+    repeated_jobs: int
+    """How many had to be claimed again, which shows that the faults met work in progress."""
+    repeated_pieces: int
+
+
+def run(work: Work, mode: str, store: str, count: int, seed: int, expected: Fingerprint) -> Tally:
     """Play rounds until `count` faults have struck. The seed fixes their order, not their aim."""
     rng, struck = random.Random(f"{seed} {mode} {store}"), Counter[str]()
-    order = None
+    order, repeated, pieces = None, 0, 0
     while struck.total() < count:
-        with _stage(mode, store, rng) as staged:
+        with _stage(work, mode, store, rng) as staged:
             names = [fault.__name__ for fault in staged.faults()]
             order = order or itertools.cycle(["outlive_lease", *rng.sample(names, len(names))])
             struck += staged.play(order, count - struck.total())
-            audit(staged.site, expected)
-    return struck
+            audit(staged.site, work, expected)
+            again = "SELECT count(*), count(parent_id) FROM jobs WHERE epoch > 1"
+            [(jobs, of_pieces)] = staged.site.rows(again)
+            repeated, pieces = repeated + jobs, pieces + of_pieces
+    return Tally(struck, repeated, pieces)
 
 
 @click.command()
-@click.option("--faults", default=120, help="How many to inject, over the four setups.")
+@click.option(
+    "--faults", default=120, help="How many to inject in each work, over the four setups."
+)
+@click.option("--work", "works", type=click.Choice(list(WORKS)), multiple=True, default=list(WORKS))
 @click.option("--seed", default=1)
-def main(faults: int, seed: int) -> None:
+def main(faults: int, works: tuple[str, ...], seed: int) -> None:
     """Check that no fault changes a table or a label."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped
-    expected, total = undisturbed(), 0
-    for mode, store in SETUPS:
-        struck = run(mode, store, -(-faults // len(SETUPS)), seed, expected)
-        total += struck.total()
-        print(f"{mode} on {store}:", ", ".join(f"{n} {name}" for name, n in sorted(struck.items())))
+    total = 0
+    for name in works:
+        expected = undisturbed(WORKS[name])
+        for mode, store in SETUPS:
+            tally = run(WORKS[name], mode, store, -(-faults // len(SETUPS)), seed, expected)
+            total += tally.struck.total()
+            struck = ", ".join(f"{count} {fault}" for fault, count in sorted(tally.struck.items()))
+            print(f"{name}, {mode} on {store}: {struck}")
+            print(
+                f"  {tally.repeated_jobs} jobs were repeated, {tally.repeated_pieces} of them pieces"
+            )
     print(f"{total} faults; every table and label equals the undisturbed run's")
 
 

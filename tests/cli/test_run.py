@@ -37,7 +37,7 @@ def test_a_combination_that_makes_no_sense_queues_nothing(site):
     for options, message in [
         ("--algorithm astar --algorithm nearest-neighbour", "does not apply to tiles; use bfs"),
         ("--algorithm bfs --heuristic manhattan", "bfs takes no heuristic; use greedy"),
-        ("--algorithm astar --heuristic octile", "unknown heuristic 'octile' for tiles; use pdb"),
+        ("--algorithm astar --heuristic octile", "unknown heuristic 'octile' for tiles; use zero"),
         ("--algorithm bfs --tiles 1,2", "--tiles goes with the heuristic pdb"),
     ]:
         assert message in site.run(f"run d {options}", status=2).err

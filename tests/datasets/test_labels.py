@@ -1,6 +1,7 @@
 """Optimal moves, splits, and the costs that files expect."""
 
 from collections import Counter
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -38,9 +39,9 @@ def test_all_optimal_moves_of_the_eight_puzzle(bench):
     assert np.mean([len(moves) > 1 for _, moves in rows]) == pytest.approx(0.29, abs=0.03)
 
 
-def test_jobs_prove_optimal_moves_on_a_large_puzzle(either_site, shared_tables):
+def test_jobs_prove_optimal_moves_on_a_large_puzzle(either_site, either_bench, shared_tables):
     line = "label d --puzzle 3x4 --per-depth 20 --depths 0-14 --optimal-moves"
-    either_site.run(line, tables=shared_tables)
+    either_bench.run(line, tables=shared_tables)
     truth = oracle.distances((*range(1, 12), 0), 4, 14)
     rows = either_site.rows("SELECT state, optimal_moves FROM labels")
     assert rows == [(state, optimal_moves(state, truth, 4)) for state, _ in rows]
@@ -160,3 +161,15 @@ def test_korfs_boards_are_told_their_goal_and_slashes_end_rows(site):
     assert "--goal blank-first would fit" in result.err
     (site.folder / "board.txt").write_text("2 8 7 11/5 0 4 15/13 9 14 3/1 10 6 12")
     assert "optimal: 42 moves" in site.run(f"solve {line} board.txt").out
+
+
+def test_a_dataset_that_was_stored_without_its_expected_costs_continues(bench):
+    text = "# puzzle: 2x2\n# goal: blank-last\nboard,num_moves\n1203,1\n0213,2\n"
+    path = bench.write("old.csv", text)
+    with mock.patch("pipeline.datasets.producer.__version__", "0.1.0"):
+        bench.run("label old --column expected=none --from", path)
+    bench.run("label old --from", path)
+    bench.run("label old --extend --from", bench.write("old.csv", f"{text}1230,0\n"))
+    assert bench.column("old", "optimal_cost, expected_cost") == [(1, None), (2, None), (0, None)]
+    other = bench.write("old.csv", f"{text}1032,1\n")
+    assert "the instances differ" in bench.attempt("label old --from", other)[2]

@@ -2,12 +2,43 @@ import pytest
 
 from scripts.lab import faults
 
+TILES = faults.WORKS["tiles"]
+
 
 @pytest.fixture(scope="module")
 def undisturbed():
-    return faults.undisturbed()
+    return faults.undisturbed(TILES)
 
 
 @pytest.mark.parametrize(("mode", "store"), [("local", "sqlite"), ("celery", "postgresql")])
 def test_a_short_fault_run(undisturbed, mode, store):
-    assert faults.run(mode, store, count=6, seed=0, expected=undisturbed).total() >= 6
+    """The run itself audits each round against `undisturbed`."""
+    assert faults.run(TILES, mode, store, count=6, seed=0, expected=undisturbed).repeated_jobs > 0
+
+
+def test_a_short_fault_run_with_the_general_solver_in_pieces(replace):
+    replace("pipeline.search.domains.permutation.tuned.solver.PermutationSolver.hard_nodes", 50_000)
+    work = faults.WORKS["permutations"]._replace(
+        tables="--puzzle topspin-13-4 --tiles 1-3", deep_states=3
+    )
+    expected = faults.undisturbed(work)
+    assert faults.run(work, "local", "sqlite", count=5, seed=0, expected=expected).repeated_jobs > 0
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        ("UPDATE runs SET solution = 'U' WHERE number = 1", "labels differ"),
+        ("DELETE FROM runs WHERE number = 1", "do not add up"),
+        ("UPDATE jobs SET error = 'KeyError'", "not injected"),
+    ],
+)
+def test_the_audit_notices_damage(bench, damage, message):
+    work = TILES._replace(tables="--puzzle 2x2 --tiles 1-3")
+    bench.run("label d --puzzle 2x2 --all")
+    bench.run(f"pdb build {work.tables}")
+    expected = faults.fingerprint(bench.site, work)
+    faults.audit(bench.site, work, expected)
+    bench.site.change(damage)
+    with pytest.raises(AssertionError, match=message):
+        faults.audit(bench.site, work, expected)

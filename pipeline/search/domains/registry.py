@@ -10,7 +10,6 @@ from pathlib import Path
 from pipeline.errors import InputError
 from pipeline.files.new_instance import NewInstance
 from pipeline.files.reading import InputFile
-from pipeline.files.streams import as_files
 from pipeline.search import domains
 from pipeline.search.domain import Domain
 from pipeline.search.domains.options import ProblemOptions
@@ -35,15 +34,15 @@ def load_domain(text: str, plugins: Plugins | None = None) -> Domain:
 
 def make_domain(options: ProblemOptions, seed: int = 0, plugins: Plugins | None = None) -> Domain:
     """For sampling. `seed` is that of a generated map or graph."""
-    domain = _kind(options).make(options, seed, plugins or Plugins())
+    with options.reading.copies:
+        domain = _kind(options).make(options, seed, plugins or Plugins())
     options.reading.require_hints_used()
     return domain
 
 
 def typed_instance(options: ProblemOptions, text: str, plugins: Plugins) -> tuple[Domain, str]:
-    domain, state = _kind(options).typed(options, text, plugins)
-    options.reading.require_hints_used()
-    return domain, state
+    with options.reading.copies:
+        return _kind(options).typed(options, text, plugins)
 
 
 @contextmanager
@@ -57,10 +56,10 @@ def read_instances(
         yield from entries
         options.reading.require_hints_used()
 
-    with as_files(paths) as copies:
-        if options.given <= {"goal", "metric"}:
-            options = _as_exported(options, copies[0])
-        domain, entries = _kind(options).read(options, copies, plugins)
+    with options.reading.copies:
+        if options.given <= {"goal", "metric"} and paths[0].is_file():
+            options = _as_exported(options, paths[0])
+        domain, entries = _kind(options).read(options, paths, plugins)
         yield domain, then_check_hints(entries)
 
 
@@ -80,13 +79,13 @@ def tables_named(names: Sequence[str]) -> tuple[TableSpec, ...]:
 def _as_exported(options: ProblemOptions, path: Path) -> ProblemOptions:
     """An export states its domain and its puzzle. The default domain reads those for itself."""
     from pipeline.files.columns import Role
-    from pipeline.files.detection import table_if_any
     from pipeline.files.instances import PUZZLE
+    from pipeline.files.table import InputTable, cells_if_any
 
-    row = {}
+    row, roles = dict[str, object](), [Role("domain", ["domain"]), PUZZLE]
     with suppress(InputError):  # it is no export, and its reader will say what else is wrong
-        table = table_if_any(InputFile(path), [Role("domain", ["domain"]), PUZZLE])
-        row = next((first for _, first in table.rows()), {}) if table else {}
+        if cells := cells_if_any(file := InputFile(path), roles):
+            row = next((first for _, first in InputTable(file, roles, cells).rows()), {})
     name, puzzle = str(row.get("domain")), str(row.get("puzzle") or "")
     if name == _DEFAULT or name not in kinds():
         return options

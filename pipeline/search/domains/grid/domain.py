@@ -9,7 +9,6 @@ import numpy as np
 
 from pipeline.errors import InputError
 from pipeline.files.new_instance import NewInstance
-from pipeline.files.streams import as_files
 from pipeline.search.arrays import Array
 from pipeline.search.domain import Domain, Instance
 from pipeline.search.domains.grid.problem import DIAGONAL, DIRECTIONS, NORMS, grid_of
@@ -71,6 +70,7 @@ class GridDomain(Domain):
     def typed(cls, options: ProblemOptions, text: str, plugins: Plugins) -> tuple[Domain, str]:
         """With no text, it is the route whose ends a maze marks."""
         domain = cls._with_water(options, 0)
+        options.reading.require_hints_used()
         domain.require_open_ends(state := domain.parse_state(text or domain.marked_route()))
         return domain, state
 
@@ -82,7 +82,7 @@ class GridDomain(Domain):
 
         if not options.map:
             raise InputError("routes from a file need their --map FILE or --graph FILE")
-        return read_routes(cls._with_water(options, 0), paths, options.reading)
+        return read_routes(cls._with_water(options, 0), list(options.reading.files(paths)))
 
     @classmethod
     def _with_water(cls, options: ProblemOptions, seed: int) -> "GridDomain":
@@ -93,8 +93,7 @@ class GridDomain(Domain):
             return cls.generate(rows, columns, seed, connectivity=options.connectivity or 4)
         if options.size:
             raise InputError("--size is for a generated map, not one from a file")
-        with as_files([options.map]) as (path,):
-            return read_map(path, options.connectivity, options.reading)
+        return read_map(options.map, options.connectivity, options.reading)
 
     @property
     def puzzle(self) -> str:

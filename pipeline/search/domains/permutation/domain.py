@@ -109,16 +109,18 @@ class PermutationDomain(SpaceDomain):
     def parse_state(self, text: str) -> str:
         return self.space.write(self.notation.parse(text)[None])[0]
 
-    def require_decided(self, state: str, typed: str) -> None:
+    def accept(self, text: str) -> str:
+        state = self.parse_state(text)
         if self.definition.are_pieces_distinct:
-            return
+            return state
         [answer] = self.space.decide(self.space.read([state]))
-        if answer == UNDECIDED and state != self._after(typed):
+        if answer == UNDECIDED and state != self._after(text):
             raise InputError(
                 f"the identical pieces or ignored twists of {self.puzzle} leave it undecided "
                 "whether this state is solvable, and a search might never end; label samples, "
                 "walks or scrambles, which are solvable by construction"
             )
+        return state
 
     def _after(self, scramble: str) -> str | None:
         """The goal after a scramble of legal moves, or None if the text is not one."""

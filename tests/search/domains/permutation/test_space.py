@@ -229,6 +229,6 @@ def test_what_is_out_of_reach_is_said_and_samples_are_still_drawn():
     assert all(domain.instance(state).solvable for state in states)
     [stray] = domain.space.write(definition.play(definition.goals, switch(50, [30])))
     with pytest.raises(InputError, match="undecided"):
-        domain.require_decided(stray, stray)
+        domain.accept(stray)
     scramble = " ".join(move.name for move in definition.moves[::2])
-    domain.require_decided(domain.parse_state(scramble), scramble)
+    assert domain.accept(scramble) == domain.parse_state(scramble)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.errors import InputError
-from pipeline.files.text import fault, held, numbered_lines
+from pipeline.files.reading import InputFile
 from pipeline.search.domains.permutation.definition import (
     MOST_MOVES,
     MOST_PLACES,
@@ -23,17 +23,18 @@ _TOKEN = re.compile(r'("(?:[^"\\]|\\.)*+")(\s*:)?|[{}\n]')
 
 
 def read_json(path: Path) -> Definition:
-    text = "\n".join(line for _, line in held(path, numbered_lines(path)))
+    file = InputFile(path)
+    text = "\n".join(line for _, line in file.all_lines())
     try:
         fields = json.loads(text)
     except json.JSONDecodeError as error:
-        raise fault(path, error.lineno, f"not JSON: {error.msg}") from None
+        raise file.fault(error.lineno, f"not JSON: {error.msg}") from None
     except (RecursionError, ValueError):
-        raise fault(path, None, f"holds too deep a list or too long a number; {_FORM}") from None
+        raise file.fault(None, f"holds too deep a list or too long a number; {_FORM}") from None
     if not isinstance(fields, dict) or not {"goal", "moves"} <= fields.keys():
-        raise fault(path, 1, f"a puzzle needs a goal and moves; {_FORM}")
+        raise file.fault(1, f"a puzzle needs a goal and moves; {_FORM}")
 
-    lines = _lines_of_keys(path, text)
+    lines = _lines_of_keys(file, text)
     line = None
     try:
         for key in fields:
@@ -52,7 +53,7 @@ def read_json(path: Path) -> Definition:
             line = lines["moves", name]
             moves.append(_move(name, sources, len(goal)))
     except InputError as error:
-        raise fault(path, line, error) from None
+        raise file.fault(line, error) from None
     return Definition((PieceSet("pieces", len(goal)),), goal, tuple(moves))
 
 
@@ -80,7 +81,7 @@ def _whole_numbers(value: Any, what: str) -> tuple[int, ...]:
     return tuple(value)
 
 
-def _lines_of_keys(path: Path, text: str) -> dict[tuple[str, ...], int]:
+def _lines_of_keys(file: InputFile, text: str) -> dict[tuple[str, ...], int]:
     """Of sound JSON, by the keys that lead to each. The parser tells neither this nor repeats."""
     lines: dict[tuple[str, ...], int] = {}
     line, keys = 1, list[str]()
@@ -92,7 +93,7 @@ def _lines_of_keys(path: Path, text: str) -> dict[tuple[str, ...], int]:
         elif token[2] and (len(keys) == 1 or keys[:-1] == ["moves"]):
             keys[-1] = json.loads(token[1])
             if tuple(keys) in lines:
-                raise fault(path, line, f"{shortened(token[1], 40)} is given twice")
+                raise file.fault(line, f"{shortened(token[1], 40)} is given twice")
             lines[tuple(keys)] = line
         line += token[0].count("\n")
     return lines

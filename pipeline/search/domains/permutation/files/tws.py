@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pipeline.errors import InputError
-from pipeline.files.text import fault, lines
+from pipeline.files.reading import CONTENT, InputFile
 from pipeline.search.domains.permutation.definition import (
     HALF_TURN,
     MOST_MOVES,
@@ -36,12 +36,14 @@ class _Row(NamedTuple):
 
 def read_tws(path: Path, metric: str) -> tuple[Definition, tuple[Move, ...]]:
     """The puzzle, and the aliases that only scrambles may use."""
-    rows = (_Row(number, text.partition("#")[0].split()) for number, text in lines(path))
+    file = InputFile(path)
+    lines = ((number, text.partition("#")[0]) for number, text in file.all_lines())
+    rows = (_Row(number, text.split()) for number, text in lines if CONTENT.search(text))
     reader = _Reader(iter([row for row in rows if row.words]))
     try:
         return reader.read(metric)
     except InputError as error:
-        raise fault(path, reader.line, error) from None
+        raise file.fault(reader.line, error) from None
 
 
 class _Reader:
