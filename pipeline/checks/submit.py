@@ -22,7 +22,7 @@ from pipeline.checks import predictions
 from pipeline.checks.depths import depth_width
 from pipeline.checks.distances import MOST_STATES
 from pipeline.datasets.producer import domain_of
-from pipeline.datasets.sources import size_of
+from pipeline.datasets.sources import size_of, space_of
 from pipeline.errors import InputError
 from pipeline.files.reading import Reading
 from pipeline.jobs import queueing
@@ -100,6 +100,7 @@ def check_space(settings: Settings, domain: Domain, request: CheckRequest) -> Su
             f"--all takes puzzles of up to {MOST_STATES:,} states; for {domain.puzzle}, label a "
             "sample and check that"
         )
+    capacity.require_memory(space_of(domain, "--all").rank_count, f"checking {domain.puzzle}")
     return _submit(settings, request, domain, _Subject(None, size, 0, True, 1, 0), None)
 
 

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
@@ -19,6 +20,7 @@ from pipeline.tables.capacity import require_disk
 
 _CHUNK = 200
 _FEW = 7
+_LONGEST_SPELLED = 10**15
 
 Columns = list[list[Any]]
 """A list for each field of an NewInstance."""
@@ -69,8 +71,9 @@ def every_state(domain: Domain) -> Source:
         return Source(domain, "all", len(states), lambda start, stop: _bare(states[start:stop]))
     space, size = space_of(domain, "--all"), size_of(domain, "--all")
     if size > MOST_INSTANCES:
+        count = f"{size:,}" if size < _LONGEST_SPELLED else f"about {Decimal(size):.2g}"
         raise InputError(
-            f"the {domain.puzzle} puzzle has {size:,} states, and a dataset holds at most "
+            f"the {domain.puzzle} puzzle has {count} states, and a dataset holds at most "
             f"{MOST_INSTANCES:,}; use --sample"
         )
 

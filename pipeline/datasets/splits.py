@@ -7,7 +7,7 @@ same in every dataset, whatever is added, and a test state is never another data
 
 import hashlib
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, reduce
 
 import numpy as np
 
@@ -30,8 +30,8 @@ def buckets_of(domain: Domain, states: Sequence[str]) -> list[int]:
 
 def symmetric_fingerprints(space: Space, states: States) -> Array:
     """A number for each state that its mirror images share."""
-    prints = [fingerprints(image, "split") for image in space.images(states)]
-    return np.asarray(np.min(prints, axis=0))
+    prints = (fingerprints(image, "split") for image in space.images(states))
+    return np.asarray(reduce(np.minimum, prints))
 
 
 def splits_of(buckets: Array, percentages: Sequence[int]) -> Array:

@@ -63,7 +63,7 @@ class Space:
     """Every number in a state is below this."""
     block_size = 200_000
     """A check of the whole space takes this many states at a time."""
-    _listed_bytes = _MOST_PARENT_BYTES
+    _listed_bytes: int | None = None
 
     def __init__(
         self, problem: Problem, goal: Sequence[int], moves: Sequence[str], opposites: Sequence[int]
@@ -138,7 +138,7 @@ class Space:
             along[rows + 1] = self.play(along[rows], moves[rows])
         return Paths(origins, np.arange(len(origins)) - firsts[origins], along, moves)
 
-    def layers(self, most_bytes: int = _MOST_PARENT_BYTES) -> Iterator[States]:
+    def layers(self, most_bytes: int | None = None) -> Iterator[States]:
         """The states at each distance, from 0, for as deep as memory allows.
 
         They end with an empty layer if the space is exhausted, and otherwise with one that is too
@@ -148,7 +148,7 @@ class Space:
         earlier = self._keys(layer)
         for _ in range(_DEEPEST + 1):
             yield layer
-            if not 0 < layer.nbytes * len(self.moves) <= most_bytes:
+            if not 0 < layer.nbytes * len(self.moves) <= (most_bytes or _MOST_PARENT_BYTES):
                 return
             current = self._keys(layer)
             blocks = np.array_split(layer, 1 + layer.nbytes * len(self.moves) // _MOST_PARENT_BYTES)

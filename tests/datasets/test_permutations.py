@@ -50,6 +50,17 @@ def test_a_state_may_begin_with_a_minus_sign(bench):
     assert "optimal: 1 move" in bench.run("solve '-2 -1 3' --puzzle burnt-pancake-3")
 
 
+def test_a_space_that_is_too_large_is_refused_at_once(bench):
+    with pytest.raises(InputError, match=r"about 8\.2e\+47 states"):
+        bench.run("label d --puzzle pancake-40 --all")
+    # Eleven pairs of pieces move as one, so very few of their orders are solvable.
+    flips = puzzle_named("pancake-11").definition.moves
+    moves = {flip.name: [*flip.sources, *(11 + n for n in flip.sources)] for flip in flips}
+    bench.write("own.json", json.dumps({"goal": list(range(22)), "moves": moves}))
+    with pytest.raises(InputError, match="too many states to list"):
+        bench.run(f"check --all {OWN} --heuristic zero")
+
+
 def test_unsolvable_states_are_rows(bench):
     bench.write("own.json", json.dumps(EVEN))
     bench.run(f"label d {OWN} --from", bench.write("in.txt", "1 0 2 3 4\n4 0 1 2 3\n"))

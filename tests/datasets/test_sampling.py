@@ -116,7 +116,7 @@ def test_a_quota_says_which_depths_fall_short(bench):
 def test_depths_too_deep_to_list_come_from_a_labelled_pool_or_are_refused(
     either_bench, monkeypatch
 ):
-    monkeypatch.setattr(space, "_LARGEST_EXPANDED_BYTES", 50)
+    monkeypatch.setattr(space, "_MOST_PARENT_BYTES", 200)
     quota = "label d --puzzle 2x3 --per-depth 3 --depths 5-12"
     with pytest.raises(InputError, match=r"beyond depth 6.*--pool"):
         either_bench.run(quota)

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from pipeline.errors import InputError
 from pipeline.search.arrays import Array, States
 from pipeline.search.control import StopFlag
 from pipeline.search.domains.permutation.group import (
@@ -22,14 +23,14 @@ from pipeline.search.domains.permutation.sampling import Shuffle, digits_of
 from pipeline.search.domains.permutation.symmetries import symmetries_of
 from pipeline.search.space import Space
 
-_BLOCK_BYTES = 16_000_000
+_BLOCK_BYTES, _LISTED_BYTES = 16_000_000, 1_000_000_000
 _SMALL = 200_000
 """So many states are listed in a moment."""
 _FEWEST_IN_A_TABLE, _SPARSEST = 20_000, 64
 
 
 class PermutationSpace(Space):
-    _listed_bytes = 1_000_000_000
+    _listed_bytes = _LISTED_BYTES
 
     def __init__(self, notation: Notation) -> None:
         self._notation, self._definition = notation, (definition := notation.definition)
@@ -121,8 +122,12 @@ class PermutationSpace(Space):
     @cached_property
     def _table(self) -> Listing | None:
         """None where a sorted list of the states is quicker, or takes less memory."""
-        if (size := self.size or 0) > _FEWEST_IN_A_TABLE and (found := listing(self._definition)):
-            return found if found.entries <= _SPARSEST * size else None
+        size = self.size or 0
+        found = listing(self._definition) if size > _FEWEST_IN_A_TABLE else None
+        if found and found.entries <= _SPARSEST * size:
+            return found
+        if size * len(self.moves) * len(self.goal) > _LISTED_BYTES:
+            raise InputError("this puzzle has too many states to list; label a sample")
         return None
 
     @cached_property

@@ -122,7 +122,8 @@ def test_generic_searches_are_optimal(definition, algorithm):
     states = [*list(truth)[:3], *arrangements(definition, 12)]
     states = [state for state in states if algorithm != "idastar" or truth.get(state, 0) < 6]
     texts = domain.space.write(np.array(states, np.uint8))
-    outcomes = solve_each(Searcher(domain, Method(algorithm)), texts, Limits(max_bytes=10**6))
+    method = Method(algorithm, "zero" if algorithm == "idastar" else None)
+    outcomes = solve_each(Searcher(domain, method), texts, Limits(max_bytes=10**6))
     assert [(each.status, each.cost) for each in outcomes] == [
         ("optimal", truth[state]) if state in truth else ("unsolvable", None) for state in states
     ]
