@@ -331,9 +331,7 @@ def main(faults: int, works: tuple[str, ...], seed: int) -> None:
             total += tally.struck.total()
             struck = ", ".join(f"{count} {fault}" for fault, count in sorted(tally.struck.items()))
             print(f"{name}, {mode} on {store}: {struck}")
-            print(
-                f"  {tally.repeated_jobs} jobs were repeated, {tally.repeated_pieces} of them pieces"
-            )
+            print(f"  repeated: {tally.repeated_jobs} jobs, {tally.repeated_pieces} being pieces")
     print(f"{total} faults; every table and label equals the undisturbed run's")
 
 
