@@ -133,7 +133,7 @@ def test_an_interrupted_run_never_mixes_two_models(bench, set_number, reader, ag
 
 @pytest.mark.parametrize("reader", READERS)
 def test_retraining_during_a_run_stops_it(bench, set_number, reader, monkeypatch):
-    monkeypatch.setattr("db.ledger._REFUSAL_SECONDS", 0.2)
+    monkeypatch.setattr("db.ledger._REFUSAL_SECONDS", 1)  # longer than a pass over the jobs
     bench.write("net.py", READERS[reader][0] + MODEL)
     truth = expanded_with(bench, 1)
     bench.run("label d --puzzle 2x3 --sample 12")
