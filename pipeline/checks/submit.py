@@ -116,8 +116,8 @@ def _submit(
         raise InputError(f"a check takes at most {MOST_HEURISTICS} heuristics, not {len(named)}")
     formulas = list(named.values())
     settings = settings.allowing(files_to_run(formulas))
-    room = Room(settings.tables, request.workers)
-    tables = tables_for(domain, formulas, request.groups, room, Workload(1), labelled_with)
+    room = Room(settings.tables, request.workers)  # and no search, to repay large tables
+    tables = tables_for(domain, formulas, request.groups, room, Workload(0), labelled_with)
     require_broker(settings)
     require_room(settings, tables := tables.without_alternatives())
 

@@ -11,7 +11,7 @@ from pipeline.text import plural
 
 @click.command()
 @with_puzzle(required=True)
-@click.option("--max-depth", type=options.Count(0), help="Count no deeper.")
+@click.option("--max-depth", type=options.Count(0), help="How deep to count.")
 @options.as_json
 def depths(problem: ProblemOptions, max_depth: int | None, as_json: bool) -> None:
     """Count a puzzle's states at each distance from the goal. Nothing is stored."""
@@ -30,6 +30,8 @@ def depths(problem: ProblemOptions, max_depth: int | None, as_json: bool) -> Non
     counted = f"{plural(sum(counts), 'state')} within {plural(len(counts) - 1, 'move')}"
     if is_whole:
         say(f"That is the whole space: {counted}.")
+    elif max_depth is None:
+        say(f"There are {counted}. The space is too large to list; --max-depth counts deeper.")
     elif len(counts) - 1 == max_depth:
         say(f"There are {counted}.")
     else:

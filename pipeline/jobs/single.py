@@ -14,11 +14,10 @@ from pipeline.search.outcome import Outcome
 from pipeline.search.pieces import solve_on_threads
 from pipeline.search.plugins import Plugins
 from pipeline.search.solver import Searcher
-from pipeline.search.tables import TableSet, TableSpec, Workload
+from pipeline.search.tables import NODES_PER_SECOND, TableSet, TableSpec, Workload
 from pipeline.tables.choice import Room, tables_for
 from pipeline.tables.folder import TableFolder
 
-_NODES_PER_SECOND = 10_000_000
 _NODES_BEFORE_BUILDING = 100_000_000
 _NODES_BEFORE_LOADING = 10_000_000
 
@@ -37,7 +36,9 @@ class Single:
         """The outcome, and a trace of up to `most_steps`."""
         domain, stop = self.domain, StopFlag()
         formulas, room = [parse(domain, self.method.heuristic)], Room(self.folder.path, 1)
-        tables = tables_for(domain, formulas, self.groups, room, Workload(1))
+        tables = tables_for(
+            domain, formulas, self.groups, room, Workload(1, lambda: [state], limits)
+        )
         if not domain.instance(state).solvable:
             return Outcome("unsolvable", None, None, None, 0, 0, 0.0), []
         if (labeller := domain.labellers.get(self.method.pair)) and not most_steps:
@@ -66,7 +67,7 @@ class Single:
         """Each with the nodes that it gets. Most searches end before large tables could be had."""
         if not self.groups and (missing := self.folder.missing(tables.own)):
             seconds = sum(table.needs().core_seconds for table in missing)
-            patience = min(math.ceil(seconds * _NODES_PER_SECOND), _NODES_BEFORE_BUILDING)
+            patience = min(math.ceil(seconds * NODES_PER_SECOND), _NODES_BEFORE_BUILDING)
             yield self.domain.pattern_databases().named((), completed=True), patience
         if tables.alternatives:
             must_build = self.folder.missing(tables.alternatives)

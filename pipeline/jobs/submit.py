@@ -73,7 +73,8 @@ def submit_labels(
         domain, request.limits, has_own_tables=bool(request.groups)
     )
     formulas, room = [parse(domain, method.heuristic)], Room(settings.tables, request.workers)
-    tables = tables_for(domain, formulas, request.groups, room, Workload(source.size, source.few))
+    load = Workload(source.size, source.few, request.limits)
+    tables = tables_for(domain, formulas, request.groups, room, load)
     require_broker(settings)
     if tables.own and not _exists(settings, name):
         require_room(settings, tables)
@@ -130,7 +131,8 @@ def submit_runs(
     methods = experiments.combine(domain, request.limits, **choices)
     formulas = {method.heuristic: parse(domain, method.heuristic) for method in methods}
     names = {formula.identity: formula.name for formula in typed}
-    room, load = Room(settings.tables, request.workers), Workload(dataset.stored)
+    room = Room(settings.tables, request.workers)
+    load = Workload(dataset.stored, limits=request.limits)
     tables = tables_for(domain, [*formulas.values()], request.groups, room, load, labelled_with)
     require_room(settings, tables := tables.without_alternatives())
     require_true_labels(database, dataset, domain, Plugins(settings.plugins), adding=False)

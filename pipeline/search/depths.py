@@ -9,7 +9,7 @@ from pipeline.errors import InputError
 from pipeline.search.control import StopFlag
 from pipeline.search.space import Space
 
-_QUICK_BYTES = 8_000_000
+_QUICK_BYTES, _PATIENT_BYTES = 8_000_000, 100_000_000
 _SORTING_OVERHEAD = 8
 """Finding a layer's new states takes this many times the memory of all its parents."""
 
@@ -21,7 +21,7 @@ class Depths(NamedTuple):
 
 
 def count_depths(space: Space, deepest: int | None) -> Depths:
-    """A space that is too large to list is counted for as deep as memory allows."""
+    """A space that is too large to list is counted for some seconds, or else down to `deepest`."""
     if deepest is not None:
         quick = _by_layers(space, deepest, _QUICK_BYTES)
         if quick.is_whole or len(quick.counts) > deepest:
@@ -30,7 +30,8 @@ def count_depths(space: Space, deepest: int | None) -> Depths:
         counts = space.depth_counts(StopFlag())
         shown = counts if deepest is None else counts[: deepest + 1]
         return Depths(shown, shown == counts)
-    return _by_layers(space, deepest, host.free_memory() // _SORTING_OVERHEAD)
+    room = host.free_memory() // _SORTING_OVERHEAD
+    return _by_layers(space, deepest, min(room, _PATIENT_BYTES) if deepest is None else room)
 
 
 def _by_layers(space: Space, deepest: int | None, most_bytes: int) -> Depths:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from pipeline.search.arrays import Array, States
+from pipeline.search.control import Limits
 from pipeline.search.problem import Heuristic
 
 T = TypeVar("T")
@@ -11,6 +12,10 @@ T = TypeVar("T")
 PDB = "pdb"
 """The heuristic that stands for a command's tables."""
 
+NODES_PER_SECOND = 10_000_000
+"""Roughly, to weigh a search against a build."""
+
+_FOREVER = 1e12
 _SERIAL_SHARE = 0.2  # of a build, mostly checkpoints
 
 
@@ -20,6 +25,15 @@ class Workload(NamedTuple):
     instances: int = 100_000
     sample: Callable[[], Sequence[str]] = tuple
     """Gives a few of them, which may show that they are easier than random states."""
+    limits: Limits = Limits()
+
+    @property
+    def most_seconds(self) -> float:
+        """That all its searches could take."""
+        nodes, seconds = self.limits.max_nodes, self.limits.max_seconds
+        return self.instances * min(
+            seconds or _FOREVER, nodes / NODES_PER_SECOND if nodes else _FOREVER
+        )
 
 
 class Needs(NamedTuple):

@@ -3,6 +3,7 @@ import math
 import pytest
 
 from pipeline import host
+from pipeline.search.control import Limits
 from pipeline.search.domains.options import ProblemOptions
 from pipeline.search.domains.registry import make_domain
 from pipeline.search.domains.tiles.domain import TileDomain
@@ -47,6 +48,11 @@ def test_easy_states_do_not_wait_for_large_tables(monkeypatch, tmp_path):
     monkeypatch.setattr(host, "free_memory", lambda: 16 * 10**9)
     near = ["4 3 2 1 5 6 7 8 9 10 11 12 13 14 15 16"]
     assert entries(tmp_path, Workload(1000, lambda: near)) < [10**6]
+
+
+def test_searches_that_are_cut_short_repay_little(monkeypatch, tmp_path):
+    monkeypatch.setattr(host, "free_memory", lambda: 16 * 10**9)
+    assert entries(tmp_path, Workload(1000, limits=Limits(max_nodes=1000))) < [10**6]
 
 
 def test_tables_that_were_built_ahead_are_used(monkeypatch, tmp_path):

@@ -17,7 +17,7 @@ from pipeline.search.control import Limits
 from pipeline.search.domains.permutation.definition import Definition
 from pipeline.search.domains.permutation.patterns.index import entries_of
 from pipeline.search.domains.permutation.patterns.lookups import Tables, images_of
-from pipeline.search.domains.permutation.patterns.pattern import Pattern
+from pipeline.search.domains.permutation.patterns.pattern import Pattern, seconds_per_entry
 from pipeline.search.domains.permutation.patterns.pieces import parse_pieces
 from pipeline.search.domains.permutation.patterns.points import Team, points_of
 from pipeline.search.domains.permutation.space import PermutationSpace
@@ -32,7 +32,7 @@ _HEADROOM = 1.5
 _LISTING_BONUS = 64
 """A table of the whole space ends all searching, so it may be this much larger."""
 _MOST_TABLES = 4
-_WORTH_A_TRIAL, _TRIAL_SIZE, _TRIAL_NODES = 1 << 26, 1 << 21, 3_000_000
+_WORTH_A_TRIAL, _TRIAL_SIZE, _TRIAL_NODES = 100_000_000, 1 << 21, 3_000_000
 """Before large tables are chosen, small ones are tried on some instances."""
 
 Kinds = list[tuple[int, int]]
@@ -47,9 +47,9 @@ class PermutationDatabases:
 
     def defaults(self, work: Workload) -> Iterator[TableSet]:
         states = self._space.size or self._space.group_order
-        if math.isqrt(states * work.instances) > _WORTH_A_TRIAL and (sample := work.sample()):
-            states = min(states, self._states_like(tuple(sample)) or states)
-        repaid = math.isqrt(min(states * work.instances, 1 << 100)) * _HEADROOM
+        repaid = min(_repaid(states, work), work.most_seconds / seconds_per_entry(self._definition))
+        if repaid > _WORTH_A_TRIAL and (sample := work.sample()):
+            repaid = min(repaid, _repaid(self._states_like(tuple(sample)) or states, work))
         if entries_of(self._points.teams) <= min(_LISTING_BONUS * repaid, _SIZES[0]):
             yield self._tables([self._points.teams])
         for size in _SIZES:
@@ -120,3 +120,7 @@ class PermutationDatabases:
 
     def _teams(self, kinds: Kinds) -> tuple[Team, ...]:
         return tuple(team for team in self._points.teams if team[:2] in kinds)
+
+
+def _repaid(states: int, work: Workload) -> float:
+    return math.isqrt(min(states * work.instances, 1 << 100)) * _HEADROOM

@@ -31,8 +31,13 @@ class Digit(NamedTuple):
     """How many pieces of earlier digits lie on lower bits, whatever the state."""
 
 
-def digits_of(teams: Sequence[Team]) -> Iterator[Digit]:
-    """The teams of an orbit must be together."""
+def digits_of(teams: Sequence[Team]) -> list[Digit]:
+    """The teams of an orbit must be together. One that has no choice left needs no digit."""
+    needed = [digit.team for digit in _each_digit(teams) if digit.radix > 1]
+    return list(_each_digit(needed or teams[:1]))
+
+
+def _each_digit(teams: Sequence[Team]) -> Iterator[Digit]:
     orbit, first_bit, next_bit, taken, before = None, None, 0, 0, 0
     for team in teams:
         if team.orbit != orbit:
@@ -46,7 +51,7 @@ def digits_of(teams: Sequence[Team]) -> Iterator[Digit]:
 
 def entries_of(teams: Sequence[Team]) -> float:
     """Infinite if they have no index: identical pieces are ranked by their bits."""
-    digits = list(digits_of(teams))
+    digits = digits_of(teams)
     if any(each.first_bit is None and len(each.team.pieces) > 1 for each in digits):
         return math.inf
     return math.prod(each.radix for each in digits)

@@ -26,7 +26,17 @@ class Listing:
         return self._sweeps.indexes(self._points.of(states))
 
     def states(self, indexes: Array) -> States:
-        return self._points.states(self._sweeps.points(indexes))
+        states = np.empty((len(indexes), len(goal := self._points.goals[0])), np.uint8)
+        for team in set(self._points.teams) - set(self._sweeps.teams):
+            # It lies wherever the others of its orbit do not.
+            states[:, team.orbit] = self._points.bytes_of(team)[goal[team.pieces.start]]
+        points = self._sweeps.points(indexes)
+        for team in self._sweeps.teams:
+            own = points[:, team.pieces]
+            np.put_along_axis(
+                states, self._points.place_of[own], self._points.bytes_of(team)[own], 1
+            )
+        return states
 
     def distances(self, stop: StopFlag) -> Array:
         """FAR at the unused indexes."""

@@ -14,7 +14,13 @@ import numpy as np
 from pipeline.search.arrays import Array, States
 from pipeline.search.compiled import inlined, kernel
 from pipeline.search.domains.permutation.definition import Definition
-from pipeline.search.domains.permutation.patterns.index import Slots, add_piece, add_team, slots_of
+from pipeline.search.domains.permutation.patterns.index import (
+    Slots,
+    add_piece,
+    add_team,
+    digits_of,
+    slots_of,
+)
 from pipeline.search.domains.permutation.patterns.pattern import Pattern
 from pipeline.search.domains.permutation.patterns.points import Finder, Points, find, points_of
 from pipeline.search.domains.permutation.patterns.sweep import FAR
@@ -156,10 +162,12 @@ def _team_images(points: Points) -> Array:
 def _readings(points: Points, pattern: Pattern, table: Array) -> Iterator[Reading]:
     definition, own = points.definition, slots_of(points, pattern.teams)
     symmetries = symmetries_of(definition)
-    for symmetry, sources in images_of(points, points.numbers_of(pattern.teams)):
+    numbers = points.numbers_of(pattern.teams)
+    indexed = points.numbers_of([digit.team for digit in digits_of(pattern.teams)])
+    for symmetry, sources in images_of(points, numbers):
         places = np.argsort(symmetries.sources[symmetry])[points.place_of]
         pieces, targets = list[int](), []
-        for team in (points.teams[source] for source in sources):
+        for team in (points.teams[sources[numbers.index(number)]] for number in indexed):
             pieces += team.pieces
             values = symmetries.values[symmetry, places, points.bytes_of(team)]
             targets += [points.finder.points[places, values]] * len(team.pieces)

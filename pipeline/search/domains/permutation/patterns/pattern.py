@@ -1,6 +1,7 @@
 """One table: some pieces of a puzzle, and for each layout of them the fewest moves to a goal."""
 
 import hashlib
+import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -18,7 +19,10 @@ from pipeline.search.domains.permutation.patterns.points import Team, points_of
 from pipeline.search.domains.permutation.patterns.sweep import FAR, Sweeps, chunks_of
 from pipeline.search.tables import BuildSite, Needs
 
-_SECONDS_PER_ENTRY, _SECONDS_PER_EDGE = 60e-9, 7e-9
+
+def seconds_per_entry(definition: Definition) -> float:
+    """To build and verify, on one core."""
+    return 50e-9 + 5e-9 * len(definition.moves)
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ class Pattern:
 
     @cached_property
     def name(self) -> str:
-        digest = hashlib.sha256(f"{self.definition.digest} {self.pieces}".encode()).hexdigest()
+        digest = hashlib.sha256(json.dumps(self.header()).encode()).hexdigest()
         puzzle = re.sub("[^a-z0-9]+", "-", self.puzzle.partition("@")[0].lower())[:40].strip("-")
         return f"{puzzle or 'puzzle'}-{sum(len(team.pieces) for team in self.teams)}p-{digest[:12]}"
 
@@ -56,8 +60,8 @@ class Pattern:
         return {"puzzle": self.puzzle, "pieces": self.pieces, "definition": definition}
 
     def needs(self) -> Needs:
-        each = _SECONDS_PER_ENTRY + _SECONDS_PER_EDGE * len(self.definition.moves)
-        return Needs(self.entries, self.entries * each, self.entries, self.entries)
+        seconds = self.entries * seconds_per_entry(self.definition)
+        return Needs(self.entries, seconds, self.entries, self.entries)
 
     def empty(self) -> Array:
         return np.empty(self.entries, np.uint8)

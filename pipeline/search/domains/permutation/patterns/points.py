@@ -65,16 +65,10 @@ class Points:
 
     def of(self, states: States) -> Array:
         """A point for each piece. The states must have each orbit's pieces in that orbit."""
-        points, fits = self.locate(states)
-        if not fits.all():
+        points = np.empty(states.shape, np.uint16)
+        if not _find_each(self.finder, np.array(states, order="C"), self.scratch(), points):
             raise ValueError("a piece is outside its orbit")
         return points
-
-    def locate(self, states: States) -> tuple[Array, Array]:
-        """`of` for any states, and whether each has its pieces in their orbits."""
-        points, fits = np.empty(states.shape, np.uint16), np.empty(len(states), np.bool_)
-        _find_each(self.finder, np.array(states, order="C"), self.scratch(), points, fits)
-        return points, fits
 
     def bytes_of(self, team: Team) -> Array:
         """For each point, what a state holds where one of the team is there. 0 off its orbit."""
@@ -85,13 +79,6 @@ class Points:
     def numbers_of(self, teams: Sequence[Team]) -> list[int]:
         numbers = {team.pieces: number for number, team in enumerate(self.teams)}
         return [numbers[team.pieces] for team in teams]
-
-    def states(self, points: Array) -> States:
-        states = np.empty(points.shape, np.uint8)
-        for team in self.teams:
-            own = points[:, team.pieces]
-            np.put_along_axis(states, self.place_of[own], self.bytes_of(team)[own], 1)
-        return states
 
     def scratch(self) -> Array:
         """For `find`."""
@@ -118,9 +105,11 @@ def find(finder: Finder, state: Array, scratch: Array, points: Array) -> bool:
 
 
 @kernel
-def _find_each(finder: Finder, states: States, scratch: Array, points: Array, fits: Array) -> None:
-    for row, state in enumerate(states):
-        fits[row] = find(finder, state, scratch, points[row])
+def _find_each(finder: Finder, states: States, scratch: Array, points: Array) -> bool:
+    row = 0
+    while row < len(states) and find(finder, states[row], scratch, points[row]):
+        row += 1
+    return row == len(states)
 
 
 def _teams_of(definition: Definition) -> tuple[Team, ...]:

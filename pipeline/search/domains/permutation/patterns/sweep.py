@@ -15,6 +15,7 @@ from pipeline.search.domains.permutation.patterns.index import (
     Slots,
     add_piece,
     add_team,
+    digits_of,
     entries_of,
     lay_team,
     slots_of,
@@ -54,7 +55,8 @@ class Sweeps:
 
     def __init__(self, points: Points, teams: Sequence[Team]) -> None:
         self.entries, self.slots = int(entries_of(teams)), slots_of(points, teams)
-        self._firsts = np.cumsum([0, *(len(team.pieces) for team in teams[:-1])])
+        self.teams = [digit.team for digit in digits_of(teams)]
+        self._firsts = np.cumsum([0, *(len(team.pieces) for team in self.teams[:-1])])
         self._forward = self._codes(points.after)
         self._backward = self._codes(np.argsort(points.after))
         self._still = self._codes(points.after[:0])
@@ -66,8 +68,8 @@ class Sweeps:
         return found
 
     def points(self, indexes: Array) -> Array:
-        """For each slot."""
-        found = np.empty((len(indexes), len(self.slots.pieces)), np.uint16)
+        """For each piece of `teams`."""
+        found = np.empty((len(indexes), self.slots.pieces.max() + 1), np.uint16)
         _lay_each(self._cursor(self._still), np.array(indexes, np.int64), found)
         return found
 
@@ -77,7 +79,9 @@ class Sweeps:
 
     def spread(self, table: Array, depth: int, chunk: range) -> int:
         """Mark the predecessors of the chunk's entries at `depth`. Returns how many those are."""
-        return _spread(self._cursor(self._backward), table, depth, chunk.start, chunk.stop)
+        level = np.flatnonzero(table[chunk.start : chunk.stop] == depth) + chunk.start
+        _spread(self._cursor(self._backward), table, level, depth + 1)
+        return len(level)
 
     def count_wrong(self, table: Array, chunk: range) -> int:
         """Only true distances are 0 at the goals, and elsewhere 1 more than a best successor's."""
@@ -132,16 +136,13 @@ def _add_digit(cursor: Cursor, digit: int) -> None:
 
 
 @kernel
-def _spread(cursor: Cursor, table: Array, depth: int, start: int, stop: int) -> int:
-    count, neighbours = 0, cursor.indexes[-1][:-1]
-    for index in range(start, stop):
-        if table[unsigned(index)] == depth:
-            count += 1
-            _visit(cursor, index)
-            for neighbour in neighbours:
-                # Threads that race here write the same value.
-                table[unsigned(neighbour)] = min(table[unsigned(neighbour)], depth + 1)
-    return count
+def _spread(cursor: Cursor, table: Array, level: Array, depth: int) -> None:
+    neighbours = cursor.indexes[-1][:-1]
+    for index in level:
+        _visit(cursor, index)
+        for neighbour in neighbours:
+            # Threads that race here write the same value.
+            table[unsigned(neighbour)] = min(table[unsigned(neighbour)], depth)
 
 
 @kernel
@@ -171,4 +172,4 @@ def _lay_each(cursor: Cursor, indexes: Array, points: Array) -> None:
     for row, index in enumerate(indexes):
         _visit(cursor, index)
         for slot, point in enumerate(cursor.points):
-            points[row, slot] = point
+            points[row, cursor.slots.pieces[slot]] = point
