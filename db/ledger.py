@@ -110,6 +110,9 @@ class Scope:
         return or_(self.own, jobs.c.table_id.in_(for_experiments), jobs.c.table_id.in_(for_checks))
 
 
+TABLE_LINKS = ((experiment_tables, "experiment_id"), (check_tables, "check_id"))
+"""Where a job's tables are listed, and the column that such a list shares with `jobs`."""
+
 _builds, _pieces = jobs.alias("builds"), jobs.alias("pieces")
 WAITS = or_(
     exists().where(_pieces.c.parent_id == jobs.c.id, _pieces.c.state != "done"),
@@ -119,7 +122,7 @@ WAITS = or_(
             _builds.c.table_id == links.c.table_id,
             _builds.c.state != "done",
         )
-        for links, subject in ((experiment_tables, "experiment_id"), (check_tables, "check_id"))
+        for links, subject in TABLE_LINKS
     ),
 )
 READY = and_(

@@ -7,9 +7,8 @@ from sqlalchemy import ColumnElement, Connection, Row, delete, insert, or_, sele
 
 from db.clock import now
 from db.engine import APPLICATION_NAME
-from db.ledger import READY, Scope, failed, released
-from db.schema.checks import check_tables
-from db.schema.work import experiment_tables, jobs, workers
+from db.ledger import READY, TABLE_LINKS, Scope, failed, released
+from db.schema.work import jobs, workers
 
 _RUNNING = jobs.c.state == "running"
 _OPEN = jobs.c.state.in_(("queued", "running"))
@@ -71,16 +70,10 @@ def cancel(connection: Connection, scope: Scope) -> int:
     stop = update(jobs).where(_OPEN).values(released("cancelled"))
     count = connection.execute(stop.where(scope.own)).rowcount
     waiting = jobs.alias("waiting")
-    still_needed = select(experiment_tables.c.table_id).where(
-        experiment_tables.c.experiment_id == waiting.c.experiment_id, waiting.c.state == "queued"
-    )
-    still_checked = select(check_tables.c.table_id).where(
-        check_tables.c.check_id == waiting.c.check_id, waiting.c.state == "queued"
-    )
-    unneeded = stop.where(
-        scope.condition, jobs.c.table_id.not_in(still_needed), jobs.c.table_id.not_in(still_checked)
-    )
-    return count + connection.execute(unneeded).rowcount
+    for links, subject in TABLE_LINKS:
+        is_awaited = links.c[subject] == waiting.c[subject], waiting.c.state == "queued"
+        stop = stop.where(jobs.c.table_id.not_in(select(links.c.table_id).where(*is_awaited)))
+    return count + connection.execute(stop.where(scope.condition)).rowcount
 
 
 def revive(connection: Connection, scope: Scope, states: Sequence[str]) -> None:

@@ -1,7 +1,6 @@
 """The entry point. It imports little itself, so that even a failure to load gets one line."""
 
 import sys
-from importlib import import_module
 from typing import NoReturn
 
 from pipeline.failures import exit_status_of
@@ -9,18 +8,15 @@ from pipeline.rlimits import require_room_to_start
 
 
 def start() -> NoReturn:
-    if status := exit_status_of(_load):
-        sys.exit(status)
+    sys.exit(exit_status_of(_load_and_run))
+
+
+def _load_and_run() -> int:
+    require_room_to_start()
 
     from pipeline.cli.main import main
 
-    main()
-
-
-def _load() -> int:
-    require_room_to_start()
-    import_module("pipeline.cli.main")
-    return 0
+    return main()
 
 
 if __name__ == "__main__":

@@ -14,13 +14,13 @@ from typing import Any
 
 from celery import Celery, current_app, shared_task, signals
 
-from db.errors import UnavailableError
+from db.errors import UnavailableError, first_line
 from pipeline.errors import StaleProcessError
 from pipeline.jobs.broker import TASK, BrokerUnavailableError, Publisher, celery_app
 from pipeline.jobs.context import Context
-from pipeline.jobs.execute import execute
+from pipeline.jobs.execute import execute, log
 from pipeline.settings import Settings
-from workers.logs import set_up_logging
+from pipeline.text import visible
 
 
 def worker_app(settings: Settings, name: str, concurrency: int) -> Celery:
@@ -58,7 +58,7 @@ def execute_job(job_id: int) -> None:
     with suppress(UnavailableError, BrokerUnavailableError):
         publisher.top_up(context.database)
     if is_stale:
-        logging.getLogger("hstar").info("a process makes way for one that loads a plug-in afresh")
+        log.info("a process makes way for one that loads a plug-in afresh")
         os._exit(0)
 
 
@@ -74,5 +74,21 @@ def _end_at_once_when_idle(**_: Any) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
+class _Formatter(logging.Formatter):
+    """One line and no address. A job's traceback is in the ledger, and Celery's say nothing."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        line = visible(first_line(record.getMessage()))
+        return f"{self.formatTime(record)} {record.levelname} {line}"
+
+
+def _set_up_logging(**_: Any) -> None:
+    """Our own messages, and the warnings of Celery and the libraries below it."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Formatter())
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    log.setLevel(logging.INFO)
+
+
 signals.worker_process_init.connect(_end_at_once_when_idle)
-signals.setup_logging.connect(set_up_logging)
+signals.setup_logging.connect(_set_up_logging)

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 import psutil
@@ -15,11 +14,11 @@ from db.migrate import open_database
 from pipeline.errors import HstarError
 from pipeline.jobs.broker import QUEUES, BrokerUnavailableError, Publisher
 from pipeline.jobs.context import worker_name
+from pipeline.jobs.execute import log
 from pipeline.jobs.local import dismiss
 from pipeline.jobs.reaper import Reaper
 from pipeline.settings import Settings
 from workers.app import worker_app
-from workers.logs import log
 
 
 class _Worker(Worker):
@@ -77,5 +76,4 @@ def serve(settings: Settings, concurrency: int, kinds: Sequence[str]) -> None:
         raise HstarError("the worker stopped by itself; its log above says why")
     finally:
         dismiss(child.pid for child in psutil.Process().children())
-        with suppress(UnavailableError):
-            reaper.check_out()
+        reaper.check_out()

@@ -6,17 +6,9 @@ from db.findings import Counts, Finding
 from pipeline.checks.audit import NEAR_GOAL, ON_PATHS, OWN, Audit, Pair, Verdict
 from pipeline.checks.depths import whole
 from pipeline.checks.tally import ABSOLUTE_TOLERANCE, FAULTS, RELATIVE_TOLERANCE
-from pipeline.checks.wording import conclusion, quality
+from pipeline.checks.wording import QUALITIES, conclusion, quality
 from pipeline.search.domain import Domain
 
-_QUALITIES = (
-    "mean_h",
-    "mean_error",
-    "mean_shortfall",
-    "percent_exact",
-    "percent_best_move_optimal",
-    "moves_judged",
-)
 _EXAMPLE = ("state", "number", "estimate", "cost", "is_optimal", "path")
 
 
@@ -39,7 +31,7 @@ def as_json(audit: Audit) -> dict[str, Any]:
 
 def _heuristic(verdict: Verdict, domain: Domain) -> dict[str, Any]:
     def qualities(counts: list[Counts]) -> dict[str, Any]:
-        return dict(zip(_QUALITIES, quality(counts, domain), strict=True))
+        return dict(zip(QUALITIES.values(), quality(counts, domain), strict=True))
 
     return {
         "verdict": verdict.outcome,

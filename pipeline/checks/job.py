@@ -17,7 +17,7 @@ from pipeline.checks.subgraph import Subgraph
 from pipeline.checks.tally import Tally
 from pipeline.checks.zones import Zones
 from pipeline.errors import InputError, StoppedError
-from pipeline.jobs.context import Context
+from pipeline.jobs.context import Context, Work
 from pipeline.jobs.inputs import Inputs
 from pipeline.jobs.user_code import UserCode
 from pipeline.search.arrays import Array
@@ -59,11 +59,9 @@ class Estimator:
             return np.array(checks.predictions(connection, self.check.id, file, states), np.float64)
 
 
-class Checking:
-    progress: float | None = None
-
+class Checking(Work):
     def __init__(self, context: Context, job: Job) -> None:
-        self._context, self._job = context, job
+        super().__init__(context, job)
         self._code: UserCode | None = None
         self._tallies: dict[tuple[str, str | None], Tally] = {}
         self._estimates: list[tuple[Any, ...]] = []
@@ -76,9 +74,6 @@ class Checking:
         except InputError as error:
             self._error = str(error)
         self._is_complete = True
-
-    def wants_interim_save(self, *, has_failed: bool) -> bool:
-        return False  # its jobs are short
 
     def save(self, *, still_running: bool) -> Callable[[Connection], None]:
         job = self._job

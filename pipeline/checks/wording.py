@@ -103,14 +103,15 @@ def beyond_table(audits: Sequence[Audit]) -> ReportTable:
     return ReportTable("beyond", "Beyond the dataset", headers, rows)
 
 
-QUALITIES = (
-    "mean h",
-    "mean error",
-    "mean shortfall",
-    "% exact",
-    "% best move optimal",
-    "moves judged",
-)
+QUALITIES = {
+    "mean h": "mean_h",
+    "mean error": "mean_error",
+    "mean shortfall": "mean_shortfall",
+    "% exact": "percent_exact",
+    "% best move optimal": "percent_best_move_optimal",
+    "moves judged": "moves_judged",
+}
+"""Each one's heading, and its key in JSON."""
 
 
 def quality(counts: Sequence[Counts], domain: Domain) -> list[float | None]:

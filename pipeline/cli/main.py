@@ -5,7 +5,6 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NoReturn
 
 import click
 
@@ -14,7 +13,6 @@ from pipeline.cli import check, export, label, manage, pdb, report, run, solve, 
 from pipeline.cli.arguments import require_unambiguous
 from pipeline.cli.output import farewell
 from pipeline.errors import InputError
-from pipeline.failures import exit_status_of
 from pipeline.interrupts import Interrupted, raise_on_signals
 
 
@@ -44,16 +42,12 @@ for command in (
     hstar.add_command(command)
 
 
-def main() -> NoReturn:
+def main() -> int:
     # No kernel uses BLAS, whose idle threads cost start-up time and memory on every core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     raise_on_signals(farewell)
-    sys.exit(exit_status_of(_run))
-
-
-def _run() -> int:
     try:
         return invoke(sys.argv[1:])
     except Interrupted as interrupted:

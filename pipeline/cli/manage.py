@@ -54,12 +54,11 @@ def status(settings: Settings, name: str | None, watch: bool, as_json: bool) -> 
     from db.errors import UnavailableError
     from db.migrate import open_database
     from pipeline.jobs.overview import overview
-    from pipeline.jobs.submit import named
 
     database = open_database(settings.db)
     while True:
         try:
-            seen = overview(database, *named(database, name), everything=name is None)
+            seen = overview(database, name)
         except UnavailableError as error:
             if not watch:
                 raise
@@ -85,7 +84,7 @@ def _continuing(name: str, states: Sequence[str], summary: str) -> click.Command
     @options.workers
     @options.detach
     @options.with_settings()
-    def carry_on(settings: Settings, name: str | None, workers: int, detach: bool) -> None:
+    def resubmitting(settings: Settings, name: str | None, workers: int, detach: bool) -> None:
         from pipeline.cli import running
         from pipeline.jobs.resuming import resubmit
 
@@ -97,7 +96,7 @@ def _continuing(name: str, states: Sequence[str], summary: str) -> click.Command
         if waited:
             show(f"{name or 'everything'} is done")
 
-    return carry_on
+    return resubmitting
 
 
 resume = _continuing("resume", ["cancelled"], "Continue work that was interrupted or cancelled.")

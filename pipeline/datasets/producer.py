@@ -41,7 +41,8 @@ def as_stored(dataset: Dataset | None, source: Source) -> Source:
     if dataset.source_sha256 == source.sha256 or dataset.size > source.size:
         return source
     bare = sources.without_expected_costs(source)
-    return bare if sources.begins_with(bare, dataset.size, dataset.source_sha256) else source
+    is_same = sources.digest_of_first(dataset.size, bare.columns) == dataset.source_sha256
+    return bare if is_same else source
 
 
 def to_extend(database: Database, name: str, source: Source) -> Dataset | None:

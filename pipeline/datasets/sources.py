@@ -20,7 +20,7 @@ from pipeline.tables.capacity import require_disk
 _CHUNK = 200
 
 Columns = list[list[Any]]
-"""A list for each field of an NewInstance."""
+"""A list for each field of a NewInstance."""
 
 
 @dataclass(frozen=True)
@@ -81,14 +81,10 @@ def without_expected_costs(source: Source) -> Source:
         states, _, *others = source.columns(start, stop)
         return [states, [None] * len(states), *others]
 
-    return replace(source, columns=columns, sha256=_digest(columns, source.size))
+    return replace(source, columns=columns, sha256=digest_of_first(source.size, columns))
 
 
-def begins_with(source: Source, size: int, sha256: str) -> bool:
-    return _digest(source.columns, size) == sha256
-
-
-def _digest(columns: Callable[[int, int], Columns], size: int) -> str:
+def digest_of_first(size: int, columns: Callable[[int, int], Columns]) -> str:
     digest = hashlib.sha256()
     for start in range(0, size, _CHUNK):
         digest.update(_line(list(zip(*columns(start, min(start + _CHUNK, size)), strict=True))))

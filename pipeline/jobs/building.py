@@ -5,18 +5,15 @@ from collections.abc import Callable
 from sqlalchemy import Connection
 
 from db import ledger, manifest
-from db.ledger import Job
-from pipeline.jobs.context import Context
+from pipeline.jobs.context import Work
 from pipeline.search.control import StopFlag
 from pipeline.search.domains.registry import tables_named
 from pipeline.tables.file import read_in_parts
 
 
-class Building:
-    def __init__(self, context: Context, job: Job) -> None:
-        self._context, self._job = context, job
-        self._file: tuple[int, str] | None = None
-        self.progress: float | None = None
+class Building(Work):
+    _file: tuple[int, str] | None = None
+    """The size and SHA-256 of the table, once it is made."""
 
     def run(self, stop: StopFlag) -> None:
         database, table_id = self._context.database, self._job.table_id
@@ -33,9 +30,6 @@ class Building:
                 with database.write() as connection:
                     manifest.store_part(connection, table_id, part, data)
         self._file = path.stat().st_size, sha256
-
-    def wants_interim_save(self, *, has_failed: bool) -> bool:
-        return False  # its checkpoints are files
 
     def save(self, *, still_running: bool) -> Callable[[Connection], None]:
         def transaction(connection: Connection) -> None:

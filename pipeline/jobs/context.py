@@ -1,17 +1,18 @@
 """What a process needs to execute jobs, and what all kinds of job have in common."""
 
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 from sqlalchemy import Connection
 
 from db import manifest
 from db.engine import Database
-from db.ledger import Claimant
+from db.ledger import Claimant, Job
 from pipeline import __version__, host
 from pipeline.errors import StaleProcessError
 from pipeline.search.control import StopFlag
@@ -91,15 +92,24 @@ class Context:
         return self.folder.obtain(spec, stop, report, Published(listed.sha256, download))
 
 
-class Work(Protocol):
-    """`run` has a thread of its own. The job's thread calls the rest."""
+class Work(ABC):
+    """One attempt at a job. `run` has a thread of its own. The job's thread calls the rest."""
 
-    progress: float | None
+    progress: float | None = None
 
+    def __init__(self, context: Context, job: Job) -> None:
+        self._context, self._job = context, job
+
+    @abstractmethod
     def run(self, stop: StopFlag) -> None: ...
 
     def wants_interim_save(self, *, has_failed: bool) -> bool:
-        """Asked often while `run` is at work, and once more if it has failed."""
+        """Asked often while `run` is at work, and once more if it has failed.
 
+        Only a solve job ever does: a build's checkpoints are files, and a check's jobs are short.
+        """
+        return False
+
+    @abstractmethod
     def save(self, *, still_running: bool) -> Callable[[Connection], None]:
         """A transaction that stores what is finished and gives back what is not."""

@@ -31,11 +31,7 @@ from pipeline.search.control import StopFlag
 
 log = logging.getLogger("hstar")
 
-WORK: dict[str, Callable[[Context, Job], Work]] = {
-    "build": Building,
-    "solve": Solving,
-    "check": Checking,
-}
+WORK: dict[str, type[Work]] = {"build": Building, "solve": Solving, "check": Checking}
 
 _POLL_SECONDS = 0.05
 _PROGRESS_SECONDS = 0.5

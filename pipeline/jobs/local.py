@@ -1,18 +1,16 @@
 """The local pool: processes that claim jobs straight from the ledger, with no broker."""
 
-import json
+import pickle
 import signal
 import subprocess
 import sys
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import asdict
 
 import psutil
 
 from db.engine import Database
-from db.errors import UnavailableError
 from db.ledger import Scope
 from pipeline.errors import HstarError
 from pipeline.jobs.context import worker_name
@@ -32,9 +30,8 @@ class LocalPool:
         self.name = worker_name()
         self._reaper = Reaper(database, self.name, processes, settings.lease, is_local=True)
         self._size = processes
-        orders = {"settings": asdict(settings), "scope": asdict(scope)}
-        self._orders = json.dumps(orders | {"worker": self.name, "threads": threads}, default=str)
-        self._children: list[subprocess.Popen[str]] = []
+        self._orders = pickle.dumps((settings, scope, self.name, threads))
+        self._children: list[subprocess.Popen[bytes]] = []
         self._false_starts = 0
         self._next_round = 0.0
 
@@ -56,8 +53,7 @@ class LocalPool:
         dismiss(child.pid for child in self._children if child.poll() is None)
         for child in list(self._children):
             self._forget(child)
-        with suppress(UnavailableError):
-            self._reaper.check_out()
+        self._reaper.check_out()
 
     def _start_child(self) -> None:
         # Ctrl-C reaches the whole process group, but only this process should act on it.
@@ -65,15 +61,17 @@ class LocalPool:
         try:
             # -P keeps a user's own `db` or `pipeline` folder from shadowing ours.
             command = [sys.executable, "-P", "-m", "pipeline.jobs.local_child"]
-            child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=2, text=True)
+            child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=2)
             self._children.append(child)
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         # Through a pipe, since arguments are public and the orders may hold a password.
+        assert child.stdin
         with suppress(BrokenPipeError):
-            print(self._orders, file=child.stdin, flush=True)
+            child.stdin.write(self._orders)
+            child.stdin.flush()
 
-    def _forget(self, child: subprocess.Popen[str]) -> None:
+    def _forget(self, child: subprocess.Popen[bytes]) -> None:
         self._children.remove(child)
         with suppress(BrokenPipeError):
             child.communicate()

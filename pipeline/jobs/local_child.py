@@ -1,32 +1,26 @@
-"""One process of the local pool. Its orders are a line of JSON on standard input."""
+"""One process of the local pool. `LocalPool` pickles its orders to its standard input."""
 
-import json
 import logging
 import os
+import pickle
 import signal
 import sys
 import threading
 import time
-from pathlib import Path
 
-from db.ledger import Scope
 from pipeline.failures import exit_status_of
 from pipeline.jobs.context import Context
 from pipeline.jobs.execute import execute
-from pipeline.settings import Settings
 
 _IDLE_SECONDS = 0.1
 
 
 def main() -> int:
-    if not (line := sys.stdin.readline()):
+    try:
+        settings, scope, worker, threads = pickle.load(sys.stdin.buffer)
+    except EOFError:
         return 0  # the parent is gone already
-    orders = json.loads(line)
-    given = orders["settings"]
-    paths = {"tables": Path(given["tables"]), "plugins": tuple(map(Path, given["plugins"]))}
-    settings = Settings(**given | paths)
-    context = Context.of(settings, orders["worker"], orders["threads"])
-    scope = Scope(**orders["scope"])
+    context = Context.of(settings, worker, threads)
     logging.getLogger("hstar").disabled = True  # the parent reports from the ledger
     threading.Thread(target=_end_with_parent, daemon=True).start()
     while True:

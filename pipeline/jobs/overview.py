@@ -10,6 +10,7 @@ from db.engine import Database
 from db.ledger import Scope
 from db.progress import Trouble, Worker
 from db.records import Check, Dataset
+from pipeline.jobs.submit import named
 
 
 class Status(NamedTuple):
@@ -57,11 +58,11 @@ def scope_of(
     return Scope(tuple(e.id for e in experiments), table_ids, tuple(check.id for check in found))
 
 
-def overview(
-    database: Database, datasets: Sequence[Dataset], table_ids: tuple[int, ...], *, everything: bool
-) -> Overview:
+def overview(database: Database, name: str | None) -> Overview:
+    """Of the dataset or the table of that name, or of everything."""
+    datasets, table_ids = named(database, name)
     with database.read() as connection:
-        scope = scope_of(connection, datasets, table_ids, everything=everything)
+        scope = scope_of(connection, datasets, table_ids, everything=name is None)
         backlog, workers = progress.backlog(connection, scope), progress.live_workers(connection)
         found = [check for n in scope.check_ids if (check := checks.by_id(connection, n))]
         return Overview(

@@ -5,21 +5,19 @@ from collections.abc import Callable
 from sqlalchemy import Connection
 
 from db import catalog, iterations, ledger, results
-from db.ledger import Job
 from pipeline.errors import StoppedError
-from pipeline.jobs.context import Context
+from pipeline.jobs.context import Work
 from pipeline.jobs.solvers import code_for, solver_for
 from pipeline.search.control import StopFlag
 from pipeline.search.outcome import Iteration, Outcome
 
 
-class Piece:
-    progress: float | None = None
+class Piece(Work):
+    _outcome: Outcome | None = None
 
-    def __init__(self, context: Context, job: Job) -> None:
-        self._context, self._job = context, job
-        self._shares = range(job.first_share, job.last_share + 1)
-        self._outcome: Outcome | None = None
+    @property
+    def _shares(self) -> range:
+        return range(self._job.first_share, self._job.last_share + 1)
 
     def run(self, stop: StopFlag) -> None:
         context, job = self._context, self._job
@@ -31,9 +29,6 @@ class Piece:
             raise StoppedError  # another piece has just solved it
         solver = solver_for(context, experiment, code_for(context, experiment), stop)
         self._outcome = solver.search_piece(states[0], iteration, self._shares, stop)
-
-    def wants_interim_save(self, *, has_failed: bool) -> bool:
-        return False
 
     def save(self, *, still_running: bool) -> Callable[[Connection], None]:
         job, outcome = self._job, self._outcome

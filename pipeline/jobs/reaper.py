@@ -41,11 +41,22 @@ class Reaper:
         self._kill_frozen_children()
         # During an outage, or while this host slept, no lease could be renewed. So leases expire
         # only after the database has been seen working for a whole lease without a break.
-        try:
-            self._make_round()
-        except UnavailableError:
-            self._last_round = -math.inf
-            raise
+        last_round, self._last_round = self._last_round, -math.inf  # unless this round succeeds
+        if self._database.is_server:
+            with self._database.read() as connection:
+                upkeep.evict_stalled_sessions(connection, self._lease)
+        with self._database.write(patience=self._lease / 2) as connection:
+            now = time.monotonic()
+            if now - last_round > self._lease * 0.8:
+                self._watching_since = now
+            upkeep.check_in(connection, self._worker, self._lease, **self._details)
+            for job_id, epoch, pid in upkeep.running_in(connection, host.pid_space()):
+                if not host.is_alive(pid):
+                    error = f"process {pid} on {host.name()} died: killed, crashed or out of memory"
+                    upkeep.fail_orphan(connection, job_id, epoch, error)
+            if now - self._watching_since > self._lease:
+                upkeep.expire_leases(connection)
+        self._last_round = now
 
     def _kill_frozen_children(self) -> None:
         """Such a child wastes a slot, and may hold SQLite's only write lock."""
@@ -57,23 +68,6 @@ class Reaper:
                     if now - since > self._lease:
                         child.kill()
 
-    def _make_round(self) -> None:
-        if self._database.is_server:
-            with self._database.read() as connection:
-                upkeep.evict_stalled_sessions(connection, self._lease)
-        with self._database.write(patience=self._lease / 2) as connection:
-            now = time.monotonic()
-            if now - self._last_round > self._lease * 0.8:
-                self._watching_since = now
-            self._last_round = now
-            upkeep.check_in(connection, self._worker, self._lease, **self._details)
-            for job_id, epoch, pid in upkeep.running_in(connection, host.pid_space()):
-                if not host.is_alive(pid):
-                    error = f"process {pid} on {host.name()} died: killed, crashed or out of memory"
-                    upkeep.fail_orphan(connection, job_id, epoch, error)
-            if now - self._watching_since > self._lease:
-                upkeep.expire_leases(connection)
-
     def check_out(self) -> None:
-        with self._database.write() as connection:
+        with suppress(UnavailableError), self._database.write() as connection:
             upkeep.check_out(connection, self._worker)

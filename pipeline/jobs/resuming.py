@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 
-from db import catalog, checks, progress, upkeep
+from db import catalog, checks, progress
 from db.engine import Database
+from db.ledger import Scope
 from db.migrate import open_database
 from db.records import Check, Dataset
 from pipeline.checks import submit as submit_checks
@@ -54,13 +54,12 @@ def resubmit(settings: Settings, name: str | None, states: Sequence[str]) -> Sub
                     queueing.queue_experiment(connection, *work[-1])
     memory = [_renew_check(settings, database, check) for check in unfinished]
 
-    submission = carry_on(settings, database, work, table_ids, states)
-    scope = replace(submission.scope, check_ids=tuple(check.id for check in unfinished))
-    with database.write() as connection:
-        upkeep.revive(connection, scope, states)
-    size = submission.instances + sum(check.size for check in unfinished)
-    return Submission(
-        settings, database, scope, size, max([submission.memory_per_process, *memory]), obstacles
+    others = Scope(table_ids=table_ids, check_ids=tuple(check.id for check in unfinished))
+    submission = carry_on(settings, database, work, others, states)
+    return submission._replace(
+        instances=submission.instances + sum(check.size for check in unfinished),
+        memory_per_process=max([submission.memory_per_process, *memory]),
+        obstacles=obstacles,
     )
 
 

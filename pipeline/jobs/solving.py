@@ -21,7 +21,7 @@ from db.bulk import transposed
 from db.ledger import Job, Span
 from db.records import Run
 from db.schema.work import experiments
-from pipeline.jobs.context import Context
+from pipeline.jobs.context import Context, Work
 from pipeline.jobs.queueing import spans
 from pipeline.jobs.solvers import code_for, solver_for
 from pipeline.jobs.user_code import UserCode
@@ -53,11 +53,9 @@ def divide(numbers: Sequence[int], finished: int, seconds: float, *, keeps_one: 
     return Division(numbers[:finished], numbers[finished:][:keeps_one], list(spans(rest, size)))
 
 
-class Solving:
-    progress: float | None = None
-
+class Solving(Work):
     def __init__(self, context: Context, job: Job) -> None:
-        self._context, self._job = context, job
+        super().__init__(context, job)
         self._numbers: list[int] = []
         """Those that are still the job's own. `_saved` others came before them."""
         self._saved = 0
@@ -129,6 +127,7 @@ class Solving:
         releases: bool,
         connection: Connection,
     ) -> None:
+        """One transaction, whose `rows` become runs. The view `labels` shows those of `label`."""
         job, (done, kept, given_back) = self._job, division
         credited_job = job.id
         if not kept:

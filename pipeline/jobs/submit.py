@@ -1,7 +1,7 @@
 """Put a command's work in the ledger, having first checked all that could leave it half made."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from db import catalog, manifest, progress, upkeep
@@ -63,7 +63,7 @@ def submit_labels(
     source: Source,
     report: Callable[[int], None],
 ) -> Submission:
-    """`report` hears how many instances are stored."""
+    """Store the instances, and queue jobs to label them. `report` hears how many are stored."""
     name, domain = request.name, source.domain
     producer.check_name(name)
     if request.optimal_moves:
@@ -104,7 +104,7 @@ def submit_labels(
     work = Planned(dataset, experiment, experiments.tables_of(domain, experiment))
     with database.write() as connection:
         queueing.queue_experiment(connection, *work)
-    return carry_on(settings, database, [work], (), STOPPED_STATES)._replace(code=[code])
+    return carry_on(settings, database, [work])._replace(code=[code])
 
 
 def submit_runs(
@@ -141,7 +141,7 @@ def submit_runs(
             work.append(Planned(dataset, experiment, own))
             queueing.set_limits(connection, experiment, request.limits)
             queueing.queue_experiment(connection, *work[-1])
-    return carry_on(settings, database, work, (), STOPPED_STATES)._replace(code=[*code.values()])
+    return carry_on(settings, database, work)._replace(code=[*code.values()])
 
 
 def submit_tables(settings: Settings, specs: Sequence[TableSpec]) -> Submission:
@@ -154,7 +154,7 @@ def submit_tables(settings: Settings, specs: Sequence[TableSpec]) -> Submission:
         table_ids = queueing.request_tables(connection, specs)
     if not settings.broker:
         _request_unsound(database, folder, specs)
-    return carry_on(settings, database, [], table_ids, STOPPED_STATES)
+    return carry_on(settings, database, [], Scope(table_ids=table_ids))
 
 
 def load_code(
@@ -184,10 +184,11 @@ def carry_on(
     settings: Settings,
     database: Database,
     work: Sequence[Planned],
-    table_ids: tuple[int, ...],
-    states: Sequence[str],
+    others: Scope | None = None,
+    states: Sequence[str] = STOPPED_STATES,
 ) -> Submission:
-    scope = Scope(tuple(each.experiment.id for each in work), table_ids)
+    """Queue again those of its jobs, and of `others`, that an earlier command left in `states`."""
+    scope = replace(others or Scope(), experiment_ids=tuple(each.experiment.id for each in work))
     with database.write() as connection:
         upkeep.revive(connection, scope, states)
         unfinished = [

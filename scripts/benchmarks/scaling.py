@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from db import ledger
 from db.ledger import Job, Scope, Span
 from pipeline.jobs import execute
-from pipeline.jobs.context import Context
+from pipeline.jobs.context import Context, Work
 from pipeline.search.control import StopFlag
 from pipeline.settings import Settings
 from scripts.benchmarks.measuring import measure, show
@@ -50,17 +50,9 @@ def run(folder: Path) -> None:
         _ledger(folder, postgres)
 
 
-class _Waiting:
-    progress: float | None = None
-
-    def __init__(self, _context: Context, job: Job) -> None:
-        self._job = job
-
+class _Waiting(Work):
     def run(self, stop: StopFlag) -> None:
         time.sleep(WAIT_SECONDS)
-
-    def wants_interim_save(self, *, has_failed: bool) -> bool:
-        return False
 
     def save(self, *, still_running: bool) -> Callable[[Connection], None]:
         return lambda connection: ledger.finish(connection, self._job)

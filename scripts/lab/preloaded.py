@@ -49,7 +49,7 @@ class _PoolProcess:
         if not self.pid:
             self._serve(reader)
         os.close(reader)
-        self.stdin = os.fdopen(writer, "w")
+        self.stdin = os.fdopen(writer, "wb")
 
     def poll(self) -> int | None:
         return self._wait(os.WNOHANG)

@@ -66,7 +66,7 @@ def test_a_worker_of_another_version_refuses_and_says_why(cluster):
 def test_a_worker_that_spawns_as_on_macos_works_over_tls(cluster):
     spawning = (
         "import billiard, sys; billiard.set_start_method('spawn'); del sys.argv[0]; "
-        "from pipeline.cli.main import main; main()"
+        "from pipeline.__main__ import start; start()"
     )
     with TlsRedis() as server:
         broker = f"{server.url()}?ssl_ca_certs={server.certificate}"
