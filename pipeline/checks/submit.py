@@ -30,7 +30,7 @@ from pipeline.jobs.relabelling import require_true_labels
 from pipeline.jobs.submit import STOPPED_STATES, Submission, load_code, require_broker, require_room
 from pipeline.jobs.user_code import UserCode
 from pipeline.search.domain import Domain
-from pipeline.search.formulas import PREDICTIONS, built_ins, files_to_run, leaves_of, parse
+from pipeline.search.formulas import PREDICTIONS, Formula, built_ins, files_to_run, leaves_of, parse
 from pipeline.search.plugins import Plugins
 from pipeline.settings import Settings
 from pipeline.tables import capacity
@@ -107,7 +107,7 @@ def _submit(
     subject: _Subject,
     labelled_with: str | None,
 ) -> Submitted:
-    named = {given: parse(domain, given) for given in request.heuristics or built_ins(domain)}
+    named = _each_once(domain, request.heuristics or built_ins(domain))
     if len(named) > MOST_HEURISTICS:
         raise InputError(f"a check takes at most {MOST_HEURISTICS} heuristics, not {len(named)}")
     formulas = list(named.values())
@@ -164,6 +164,14 @@ def _submit(
     )
     was_stored = bool(stored and is_kept and not stored.is_unfinished)
     return Submitted(submission, code.domain, check, was_stored)
+
+
+def _each_once(domain: Domain, heuristics: Sequence[str]) -> dict[str, Formula]:
+    """By its first spelling. Two rows with one name would double every join on that name."""
+    spellings: dict[Formula, str] = {}
+    for given in heuristics:
+        spellings.setdefault(parse(domain, given), given)
+    return {given: formula for formula, given in spellings.items()}
 
 
 def _reusable(database: Database, fingerprint: str, *, fresh: bool) -> Check | None:

@@ -52,6 +52,13 @@ def test_a_formula_is_one_heuristic_in_solve_run_and_check(bench):
     assert bench.site.value("SELECT max(suboptimality) FROM results") == 1
 
 
+def test_two_spellings_of_a_formula_are_checked_once(bench):
+    bench.run("label d --puzzle 2x3 --sample 8")
+    found = bench.check("d", "max(misplaced, manhattan)", "max(manhattan,misplaced)")
+    assert list(found["heuristics"]) == ["max(misplaced, manhattan)"]
+    assert bench.site.rows("SELECT heuristic FROM verdicts") == [("max(manhattan,misplaced)",)]
+
+
 def test_a_search_takes_no_predictions(bench):
     bench.write("guess.csv", "state,h\n")
     with pytest.raises(InputError, match="only `check` takes it"):
