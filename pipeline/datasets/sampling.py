@@ -128,7 +128,8 @@ def _walks(asked: Sampling, domain: Domain, allowed: Filter) -> Drawn:
         return [NewInstance(state, walk_length=length) for state, length in pairs]
 
     draws = _MOST_DRAWS_A_ROW * size + _CHUNK if asked.exclude else size
-    notes = [f"walks do not sample uniformly, and may repeat a {domain.noun}"]
+    article = "an" if domain.noun[0] in "aeiou" else "a"
+    notes = [f"walks do not sample uniformly, and may repeat {article} {domain.noun}"]
     if len(lengths) == 1 and space.alternates:
         notes.append(f"walks of one length reach only {'odd' if lengths[0] % 2 else 'even'} depths")
     kind = f"walk {spell(lengths)} {'with' if asked.backtrack else 'without'} backtracking"

@@ -9,7 +9,7 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from db import ledger
-from db.ledger import Job, Scope, Span
+from db.ledger import Scope, Span
 from pipeline.jobs import execute
 from pipeline.jobs.context import Context, Work
 from pipeline.search.control import StopFlag

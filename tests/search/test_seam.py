@@ -49,6 +49,14 @@ def test_no_generic_file_names_a_domain():
     assert found == {"pdb.py"}  # the heading over what --tiles names
 
 
+def test_every_stop_on_the_manuals_path_of_an_instance_exists():
+    stops = re.findall(r"`(\w+/\w+\.py):(\w+)`", (ROOT / "docs/development.md").read_text())
+    assert stops
+    for file, name in stops:
+        [path] = filter(Path.exists, (ROOT / file, ROOT / "pipeline" / file))
+        assert re.search(rf"^(def|class) {name}\b", path.read_text(), re.MULTILINE), (file, name)
+
+
 def test_a_toy_domain_gets_every_sampler(toy):
     samplers = {
         "all": ("--all", 120),
@@ -63,6 +71,12 @@ def test_a_toy_domain_gets_every_sampler(toy):
         found = labels(toy, name)
         assert [cost for _, cost in found] == [TRUTH[ring] for ring, _ in found]
         assert len(found if name == "walks" else set(found)) == size
+
+
+def test_a_note_takes_the_domains_noun(toy):
+    assert (
+        "may repeat an instance" in toy.attempt("label d --puzzle rings-5 --sample 2 --walk 3").err
+    )
 
 
 def test_a_toy_domain_gets_optimal_moves_splits_and_arrays(toy):
