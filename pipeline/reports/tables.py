@@ -44,16 +44,11 @@ def summary(report: Report) -> str:
 
 def _labels(report: Report) -> ReportTable:
     labels, size = report.statistics.labels, report.dataset.size
-    rows: list[list[object]] = [
-        [
-            status,
-            count,
-            percent(count, size),
-            *(float(s[n]) / count for s in labels.efforts.values()),
-        ]
-        for n, (status, count) in enumerate(zip(STATUSES, labels.statuses.tolist(), strict=True))
-        if count
-    ]
+    rows: list[list[object]] = []
+    for n, count in enumerate(labels.statuses.tolist()):
+        if count:
+            means = (float(sums[n]) / count for sums in labels.efforts.values())
+            rows.append([STATUSES[n], count, percent(count, size), *means])
     if pending := size - int(labels.statuses.sum()):
         rows.append(["pending", pending, percent(pending, size), None, None, None])
     return ReportTable("labels", "Labels", ["status", "count", "%", *_MEANS], rows)
@@ -62,51 +57,34 @@ def _labels(report: Report) -> ReportTable:
 def _lengths(report: Report) -> ReportTable:
     labels, width = report.statistics.labels, report.statistics.depth_width
     counts, measure = labels.by_depth["count"], report.domain.measure
-    rows = [
-        [
-            *(depth_of(band, width), int(counts[band]), percent(int(counts[band]), labels.solved)),
-            *(float(labels.by_depth[name][band] / counts[band]) for name in labels.efforts),
-        ]
-        for band in np.flatnonzero(counts).tolist()
-    ]
+    rows = []
+    for band in np.flatnonzero(counts).tolist():
+        count = int(counts[band])
+        means = (float(labels.by_depth[name][band]) / count for name in labels.efforts)
+        rows.append([depth_of(band, width), count, percent(count, labels.solved), *means])
     note = f"The mean {measure} is {labels.cost.arithmetic or 0:,.2f}."
     if not (width == 1 and report.domain.unit_costs):
         note += f" A row runs from its {measure} up to the next multiple of {width:g}."
-    return ReportTable(
-        "lengths", f"Optimal {measure}s", [measure, "count", "%", *_MEANS], rows, note
-    )
+    headers = [measure, "count", "%", *_MEANS]
+    return ReportTable("lengths", f"Optimal {measure}s", headers, rows, note)
 
 
 def _coverage(report: Report) -> ReportTable:
-    size = report.dataset.size
-    rows = [
-        [
-            each.name,
-            *each.statuses.tolist(),
-            size - int(each.statuses.sum()),
-            percent(each.solved, size),
-        ]
-        for each in report.statistics.experiments
-    ]
-    return ReportTable(
-        "coverage", "Coverage", ["experiment", *STATUSES, "pending", "% solved"], rows
-    )
+    size, rows = report.dataset.size, []
+    for each in report.statistics.experiments:
+        counts = each.statuses.tolist()
+        rows.append([each.name, *counts, size - sum(counts), percent(each.solved, size)])
+    headers = ["experiment", *STATUSES, "pending", "% solved"]
+    return ReportTable("coverage", "Coverage", headers, rows)
 
 
 def _effort(report: Report) -> ReportTable:
-    experiments = report.statistics.experiments
-    common = experiments[0].common["seconds"].count if experiments else 0
-    rows = [
-        [
-            *(each.name, common, *(mean.geometric for mean in each.common.values())),
-            *(
-                each.branching.arithmetic,
-                each.suboptimality.arithmetic,
-                each.suboptimality.greatest,
-            ),
-        ]
-        for each in experiments
-    ]
+    rows = []
+    for each in report.statistics.experiments:
+        instances = each.common["seconds"].count
+        efforts = (mean.geometric for mean in each.common.values())
+        suboptimality = each.suboptimality.arithmetic, each.suboptimality.greatest
+        rows.append([each.name, instances, *efforts, each.branching.arithmetic, *suboptimality])
     headers = ["experiment", "instances", "expanded", "generated", "seconds", "branching"]
     headers += ["mean suboptimality", "worst suboptimality"]
     note = "Over the instances that every experiment solved. Nodes and seconds are geometric means."

@@ -46,9 +46,7 @@ class Rows:
         with database.read() as connection:
             self.dataset = dataset = catalog.dataset_named(connection, name)
             experiment = catalog.labelling_of(connection, dataset.id)
-            self._page = 1 + _PAGE_CHARACTERS // catalog.longest_of_first_states(
-                connection, dataset.id
-            )
+            longest = catalog.longest_of_first_states(connection, dataset.id)
             optional = {
                 column: kind
                 for column, kind in _OPTIONAL.items()
@@ -66,7 +64,8 @@ class Rows:
             raise InputError(f"--moves {asked.moves} does not apply to the domain {domain.name}")
         self._convention = asked.moves if asked.moves in others else None
         self._as_arrays = as_arrays
-        self._page = 1 + self._page // (_STATES_ON_A_PATH if asked.paths else 1)
+        states = 1 + _PAGE_CHARACTERS // longest
+        self._page = 1 + states // (_STATES_ON_A_PATH if asked.paths else 1)
         cost = pa.int32() if space else pa.float64()
         self._types = {
             "number": pa.int64(),
@@ -182,7 +181,5 @@ def _count(table: pa.Table, status: str) -> int:
 
 def _replace(table: pa.Table, name: str, values: object) -> pa.Table:
     field = table.schema.field(name)
-    column = (
-        pa.array(values, field.type) if isinstance(values, list) else pc.cast(values, field.type)
-    )
-    return table.set_column(table.column_names.index(name), field, column)
+    convert = pa.array if isinstance(values, list) else pc.cast
+    return table.set_column(table.column_names.index(name), field, convert(values, field.type))

@@ -4,7 +4,7 @@ import csv
 import json
 import tempfile
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -99,9 +99,8 @@ def _with_columns(table: pa.Table, provenance: Provenance) -> pa.Table:
     return table
 
 
-def _spool(tables: Iterable[pa.Table], file: IO[bytes]) -> tuple[Any, int, dict[str, int]]:
+def _spool(tables: Iterator[pa.Table], file: IO[bytes]) -> tuple[Any, int, dict[str, int]]:
     """Returns the schema, the number of rows, and the longest text in each column of text."""
-    tables = iter(tables)
     first, count = next(tables), 0
     widths = {field.name: 1 for field in first.schema if field.type == pa.string()}
     with pa.ipc.new_stream(file, first.schema) as stream:
