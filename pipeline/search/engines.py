@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cmp_to_key
 from typing import Any, NamedTuple
 
@@ -43,7 +44,10 @@ class Step(NamedTuple):
     """The nodes that the search held when it chose, with the chosen one first."""
 
 
-class Setup(NamedTuple):
+@dataclass
+class Engine(ABC):
+    """One method's memory, used again for each instance."""
+
     method: Method
     admissible: bool
     compiled: bool
@@ -51,13 +55,8 @@ class Setup(NamedTuple):
     like: Array
     """Any state of the instance, to give the size and type of the arrays."""
 
-
-class Engine(ABC):
-    """One method's memory, used again for each instance."""
-
-    def __init__(self, setup: Setup) -> None:
-        self.setup = setup
-        self._compiled: dict[Callable[..., Any], Callable[..., Any]] = {}
+    def __post_init__(self) -> None:
+        self._kernels: dict[Callable[..., Any], Callable[..., Any]] = {}
         self._reserve()
 
     @abstractmethod
@@ -75,19 +74,19 @@ class Engine(ABC):
 
     def _capacity(self, bytes_each: int, shares: int = 1) -> int:
         """How many items fit the memory limit. This also reserves a path of as many moves."""
-        fitting = self.setup.max_bytes // (bytes_each + _MOVE_BYTES) // shares
+        fitting = self.max_bytes // (bytes_each + _MOVE_BYTES) // shares
         capacity = min(max(fitting, 1), _MOST_NODES)
         self.path = np.empty(capacity * shares, np.int32)
         return capacity
 
     def _nodes(self, extra_bytes: int, shares: int = 1) -> Nodes:
-        each = self.setup.like.nbytes + NODE_BYTES + extra_bytes
-        return reserve_nodes(self.setup.like, self._capacity(each, shares))
+        each = self.like.nbytes + NODE_BYTES + extra_bytes
+        return reserve_nodes(self.like, self._capacity(each, shares))
 
     def _ready(self, function: Callable[..., Any], *args: Any) -> Callable[..., Any]:
-        if self.setup.compiled and function not in self._compiled:
-            self._compiled[function] = specialise(function, *args)
-        return self._compiled.get(function, function)
+        if self.compiled and function not in self._kernels:
+            self._kernels[function] = specialise(function, *args)
+        return self._kernels.get(function, function)
 
     def _run(self, algorithm: Callable[..., int], *args: Any) -> int:
         """Call `algorithm`. Its last argument is the meter, whose clock starts after compiling."""
@@ -98,11 +97,10 @@ class Engine(ABC):
 
 class BestFirst(Engine):
     def _reserve(self) -> None:
-        method = self.setup.method
-        uses_g = method.algorithm != "greedy"
-        self.order = Order(float(uses_g), method.weight or 1.0, uses_g, self.setup.admissible)
+        uses_g = self.method.algorithm != "greedy"
+        self.order = Order(float(uses_g), self.method.weight or 1.0, uses_g, self.admissible)
         self.nodes = self._nodes(ITEM_BYTES)
-        self.frontier = reserve_frontier(self.nodes, method.ties == "low-g")
+        self.frontier = reserve_frontier(self.nodes, self.method.ties == "low-g")
 
     def search(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> int:
         memory = self.order, self.nodes, self.frontier, self.path
@@ -114,7 +112,7 @@ class BestFirst(Engine):
 
 class Uninformed(Engine):
     def _reserve(self) -> None:
-        self.depth_first = self.setup.method.algorithm == "dfs"
+        self.depth_first = self.method.algorithm == "dfs"
         self.nodes = self._nodes(4)
         self.waiting = np.empty(len(self.nodes.g), np.int32)
 
@@ -149,14 +147,14 @@ class OnePath(Engine):
     """The searches that hold only the path they are on."""
 
     def _reserve(self) -> None:
-        self.stack = reserve_stack(self.setup.like, self._capacity(LEVEL_BYTES))
+        self.stack = reserve_stack(self.like, self._capacity(LEVEL_BYTES))
 
     def search(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> int:
-        problem, start, algorithm = instance.problem, instance.start, self.setup.method.algorithm
+        problem, start, algorithm = instance.problem, instance.start, self.method.algorithm
         if algorithm == "nearest-neighbour":
             return self._run(nearest_neighbour, problem, start, self.stack, self.path, meter)
         by_depth = algorithm == "iterative-deepening"
-        memory = by_depth, self.setup.admissible, self.stack, self.path
+        memory = by_depth, self.admissible, self.stack, self.path
         return self._run(deepening, problem, heuristic, start, *memory, meter)
 
     def held(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> list[TraceNode]:
@@ -169,7 +167,7 @@ class OnePath(Engine):
                 "idastar": g + max(h, 0.0),
                 "iterative-deepening": float(depth),
                 "nearest-neighbour": last_cost,
-            }[str(self.setup.method.algorithm)]
+            }[str(self.method.algorithm)]
             on_path.append(TraceNode(instance.describe(state), g, h, f))
             if move is not None:
                 last_cost = float(problem.cost(state, move)) / instance.scale
@@ -183,7 +181,7 @@ class Local(Engine):
         self.nodes = self._nodes(0)
 
     def search(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> int:
-        algorithm = _LOCAL[str(self.setup.method.algorithm)]
+        algorithm = _LOCAL[str(self.method.algorithm)]
         self.neighbourhood = instance.neighbourhood()
         if self.neighbourhood:
             landscape, point, effort = self.neighbourhood
@@ -222,7 +220,7 @@ _LOCAL = {
     "local-beam": local.local_beam,
     "tabu": local.tabu_search,
 }
-ENGINES: dict[str, Callable[[Setup], Engine]] = {
+ENGINES: dict[str, type[Engine]] = {
     **dict.fromkeys(["uniform-cost", "greedy", "astar", "weighted-astar"], BestFirst),
     **dict.fromkeys(["bfs", "dfs"], Uninformed),
     **dict.fromkeys(["iterative-deepening", "idastar", "nearest-neighbour"], OnePath),

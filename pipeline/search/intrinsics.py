@@ -95,15 +95,8 @@ def publish_writes(builder: Any) -> Any:
 def prefetch(builder: Any, address: Any) -> Any:
     pointer = builder.inttoptr(address, _I8.as_pointer())
     for_reading, spare_the_first_level, data = _I32(0), _I32(2), _I32(1)
-    _call(
-        builder,
-        "llvm.prefetch.p0",
-        ir.VoidType(),
-        pointer,
-        for_reading,
-        spare_the_first_level,
-        data,
-    )
+    hints = for_reading, spare_the_first_level, data
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, *hints)
     return address
 
 

@@ -75,14 +75,11 @@ class MoveBatch(Batch):
                     outcomes[row] = outcomes[row]._replace(
                         status="limit", cost=None, solution=None, limit=answer.limit
                     )
-        return [
-            each._replace(
-                optimal_moves=space.separator.join(sorted(space.moves[move] for move in own))
-            )
-            if each.status == "optimal"
-            else each
-            for each, own in zip(outcomes, found, strict=True)
-        ]
+        for row, own in enumerate(found):
+            if outcomes[row].status == "optimal":
+                names = sorted(space.moves[move] for move in own)
+                outcomes[row] = outcomes[row]._replace(optimal_moves=space.separator.join(names))
+        return outcomes
 
     def _search(self, states: list[str], cost: float, stop: StopFlag) -> list[Outcome]:
         """All of `states`, even while winding down, unless `stop` is set."""

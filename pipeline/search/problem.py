@@ -65,12 +65,8 @@ class Landscape(Protocol):
     def is_goal(self, state: Array) -> bool: ...
 
 
-for _name, _method in {
-    **vars(Landscape),
-    **vars(Problem),
-    **vars(Heuristic),
-    **vars(Incremental),
-}.items():
+_DECLARED = vars(Landscape) | vars(Problem) | vars(Heuristic) | vars(Incremental)
+for _name, _method in _DECLARED.items():
     if not _name.startswith("_"):
         expose_method(_method)
 

@@ -12,7 +12,7 @@ from pipeline.search.algorithms.status import EXHAUSTED, FOUND, HALTED
 from pipeline.search.control import Limits, StopFlag, affordable_bytes
 from pipeline.search.domain import Domain, Instance
 from pipeline.search.draws import below
-from pipeline.search.engines import ENGINES, BestFirst, Engine, Setup, Step
+from pipeline.search.engines import ENGINES, BestFirst, Engine, Step
 from pipeline.search.estimates import Estimates, OfSuccessors
 from pipeline.search.formulas import FUNCTION, leaves_of, parse, uses_tables
 from pipeline.search.methods import Method, is_exact, resolve
@@ -73,12 +73,11 @@ class Searcher(Solver):
             if not instance.solvable:
                 yield Outcome("unsolvable", None, None, None, 0, 0, 0.0)
                 continue
-            if engine is None or len(engine.setup.like) != len(instance.start):
+            if engine is None or len(engine.like) != len(instance.start):
                 engine = self._engine(instance, limits)
             meter = self._meter(state, instance, limits, stop)
-            meter.bound = (
-                bound * instance.scale if self.exact and not self.domain.maximises else 0.0
-            )
+            if self.exact and not self.domain.maximises:
+                meter.bound = bound * instance.scale
             result = self._search(engine, instance, meter, stop)
             if meter.halt == status.STOPPED:
                 return
@@ -106,9 +105,7 @@ class Searcher(Solver):
             algorithm != "iterative-deepening" and self._formula.is_admissible(self.domain)
         )
         max_bytes = affordable_bytes(limits.max_bytes)
-        return ENGINES[algorithm](
-            Setup(self.method, trusted, self._compiled, max_bytes, instance.start)
-        )
+        return ENGINES[algorithm](self.method, trusted, self._compiled, max_bytes, instance.start)
 
     def _heuristic(self, instance: Instance) -> Heuristic:
         if self._estimates:
@@ -132,7 +129,7 @@ class Searcher(Solver):
         return meter.for_kernels() if self._compiled else meter
 
     def _search(self, engine: Engine, instance: Instance, meter: Meter, stop: StopFlag) -> int:
-        instance.limit_memory(engine.setup.max_bytes)
+        instance.limit_memory(engine.max_bytes)
         try:
             with nullcontext() if self._compiled else watchdog(meter.max_seconds, stop):
                 return engine.search(instance, self._heuristic(instance), meter)

@@ -28,7 +28,7 @@ class Site:
     checkpoint: Path
     pool: ThreadPoolExecutor
     stop: StopFlag
-    listener: Callable[[float], None]
+    report: Callable[[float], None]
     _bytes_per_second: float = 1e9
     _saved_at: float = field(default_factory=time.monotonic)
 
@@ -38,9 +38,6 @@ class Site:
             return work(chunk)
 
         return self.pool.map(unless_stopped, chunks)
-
-    def report(self, share_done: float) -> None:
-        self.listener(share_done)
 
     def save_if_due(self, arrays: Sequence[Array], **progress: int) -> None:
         started, size = time.monotonic(), sum(array.nbytes for array in arrays)

@@ -19,7 +19,7 @@ READS, IN_FLIGHT = 20_000_000, 64
 def compare(heuristic: PatternHeuristic, states: Sequence[str], table_bytes: int) -> None:
     solver = PatternSolver(heuristic)
     seconds = sum(each.seconds for each in solve_each(solver, states))
-    ours = solver.runner.second_reads / seconds
+    ours = solver.runner.workspace.second_reads[0] / seconds
 
     table = np.ones(table_bytes, np.uint8)
     places = np.random.default_rng(0).integers(table_bytes, size=READS + IN_FLIGHT)

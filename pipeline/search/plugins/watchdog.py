@@ -18,11 +18,8 @@ class Overdue(BaseException):
 @contextmanager
 def watchdog(max_seconds: float, stop: StopFlag) -> Iterator[None]:
     """Raise Overdue in the block, once it has run well past `max_seconds` or past a stop."""
-    watched, ended, striking = (
-        ctypes.c_ulong(threading.get_ident()),
-        threading.Event(),
-        threading.Lock(),
-    )
+    watched = ctypes.c_ulong(threading.get_ident())
+    ended, striking = threading.Event(), threading.Lock()
     began, processor_began = time.monotonic(), time.process_time()
 
     def is_due() -> bool:

@@ -148,9 +148,8 @@ def _listen() -> None:
 def _forget_users_modules() -> None:
     """So that they run again, and read today's data."""
     for name, module in list(sys.modules.items()) if _users_modules else ():
-        if (file := getattr(module, "__dict__", {}).get("__file__")) and Path(
-            file
-        ).absolute() in _users_modules:
+        file = getattr(module, "__dict__", {}).get("__file__")
+        if file and Path(file).absolute() in _users_modules:
             del sys.modules[name]
     importlib.invalidate_caches()
 

@@ -44,6 +44,7 @@ class GraphDomain(Domain):
     options = frozenset({"graph", "size", "goal", "directed", "estimates", "coordinates"})
     moves = Moves("->", lists_states=True)
     reversible = True
+    goal: str | None = None
 
     def __init__(
         self,
@@ -61,7 +62,7 @@ class GraphDomain(Domain):
         )
         self._coordinates, self._tables = coordinates, dict(tables or {})
         self._numbers = dict(zip(places, itertools.count()))
-        self._goal = None if goal is None else self.places[self.number_of(goal)]
+        self.goal = None if goal is None else self.places[self.number_of(goal)]
         if tables and goal is None:
             raise InputError("a table of estimates is for one goal; say which place that is")
 
@@ -141,16 +142,12 @@ class GraphDomain(Domain):
 
     @property
     def size(self) -> int | None:
-        return None if self._goal is None else len(self.places)
+        return None if self.goal is None else len(self.places)
 
     @property
     def puzzle(self) -> str:
         kind = "arcs" if self._directed else "edges"
         return f"{len(self.places)} places, {len(self._edges)} {kind}"
-
-    @property
-    def goal(self) -> str | None:
-        return self._goal
 
     @cached_property
     def unit_costs(self) -> bool:
@@ -199,7 +196,7 @@ class GraphDomain(Domain):
             "edges": edges,
             "directed": self._directed,
             "coordinates": self._coordinates,
-            "goal": self._goal,
+            "goal": self.goal,
             "tables": self._tables,
         }
 
@@ -236,18 +233,18 @@ class GraphDomain(Domain):
 
     def parse_state(self, text: str) -> str:
         ends = ARROW.split(text)
-        if len(ends) == 1 and self._goal is not None:
-            ends.append(self._goal)
+        if len(ends) == 1 and self.goal is not None:
+            ends.append(self.goal)
         if len(ends) != 2:
             raise InputError(f"{text[:80]!r} is not a route; give place -> place")
         start, goal = (self.places[self.number_of(place)] for place in ends)
-        if self._goal not in (None, goal):
-            raise InputError(f"this graph's goal is {self._goal}, not {goal}")
+        if self.goal not in (None, goal):
+            raise InputError(f"this graph's goal is {self.goal}, not {goal}")
         return f"{start} -> {goal}"
 
     def sample(self, seed: int, start: int, stop: int) -> list[str]:
         pairs = (below(len(self.places), seed, index, 2) for index in range(start, stop))
-        return [f"{self.places[a]} -> {self._goal or self.places[b]}" for a, b in pairs]
+        return [f"{self.places[a]} -> {self.goal or self.places[b]}" for a, b in pairs]
 
     def draw(self, state: str, solution: str | None = None) -> str:
         if solution is None:

@@ -44,6 +44,7 @@ class KnapsackDomain(Domain):
     moves = Moves(separator="")
     maximises = True
     has_neighbourhood = True
+    heuristics = dict.fromkeys(_HEURISTICS, True)
 
     def __init__(self, items: int = 20) -> None:
         """`items` is the size of a sampled instance. Others may have any size."""
@@ -72,10 +73,6 @@ class KnapsackDomain(Domain):
     @property
     def puzzle(self) -> str:
         return f"{self._items} items"
-
-    @property
-    def heuristics(self) -> dict[str, bool]:
-        return dict.fromkeys(_HEURISTICS, True)
 
     def settings(self) -> dict[str, Any]:
         return {"items": self._items}

@@ -37,6 +37,7 @@ class TspDomain(Domain):
     options = frozenset({"size"})
     moves = Moves(lists_states=True)
     has_neighbourhood = True
+    heuristics = dict.fromkeys(_HEURISTICS, True)
     own_algorithms = ("nearest-neighbour",)
 
     def __init__(self, cities: int = 10, rounded: bool = False) -> None:
@@ -65,10 +66,6 @@ class TspDomain(Domain):
     @property
     def puzzle(self) -> str:
         return f"{self._cities} cities" + ", rounded" * self._rounded
-
-    @property
-    def heuristics(self) -> dict[str, bool]:
-        return dict.fromkeys(_HEURISTICS, True)
 
     def settings(self) -> dict[str, Any]:
         return {"cities": self._cities, "rounded": self._rounded}

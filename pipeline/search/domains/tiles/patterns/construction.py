@@ -1,7 +1,7 @@
 """What one table costs, and its build from start to end: search, verify and pack."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -36,48 +36,43 @@ def needs_of(pattern: Pattern) -> Needs:
     return Needs(index.entries, seconds, memory, math.prod(index.bits_shape))
 
 
-class Construction:
-    def __init__(self, pattern: Pattern, site: BuildSite) -> None:
-        self._pattern, self._site, self._index = pattern, site, index_of(pattern)
-        blocks, orders = self._index.blocks, self._index.orders
-        step = _BLOCKS_A_CACHE_LINE * max(1, _ENTRIES_PER_CALL // _BLOCKS_A_CACHE_LINE // orders)
-        self._chunks = [range(n, min(n + step, blocks)) for n in range(0, blocks, step)]
+def verified_bits(pattern: Pattern, site: BuildSite) -> Array:
+    index, verifier = index_of(pattern), Verifier(pattern)
+    step = _BLOCKS_A_CACHE_LINE * max(1, _ENTRIES_PER_CALL // _BLOCKS_A_CACHE_LINE // index.orders)
+    chunks = [range(n, min(n + step, index.blocks)) for n in range(0, index.blocks, step)]
 
-    def verified_bits(self) -> Array:
-        verifier = Verifier(self._pattern)
-        lowest = self._lowest_plane(verifier)  # the other planes are freed by now
-        bits = np.zeros(self._index.bits_shape, np.uint8)
+    def sweep(work: Callable[[range], None], first_share: float, last_share: float) -> None:
+        for done, _ in enumerate(site.on_threads(work, chunks), 1):
+            site.report(first_share + (last_share - first_share) * done / len(chunks))
 
-        def pack_and_check(chunk: range) -> None:
-            pack(self._index, lowest, bits, chunk)
-            verifier.check_bits(lowest, bits, chunk)
+    planes, deepest = _search(pattern, site, chunks)
+    sweep(partial(verifier.check_distances, planes, planes_for(deepest)), _SEARCHED, _PROVED)
+    lowest = planes[0]
+    del planes  # frees the others before the bits take their room
+    bits = np.zeros(index.bits_shape, np.uint8)
 
-        self._sweep(pack_and_check, _PROVED, 1)
-        return bits
+    def pack_and_check(chunk: range) -> None:
+        pack(index, lowest, bits, chunk)
+        verifier.check_bits(lowest, bits, chunk)
 
-    def _lowest_plane(self, verifier: Verifier) -> Array:
-        planes, deepest = self._search()
-        check = partial(verifier.check_distances, planes, planes_for(deepest))
-        self._sweep(check, _SEARCHED, _PROVED)
-        return planes[0]
+    sweep(pack_and_check, _PROVED, 1)
+    return bits
 
-    def _search(self) -> tuple[Planes, int]:
-        site, (builder, depth, reached) = self._site, self._resume()
-        while level := sum(site.on_threads(partial(builder.reach, depth + 1), self._chunks)):
-            depth, reached = depth + 1, reached + level
-            site.report(_SEARCHED * reached / self._index.entries)
-            site.save_if_due(builder.planes[: planes_for(depth)], depth=depth, reached=reached)
-        return builder.planes, depth
 
-    def _resume(self) -> tuple[Builder, int, int]:
-        """A builder, its depth, and how many entries it has reached."""
-        if self._site.has_checkpoint:
-            builder = Builder(self._pattern)
-            if progress := self._site.restore(builder.planes):
-                return builder, progress["depth"], progress["reached"]
-            del builder
-        return Builder(self._pattern), 0, 1
+def _search(pattern: Pattern, site: BuildSite, chunks: Sequence[range]) -> tuple[Planes, int]:
+    builder, depth, reached = _resume(pattern, site)
+    while level := sum(site.on_threads(partial(builder.reach, depth + 1), chunks)):
+        depth, reached = depth + 1, reached + level
+        site.report(_SEARCHED * reached / builder.index.entries)
+        site.save_if_due(builder.planes[: planes_for(depth)], depth=depth, reached=reached)
+    return builder.planes, depth
 
-    def _sweep(self, work: Callable[[range], None], first_share: float, last_share: float) -> None:
-        for done, _ in enumerate(self._site.on_threads(work, self._chunks), 1):
-            self._site.report(first_share + (last_share - first_share) * done / len(self._chunks))
+
+def _resume(pattern: Pattern, site: BuildSite) -> tuple[Builder, int, int]:
+    """A builder, its depth, and how many entries it has reached."""
+    if site.has_checkpoint:
+        builder = Builder(pattern)
+        if progress := site.restore(builder.planes):
+            return builder, progress["depth"], progress["reached"]
+        del builder
+    return Builder(pattern), 0, 1

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from pipeline.search.domains.tiles.patterns.index import (
     index_of,
     low_set_ranks,
 )
-from pipeline.search.domains.tiles.patterns.lookup import TABLE_RECORD, Tables, pattern_estimate
+from pipeline.search.domains.tiles.patterns.lookup import TABLE_RECORD, Tables
 from pipeline.search.domains.tiles.patterns.pattern import (
     Pattern,
     Symmetry,
@@ -39,13 +39,6 @@ class Lookup(NamedTuple):
         return abs(ours[1] - ours[0]) != abs(theirs[1] - theirs[0])
 
 
-class PatternEstimate(NamedTuple):
-    tables: Tables
-
-    def estimate(self, problem: Any, state: Array) -> float:
-        return float(pattern_estimate(self.tables, state[:-1]))
-
-
 class PatternHeuristic:
     """The greater of a partition's regular lookup and its reflected lookup.
 
@@ -65,11 +58,7 @@ class PatternHeuristic:
         self._lookups: dict[int, list[Lookup]] = {}
         symmetries = canonical_board(puzzle).symmetries
         self.own_lookups = tuple(Lookup(symmetry, tuple(bits)) for symmetry in symmetries)
-        self.tables = self.tables_for(self.own_lookups, puzzle.homes)
-
-    @property
-    def heuristic(self) -> PatternEstimate:
-        return PatternEstimate(self.tables)
+        self.tables = self.heuristic = self.tables_for(self.own_lookups, puzzle.homes)
 
     def estimates(self, states: States) -> Array:
         """A method, so that whoever holds it keeps the tables in memory."""

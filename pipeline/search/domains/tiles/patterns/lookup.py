@@ -1,6 +1,6 @@
 """Read a partition's tables: the address of an entry, and a board's whole estimate."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -48,6 +48,10 @@ class Tables(NamedTuple):
     low_set_ranks: Array
     directory: Array
     """See `index.directory_of`."""
+
+    def estimate(self, problem: Any, state: Array) -> float:
+        """As a `Heuristic`, whose state ends with the blank's cell."""
+        return float(pattern_estimate(self, state[:-1]))
 
 
 @inlined

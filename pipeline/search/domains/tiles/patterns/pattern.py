@@ -73,9 +73,9 @@ class Pattern:
         return np.empty(index_of(self).bits_shape, np.uint8)
 
     def build(self, site: BuildSite) -> Array:
-        from pipeline.search.domains.tiles.patterns.construction import Construction
+        from pipeline.search.domains.tiles.patterns.construction import verified_bits
 
-        return Construction(self, site).verified_bits()
+        return verified_bits(self, site)
 
     @classmethod
     def named(cls, name: str) -> "Pattern | None":
@@ -100,9 +100,8 @@ def canonical_board(puzzle: Puzzle) -> CanonicalBoard:
     symmetries = [symmetry for symmetry in symmetries_of(puzzle) if symmetry[blank] == earliest]
     rows, columns = sorted((puzzle.rows, puzzle.columns))
     # The last is a transposition where one exists: it differs most from the first.
-    return CanonicalBoard(
-        rows, columns, earliest, tuple(dict.fromkeys([symmetries[0], symmetries[-1]]))
-    )
+    chosen = tuple(dict.fromkeys([symmetries[0], symmetries[-1]]))
+    return CanonicalBoard(rows, columns, earliest, chosen)
 
 
 def symmetries_of(puzzle: Puzzle) -> list[Symmetry]:

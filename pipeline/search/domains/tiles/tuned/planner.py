@@ -75,13 +75,11 @@ class Planner:
         def nodes(strategy: Strategy, sample: int) -> float:
             # Twice a forecast's greatest cost, to leave room for the one after the choice.
             dearest = 2 * len(MOVES) * (max(sample, _USUAL_SAMPLE) + 1) * self._own.bound[0]
-            return (
-                self._forecast(strategy, sample).nodes if dearest < self._left().nodes else math.inf
-            )
+            is_affordable = dearest < self._left().nodes
+            return self._forecast(strategy, sample).nodes if is_affordable else math.inf
 
-        self._strategy = best_strategy(
-            self._runner.heuristic, int(self._board.argmin()), nodes, sample
-        )
+        blank = int(self._board.argmin())
+        self._strategy = best_strategy(self._runner.heuristic, blank, nodes, sample)
         self._chosen_with = sample
 
     def _forecast(self, strategy: Strategy, sample: int) -> Forecast:

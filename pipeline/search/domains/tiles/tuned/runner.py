@@ -22,16 +22,12 @@ class Runner:
     def __init__(self, heuristic: PatternHeuristic) -> None:
         self.heuristic, self.usual = heuristic, usual_strategy(heuristic)
         self._tables = heuristic.tables_for(self.usual.lookups, heuristic.puzzle.homes)
-        self._workspace = workspace_for(heuristic.puzzle, self._tables)
+        self.workspace = workspace_for(heuristic.puzzle, self._tables)
         self._forecaster = Forecaster()
-
-    @property
-    def second_reads(self) -> int:
-        return int(self._workspace.second_reads[0])
 
     def search_all(self, boards: States, solutions: Solutions, budget: Budget) -> int:
         """Search with the usual strategy. Returns how many boards are finished."""
-        return solve_all(self._tables, self._workspace, budget, UNPLANNED, boards, solutions)
+        return solve_all(self._tables, self.workspace, budget, UNPLANNED, boards, solutions)
 
     def search(
         self, board: Array, own: Solutions, budget: Budget, strategy: Strategy, scope: Scope
@@ -50,5 +46,5 @@ class Runner:
         puzzle = self.heuristic.puzzle
         start, goal = (puzzle.goal, board) if strategy.backwards else (board, puzzle.goal)
         tables = self.heuristic.tables_for(strategy.lookups, np.argsort(goal))
-        workspace = self._workspace._replace(mapped_moves=map_moves(puzzle, tables))
+        workspace = self.workspace._replace(mapped_moves=map_moves(puzzle, tables))
         return tables, workspace, np.array(start, np.uint8)
