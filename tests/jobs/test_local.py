@@ -11,6 +11,7 @@ from scripts.lab import forking
 from scripts.lab.disk import filled, small_disk
 from scripts.lab.servers import wait_until
 from scripts.lab.site import Site
+from tests.bench import Bench
 from tests.jobs.saboteurs import die_after_a_part
 from tests.privileges import needs_root
 
@@ -25,6 +26,9 @@ SOLVED = "SELECT count(*) FROM labels WHERE status = 'optimal'"
 
 def start_with_a_slow_board(site, options="", **settings):
     """Job 1 of 32 has easy boards on both sides of the slow one, which a limit keeps whole."""
+    # A process that is compiling cannot save its work, so every kernel is compiled first.
+    (site.folder / "boards.txt").write_text(f"{EASY}\n{ENDLESS}")
+    Bench(site).run(f"{LABEL} --max-nodes 1e7", db="warm-up.db", broker=None)
     (site.folder / "boards.txt").write_text("\n".join([EASY] * 4 + [ENDLESS] + [EASY] * 315))
     command = site.start(f"{LABEL} --max-seconds 3600 {options}", **settings)
     site.wait_for(f"SELECT ({SOLVED}) >= 310 AND count(*) = 1 FROM jobs WHERE state <> 'done'")
