@@ -12,13 +12,13 @@ PARTS = (
     *("scaling", "algorithms", "tours", "checks", "datasets", "graphs"),
     *("permutations", "depths", "pancakes", "hanoi"),
 )
-LONG_PARTS = ("published", "large")
+LONG_PARTS = ("published", "large", "rings")
 
 
 @click.command()
 @click.argument("parts", nargs=-1, type=click.Choice([*PARTS, *LONG_PARTS]))
 def main(parts: tuple[str, ...]) -> None:
-    """Run the PARTS of the benchmark that are named, or all but `published` and `large`."""
+    """Run the PARTS of the benchmark that are named, or all but the three long ones."""
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     for part in parts or PARTS:
         module = importlib.import_module(f"scripts.benchmarks.{part}")

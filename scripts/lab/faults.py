@@ -28,19 +28,19 @@ SETUPS = tuple(itertools.product(("local", "celery"), ("sqlite", "postgresql")))
 
 
 class Work(NamedTuple):
-    """Two datasets: one of few states, which needs tables, and one of many."""
+    """Two datasets, by their puzzles and tables: one of few hard states, and one of many."""
 
-    tables: str
+    deep: str
     deep_states: int
-    wide_puzzle: str
+    wide: str
     columns: str
     """Those of the labels that no fault may change."""
 
     @property
     def commands(self) -> dict[str, str]:
         return {
-            "deep": f"label deep {self.tables} --sample {self.deep_states} --workers 2",
-            "wide": f"label wide --puzzle {self.wide_puzzle} --sample 60000 --workers 2",
+            "deep": f"label deep {self.deep} --sample {self.deep_states} --workers 2",
+            "wide": f"label wide {self.wide} --sample 60000 --workers 2",
         }
 
 
@@ -49,12 +49,15 @@ WORKS = {
     "tiles": Work(
         "--puzzle 4x4 --tiles 1-4 --tiles 5-8 --tiles 9-15",
         500,
-        "3x3",
+        "--puzzle 3x3",
         f"{_COSTS}, solution, generated",
     ),
     # The first table is weak enough for hard states, whose pieces race to a solution.
-    "permutations": Work(
-        "--puzzle topspin-16-4 --tiles 1-4 --tiles 1,3,5,7,9,11", 8, "pancake-12", _COSTS
+    "puzzles": Work(
+        "--puzzle topspin-16-4 --tiles 1-4 --tiles 1,3,5,7,9,11",
+        8,
+        "--puzzle hanoi-11 --tiles 1-11",
+        _COSTS,
     ),
 }
 
@@ -260,7 +263,8 @@ def audit(site: Site, work: Work, expected: Fingerprint) -> None:
     listed = {f"{n}.pdb": sha for n, sha in site.rows("SELECT name, sha256 FROM pattern_databases")}
     assert listed.items() <= expected.items(), "a table in the manifest differs"
     # A table that was damaged after its last use is only replaced when it is next wanted.
-    site.run(f"pdb build {work.tables}", broker=None)
+    for tables in (each for each in (work.deep, work.wide) if "--tiles" in each):
+        site.run(f"pdb build {tables}", broker=None)
     assert fingerprint(site, work) == expected, (
         "the tables or labels differ from an undisturbed run's"
     )

@@ -18,9 +18,7 @@ def test_a_short_fault_run(undisturbed, mode, store):
 
 def test_a_short_fault_run_with_the_general_solver_in_pieces(replace):
     replace("pipeline.search.domains.permutation.tuned.solver.PermutationSolver.hard_nodes", 50_000)
-    work = faults.WORKS["permutations"]._replace(
-        tables="--puzzle topspin-13-4 --tiles 1-3", deep_states=3
-    )
+    work = faults.WORKS["puzzles"]._replace(deep="--puzzle topspin-13-4 --tiles 1-3", deep_states=3)
     expected = faults.undisturbed(work)
     assert faults.run(work, "local", "sqlite", count=5, seed=0, expected=expected).repeated_jobs > 0
 
@@ -34,9 +32,9 @@ def test_a_short_fault_run_with_the_general_solver_in_pieces(replace):
     ],
 )
 def test_the_audit_notices_damage(bench, damage, message):
-    work = TILES._replace(tables="--puzzle 2x2 --tiles 1-3")
+    work = TILES._replace(deep="--puzzle 2x2 --tiles 1-3")
     bench.run("label d --puzzle 2x2 --all")
-    bench.run(f"pdb build {work.tables}")
+    bench.run(f"pdb build {work.deep}")
     expected = faults.fingerprint(bench.site, work)
     faults.audit(bench.site, work, expected)
     bench.site.change(damage)
