@@ -15,7 +15,7 @@ PDB = "pdb"
 NODES_PER_SECOND = 10_000_000
 """Roughly, to weigh a search against a build."""
 
-_FOREVER = 1e12
+_FOREVER = 1e30
 _SERIAL_SHARE = 0.2  # of a build, mostly checkpoints
 
 
@@ -126,7 +126,7 @@ class LoadedTables(Protocol):
         """`pdb` for the generic searches."""
 
     def estimates(self, states: States) -> Array:
-        """`pdb` for solvable states."""
+        """`pdb` for solvable states, as whole numbers."""
 
 
 class PatternDatabases(Protocol):
@@ -134,6 +134,6 @@ class PatternDatabases(Protocol):
         """From the strongest that the work repays, to the smallest."""
 
     def named(self, groups: Sequence[str], *, completed: bool) -> TableSet:
-        """If `completed`, with small tables for the pieces that `groups` leave out."""
+        """If `completed`, with any small tables that a search needs besides."""
 
     def loaded(self, tables: TableSet, arrays: Mapping[TableSpec, Array]) -> LoadedTables: ...

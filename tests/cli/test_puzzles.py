@@ -89,3 +89,25 @@ def test_published_rings_get_their_lengths_and_paths_that_replay(bench):
         for move in moves:
             state = played(domain.definition, state, domain.definition.moves[move])
         assert (state, len(moves)) == (domain.definition.goal, cost)
+
+
+def test_a_page_shows_a_puzzles_tables(bench):
+    bench.run("label rings --puzzle topspin-8-4 --sample 20 --tiles 1-3")
+    bench.run("report rings --html rings.html")
+    assert "Each alone, on random states" in (bench.folder / "rings.html").read_text()
+
+
+def test_only_the_tables_that_a_user_names_are_used(bench):
+    scores = json.loads(bench.run("pdb score --json --puzzle pancake-7 --sample 9 1-2 1-5"))
+    assert [score["tables"] for score in scores] == ["1-5", "1-2"]
+    assert scores[0]["nodes"] < 0.5
+
+
+def test_no_search_expands_more_than_it_generates(bench):
+    bench.run("label stacks --puzzle burnt-pancake-3 --all")
+    assert all(expanded <= made for expanded, made in bench.column("stacks", "expanded, generated"))
+
+
+def test_an_export_of_a_plug_in_says_how_to_read_it(bench):
+    bench.write("own.csv", "state,domain,puzzle\n1 2,plugin,own.py:Own\n")
+    assert "--domain FILE.py:CLASS" in bench.attempt("label copy --from own.csv").err

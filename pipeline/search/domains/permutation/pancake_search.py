@@ -125,6 +125,8 @@ def _lay_out(work: Workspace, stack: Array, gaps: int) -> None:
 def _iterate(work: Workspace, scope: Scope, spends_at: int, path: Array, meter: Meter) -> bool:
     """Search to `meter.bound`, spending slack only where the gaps are at most `spends_at`."""
     depth, bound, touching = 0, int(meter.bound), work.touching
+    if not generate(meter):
+        return False
     meter.expanded += 1
     while True:
         level = work.levels[depth]

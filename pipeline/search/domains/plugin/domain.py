@@ -3,6 +3,7 @@
 import random
 from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from pipeline.errors import InputError
@@ -18,7 +19,7 @@ from pipeline.search.domains.plugin.vouched import VouchedMethod, VouchedSearche
 from pipeline.search.outcome import Solver
 from pipeline.search.plugins import Plugins, Reference, file_of, pin
 from pipeline.search.plugins.outline import Outline, may_call, outline
-from pipeline.text import listed
+from pipeline.text import listed, shortened
 
 _PREDECESSORS = "predecessors"
 
@@ -47,6 +48,13 @@ class PluginDomain(Domain):
     @classmethod
     def is_named_by(cls, text: str) -> bool:
         return bool(file_of(text))
+
+    @classmethod
+    def as_exported(cls, options: ProblemOptions, puzzle: str, export: Path) -> ProblemOptions:
+        raise InputError(
+            f"{export} is for the plug-in {shortened(puzzle, 80)}, and no file makes hstar run "
+            "code; give it as --domain FILE.py:CLASS, with any --param"
+        )
 
     @classmethod
     def make(cls, options: ProblemOptions, seed: int, plugins: Plugins) -> Domain:

@@ -59,5 +59,6 @@ class VouchedSearcher(Searcher):
 def _refuted(rules: Rules, name: str, state: Hashable, estimate: float, fact: str) -> InputError:
     return InputError(
         f"the heuristic {name} was vouched for, but it estimates {estimate:g} for "
-        f"{rules.format(state):.200}, {fact}; trust no label that was made with it"
+        f"{rules.format(state):.200}, {fact}; trust no label that was made with it, "
+        "and remove the dataset"
     )

@@ -1,13 +1,11 @@
 """Which tables suit a definition and a job.
 
 Building takes time in proportion to a table's entries, and a search in proportion to the states
-for each entry. Their sum is least when the entries are about the square root of the states times
-the instances.
+for each entry. The default is the one for which their sum is least.
 """
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -27,12 +25,13 @@ from pipeline.search.tables import TableSet, TableSpec, Unattended, Workload
 
 _SIZES = [1 << bits for bits in range(33, 16, -2)]
 """The most entries of a table. They are few, so that jobs share their tables."""
-_HEADROOM = 1.5
-"""A table seldom fills its size, and one too small costs more than one too large."""
-_LISTING_BONUS = 64
-"""A table of the whole space ends all searching, so it may be this much larger."""
+_SEARCH_SECONDS = 200e-9
+"""For one instance, and each state that the space has for an entry of the largest table."""
+_LISTING_BONUS = 16
+"""A table of the whole space ends all searching, so it may take this many times as long."""
 _MOST_TABLES = 4
-_WORTH_A_TRIAL, _TRIAL_SIZE, _TRIAL_NODES = 100_000_000, 1 << 21, 3_000_000
+_HOPELESS = 10**30
+_WORTH_A_TRIAL, _TRIAL_SIZE, _TRIAL_NODES = 30_000_000, 1 << 21, 3_000_000
 """Before large tables are chosen, small ones are tried on some instances."""
 
 Kinds = list[tuple[int, int]]
@@ -47,26 +46,38 @@ class PermutationDatabases:
 
     def defaults(self, work: Workload) -> Iterator[TableSet]:
         states = self._space.size or self._space.group_order
-        repaid = min(_repaid(states, work), work.most_seconds / seconds_per_entry(self._definition))
-        if repaid > _WORTH_A_TRIAL and (sample := work.sample()):
-            repaid = min(repaid, _repaid(self._states_like(tuple(sample)) or states, work))
-        if entries_of(self._points.teams) <= min(_LISTING_BONUS * repaid, _SIZES[0]):
-            yield self._tables([self._points.teams])
-        for size in _SIZES:
-            if size <= repaid or size == _SIZES[-1]:
-                yield self._tables(self._completed([], size))
+        best = self._best(states, work)
+        if max(table.needs().entries for table in best.own) > _WORTH_A_TRIAL and (
+            sample := work.sample()
+        ):
+            states = min(states, self._states_like(tuple(sample)) or states)
+            best = self._best(states, work)
+        if (entries := entries_of(self._points.teams)) <= _SIZES[0]:
+            listing = entries * seconds_per_entry(self._definition)
+            if listing <= min(_LISTING_BONUS * _seconds(states, work, best), work.most_seconds):
+                yield self._tables([self._points.teams])
+        yield from self._ladder[self._ladder.index(best) :]
 
     def named(self, groups: Sequence[str], *, completed: bool) -> TableSet:
         chosen = [parse_pieces(self._definition, group) for group in groups]
-        return self._tables(self._completed(chosen, _SIZES[-1]) if completed else chosen)
+        return self._tables(chosen or (self._covering(_SIZES[-1]) if completed else []))
 
     def loaded(self, tables: TableSet, arrays: Mapping[TableSpec, Array]) -> Tables:
         patterns: Any = tables.own
         return Tables(self._definition, {pattern: arrays[pattern] for pattern in patterns})
 
+    def _best(self, states: int, work: Workload) -> TableSet:
+        """No build takes longer than the limits let all the searches take."""
+        timely = [each for each in self._ladder if _build_seconds(each) <= work.most_seconds]
+        return min(timely or self._ladder[-1:], key=partial(_seconds, states, work))
+
+    @cached_property
+    def _ladder(self) -> list[TableSet]:
+        return [self._tables(self._covering(size)) for size in _SIZES]
+
     def _as_hard_as(self, sample: Sequence[str]) -> int | None:
         """The size of a space whose random states are as hard, if small tables solve them all."""
-        chosen = self._tables(self._completed([], _TRIAL_SIZE))
+        chosen = self._tables(self._covering(_TRIAL_SIZE))
         tables = self.loaded(chosen, {table: table.build(Unattended()) for table in chosen.own})
         solver, most = PermutationSolver(self._space, tables), 1
         for state in sample:
@@ -80,9 +91,9 @@ class PermutationDatabases:
         own = tuple(Pattern(self._puzzle, self._definition, each) for each in dict.fromkeys(chosen))
         return TableSet(tuple(pattern.pieces for pattern in own), own)
 
-    def _completed(self, chosen: list[tuple[Team, ...]], size: int) -> list[tuple[Team, ...]]:
-        """With more tables, until every piece that moves is in one or in the image of one."""
-        teams = self._points.teams
+    def _covering(self, size: int) -> list[tuple[Team, ...]]:
+        """Tables, until every piece that moves is in one or in the image of one."""
+        teams, chosen = self._points.teams, list[tuple[Team, ...]]()
         while len(chosen) < _MOST_TABLES:
             images = (images_of(self._points, self._points.numbers_of(each)) for each in chosen)
             covered = {teams[team][:2] for each in images for _, image in each for team in image}
@@ -90,7 +101,7 @@ class PermutationDatabases:
             left = [k for k in kinds if k not in covered and entries_of(self._teams([k])) <= size]
             if not left:
                 break
-            chosen = [*chosen, self._grown(left, size)]
+            chosen.append(self._grown(left, size))
         return chosen or [teams[:1]]
 
     def _grown(self, wanted: Kinds, size: int) -> tuple[Team, ...]:
@@ -122,5 +133,10 @@ class PermutationDatabases:
         return tuple(team for team in self._points.teams if team[:2] in kinds)
 
 
-def _repaid(states: int, work: Workload) -> float:
-    return math.isqrt(min(states * work.instances, 1 << 100)) * _HEADROOM
+def _build_seconds(tables: TableSet) -> float:
+    return sum(table.needs().core_seconds for table in tables.own)
+
+
+def _seconds(states: int, work: Workload, tables: TableSet) -> float:
+    states_each = min(states, _HOPELESS) / max(table.needs().entries for table in tables.own)
+    return _build_seconds(tables) + work.instances * states_each * _SEARCH_SECONDS

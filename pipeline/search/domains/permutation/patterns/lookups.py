@@ -85,7 +85,7 @@ class Tables:
         return PatternHeuristic(self.points.finder, self.direct, self.points.scratch(), row, held)
 
     def estimates(self, states: States) -> Array:
-        found = np.empty(len(states))
+        found = np.empty(len(states), np.int64)
         _estimate_each(self.heuristic, np.array(states, order="C"), found)
         return found
 
