@@ -111,3 +111,14 @@ def test_no_search_expands_more_than_it_generates(bench):
 def test_an_export_of_a_plug_in_says_how_to_read_it(bench):
     bench.write("own.csv", "state,domain,puzzle\n1 2,plugin,own.py:Own\n")
     assert "--domain FILE.py:CLASS" in bench.attempt("label copy --from own.csv").err
+
+
+@pytest.mark.parametrize("half", [20, 40])
+def test_a_puzzle_whose_pieces_fit_no_table_is_still_labelled(bench, half):
+    places = list(range(2 * half))
+    moves = {"turn": places[1:] + places[:1], "swap": [1, 0, *places[2:]]}
+    path = bench.write("beads.json", json.dumps({"goal": [0] * half + [1] * half, "moves": moves}))
+    bench.run("label beads --within 6 --puzzle", path)
+    truth = distances(make_domain(ProblemOptions(path)).definition, deepest=6)
+    labels = bench.column("beads", "state, optimal_cost")
+    assert {tuple(map(int, state.split())): cost for state, cost in labels} == truth

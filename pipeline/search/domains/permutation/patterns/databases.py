@@ -8,13 +8,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial
 from typing import Any
 
-import numpy as np
-
 from pipeline.search.arrays import Array
 from pipeline.search.control import Limits
 from pipeline.search.domains.permutation.definition import Definition
+from pipeline.search.domains.permutation.patterns.covering import covering
 from pipeline.search.domains.permutation.patterns.index import entries_of
-from pipeline.search.domains.permutation.patterns.lookups import Tables, images_of
+from pipeline.search.domains.permutation.patterns.lookups import Tables
 from pipeline.search.domains.permutation.patterns.pattern import Pattern, seconds_per_entry
 from pipeline.search.domains.permutation.patterns.pieces import parse_pieces
 from pipeline.search.domains.permutation.patterns.points import Team, points_of
@@ -29,13 +28,9 @@ _SEARCH_SECONDS = 200e-9
 """For one instance, and each state that the space has for an entry of the largest table."""
 _LISTING_BONUS = 16
 """A table of the whole space ends all searching, so it may take this many times as long."""
-_MOST_TABLES = 4
 _HOPELESS = 10**30
 _WORTH_A_TRIAL, _TRIAL_SIZE, _TRIAL_NODES = 30_000_000, 1 << 21, 3_000_000
 """Before large tables are chosen, small ones are tried on some instances."""
-
-Kinds = list[tuple[int, int]]
-"""Each is a set and a kind of piece in it."""
 
 
 class PermutationDatabases:
@@ -47,9 +42,7 @@ class PermutationDatabases:
     def defaults(self, work: Workload) -> Iterator[TableSet]:
         states = self._space.size or self._space.group_order
         best = self._best(states, work)
-        if max(table.needs().entries for table in best.own) > _WORTH_A_TRIAL and (
-            sample := work.sample()
-        ):
+        if _largest(best) > _WORTH_A_TRIAL and (sample := work.sample()):
             states = min(states, self._states_like(tuple(sample)) or states)
             best = self._best(states, work)
         if (entries := entries_of(self._points.teams)) <= _SIZES[0]:
@@ -60,7 +53,7 @@ class PermutationDatabases:
 
     def named(self, groups: Sequence[str], *, completed: bool) -> TableSet:
         chosen = [parse_pieces(self._definition, group) for group in groups]
-        return self._tables(chosen or (self._covering(_SIZES[-1]) if completed else []))
+        return self._tables(chosen or (covering(self._points, _SIZES[-1]) if completed else []))
 
     def loaded(self, tables: TableSet, arrays: Mapping[TableSpec, Array]) -> Tables:
         patterns: Any = tables.own
@@ -73,11 +66,11 @@ class PermutationDatabases:
 
     @cached_property
     def _ladder(self) -> list[TableSet]:
-        return [self._tables(self._covering(size)) for size in _SIZES]
+        return [self._tables(covering(self._points, size)) for size in _SIZES]
 
     def _as_hard_as(self, sample: Sequence[str]) -> int | None:
         """The size of a space whose random states are as hard, if small tables solve them all."""
-        chosen = self._tables(self._covering(_TRIAL_SIZE))
+        chosen = self._tables(covering(self._points, _TRIAL_SIZE))
         tables = self.loaded(chosen, {table: table.build(Unattended()) for table in chosen.own})
         solver, most = PermutationSolver(self._space, tables), 1
         for state in sample:
@@ -91,46 +84,9 @@ class PermutationDatabases:
         own = tuple(Pattern(self._puzzle, self._definition, each) for each in dict.fromkeys(chosen))
         return TableSet(tuple(pattern.pieces for pattern in own), own)
 
-    def _covering(self, size: int) -> list[tuple[Team, ...]]:
-        """Tables, until every piece that moves is in one or in the image of one."""
-        teams, chosen = self._points.teams, list[tuple[Team, ...]]()
-        while len(chosen) < _MOST_TABLES:
-            images = (images_of(self._points, self._points.numbers_of(each)) for each in chosen)
-            covered = {teams[team][:2] for each in images for _, image in each for team in image}
-            kinds = dict.fromkeys(team[:2] for team in teams if entries_of([team]) > 1)
-            left = [k for k in kinds if k not in covered and entries_of(self._teams([k])) <= size]
-            if not left:
-                break
-            chosen.append(self._grown(left, size))
-        return chosen or [teams[:1]]
 
-    def _grown(self, wanted: Kinds, size: int) -> tuple[Team, ...]:
-        """Pieces that the same moves disturb get in each other's way, and a table sees that."""
-        homes, after = self._points.goals[0], self._points.after
-        moved = {
-            t[:2]: (after[:, homes[t.pieces]] != homes[t.pieces]).any(1) for t in self._points.teams
-        }
-        moved = {
-            kind: moves for kind, moves in moved.items() if entries_of(self._teams([kind])) > 1
-        }
-        chosen = [max(wanted, key=lambda kind: entries_of(self._teams([kind])))]
-        while True:
-            shared = np.sum([moved[kind] for kind in chosen], axis=0)
-            others = sorted(
-                (kind for kind in moved if kind not in chosen),
-                key=lambda kind: (
-                    kind[0] != chosen[0][0],
-                    kind not in wanted,
-                    -shared @ moved[kind],
-                ),
-            )
-            fitting = (kind for kind in others if entries_of(self._teams([*chosen, kind])) <= size)
-            if not (kind := next(fitting, None)):
-                return self._teams(chosen)
-            chosen.append(kind)
-
-    def _teams(self, kinds: Kinds) -> tuple[Team, ...]:
-        return tuple(team for team in self._points.teams if team[:2] in kinds)
+def _largest(tables: TableSet) -> int:
+    return max(table.needs().entries for table in tables.own)
 
 
 def _build_seconds(tables: TableSet) -> float:
@@ -138,5 +94,5 @@ def _build_seconds(tables: TableSet) -> float:
 
 
 def _seconds(states: int, work: Workload, tables: TableSet) -> float:
-    states_each = min(states, _HOPELESS) / max(table.needs().entries for table in tables.own)
+    states_each = min(states, _HOPELESS) / _largest(tables)
     return _build_seconds(tables) + work.instances * states_each * _SEARCH_SECONDS

@@ -1,6 +1,7 @@
 """A whole space with a byte for each state: the pattern of all its pieces."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from pipeline.search.control import StopFlag
 from pipeline.search.domains.permutation.definition import Definition
 from pipeline.search.domains.permutation.patterns.index import entries_of
 from pipeline.search.domains.permutation.patterns.points import Points, points_of
-from pipeline.search.domains.permutation.patterns.sweep import FAR, Sweeps, chunks_of
+from pipeline.search.domains.permutation.patterns.sweep import FAR, Sweeps
 
 MOST_ENTRIES = 1_200_000_000
 
@@ -47,18 +48,16 @@ class Listing:
         return self._search(np.empty(self.entries, np.uint8), stop)
 
     def _search(self, table: Array, stop: StopFlag) -> Iterator[int]:
-        self._sweeps.start(table)
-        for depth in range(FAR):
-            count = 0
-            for chunk in chunks_of(self.entries):
+        def unless_stopped(work: Callable[[range], Any], chunks: Sequence[range]) -> Iterator[Any]:
+            for chunk in chunks:
                 stop.raise_if_set()
-                count += self._sweeps.spread(table, depth, chunk)
-            if not count:
-                return
-            yield count
-        raise InputError(
-            f"this puzzle is too deep to list: some states need {FAR - 1} moves or more"
-        )
+                yield work(chunk)
+
+        self._sweeps.start(table)
+        for depth, size in enumerate(self._sweeps.levels(table, 0, unless_stopped)):
+            if depth == FAR - 1:
+                raise InputError(f"this puzzle is too deep to list: some states need {depth} moves")
+            yield size
 
 
 def listing(definition: Definition) -> Listing | None:

@@ -65,7 +65,7 @@ class Tables:
 
     def __init__(self, definition: Definition, arrays: Mapping[Pattern, Array]) -> None:
         self.points, self._arrays = points_of(definition), arrays
-        each = [list(_readings(self.points, *entry)) for entry in arrays.items()]
+        each = [list(_readings(self.points, *entry)) for entry in arrays.items() if entry[0].teams]
         direct = [reading for row in itertools.zip_longest(*each) for reading in row if reading]
         self.direct = self.every = _joined(self.points, direct)
         self.first_inverse = len(direct)

@@ -16,7 +16,7 @@ from pipeline.search.domains.permutation.definition import Definition
 from pipeline.search.domains.permutation.patterns.index import entries_of
 from pipeline.search.domains.permutation.patterns.pieces import parse_pieces, write_pieces
 from pipeline.search.domains.permutation.patterns.points import Team, points_of
-from pipeline.search.domains.permutation.patterns.sweep import FAR, Sweeps, chunks_of
+from pipeline.search.domains.permutation.patterns.sweep import Sweeps, chunks_of
 from pipeline.search.tables import BuildSite, Needs
 
 
@@ -67,18 +67,17 @@ class Pattern:
         return np.empty(self.entries, np.uint8)
 
     def build(self, site: BuildSite) -> Array:
+        if not self.teams:
+            return np.zeros(1, np.uint8)
         sweeps, table = Sweeps(points_of(self.definition), self.teams), self.empty()
         chunks = chunks_of(self.entries)
         if not (saved := site.restore([table])):
             sweeps.start(table)
         depth, reached = (saved["depth"], saved["reached"]) if saved else (0, 0)
-        while depth < FAR - 1:
-            before = reached
-            for count in site.on_threads(partial(sweeps.spread, table, depth), chunks):
-                site.report((reached := reached + count) / self.entries / 2)
-            if reached == before:
-                break
-            site.save_if_due([table], depth=(depth := depth + 1), reached=reached)
+        for size in sweeps.levels(table, depth, site.on_threads):
+            depth, reached = depth + 1, reached + size
+            site.report(reached / self.entries / 2)
+            site.save_if_due([table], depth=depth, reached=reached)
         wrong = site.on_threads(partial(sweeps.count_wrong, table), chunks)
         for chunk, count in zip(chunks, wrong, strict=True):
             if count:

@@ -13,11 +13,14 @@ from pipeline.text import listed, shortened
 
 MOST_ENTRIES = 1 << 40
 
+_NONE = "none"
 _ITEM = re.compile(r"(?:(\w+):)?([0-9]{1,3})(?:-([0-9]{1,3}))?(\??)")
 
 
 def parse_pieces(definition: Definition, text: str) -> tuple[Team, ...]:
     """A `?` leaves out the twists of the pieces before it. A set's name holds until the next."""
+    if text == _NONE:
+        return ()
     names, teams = _set_names(definition), points_of(definition).teams
     name, twistless = names[0] if len(names) == 1 else None, {}
     for item in text.replace(" ", "").split(","):
@@ -56,7 +59,7 @@ def write_pieces(definition: Definition, teams: Sequence[Team]) -> str:
             first, *rest = (step[2] for step in run)
             items.append(f"{prefix}{first}" + (f"-{rest[-1]}" if rest else "") + "?" * is_twistless)
             prefix = ""
-    return ",".join(items)
+    return ",".join(items) or _NONE
 
 
 def _set_names(definition: Definition) -> list[str]:

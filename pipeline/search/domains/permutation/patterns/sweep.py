@@ -4,8 +4,9 @@ Entries that are close differ only in their last digits, and so do their neighbo
 move. A `Cursor` keeps the partial sums, so an edge costs a digit or two, and seldom a cache miss.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +28,8 @@ FAR = 255
 """The entry of a pattern that needs at least so many moves, or cannot reach the goal."""
 
 _CHUNK = 1 << 21
+
+Mapper = Callable[[Callable[[range], Any], Sequence[range]], Iterator[Any]]
 
 
 def chunks_of(entries: int) -> list[range]:
@@ -77,11 +80,21 @@ class Sweeps:
         table[:] = FAR
         table[self.goals] = 0
 
-    def spread(self, table: Array, depth: int, chunk: range) -> int:
-        """Mark the predecessors of the chunk's entries at `depth`. Returns how many those are."""
-        level = np.flatnonzero(table[chunk.start : chunk.stop] == depth) + chunk.start
-        _spread(self._cursor(self._backward), table, level, depth + 1)
-        return len(level)
+    def levels(self, table: Array, first: int, on_threads: Mapper) -> Iterator[int]:
+        """Search on from a depth. Gives the size of each level, once the next one is marked.
+
+        It stops short of FAR, which then also stands for the levels that a byte cannot hold.
+        """
+        chunks = chunks_of(self.entries)
+        for depth in range(first, FAR):
+            size, unreached = map(
+                sum, zip(*on_threads(partial(_count, table, depth), chunks), strict=True)
+            )
+            if not size:
+                return
+            step = self._spread if size < unreached else self._gather
+            list(on_threads(partial(step, table, depth), chunks))
+            yield size
 
     def count_wrong(self, table: Array, chunk: range) -> int:
         """Only true distances are 0 at the goals, and elsewhere 1 more than a best successor's."""
@@ -89,6 +102,15 @@ class Sweeps:
         zeros = np.flatnonzero(table[chunk.start : chunk.stop] == 0) + chunk.start
         wrong = _count_wrong(self._cursor(self._forward), table, chunk.start, chunk.stop)
         return wrong + len(np.setxor1d(goals, zeros))
+
+    def _spread(self, table: Array, depth: int, chunk: range) -> None:
+        _mark_neighbours(
+            self._cursor(self._backward), table, _holding(table, depth, chunk), depth + 1
+        )
+
+    def _gather(self, table: Array, depth: int, chunk: range) -> None:
+        """The same from the other side, which is quicker once few entries are left."""
+        _mark_if_next_to(self._cursor(self._forward), table, _holding(table, FAR, chunk), depth)
 
     def _codes(self, moves: Array) -> Array:
         views = np.vstack([moves, np.arange(moves.shape[1])])
@@ -100,6 +122,15 @@ class Sweeps:
         indexes[1:] = self.entries  # which is no entry, so the first visit starts afresh
         points, held = np.zeros((2, len(codes)), np.int64)
         return Cursor(self.slots, codes, self._firsts, spans, points, held, indexes, taken)
+
+
+def _count(table: Array, depth: int, chunk: range) -> tuple[int, int]:
+    part = table[chunk.start : chunk.stop]
+    return int(np.count_nonzero(part == depth)), int(np.count_nonzero(part == FAR))
+
+
+def _holding(table: Array, value: int, chunk: range) -> Array:
+    return np.flatnonzero(table[chunk.start : chunk.stop] == value) + chunk.start
 
 
 @inlined
@@ -136,7 +167,7 @@ def _add_digit(cursor: Cursor, digit: int) -> None:
 
 
 @kernel
-def _spread(cursor: Cursor, table: Array, level: Array, depth: int) -> None:
+def _mark_neighbours(cursor: Cursor, table: Array, level: Array, depth: int) -> None:
     neighbours = cursor.indexes[-1][:-1]
     for index in level:
         _visit(cursor, index)
@@ -146,13 +177,26 @@ def _spread(cursor: Cursor, table: Array, level: Array, depth: int) -> None:
 
 
 @kernel
+def _mark_if_next_to(cursor: Cursor, table: Array, unreached: Array, depth: int) -> None:
+    for index in unreached:
+        _visit(cursor, index)
+        table[unsigned(index)] = depth + 1 if _least_neighbour(cursor, table) == depth else FAR
+
+
+@inlined
+def _least_neighbour(cursor: Cursor, table: Array) -> int:
+    least = FAR - 1
+    for neighbour in cursor.indexes[-1][:-1]:
+        least = min(least, table[unsigned(neighbour)])
+    return least
+
+
+@kernel
 def _count_wrong(cursor: Cursor, table: Array, start: int, stop: int) -> int:
-    wrong, neighbours = 0, cursor.indexes[-1][:-1]
+    wrong = 0
     for index in range(start, stop):
         _visit(cursor, index)
-        least, entry = FAR - 1, table[unsigned(index)]
-        for neighbour in neighbours:
-            least = min(least, table[unsigned(neighbour)])
+        least, entry = _least_neighbour(cursor, table), table[unsigned(index)]
         wrong += (entry != 0 and entry != least + 1) or cursor.indexes[-1, -1] != index
     return wrong
 
