@@ -193,15 +193,11 @@ class Space:
 
     def depth_counts(self, stop: StopFlag) -> list[int]:
         """How many states lie at each distance. Raises InputError if they are too many to list."""
-        self.require_listable()
+        require_listable(self.rank_count)
         distances, counts = self.distances(stop), Counter[int]()
         for part in np.array_split(distances, 1 + len(distances) // _MOST_PARENT_BYTES * 8):
             counts.update(dict(enumerate(np.bincount(part).tolist())))
         return list(counts.values())
-
-    def require_listable(self) -> None:
-        if not 0 < self.rank_count < host.free_memory() * _SHARE_OF_MEMORY:
-            raise InputError("this puzzle has too many states to list in this host's memory")
 
     def block(self, start: int, stop: int) -> tuple[States, Edges]:
         """That share of all states, followed by any successors of theirs, and their edges."""
@@ -248,6 +244,12 @@ class Space:
 
 def _as_bytes(states: States) -> Array:
     return np.ascontiguousarray(states).view(f"V{states.shape[1]}").ravel()
+
+
+def require_listable(entries: int) -> None:
+    """At a byte each. 0 stands for an unknown number."""
+    if not 0 < entries < host.free_memory() * _SHARE_OF_MEMORY:
+        raise InputError("this puzzle has too many states to list in this host's memory")
 
 
 def _contains(ascending: Array, keys: Array) -> Array:

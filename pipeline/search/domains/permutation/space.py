@@ -21,12 +21,14 @@ from pipeline.search.domains.permutation.patterns.sweep import FAR
 from pipeline.search.domains.permutation.problem import problem_of
 from pipeline.search.domains.permutation.sampling import Shuffle, digits_of
 from pipeline.search.domains.permutation.symmetries import symmetries_of
-from pipeline.search.space import Space
+from pipeline.search.space import Space, require_listable
 
 _BLOCK_BYTES, _LISTED_BYTES = 16_000_000, 1_000_000_000
 _SMALL = 200_000
 """So many states are listed in a moment."""
 _FEWEST_IN_A_TABLE, _SPARSEST = 20_000, 64
+_SPARSEST_TO_COUNT = 1024
+"""To count needs no index of the states, and no file, so a sparser table still pays."""
 
 
 class PermutationSpace(Space):
@@ -107,8 +109,10 @@ class PermutationSpace(Space):
         return self._table.distances(stop) if self._table else super().distances(stop)
 
     def depth_counts(self, stop: StopFlag) -> list[int]:
-        self.require_listable()
-        return list(self._table.depth_counts(stop)) if self._table else super().depth_counts(stop)
+        if not (table := self._table_within(_SPARSEST_TO_COUNT)):
+            return super().depth_counts(stop)
+        require_listable(table.entries)
+        return list(table.depth_counts(stop))
 
     def sample(self, seed: int, start: int, stop: int) -> States:
         if seed not in self._shuffles:
@@ -121,10 +125,13 @@ class PermutationSpace(Space):
 
     @cached_property
     def _table(self) -> Listing | None:
+        return self._table_within(_SPARSEST)
+
+    def _table_within(self, entries_per_state: int) -> Listing | None:
         """None where a sorted list of the states is quicker, or takes less memory."""
         size = self.size or 0
         found = listing(self._definition) if size > _FEWEST_IN_A_TABLE else None
-        if found and found.entries <= _SPARSEST * size:
+        if found and found.entries <= entries_per_state * size:
             return found
         if size * len(self.moves) * len(self.goal) > _LISTED_BYTES:
             raise InputError("this puzzle has too many states to list; label a sample")

@@ -13,7 +13,7 @@ from pipeline.search.domains.permutation.patterns.index import entries_of
 from pipeline.search.domains.permutation.patterns.points import Points, points_of
 from pipeline.search.domains.permutation.patterns.sweep import FAR, Sweeps
 
-MOST_ENTRIES = 1_200_000_000
+MOST_ENTRIES = 1 << 32
 
 
 class Listing:
