@@ -52,10 +52,10 @@ WORKS = {
         "--puzzle 3x3",
         f"{_COSTS}, solution, generated",
     ),
-    # The first table is weak enough for hard states, whose pieces race to a solution.
+    # The table is weak enough for hard states, whose pieces race to a solution.
     "puzzles": Work(
-        "--puzzle topspin-16-4 --tiles 1-4 --tiles 1,3,5,7,9,11",
-        8,
+        "--puzzle topspin-16-4 --tiles 1-4",
+        2,
         "--puzzle hanoi-11 --tiles 1-11",
         _COSTS,
     ),
