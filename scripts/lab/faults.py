@@ -35,6 +35,7 @@ class Work(NamedTuple):
     wide: str
     columns: str
     """Those of the labels that no fault may change."""
+    has_pieces: bool = False
 
     @property
     def commands(self) -> dict[str, str]:
@@ -58,6 +59,7 @@ WORKS = {
         2,
         "--puzzle hanoi-11 --tiles 1-11",
         _COSTS,
+        has_pieces=True,
     ),
 }
 
@@ -100,6 +102,8 @@ class Round:
 
     def play(self, faults: Iterator[str], most: int) -> Counter[str]:
         struck = Counter(kill_planning=int(self.kill_planning()))
+        if self.work.has_pieces:
+            struck["kill_piece"] += self.kill_piece()
         while not self.is_done() and struck.total() < most:
             wait_until(lambda: self.restart_what_ended() or self._is_busy() or self.is_done(), 300)
             time.sleep(self.rng.uniform(0.1, 1))
@@ -135,6 +139,14 @@ class Round:
         producer.process.kill()
         producer.wait()
         return not self._is_planned("wide")
+
+    def kill_piece(self) -> bool:
+        """It waits for the pieces to begin, so the faults that follow meet them too."""
+        piece = "parent_id IS NOT NULL"
+        wait_until(
+            lambda: self.restart_what_ended() or self._busy_child(piece) or self.is_done(), 300
+        )
+        return self._signal(self._busy_child(piece), signal.SIGKILL)
 
     def kill_child(self) -> bool:
         return self._signal(self._busy_child(), signal.SIGKILL)
@@ -227,8 +239,9 @@ class Round:
         chosen = self.rng.choice(alive) if alive else None
         return [psutil.Process(chosen.process.pid), *chosen.children()] if chosen else []
 
-    def _busy_child(self) -> list[psutil.Process]:
-        pid = self.site.value("SELECT pid FROM jobs WHERE state = 'running' ORDER BY id DESC")
+    def _busy_child(self, job: str = "true") -> list[psutil.Process]:
+        running = f"SELECT pid FROM jobs WHERE state = 'running' AND {job} ORDER BY id DESC"
+        pid = self.site.value(running)
         return [
             child for each in self.site.started for child in each.children() if child.pid == pid
         ]

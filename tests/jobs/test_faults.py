@@ -20,7 +20,8 @@ def test_a_short_fault_run_with_the_general_solver_in_pieces(replace):
     replace("pipeline.search.domains.permutation.tuned.solver.PermutationSolver.hard_nodes", 50_000)
     work = faults.WORKS["puzzles"]._replace(deep="--puzzle topspin-13-4 --tiles 1-3", deep_states=3)
     expected = faults.undisturbed(work)
-    assert faults.run(work, "local", "sqlite", count=5, seed=0, expected=expected).repeated_jobs > 0
+    tally = faults.run(work, "local", "sqlite", count=5, seed=0, expected=expected)
+    assert tally.struck["kill_piece"] > 0
 
 
 @pytest.mark.parametrize(
