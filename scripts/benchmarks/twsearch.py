@@ -1,7 +1,6 @@
 """Run twsearch from the built checkout that TWSEARCH names, and write puzzles in its format."""
 
 import os
-import resource
 import subprocess
 import time
 from collections.abc import Sequence
@@ -15,17 +14,19 @@ MEGABYTES = 1024
 
 
 def run(puzzle: Path, option: str, lines: Sequence[str] = ()) -> tuple[str, Measured]:
-    """Its output, on one core. The memory is the most that any child of this process has held."""
+    """Its output, on one core."""
     assert CHECKOUT
     program = [f"{CHECKOUT}/build/bin/twsearch", "-t", "1", "-M", str(MEGABYTES)]
     started = time.perf_counter()
-    out = subprocess.check_output(
-        [*ONE_CORE, *program, "--nowrite", "--quiet", option, puzzle],
-        input="".join(f"{line}\n" for line in lines),
-        text=True,
-    )
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-    return out, Measured(time.perf_counter() - started, peak * 1024 / 1e6)
+    command = [*ONE_CORE, *program, "--nowrite", "--quiet", option, str(puzzle)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as own:
+        assert own.stdin
+        assert own.stdout
+        own.stdin.writelines(f"{line}\n" for line in lines)
+        own.stdin.close()
+        out, (_, status, usage) = own.stdout.read(), os.wait4(own.pid, 0)
+    assert status == 0, out
+    return out, Measured(time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e6)
 
 
 def name_of(move: int) -> str:
