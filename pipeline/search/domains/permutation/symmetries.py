@@ -22,7 +22,7 @@ from pipeline.search.arrays import Array, States
 from pipeline.search.domains.permutation.automorphisms import Automorphisms, OutOfWorkError
 from pipeline.search.domains.permutation.definition import Definition, Move
 
-MOST_SYMMETRIES = 512
+MOST_SYMMETRIES = 1024
 """Splits depend on this and on the order of the search, so neither may change after a release."""
 
 

@@ -123,3 +123,9 @@ def test_a_search_that_runs_out_of_work_gives_a_subgroup(monkeypatch, work):
         assert_distances_are_kept(definition, deepest=1)
     finally:
         symmetries_of.cache_clear()
+
+
+def test_the_toy_topspin_keeps_every_symmetry_so_that_its_splits_do_not_leak():
+    """Places and tokens each turn in 20 ways, and both may be reflected together."""
+    definition = puzzle_named("topspin-20-4", "any-rotation").definition
+    assert len(symmetries_of(definition).sources) == 2 * 20 * 20
