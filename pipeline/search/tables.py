@@ -128,6 +128,9 @@ class LoadedTables(Protocol):
     def estimates(self, states: States) -> Array:
         """`pdb` for solvable states, as whole numbers."""
 
+    def per_table(self, states: States) -> Array:
+        """A column for each of `TableSet.own`: its entry for each state, under no symmetry."""
+
 
 class PatternDatabases(Protocol):
     def defaults(self, work: Workload) -> Iterator[TableSet]:

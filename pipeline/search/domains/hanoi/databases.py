@@ -64,6 +64,12 @@ class LoadedSums(NamedTuple):
         _estimate_each(self.heuristic, np.ascontiguousarray(states), found)
         return found
 
+    def per_table(self, states: States) -> Array:
+        distances, runs = self.heuristic
+        groups = np.split(runs[0], np.flatnonzero(runs[0]["ends_group"])[:-1] + 1)
+        alone = (LoadedSums(DiscSums(distances, group[None])) for group in groups)
+        return np.column_stack([each.estimates(states) for each in alone])
+
 
 @kernel
 def _estimate_each(sums: DiscSums, states: States, found: Array) -> None:

@@ -105,6 +105,12 @@ def test_pdb_is_the_greater_of_the_two_splits():
     assert loaded(domain, "3-6").estimates(np.array(list(truth(6)), np.uint8)).tolist() == sums
 
 
+def test_each_table_gives_the_distance_of_its_own_discs():
+    tables, states = loaded(HanoiDomain("hanoi-6"), "1,4-5", "6"), list(truth(6))
+    expected = [[truth(3)[s[0], s[3], s[4]], truth(1)[s[5:]], truth(2)[s[1:3]]] for s in states]
+    assert tables.per_table(np.array(states, np.uint8)).tolist() == expected
+
+
 @pytest.mark.parametrize(
     ("limits", "name"),
     [

@@ -74,6 +74,17 @@ def test_labels_are_the_true_distances(definition, rng):
     } == {0}
 
 
+def test_each_table_gives_the_distance_of_its_own_pieces():
+    domain, groups = make_domain(ProblemOptions(puzzle="topspin-6-4")), [(1, 2, 4), (5, 6)]
+    truth, columns = distances(domain.definition), []
+    for pieces in groups:
+        blurred = [tuple(piece * (piece in pieces) for piece in state) for state in truth]
+        nearest = dict(reversed(list(zip(blurred, truth.values(), strict=True))))
+        columns.append([nearest[state] for state in blurred])
+    found = loaded(domain, "1,2,4", "5-6").per_table(np.array(list(truth), np.uint8))
+    assert found.T.tolist() == columns
+
+
 @given(definitions())
 def test_the_default_for_a_small_space_is_exact(definition):
     domain, truth = domain_of(definition), distances(definition)

@@ -81,12 +81,26 @@ class Tables:
     @property
     def heuristic(self) -> "PatternHeuristic":
         """Without the inverse, and so consistent."""
-        row, held = np.empty((2, len(self.points.definition.goal)), np.int64)
-        return PatternHeuristic(self.points.finder, self.direct, self.points.scratch(), row, held)
+        return self._greatest_of(self.direct)
 
     def estimates(self, states: States) -> Array:
+        return self._read(self.direct, states)
+
+    def per_table(self, states: States) -> Array:
+        found = np.zeros((len(states), len(self._arrays)), np.int64)
+        for column, (pattern, table) in enumerate(self._arrays.items()):
+            if pattern.teams:
+                plain = next(_readings(self.points, pattern, table))
+                found[:, column] = self._read(_joined(self.points, [plain]), states)
+        return found
+
+    def _greatest_of(self, lookups: Lookups) -> "PatternHeuristic":
+        row, held = np.empty((2, len(self.points.definition.goal)), np.int64)
+        return PatternHeuristic(self.points.finder, lookups, self.points.scratch(), row, held)
+
+    def _read(self, lookups: Lookups, states: States) -> Array:
         found = np.empty(len(states), np.int64)
-        _estimate_each(self.heuristic, np.array(states, order="C"), found)
+        _estimate_each(self._greatest_of(lookups), np.array(states, order="C"), found)
         return found
 
 

@@ -14,7 +14,7 @@ from pipeline.search.domains.tiles.patterns.index import (
     index_of,
     low_set_ranks,
 )
-from pipeline.search.domains.tiles.patterns.lookup import TABLE_RECORD, Tables
+from pipeline.search.domains.tiles.patterns.lookup import TABLE_RECORD, Tables, look_up_all
 from pipeline.search.domains.tiles.patterns.pattern import (
     Pattern,
     Symmetry,
@@ -63,6 +63,11 @@ class PatternHeuristic:
     def estimates(self, states: States) -> Array:
         """A method, so that whoever holds it keeps the tables in memory."""
         return self._cache(states)
+
+    def per_table(self, states: States) -> Array:
+        found = np.empty((len(states), len(self.own_lookups[0].partition)), np.int64)
+        look_up_all(self.tables, np.ascontiguousarray(states), found)
+        return found
 
     @cached_property
     def _cache(self) -> EstimateCache:

@@ -162,3 +162,10 @@ def pattern_estimate(tables: Tables, board: Array) -> int:
 def estimate_all(tables: Tables, boards: States, estimates: Array) -> None:
     for row, board in enumerate(boards):
         estimates[row] = pattern_estimate(tables, board)
+
+
+@kernel
+def look_up_all(tables: Tables, boards: States, found: Array) -> None:
+    for row, board in enumerate(boards):
+        for table in tables.lookups[0]:
+            found[row, table] = locate(tables, 0, table, board) >> DISTANCE_SHIFT

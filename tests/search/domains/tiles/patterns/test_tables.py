@@ -42,6 +42,14 @@ def test_estimates_equal_a_plain_search_of_the_pattern(drawn, data):
     assert looked_up(heuristic(puzzle, [tiles]), boards).tolist() == expected
 
 
+@pytest.mark.parametrize("goal", [(1, 2, 3, 4, 5, 6, 7, 8, 0), (3, 0, 1, 2, 8, 4, 5, 7, 6)])
+def test_each_table_gives_the_distance_of_its_own_tiles(goal):
+    partition, boards = [(2, 5, 7), (1, 3)], list(oracle.distances(goal, 3, 14))
+    truths = {tiles: oracle.pattern_distances(goal, 3, tiles) for tiles in partition}
+    found = heuristic(Puzzle(3, 3, goal), partition).per_table(np.array(boards, np.uint8))
+    assert found.tolist() == [[truths[t][oracle.blur(b, t)] for t in partition] for b in boards]
+
+
 def test_published_table_sizes():
     assert index_of(Pattern(5, 5, 0, (1, 2, 5, 6, 7, 12))).entries == 181_008_000
     assert index_of(Pattern(5, 5, 0, tuple(range(1, 8)))).entries == 4_066_655_040
