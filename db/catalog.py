@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import JSON, Connection, cast, delete, func, select, update
+from sqlalchemy import JSON, Connection, cast, delete, exists, func, select, update
 
 from db.bulk import insert_columns, insert_if_absent
 from db.clock import now
@@ -130,9 +130,12 @@ def ensure_experiment(
     """The experiment of that name, made with `method` if there is none. It becomes current."""
     insert_if_absent(connection, experiments, dataset_id=dataset_id, name=name, **method)
     named = experiments.c.dataset_id == dataset_id, experiments.c.name == name
-    current = {"is_current": True, "heuristic_name": method["heuristic_name"]}
-    connection.execute(update(experiments).where(*named).values(current))
+    connection.execute(update(experiments).where(*named).values(is_current=True))
     return fetch(connection, Experiment, select(experiments).where(*named))[0]
+
+
+def name_experiment(connection: Connection, experiment_id: int, **names: str | None) -> None:
+    connection.execute(update(experiments).where(experiments.c.id == experiment_id).values(names))
 
 
 def experiments_of(connection: Connection, dataset_id: int) -> list[Experiment]:
@@ -151,7 +154,8 @@ def retire_experiment(connection: Connection, experiment_id: int) -> None:
     unfinished = jobs.c.experiment_id == experiment_id, jobs.c.state != "done"
     connection.execute(update(jobs).where(*unfinished).values(released("cancelled")))
     own = experiments.c.id == experiment_id
-    connection.execute(update(experiments).where(own).values(is_current=False))
+    given_up = {"short_name": None, "heuristic_short_name": None}
+    connection.execute(update(experiments).where(own).values(is_current=False, **given_up))
 
 
 def restart_experiment(connection: Connection, experiment_id: int, inputs: str | None) -> None:
@@ -169,6 +173,22 @@ def experiment_by_id(connection: Connection, experiment_id: int) -> Experiment:
 
 def set_limits(connection: Connection, experiment_id: int, **limits: float | None) -> None:
     connection.execute(update(experiments).where(experiments.c.id == experiment_id).values(limits))
+
+
+def set_splits(connection: Connection, experiment_id: int, splits: str | None) -> None:
+    """If they are others than before, what is left to do must be planned anew. The runs stay."""
+    own = experiments.c.id == experiment_id
+    if connection.scalar(select(experiments.c.splits).where(own)) == splits:
+        return
+    own_jobs = jobs.c.experiment_id == experiment_id
+    unfinished = own_jobs, jobs.c.state != "done"
+    # A job that ends while this waits for it may leave new ones.
+    while connection.scalar(select(exists().where(*unfinished))):
+        connection.execute(delete(jobs).where(*unfinished))
+    # The new jobs take over the `limit` rows, so that no two ever have the same instance.
+    limited = update(jobs).where(own_jobs, jobs.c.has_limit_rows)
+    connection.execute(limited.values(has_limit_rows=False))
+    connection.execute(update(experiments).where(own).values(splits=splits, planned=0))
 
 
 def take_unplanned(connection: Connection, experiment_id: int, size: int) -> range:

@@ -17,6 +17,7 @@ from sqlalchemy import (
 from db.records import LABELS, Run, fetch
 from db.schema.data import instances
 from db.schema.work import experiments, jobs, runs
+from db.splits import holds
 
 _ABSOLUTE_ROUNDING, _RELATIVE_ROUNDING = 1e-9, 1e-12
 _IS_SETTLED = runs.c.status.in_(("optimal", "unsolvable"))
@@ -31,8 +32,10 @@ class Settlement(NamedTuple):
     greatest_cost: float | None
 
 
-def settlement(connection: Connection, dataset_id: int) -> Settlement:
+def settlement(connection: Connection, dataset_id: int, splits: str | None = None) -> Settlement:
     query = select(func.count(), func.max(runs.c.cost)).where(_labels(dataset_id), _IS_SETTLED)
+    if splits:
+        query = query.where(*_instance_of_run(dataset_id), holds(splits))
     return Settlement(*connection.execute(query).one())
 
 
@@ -51,14 +54,16 @@ def distinct_states(connection: Connection, dataset_id: int, *, solvable_only: b
     return connection.execute(query.where(instances.c.dataset_id == dataset_id)).scalar_one()
 
 
-def labels_between(connection: Connection, dataset_id: int, first: int, last: int) -> list[Run]:
+def labels_between(
+    connection: Connection, dataset_id: int, first: int, last: int, splits: str | None = None
+) -> list[Run]:
     """Of every instance, with a label or not."""
     label = and_(
         _labels(dataset_id), runs.c.number == instances.c.number, runs.c.number.between(first, last)
     )
     query = _RUNS.select_from(instances.outerjoin(runs, label)).order_by(instances.c.number)
     between = instances.c.dataset_id == dataset_id, instances.c.number.between(first, last)
-    return fetch(connection, Run, query.where(*between))
+    return fetch(connection, Run, query.where(*between, holds(splits)))
 
 
 def first_optimal_labels(connection: Connection, dataset_id: int, most: int) -> list[Run]:
@@ -107,9 +112,14 @@ def contradictions(
         .order_by(runs.c.number)
         .limit(most)
     ).all()
-    instance = and_(instances.c.dataset_id == dataset_id, instances.c.number == runs.c.number)
+    instance = and_(*_instance_of_run(dataset_id))
     details = (
-        select(runs.c.number, instances.c.state, experiments.c.name, runs.c.status)
+        select(
+            runs.c.number,
+            instances.c.state,
+            func.coalesce(experiments.c.title, experiments.c.name),
+            runs.c.status,
+        )
         .add_columns(runs.c.cost, bound)
         .select_from(runs.join(experiments).join(instances, instance))
         .where(experiments.c.dataset_id == dataset_id, runs.c.number.in_(row[0] for row in found))
@@ -119,7 +129,11 @@ def contradictions(
 
 
 def _runs_of(dataset_id: int) -> Select[*tuple[Any, ...]]:
-    return _RUNS.where(instances.c.dataset_id == dataset_id, instances.c.number == runs.c.number)
+    return _RUNS.where(*_instance_of_run(dataset_id))
+
+
+def _instance_of_run(dataset_id: int) -> list[ColumnElement[bool]]:
+    return [instances.c.dataset_id == dataset_id, instances.c.number == runs.c.number]
 
 
 def _any_experiment(dataset_id: int) -> ColumnElement[bool]:

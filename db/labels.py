@@ -72,6 +72,6 @@ def by_experiment(connection: Connection, experiment_ids: Sequence[int]) -> list
     counts = [func.count().filter(runs.c.status == status).label(status) for status in statuses]
     measures = ("cost", "expanded", "generated", "seconds")
     means = [cast(func.avg(runs.c[name]), Double).label(f"mean {name}") for name in measures]
-    query = select(experiments.c.name.label("experiment"), *counts, *means).join(runs)
+    query = select(experiments.c.title.label("experiment"), *counts, *means).join(runs)
     query = query.where(experiments.c.id.in_(experiment_ids)).group_by(experiments.c.id)
     return list(map(dict, connection.execute(query.order_by(experiments.c.id)).mappings()))

@@ -127,7 +127,7 @@ def troubles(connection: Connection, scope: Scope, most: int = 100) -> list[Trou
     )
     query = (
         select(jobs, pattern_databases.c.name.label("table"), datasets.c.name.label("dataset"))
-        .add_columns(experiments.c.name.label("experiment"))
+        .add_columns(func.coalesce(experiments.c.title, experiments.c.name).label("experiment"))
         .add_columns(only_instance.scalar_subquery().label("instance"))
         .select_from(jobs.outerjoin(pattern_databases).outerjoin(experiments).outerjoin(datasets))
         .where(scope.condition, or_(jobs.c.state == "failed", refused))

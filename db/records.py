@@ -1,5 +1,6 @@
 """What queries return. Each field is the column of that name, and a cost is a plain number."""
 
+import re
 from datetime import datetime
 from typing import Any, NamedTuple, TypeVar
 
@@ -45,6 +46,10 @@ class Experiment(NamedTuple):
     algorithm: str
     heuristic: str | None
     heuristic_name: str | None
+    heuristic_short_name: str | None
+    short_name: str | None
+    title: str | None
+    splits: str | None
     weight: float | None
     ties: str | None
     seed: int | None
@@ -62,6 +67,20 @@ class Experiment(NamedTuple):
     @property
     def makes_labels(self) -> bool:
         return self.name == LABELS
+
+    @property
+    def shown(self) -> str:
+        return self.title or without_digests(self.name)
+
+    @property
+    def heuristic_shown(self) -> str | None:
+        name = self.heuristic_short_name or self.heuristic_name
+        return name or (self.heuristic and without_digests(self.heuristic))
+
+
+def without_digests(name: str) -> str:
+    """For an experiment of release 0.1.0, which has no title."""
+    return re.sub("@[0-9a-f]{64}", "", name)
 
 
 class Run(NamedTuple):
@@ -99,6 +118,7 @@ class Check(NamedTuple):
     depth_width: float
     error: str | None
     inputs: str | None
+    splits: str | None
     is_unfinished: bool
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, delete, func, or_, select, update
+from sqlalchemy import Connection, Select, delete, exists, func, or_, select, update
 
-from db import evidence
+from db import evidence, splits
 from db.bulk import insert_columns
 from db.ledger import LIMITS, Job, Span, add_solves
-from db.records import Experiment, Run
+from db.records import Experiment, Run, fetch
 from db.schema.data import instances
 from db.schema.work import experiments, jobs, runs
 
@@ -21,20 +21,29 @@ class OpenInstances(NamedTuple):
 
 
 def open_instances(connection: Connection, job: Job, experiment: Experiment) -> OpenInstances:
-    """The job's instances that have no run yet or a `limit` one."""
+    """The job's instances that are in the chosen splits, and have no run yet or a `limit` one."""
     span, dataset_id = (job.first_number, job.last_number), experiment.dataset_id
     earlier = {
         run.number: run
         for run in evidence.runs_between(connection, dataset_id, *span, experiment.id)
     }
-    query = select(instances.c.number, instances.c.state).order_by(instances.c.number)
-    query = query.where(instances.c.dataset_id == dataset_id, instances.c.number.between(*span))
-    states = {
-        number: state
-        for number, state in connection.execute(query)
-        if number not in earlier or earlier[number].status == "limit"
-    }
-    return OpenInstances(list(states), list(states.values()), earlier)
+    rows = connection.execute(_open(experiment, *span).add_columns(instances.c.state)).all()
+    return OpenInstances([row[0] for row in rows], [row[1] for row in rows], earlier)
+
+
+def open_numbers(connection: Connection, experiment: Experiment, among: range) -> list[int]:
+    return list(connection.scalars(_open(experiment, among[0], among[-1])))
+
+
+def _open(experiment: Experiment, first: int, last: int) -> Select[int]:
+    run = runs.c.experiment_id == experiment.id, runs.c.number == instances.c.number
+    is_answered = exists().where(*run, runs.c.number.between(first, last), runs.c.status != "limit")
+    return (
+        select(instances.c.number)
+        .where(instances.c.dataset_id == experiment.dataset_id, splits.holds(experiment.splits))
+        .where(instances.c.number.between(first, last), ~is_answered)
+        .order_by(instances.c.number)
+    )
 
 
 def store_runs(
@@ -46,7 +55,9 @@ def store_runs(
 ) -> None:
     """Only `limit` rows are ever replaced: a second answer for an instance is an error."""
     span = runs.c.experiment_id == experiment_id, runs.c.number.between(numbers[0], numbers[-1])
-    connection.execute(delete(runs).where(*span, runs.c.status == "limit"))
+    limited = connection.scalars(select(runs.c.number).where(*span, runs.c.status == "limit"))
+    if replaced := set(limited).intersection(numbers):  # the others are in other splits
+        connection.execute(delete(runs).where(*span, runs.c.number.in_(replaced)))
     keys = {"experiment_id": [experiment_id] * len(numbers), "job_id": [job_id] * len(numbers)}
     insert_columns(connection, runs, {**keys, "number": numbers, **columns})
     if "limit" in columns["status"]:
@@ -57,11 +68,10 @@ def store_runs(
 
 def continue_limited(connection: Connection, experiment_id: int, job_id: int | None = None) -> None:
     """Queue the `limit` rows of jobs that ran under a lower limit than the experiment has now."""
-    current = select(*(experiments.c[name] for name in LIMITS)).where(
-        experiments.c.id == experiment_id
-    )
+    current = select(experiments).where(experiments.c.id == experiment_id)
     # The shared lock orders this against a command that is changing the limits.
-    limits = connection.execute(current.with_for_update(read=True)).one()._asdict()
+    [experiment] = fetch(connection, Experiment, current.with_for_update(read=True))
+    limits = {name: getattr(experiment, name) for name in LIMITS}
     # No limit on memory means the host's default, which any limit that is given may exceed.
     is_raised = [jobs.c.max_bytes.is_(None)] if limits["max_bytes"] else []
     is_raised += [
@@ -76,7 +86,11 @@ def continue_limited(connection: Connection, experiment_id: int, job_id: int | N
         .returning(jobs.c.first_number, jobs.c.last_number)
     ).all()
     limited = select(func.min(runs.c.number), func.max(runs.c.number), func.count()).where(
-        runs.c.experiment_id == experiment_id, runs.c.status == "limit"
+        runs.c.experiment_id == experiment_id,
+        runs.c.status == "limit",
+        instances.c.dataset_id == experiment.dataset_id,
+        instances.c.number == runs.c.number,
+        splits.holds(experiment.splits),
     )
     spans = [
         Span(*connection.execute(limited.where(runs.c.number.between(*span))).one())

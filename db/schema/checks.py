@@ -28,6 +28,7 @@ checks = Table(
     Column("created_at", Moment, nullable=False),
     Column("inputs", Text),  # what users' code read, as JSON
     Column("definition", Text),  # of the domain, for a complete space
+    Column("splits", Text),
     sqlite_autoincrement=True,
 )
 
@@ -117,4 +118,5 @@ check_findings = Table(
     Column("other_estimate", Double),
     Column("successor", Text),
     Column("edge_cost", Double),
+    Column("split", Text),
 )

@@ -36,7 +36,7 @@ experiments = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     owner("dataset_id", "datasets", nullable=False),
-    Column("name", Text, nullable=False),
+    Column("name", Text, nullable=False),  # all that its runs depend on, digests included
     Column("algorithm", Text, nullable=False),
     Column("heuristic", Text),
     Column("weight", Double),
@@ -51,6 +51,10 @@ experiments = Table(
     # False once the same heuristic has been run with other inputs.
     Column("is_current", Boolean, nullable=False, server_default=true()),
     Column("heuristic_name", Text),  # `heuristic` is its identity
+    Column("heuristic_short_name", Text),
+    Column("short_name", Text),
+    Column("title", Text),  # what people see: the short name, or else the settings
+    Column("splits", Text),  # those that its jobs are for
     # Whether the domain's own labeller runs it, and not the generic search.
     Column("is_tuned", Boolean, nullable=False, server_default=false()),
     UniqueConstraint("dataset_id", "name", name="one_experiment_per_name"),

@@ -11,8 +11,8 @@ from db import catalog, checks, findings
 from db.checks import CheckedHeuristic
 from db.findings import Counts, Finding
 from db.records import Check
+from db.splits import SPLITS
 from pipeline.checks.tally import FAULTS
-from pipeline.datasets.splits import SPLITS
 from pipeline.search.domain import Domain
 from pipeline.search.domains.options import ProblemOptions
 from pipeline.search.domains.registry import load_domain, make_domain

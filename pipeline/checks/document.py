@@ -18,6 +18,7 @@ def as_json(audit: Audit) -> dict[str, Any]:
         "dataset": check.dataset,
         "puzzle": check.puzzle,
         "goal": check.goal,
+        "splits": check.splits and check.splits.split(),
         "states": audit.states(),
         "exhaustive": check.exhaustive,
         "undecided": check.unsettled,

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
-from db import catalog, checks, evidence, ledger, upkeep
+from db import catalog, checks, evidence, ledger, splits, upkeep
 from db.checks import CheckedHeuristic
 from db.engine import Database
 from db.ledger import Scope, Span
@@ -27,11 +27,12 @@ from pipeline.errors import InputError
 from pipeline.files.reading import Reading
 from pipeline.jobs import queueing
 from pipeline.jobs.edits import follow_edits
+from pipeline.jobs.naming import GivenHeuristic, named_heuristics
 from pipeline.jobs.relabelling import require_true_labels
 from pipeline.jobs.submit import STOPPED_STATES, Submission, load_code, require_broker, require_room
 from pipeline.jobs.user_code import UserCode
 from pipeline.search.domain import Domain
-from pipeline.search.formulas import PREDICTIONS, Formula, built_ins, files_to_run, leaves_of, parse
+from pipeline.search.formulas import PREDICTIONS, built_ins, files_to_run, leaves_of
 from pipeline.search.plugins import Plugins
 from pipeline.search.tables import Workload
 from pipeline.settings import Settings
@@ -49,13 +50,15 @@ _BLOCKS_PER_JOB = 16
 
 @dataclass(frozen=True)
 class CheckRequest:
-    heuristics: Sequence[str]
+    heuristics: Sequence[GivenHeuristic]
     groups: Sequence[str]
     paths: int | None
     """Of how many instances. None is the default."""
     fresh: bool
     workers: int
     reading: Reading = field(default_factory=Reading)
+    splits: Sequence[str] = ()
+    """Those to check. With none, it is the whole dataset."""
 
 
 class Submitted(NamedTuple):
@@ -75,6 +78,7 @@ class _Subject(NamedTuple):
     depth_width: float
     evidence: int
     """Changes when the runs that a verdict rests on do."""
+    splits: str | None = None
 
 
 def check_dataset(settings: Settings, name: str, request: CheckRequest) -> Submitted:
@@ -85,16 +89,20 @@ def check_dataset(settings: Settings, name: str, request: CheckRequest) -> Submi
         domain = domain_of(connection, dataset.id, Plugins(settings.plugins))
         labelled_with = catalog.labelling_of(connection, dataset.id).patterns
         runs = evidence.finished_jobs(connection, dataset.id)
-        settled, greatest = evidence.settlement(connection, dataset.id)
-        unsettled = dataset.size - settled
-        exhaustive = not unsettled and _covers_space(connection, dataset, domain)
+        chosen = splits.choose(connection, dataset, request.splits)
+        size = splits.count(connection, dataset.id, chosen, dataset.size)
+        settled, greatest = evidence.settlement(connection, dataset.id, chosen)
+        unsettled = size - settled
+        exhaustive = not (unsettled or chosen) and _covers_space(connection, dataset, domain)
     require_true_labels(database, dataset, domain, Plugins(settings.plugins), adding=False)
     width = depth_width(domain, greatest)
-    subject = _Subject(dataset.id, dataset.size, unsettled, exhaustive, width, unsettled and runs)
+    subject = _Subject(dataset.id, size, unsettled, exhaustive, width, unsettled and runs, chosen)
     return _submit(settings, request, domain, subject, labelled_with)
 
 
 def check_space(settings: Settings, domain: Domain, request: CheckRequest) -> Submitted:
+    if request.splits:
+        raise InputError("--split goes with a dataset; a complete space has no splits")
     if (size := size_of(domain, "--all")) > MOST_STATES:
         raise InputError(
             f"--all takes puzzles of up to {MOST_STATES:,} states; for {domain.puzzle}, label a "
@@ -111,10 +119,10 @@ def _submit(
     subject: _Subject,
     labelled_with: str | None,
 ) -> Submitted:
-    named = _each_once(domain, request.heuristics or built_ins(domain))
+    named = named_heuristics(domain, request.heuristics or built_ins(domain))
     if len(named) > MOST_HEURISTICS:
         raise InputError(f"a check takes at most {MOST_HEURISTICS} heuristics, not {len(named)}")
-    formulas = list(named.values())
+    formulas = [each.formula for each in named]
     settings = settings.allowing(files_to_run(formulas))
     room = Room(settings.tables, request.workers)  # and no search, to repay large tables
     tables = tables_for(domain, formulas, request.groups, room, Workload(0), labelled_with)
@@ -132,8 +140,10 @@ def _submit(
         "version": __version__,
     }
     heuristics = [
-        CheckedHeuristic(position, each.name, each.identity, each.dumps(), True, given)
-        for position, (given, each) in enumerate(named.items())
+        CheckedHeuristic(
+            n, h.name, h.formula.identity, h.formula.dumps(), True, h.short_name or h.text
+        )
+        for n, h in enumerate(named)
     ]
     question = json.dumps([columns, heuristics, *request.reading.hints])
     columns["fingerprint"] = hashlib.sha256(question.encode()).hexdigest()
@@ -158,7 +168,7 @@ def _submit(
                         checks.store_predictions(connection, check.id, file, rows)
                 table_ids = queueing.request_tables(connection, tables.own)
                 checks.link(connection, check.id, table_ids)
-                ledger.add_checks(connection, check.id, _spans(domain, check))
+                ledger.add_checks(connection, check.id, _spans(connection, domain, check))
             is_kept = renew(connection, check, code)
             code.retire_outdated(connection, check.dataset_id)
             checks.make_current(connection, check)
@@ -169,14 +179,6 @@ def _submit(
     )
     was_stored = bool(stored and is_kept and not stored.is_unfinished)
     return Submitted(submission, code.domain, check, was_stored)
-
-
-def _each_once(domain: Domain, heuristics: Sequence[str]) -> dict[str, Formula]:
-    """By its first spelling. Two rows with one name would double every join on that name."""
-    spellings: dict[Formula, str] = {}
-    for given in heuristics:
-        spellings.setdefault(parse(domain, given), given)
-    return {given: formula for formula, given in spellings.items()}
 
 
 def _reusable(database: Database, fingerprint: str, *, fresh: bool) -> Check | None:
@@ -194,7 +196,7 @@ def renew(connection: Connection, check: Check, code: UserCode) -> bool:
         return True
     code.explain(check.inputs, "the check starts again")
     checks.restart(connection, check.id, code.dumps())
-    ledger.add_checks(connection, check.id, _spans(code.domain, check))
+    ledger.add_checks(connection, check.id, _spans(connection, code.domain, check))
     return False
 
 
@@ -208,7 +210,7 @@ def _covers_space(connection: Connection, dataset: Dataset, domain: Domain) -> b
     return found == domain.size
 
 
-def _spans(domain: Domain, check: Check) -> Iterator[Span]:
+def _spans(connection: Connection, domain: Domain, check: Check) -> Iterator[Span]:
     if domain.goal is not None and not check.exhaustive:
         yield Span(0, 0, 0)
     if not domain.space:
@@ -221,9 +223,12 @@ def _spans(domain: Domain, check: Check) -> Iterator[Span]:
     else:
         largest = _LARGEST_JOB_IN_A_SPACE
     size = min(largest, max(_SMALLEST_JOB, check.size // _FEWEST_JOBS))
+    numbers: Sequence[int] = range(1, check.size + 1)
+    if check.dataset_id and check.splits:
+        numbers = splits.numbers(connection, check.dataset_id, check.splits, check.size)
     # An instance whose path is followed brings some dozens of states with it.
-    yield from queueing.spans(range(1, check.paths + 1), min(size, largest // _FEWEST_JOBS))
-    yield from queueing.spans(range(check.paths + 1, check.size + 1), size)
+    yield from queueing.spans(numbers[: check.paths], min(size, largest // _FEWEST_JOBS))
+    yield from queueing.spans(numbers[check.paths :], size)
 
 
 def memory_of(domain: Domain, check: Check) -> int:

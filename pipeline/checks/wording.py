@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from db.findings import Counts, Finding
+from db.splits import in_words
 from pipeline.checks.audit import NEAR_GOAL, ON_PATHS, OWN, Audit, Pair, Verdict
 from pipeline.checks.depths import whole
 from pipeline.checks.tally import ABSOLUTE_TOLERANCE, FAULTS, RELATIVE_TOLERANCE
@@ -58,7 +59,8 @@ def scope(audit: Audit) -> list[str]:
     """What was examined."""
     check, noun = audit.check, audit.domain.noun
     whole = ", the complete space" if check.exhaustive else ""
-    lines = [f"{plural(audit.states(), noun)} ({check.puzzle}){whole}."]
+    part = f" in {in_words(check.splits)}" if check.splits else ""
+    lines = [f"{plural(audit.states(), noun)} ({check.puzzle}){whole}{part}."]
     if vouched := audit.domain.vouched:
         lines.append(f"The labels rest on your word: you vouched for {vouched}.")
     if skipped := check.size - audit.states():

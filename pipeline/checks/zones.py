@@ -11,14 +11,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from db import catalog, evidence
+from db import catalog, evidence, splits
 from db.records import Check, Run
+from db.splits import SPLITS
 from pipeline.checks import subgraph
 from pipeline.checks.audit import NEAR_GOAL, ON_PATHS, OWN
 from pipeline.checks.distances import distances_for, is_quick
 from pipeline.checks.subgraph import Label, Subgraph
 from pipeline.checks.walkers import SpaceWalker, Walker
-from pipeline.datasets.splits import SPLITS, split_of
+from pipeline.datasets.splits import split_of
 from pipeline.errors import InputError
 from pipeline.jobs.context import Context
 from pipeline.jobs.solvers import solver_for
@@ -72,16 +73,19 @@ class Zones:
     def _of_dataset(self, dataset_id: int, first: int, last: int) -> Iterator[Part]:
         domain, check = self._domain, self._check
         with self._context.database.read() as connection:
-            rows = evidence.labels_between(connection, dataset_id, first, last)
+            rows = evidence.labels_between(connection, dataset_id, first, last, check.splits)
             is_settled = all(row.status in ("optimal", "unsolvable") for row in rows)
             runs = () if is_settled else evidence.runs_between(connection, dataset_id, first, last)
-        judged = _JUDGED_IN_A_SPACE if domain.space else _JUDGED_ELSEWHERE
+            judged = _JUDGED_IN_A_SPACE if domain.space else _JUDGED_ELSEWHERE
+            last_judged = splits.nth_number(connection, dataset_id, check.splits, judged)
+            last_followed = splits.nth_number(connection, dataset_id, check.splits, check.paths)
         cheap = {
             row.number
-            for row in rows[: max(0, judged + 1 - first)]
+            for row in rows
+            if row.number <= last_judged
             if row.status == "optimal" and row.generated <= _CHEAP_NODES[domain.compiled]
         }
-        for labels in _groups(domain, _labels(domain, rows, runs), check.paths):
+        for labels in _groups(domain, _labels(domain, rows, runs), last_followed):
             walker = self._walker(labels[0].state)
             own = subgraph.labelled(walker, labels)
             self._settle_successors(own, [n for n, x in enumerate(labels) if x.number in cheap])
@@ -89,13 +93,13 @@ class Zones:
             if followed := [
                 label
                 for label, is_goal in zip(labels, own.is_goal, strict=False)
-                if label.number <= check.paths and label.proven == label.reached < math.inf
+                if label.number <= last_followed and label.proven == label.reached < math.inf
                 if not is_goal
             ]:
                 yield Part(ON_PATHS, subgraph.along_paths(walker, followed))
             goal, number = walker.instance.goal, labels[0].number
             if domain.goal is None and goal is not None and walker.are_goals(goal[None])[0]:
-                wanted = _NEAR_EACH_GOAL if number <= check.paths else 1
+                wanted = _NEAR_EACH_GOAL if number <= last_followed else 1
                 yield Part(NEAR_GOAL, subgraph.near_goal(walker, number, wanted))
 
     def _settle_successors(self, own: Subgraph, origins: Sequence[int]) -> None:
@@ -124,8 +128,8 @@ class Zones:
                 own.settle(index, math.inf if outcome.cost is None else own.sign * outcome.cost)
 
 
-def _groups(domain: Domain, labels: list[Label], paths: int) -> list[list[Label]]:
-    """The labels that can be examined together, with the paths of the first `paths`."""
+def _groups(domain: Domain, labels: list[Label], last: int) -> list[list[Label]]:
+    """The labels that can be examined together, with their paths up to the number `last`."""
     if not (space := domain.space):
         return [[label] for label in labels]
     # An unsolvable state is outside the space, and a table has no entry for it.
@@ -135,7 +139,7 @@ def _groups(domain: Domain, labels: list[Label], paths: int) -> list[list[Label]
     groups, states = defaultdict(list), 0.0
     for label in labels:
         groups[SPLITS.index(label.split), states // space.block_size].append(label)
-        states += 1 + (label.reached if label.number <= paths and label.solution else 0)
+        states += 1 + (label.reached if label.number <= last and label.solution else 0)
     return [groups[key] for key in sorted(groups)]
 
 

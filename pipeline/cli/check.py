@@ -10,6 +10,7 @@ from pipeline.cli import options
 from pipeline.cli.output import plural, print_json, print_titled, say, show
 from pipeline.cli.problems import with_puzzle
 from pipeline.cli.reading import OF_TABLES, say_what_was_read, with_reading
+from pipeline.cli.splits import split_option
 from pipeline.errors import HstarError, InputError
 from pipeline.search.domains.options import ProblemOptions
 from pipeline.settings import Settings
@@ -31,10 +32,11 @@ VIOLATION_FOUND = 1
     multiple=True,
     metavar="H",
     help="A built-in, FILE.py:FUNCTION, a CSV, Parquet or NPZ file of predictions, or max(a,b), "
-    "sum(a,b) or 2*a of these; repeat it. Default: every built-in.",
+    "sum(a,b) or 2*a of these; repeat it. NAME=H names it. Default: every built-in.",
 )
 @with_puzzle(required=False)
 @click.option("--all", "everything", is_flag=True, help="Every state of --puzzle, with no dataset.")
+@split_option
 @options.groups
 @click.option(
     "--paths",
@@ -54,6 +56,7 @@ def check(
     heuristics: tuple[str, ...],
     problem: ProblemOptions,
     everything: bool,
+    splits: tuple[str, ...],
     groups: tuple[str, ...],
     paths: int | None,
     fresh: bool,
@@ -75,7 +78,7 @@ def check(
     from pipeline.search.domains.registry import make_domain
 
     running.prepare(settings, detach)
-    request = CheckRequest(heuristics, groups, paths, fresh, workers, reading)
+    request = CheckRequest(heuristics, groups, paths, fresh, workers, reading, splits)
     with redirect_stdout(sys.stderr):  # a user's file may print
         if name is not None:
             submitted = check_dataset(settings, name, request)

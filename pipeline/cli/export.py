@@ -9,6 +9,7 @@ import click
 from pipeline.cli import options
 from pipeline.cli.output import plural, say, set_farewell, show
 from pipeline.cli.problems import NumberRange
+from pipeline.cli.splits import split_option
 from pipeline.errors import InputError
 from pipeline.search.domains.options import MOVE_CONVENTIONS, MOVE_CONVENTIONS_HELP
 from pipeline.settings import Settings
@@ -24,13 +25,7 @@ def _percentages(_context: click.Context, _option: click.Parameter, text: str) -
 @click.command()
 @click.argument("name")
 @click.argument("file", type=click.Path(dir_okay=False, readable=False, path_type=Path))
-@click.option(
-    "--split",
-    "splits",
-    type=click.Choice(["train", "validation", "test"]),
-    multiple=True,
-    help="Only this split.",
-)
+@split_option
 @click.option(
     "--percentages",
     default="80,10,10",

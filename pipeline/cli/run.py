@@ -7,6 +7,7 @@ import click
 
 from pipeline.cli import options
 from pipeline.cli.output import command, print_table, say
+from pipeline.cli.splits import split_option
 from pipeline.settings import Settings
 
 if TYPE_CHECKING:
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("name")
 @options.method(multiple=True)
+@click.option("--name", "short_name", help="A short name for the experiment, if there is just one.")
+@split_option
 @options.groups
 @options.with_limits
 @options.workers
@@ -24,6 +27,8 @@ if TYPE_CHECKING:
 def run(
     settings: Settings,
     name: str,
+    short_name: str | None,
+    splits: tuple[str, ...],
     groups: tuple[str, ...],
     limits: "Limits",
     workers: int,
@@ -33,13 +38,15 @@ def run(
     """Run every combination of algorithms and settings on the dataset NAME.
 
     The runs are stored under the view `results`. Those that are there already are not repeated.
+    `--heuristic NAME=H` gives a heuristic a short name.
     """
     from db import labels
     from pipeline.cli import running
     from pipeline.jobs.submit import Request, submit_runs
 
     running.prepare(settings, detach)
-    submission = submit_runs(settings, Request(name, groups, limits, workers), choices)
+    request = Request(name, groups, limits, workers, splits=splits, short_name=short_name)
+    submission = submit_runs(settings, request, choices)
     if running.see_through(submission, [name], workers, detach):
         with submission.database.read() as connection:
             totals = labels.by_experiment(connection, submission.scope.experiment_ids)

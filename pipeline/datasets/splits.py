@@ -11,15 +11,13 @@ from functools import cache, reduce
 
 import numpy as np
 
+from db.splits import PERCENTAGES, SPLITS
 from pipeline.search.arrays import Array, States
 from pipeline.search.domain import Domain
 from pipeline.search.draws import fingerprints
 from pipeline.search.space import Space
 
-SPLITS = ("train", "validation", "test")
 BUCKETS = 100
-PERCENTAGES = (80, 10, 10)
-"""The default, which the view `labels` shows."""
 
 
 def buckets_of(domain: Domain, states: Sequence[str]) -> list[int]:

@@ -3,12 +3,14 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
 from db import catalog
 from db.records import LABELS, Dataset, Experiment, values_of
 from db.schema.work import experiments
+from pipeline.errors import InputError
 from pipeline.jobs.inputs import Inputs
 from pipeline.jobs.user_code import UserCode, retire
 from pipeline.search.control import Limits
@@ -18,6 +20,14 @@ from pipeline.search.methods import Method, resolve, settings_of
 from pipeline.search.tables import PDB, TableSet
 from pipeline.tables.choice import stored_tables
 from pipeline.text import number
+
+
+class Names(NamedTuple):
+    """What a command calls an experiment. Each is a column of it."""
+
+    heuristic_name: str | None = None
+    heuristic_short_name: str | None = None
+    short_name: str | None = None
 
 
 def labelling_method(domain: Domain, limits: Limits, *, has_own_tables: bool) -> Method:
@@ -57,7 +67,6 @@ def register_labels(
     settings = {
         "patterns": tables.described,
         "alternatives": " ".join(table.name for table in tables.alternatives) or None,
-        "heuristic_name": None,
         "is_tuned": True,
         "finds_optimal_moves": finds_optimal_moves,
     }
@@ -70,31 +79,57 @@ def register_run(
     connection: Connection,
     dataset: Dataset,
     method: Method,
-    heuristic_name: str | None,
+    names: Names,
     patterns: str | None,
     code: UserCode,
 ) -> Experiment:
-    """It keeps its earlier runs only if `code` made them.
+    """It keeps its earlier runs only if `code` made them, and its names unless it is given others.
 
     It is never tuned, so that its counts can be compared with those of other experiments.
     """
-    now, settings = code.inputs(), {"heuristic_name": heuristic_name, "patterns": patterns}
-    name = _name(method, patterns, now.tag)
+    tag = code.inputs().tag
+    key, settings = _name(method, patterns, tag), asdict(method) | {"patterns": patterns}
     experiment = catalog.ensure_experiment(
-        connection, dataset.id, name, inputs=code.dumps(), **settings, **asdict(method)
+        connection, dataset.id, key, inputs=code.dumps(), **settings
     )
     if not code.made(connection, experiments, experiment):
         code.explain(experiment.inputs, "its runs start again")
         catalog.restart_experiment(connection, experiment.id, code.dumps())
     code.retire_outdated(connection, dataset.id)
+    experiment = _renamed(connection, experiment, names)
     for other in catalog.experiments_of(connection, dataset.id):
-        if other.heuristic == method.heuristic:
-            is_outdated = Inputs.loads(other.inputs).tag != now.tag
-        else:  # the same name for an edited file
-            is_outdated = bool(heuristic_name and other.heuristic_name == heuristic_name)
-        if is_outdated and other.id != experiment.id and not other.makes_labels:
+        if other.id == experiment.id or other.makes_labels:
+            continue
+        if _replaces(experiment, other, tag):
             retire(connection, other)
-    return catalog.experiment_by_id(connection, experiment.id)
+        elif other.shown == experiment.shown:
+            raise InputError(
+                f"{other.shown!r} is the name of another experiment on {dataset.name!r}; "
+                "choose another name, or remove that one first"
+            )
+    return experiment
+
+
+def _renamed(connection: Connection, experiment: Experiment, names: Names) -> Experiment:
+    given = {column: name for column, name in names._asdict().items() if name}
+    named = experiment._replace(**given)
+    method = replace(method_of(named), heuristic=named.heuristic_shown)
+    settings = _name(method, None if named.heuristic_short_name else named.patterns, None)
+    catalog.name_experiment(connection, named.id, title=named.short_name or settings, **given)
+    return catalog.experiment_by_id(connection, named.id)
+
+
+def _replaces(new: Experiment, old: Experiment, tag: str | None) -> bool:
+    """Whether the heuristic of `old` has read other data since, or its name means another now."""
+    if old.heuristic == new.heuristic and Inputs.loads(old.inputs).tag != tag:
+        return True
+    has_other_tables = bool(new.heuristic_short_name) and old.patterns != new.patterns
+    is_another = old.heuristic != new.heuristic or has_other_tables
+    return is_another and old.heuristic_shown == new.heuristic_shown
+
+
+def names_of(experiment: Experiment) -> Names:
+    return Names._make(getattr(experiment, column) for column in Names._fields)
 
 
 def limits_of(experiment: Experiment) -> Limits:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from db import catalog, checks, progress
+from db import catalog, checks, progress, splits
 from db.engine import Database
 from db.ledger import Scope
 from db.progress import Trouble, Worker
@@ -80,7 +80,7 @@ def _dataset_status(connection: Connection, dataset: Dataset) -> Status:
     experiments = catalog.experiments_of(connection, dataset.id)
     scope = Scope(tuple(experiment.id for experiment in experiments))
     # The labels cover every instance. Another experiment covers those that it was run on.
-    planned = sum(each.planned for each in experiments)
+    planned = sum(splits.count(connection, dataset.id, e.splits, e.planned) for e in experiments)
     total = planned + dataset.size - catalog.labelling_of(connection, dataset.id).planned
     subject = dataset.name, dataset.puzzle, dataset.source, dataset.size
     return _status(connection, scope, subject, planned, total)

@@ -28,7 +28,11 @@ def set_limits(connection: Connection, experiment: Experiment, limits: Limits) -
 def queue_experiment(
     connection: Connection, dataset: Dataset, experiment: Experiment, tables: TableSet
 ) -> None:
-    if numbers := catalog.take_unplanned(connection, experiment.id, dataset.size):
+    if unplanned := catalog.take_unplanned(connection, experiment.id, dataset.size):
+        numbers: Sequence[int] = unplanned
+        if not experiment.makes_labels:  # it may be for some splits, and have runs from others
+            current = catalog.experiment_by_id(connection, experiment.id)
+            numbers = results.open_numbers(connection, current, unplanned)
         for table_id in request_tables(connection, tables.every):
             manifest.link(connection, experiment.id, table_id)
         fitting = _MOST_CHARACTERS // catalog.longest_of_first_states(connection, dataset.id)

@@ -97,13 +97,14 @@ def _renew_experiments(
     with suppress(UnfitHostError):
         require_true_labels(database, dataset, domain, Plugins(settings.plugins), adding=is_adding)
     for old in others:
-        settled = experiments.method_of(old), old.heuristic_name, old.patterns
+        settled = experiments.method_of(old), experiments.names_of(old), old.patterns
         with suppress(UnfitHostError):
             if code := load_code(
                 settings, database, dataset.id, domain, [parse(domain, old.heuristic)]
             ):
                 with database.write() as connection:
                     new = experiments.register_run(connection, dataset, *settled, code)
+                    catalog.set_splits(connection, new.id, old.splits)
                     queueing.set_limits(connection, new, experiments.limits_of(old))
 
 

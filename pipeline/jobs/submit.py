@@ -2,22 +2,28 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from db import catalog, manifest, progress, upkeep
+from sqlalchemy import Connection
+
+from db import catalog, manifest, progress, splits, upkeep
 from db.engine import Database
 from db.ledger import Scope
 from db.migrate import open_database
 from db.records import Dataset, Experiment
 from pipeline.datasets import exclusion, producer, sources
 from pipeline.datasets.sources import Source
+from pipeline.errors import InputError
 from pipeline.jobs import experiments, queueing
 from pipeline.jobs.edits import follow_edits
+from pipeline.jobs.experiments import Names
+from pipeline.jobs.naming import NamedHeuristic, named_heuristics, short_name
 from pipeline.jobs.relabelling import require_true_labels
 from pipeline.jobs.user_code import UserCode
 from pipeline.search.control import Limits
 from pipeline.search.domain import Domain
 from pipeline.search.formulas import Formula, files_to_run, parse, uses_tables
+from pipeline.search.methods import Method
 from pipeline.search.plugins import Plugins
 from pipeline.search.tables import TableSet, TableSpec, Workload
 from pipeline.settings import Settings
@@ -56,6 +62,10 @@ class Request:
     workers: int
     extends: bool = False
     optimal_moves: bool = False
+    splits: Sequence[str] = ()
+    """Those to run on. With none, it is the whole dataset."""
+    short_name: str | None = None
+    """For the one experiment that is run."""
 
 
 def submit_labels(
@@ -116,9 +126,9 @@ def submit_labels(
 
 
 def submit_runs(
-    settings: Settings, request: Request, choices: Mapping[str, Sequence[str | float]]
+    settings: Settings, request: Request, choices: Mapping[str, Sequence[Any]]
 ) -> Submission:
-    """`choices` holds the values to try for each of Method's fields."""
+    """`choices` has the values to try for each of Method's fields. See also `GivenHeuristic`."""
     require_broker(settings)
     database = open_database(settings.db)
     follow_edits(database, request.name, Plugins(settings.plugins))
@@ -126,11 +136,13 @@ def submit_runs(
         dataset = catalog.whole_dataset(connection, request.name)
         domain = producer.domain_of(connection, dataset.id, Plugins(settings.plugins))
         labelled_with = catalog.labelling_of(connection, dataset.id).patterns
-    typed = [parse(domain, str(text)) for text in choices.get("heuristic", ())]
-    settings = settings.allowing(files_to_run(typed))
+        chosen = splits.choose(connection, dataset, request.splits)
+    heuristics = named_heuristics(domain, choices.get("heuristic", ()))
+    settings = settings.allowing(files_to_run(each.formula for each in heuristics))
+    choices = {**choices, "heuristic": [each.text for each in heuristics]}
     methods = experiments.combine(domain, request.limits, **choices)
+    names = _names(methods, heuristics, request.short_name)
     formulas = {method.heuristic: parse(domain, method.heuristic) for method in methods}
-    names = {formula.identity: formula.name for formula in typed}
     room = Room(settings.tables, request.workers)
     load = Workload(dataset.stored, limits=request.limits)
     tables = tables_for(domain, [*formulas.values()], request.groups, room, load, labelled_with)
@@ -145,12 +157,32 @@ def submit_runs(
             key = method.heuristic
             own = tables if uses_tables(domain, [formulas[key]]) else TableSet()
             experiment = experiments.register_run(
-                connection, dataset, method, key and names.get(key, key), own.described, code[key]
+                connection, dataset, method, names[key], own.described, code[key]
             )
+            catalog.set_splits(connection, experiment.id, chosen)
             work.append(Planned(dataset, experiment, own))
             queueing.set_limits(connection, experiment, request.limits)
             queueing.queue_experiment(connection, *work[-1])
     return carry_on(settings, database, work)._replace(code=[*code.values()])
+
+
+def _names(
+    methods: Sequence[Method], heuristics: Sequence[NamedHeuristic], name: str | None
+) -> dict[str | None, Names]:
+    """By the identity of each method's heuristic."""
+    if name is not None:
+        if len(methods) > 1:
+            raise InputError(
+                f"a name is for one experiment, but these settings make {len(methods)}"
+            )
+        name = short_name(name)
+    given: dict[str, NamedHeuristic] = {}
+    for each in heuristics:
+        first = given.setdefault(each.formula.identity, each)
+        if first.short_name != each.short_name:
+            raise InputError(f"{first.name} and {each.name} are the same heuristic; give it once")
+    defaults = {method.heuristic: Names(method.heuristic, None, name) for method in methods}
+    return defaults | {key: Names(h.formula.name, h.short_name, name) for key, h in given.items()}
 
 
 def submit_tables(settings: Settings, specs: Sequence[TableSpec]) -> Submission:
@@ -203,12 +235,18 @@ def carry_on(
         unfinished = [
             each.tables.every for each in work if progress.has_work(connection, each.experiment.id)
         ]
+        instances = sum(_size(connection, each) for each in work)
     if not settings.broker:
         # A solve job would make up for a missing table too, but with no progress to show.
         folder = TableFolder(settings.tables)
         _request_unsound(database, folder, folder.missing({p for each in unfinished for p in each}))
     memory = max(map(capacity.solving_memory, [(), *unfinished]))
-    return Submission(settings, database, scope, sum(each.dataset.size for each in work), memory)
+    return Submission(settings, database, scope, instances, memory)
+
+
+def _size(connection: Connection, work: Planned) -> int:
+    chosen = catalog.experiment_by_id(connection, work.experiment.id).splits
+    return splits.count(connection, work.dataset.id, chosen, work.dataset.size)
 
 
 def _request_unsound(database: Database, folder: TableFolder, specs: Sequence[TableSpec]) -> None:

@@ -50,7 +50,7 @@ class Series:
     """One experiment's totals."""
 
     def __init__(self, experiment: Experiment) -> None:
-        self.experiment, self.name = experiment, str(experiment.name)
+        self.experiment, self.name = experiment, experiment.shown
         self.statuses = np.zeros(len(STATUSES), np.int64)
         self.efforts = {name: np.zeros(len(STATUSES)) for name in _EFFORTS}
         """Sums, by status."""

@@ -1,4 +1,4 @@
-"""Record what users' code read, and the errors of estimates in each split.
+"""Record what users' code read, short names, and the splits of experiments and checks.
 
 It only adds. Rebuilding a table on SQLite would copy all of its rows, and a read-only store
 could no longer be shown in this shape (see `db.migrate`).
@@ -19,7 +19,8 @@ def upgrade() -> None:
         "experiments",
         sa.Column("is_current", sa.Boolean(), server_default=sa.true(), nullable=False),
     )
-    op.add_column("experiments", sa.Column("heuristic_name", sa.Text()))
+    for name in ("heuristic_name", "heuristic_short_name", "short_name", "title", "splits"):
+        op.add_column("experiments", sa.Column(name, sa.Text()))
     op.add_column(
         "experiments",
         sa.Column("is_tuned", sa.Boolean(), server_default=sa.false(), nullable=False),
@@ -30,10 +31,13 @@ def upgrade() -> None:
     op.add_column("check_heuristics", sa.Column("given", sa.Text()))
     op.add_column("checks", sa.Column("definition", sa.Text()))
     op.add_column("checks", sa.Column("inputs", sa.Text()))
+    op.add_column("checks", sa.Column("splits", sa.Text()))
     op.add_column("check_counts", sa.Column("split", sa.Text()))
+    op.add_column("check_findings", sa.Column("split", sa.Text()))
     op.add_column("check_counts", sa.Column("absolute_error_sum", sa.Double()))
     op.add_column("pattern_databases", sa.Column("header", sa.Text()))
-    _replace_view("results")
+    for view in ("results", "checked_heuristics", "estimates", "verdicts"):
+        _replace_view(view)
 
 
 def _replace_view(name: str) -> None:

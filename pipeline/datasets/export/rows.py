@@ -10,12 +10,13 @@ import pyarrow.compute as pc
 from db import catalog, labels
 from db.engine import Database
 from db.records import Dataset
+from db.splits import PERCENTAGES, SPLITS
 from pipeline import __version__
 from pipeline.datasets.exclusion import reserved_states
 from pipeline.datasets.export import moves
 from pipeline.datasets.producer import domain_of
 from pipeline.datasets.sources import space_of
-from pipeline.datasets.splits import BUCKETS, PERCENTAGES, SPLITS, splits_of, symmetric_fingerprints
+from pipeline.datasets.splits import BUCKETS, splits_of, symmetric_fingerprints
 from pipeline.errors import InputError
 from pipeline.search.space import Space
 

@@ -1,6 +1,7 @@
 CREATE VIEW results AS
-SELECT d.name AS dataset, r.number, i.state, e.name AS experiment,
-       e.algorithm, coalesce(e.heuristic_name, e.heuristic) AS heuristic, e.weight, e.ties, e.seed,
+SELECT d.name AS dataset, r.number, i.state, coalesce(e.title, e.name) AS experiment, e.algorithm,
+       coalesce(e.heuristic_short_name, e.heuristic_name, e.heuristic) AS heuristic,
+       e.weight, e.ties, e.seed,
        r.status, r.cost{divisible} AS cost, l.cost AS optimal_cost, r.solution,
        r.expanded, r.generated, r.reopened, r.peak_frontier, r.below_optimal, r.seconds,
        r.lower_bound{divisible} AS lower_bound, r.upper_bound{divisible} AS upper_bound,
@@ -9,7 +10,9 @@ SELECT d.name AS dataset, r.number, i.state, e.name AS experiment,
             -- A proof of a profit has an upper bound and no lower one.
             WHEN l.lower_bound IS NULL THEN l.cost{divisible} / nullif(r.cost, 0)
             ELSE r.cost{divisible} / nullif(l.cost, 0) END AS suboptimality,
-       e.heuristic AS identity
+       e.heuristic AS identity,
+       CASE WHEN i.bucket < 80 THEN 'train' WHEN i.bucket < 90 THEN 'validation' ELSE 'test' END
+           AS split
 FROM datasets d
 JOIN experiments e ON e.dataset_id = d.id AND e.name <> 'labels' AND e.is_current
 JOIN runs r ON r.experiment_id = e.id
