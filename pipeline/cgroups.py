@@ -14,7 +14,7 @@ TREES = Path("/sys/fs/cgroup")
 # Beyond memory.high a process is not killed, but slowed almost to a halt.
 _MEMORY_LIMITS = ("memory.max", "memory.high", "memory.limit_in_bytes")
 # Files that are only cached are left out, since the system takes their memory back.
-_MEMORY_IN_USE = ("anon", "total_rss")
+_IN_USE_V1, _IN_USE_V2 = ("total_rss", "total_shmem"), ("anon", "shmem")
 
 
 class Memory(NamedTuple):
@@ -26,7 +26,8 @@ def memory_limits() -> Iterator[Memory]:
     for group in _groups("memory"):
         words = _words(group / "memory.stat")
         statistics = dict(zip(words[::2], words[1::2], strict=False))
-        used = sum(int(statistics.get(name, 0)) for name in _MEMORY_IN_USE)
+        in_use = _IN_USE_V2 if "anon" in statistics else _IN_USE_V1
+        used = sum(int(statistics.get(name, 0)) for name in in_use)
         for limit in _words(*(group / name for name in _MEMORY_LIMITS)):
             if limit.isdecimal():
                 yield Memory(int(limit), used)

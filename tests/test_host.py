@@ -12,7 +12,11 @@ V1_UNLIMITED = 9223372036854771712
 HOSTS = {
     "a container": (
         "0::/",
-        {"memory.max": 90 * MB, "memory.stat": f"anon {10 * MB}\nfile 5", "cpu.max": "150 100"},
+        {
+            "memory.max": 90 * MB,
+            "memory.stat": f"anon {6 * MB}\nfile {9 * MB}\nshmem {4 * MB}",
+            "cpu.max": "150 100",
+        },
     ),
     "systemd, with limits on the slice": (
         "0::/work.slice/hstar.service",
@@ -42,7 +46,7 @@ HOSTS = {
         "5:cpuacct,cpu:/docker/a:b\n4:memory:/docker/a:b",
         {
             "memory/memory.limit_in_bytes": 90 * MB,
-            "memory/memory.stat": f"total_rss {10 * MB}",
+            "memory/memory.stat": f"shmem {MB}\ntotal_rss {6 * MB}\ntotal_shmem {4 * MB}",
             "cpu/cpu.cfs_quota_us": 200000,
             "cpu/cpu.cfs_period_us": 100000,
         },

@@ -7,7 +7,9 @@ configuration, and imports this module. So all that it needs is in one or the ot
 import logging
 import os
 import signal
-from contextlib import suppress
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -21,6 +23,10 @@ from pipeline.jobs.context import Context
 from pipeline.jobs.execute import execute, log
 from pipeline.settings import Settings
 from pipeline.text import visible
+
+_IDLE_SECONDS = 300
+
+_idle_timers: list[threading.Timer] = []
 
 
 def worker_app(settings: Settings, name: str, concurrency: int) -> Celery:
@@ -50,8 +56,9 @@ def execute_job(job_id: int) -> None:
     context, publisher = _connections()
     is_stale = False
     try:
-        if not execute(context, int(job_id)):
-            return
+        with _busy(context):
+            if not execute(context, int(job_id)):
+                return
     except StaleProcessError:
         is_stale = True
     # The reaper would do this too, but up to a second later.
@@ -60,6 +67,20 @@ def execute_job(job_id: int) -> None:
     if is_stale:
         log.info("a process makes way for one that loads a plug-in afresh")
         os._exit(0)
+
+
+@contextmanager
+def _busy(context: Context) -> Iterator[None]:
+    """A process that then gets no job for a while frees its tables, which may be gigabytes."""
+    while _idle_timers:
+        (timer := _idle_timers.pop()).cancel()
+        timer.join()
+    try:
+        yield
+    finally:
+        _idle_timers.append(timer := threading.Timer(_IDLE_SECONDS, context.let_tables_go))
+        timer.daemon = True
+        timer.start()
 
 
 @cache

@@ -1,6 +1,7 @@
 """A build job: make one table, and publish it in the store."""
 
 from collections.abc import Callable
+from functools import partial
 
 from sqlalchemy import Connection
 
@@ -21,9 +22,9 @@ class Building(Work):
             listed = manifest.table_by_id(connection, table_id)
         if not (spec := table_named(listed.name, listed.header)):
             raise ValueError(f"{listed.name} is not a table")
-        sha256 = self._context.table(
-            spec, stop, lambda share: setattr(self, "progress", share)
-        ).sha256
+        sha256 = self._context.folder.obtain_file(
+            spec, stop, partial(setattr, self, "progress"), self._context.published(spec, stop)
+        )
         path = self._context.folder.file_of(spec)
         # SQLite serves one host, where a second copy would only fill the disk.
         if database.is_server:

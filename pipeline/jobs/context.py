@@ -1,5 +1,6 @@
 """What a process needs to execute jobs, and what all kinds of job have in common."""
 
+import gc
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator
@@ -19,11 +20,13 @@ from pipeline.search.control import StopFlag
 from pipeline.search.domain import Domain
 from pipeline.search.tables import LoadedTables, TableSet, TableSpec
 from pipeline.settings import Settings
-from pipeline.tables.folder import Published, SoundTable, TableFolder
+from pipeline.tables import capacity
+from pipeline.tables.folder import Published, TableFolder
 
 T = TypeVar("T")
 
 _SHARE_FOR_SEARCHES = 0.7
+_LEAST_FOR_A_SEARCH = 1_000_000
 
 
 def worker_name() -> str:
@@ -38,19 +41,25 @@ class Context:
     claimant: Claimant
     lease: float
     plugins: tuple[Path, ...]
-    memory_share: int
-    """The most that one search may store, whatever its limit: every process may want as much."""
     outlives_commands: bool = False
     """Whether its process may be older than a job's command, and is replaced if it exits."""
     _first_import: list[float] = field(default_factory=list)
     _kept: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
+    _loaded: list[TableSpec] = field(default_factory=list)
+    """The tables that were asked for last."""
 
     @classmethod
     def of(cls, settings: Settings, worker: str, threads: int) -> "Context":
         claimant = Claimant(worker, host.name(), host.pid_space(), os.getpid(), __version__)
         folder = TableFolder(settings.tables, threads, settings.lease)
-        share = int(_SHARE_FOR_SEARCHES * host.total_memory() / threads)
-        return cls(Database(settings.db), folder, claimant, settings.lease, settings.plugins, share)
+        return cls(Database(settings.db), folder, claimant, settings.lease, settings.plugins)
+
+    @property
+    def memory_share(self) -> int:
+        """The most that one search may store, whatever its limit: every process may want that."""
+        processes = self.folder.threads
+        left = host.total_memory() - capacity.table_memory(self._loaded, processes)
+        return max(_LEAST_FOR_A_SEARCH, int(_SHARE_FOR_SEARCHES * left / processes))
 
     def keep(self, kind: str, key: Hashable, make: Callable[[], T]) -> T:
         """Maps, tables and models are slow to load, so the latest of each kind outlives its job."""
@@ -68,17 +77,26 @@ class Context:
 
     def forget(self) -> None:
         self._kept.clear()
+        self._loaded.clear()
+
+    def let_tables_go(self) -> None:
+        self.forget()
+        gc.collect()  # an idle process would not get round to it
 
     def tables(self, domain: Domain, tables: TableSet, stop: StopFlag) -> LoadedTables | None:
-        arrays = {spec: self.table(spec, stop, lambda _: None).array for spec in tables.every}
+        """As the manifest describes them: from this host, from the store, or built."""
+        self._loaded[:] = tables.every
+        arrays = {
+            spec: self.folder.obtain(spec, stop, lambda _: None, self.published(spec, stop)).array
+            for spec in dict.fromkeys(tables.every)
+        }
         return domain.pattern_databases().loaded(tables, arrays) if arrays else None
 
-    def table(self, spec: TableSpec, stop: StopFlag, report: Callable[[float], None]) -> SoundTable:
-        """The table as the manifest describes it: from this host, from the store, or built."""
+    def published(self, spec: TableSpec, stop: StopFlag) -> Published | None:
         with self.database.read() as connection:
             listed = manifest.find_table(connection, spec.name)
         if not (listed and listed.sha256):
-            return self.folder.obtain(spec, stop, report)
+            return None
 
         def download() -> Iterator[bytes]:
             for part in count():
@@ -89,7 +107,7 @@ class Context:
                     return
                 yield data
 
-        return self.folder.obtain(spec, stop, report, Published(listed.sha256, download))
+        return Published(listed.sha256, download)
 
 
 class Work(ABC):

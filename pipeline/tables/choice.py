@@ -9,8 +9,8 @@ from pipeline import host
 from pipeline.errors import InputError
 from pipeline.search.domain import Domain
 from pipeline.search.formulas import Formula, uses_tables
-from pipeline.search.tables import TableSet, Workload
-from pipeline.tables.capacity import PROCESS_BYTES, building_memory, solving_memory
+from pipeline.search.tables import TableSet, TableSpec, Workload
+from pipeline.tables import capacity
 from pipeline.tables.folder import TableFolder
 
 _SHARE_OF_FREE_MEMORY = 0.8
@@ -20,7 +20,13 @@ _BUILT_BONUS = 10_000
 class Room(NamedTuple):
     folder: Path
     processes: int
-    """Each holds its own copy of the tables."""
+
+    def holds(self, tables: Sequence[TableSpec], budget: float) -> bool:
+        """Whether those that are missing can be built, one at a time, and then all be searched."""
+        builds = map(capacity.building_memory, TableFolder(self.folder).missing(tables))
+        building = max(builds, default=0) + (self.processes - 1) * capacity.PROCESS_BYTES
+        solving = capacity.memory_to_load(tables) + self.processes * capacity.solving_memory(tables)
+        return max(building, solving) <= budget and capacity.can_map(tables)
 
 
 def tables_for(
@@ -57,8 +63,7 @@ def best_tables(domain: Domain, room: Room, work: Workload) -> TableSet:
     work = work._replace(sample=cache(work.sample))
     repaid = list(databases.defaults(work))
     for tables in databases.defaults(work._replace(instances=work.instances * _BUILT_BONUS)):
-        building = max(map(building_memory, tables.every)) + (room.processes - 1) * PROCESS_BYTES
-        fits = max(building, room.processes * solving_memory(tables.every)) <= budget
+        fits = room.holds(tables.every, budget)
         if fits and (tables in repaid or not TableFolder(room.folder).missing(tables.every)):
             break
     return tables

@@ -8,27 +8,24 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from pipeline import host
 from pipeline.errors import UnfitHostError
-from pipeline.search.arrays import Array
 from pipeline.search.control import StopFlag
 from pipeline.search.domain import Domain
 from pipeline.search.domains.registry import table_named
 from pipeline.search.tables import LoadedTables, TableSet, TableSpec
 from pipeline.settings import DEFAULT_LEASE
-from pipeline.tables import capacity, file
+from pipeline.tables import capacity, file, loading
 from pipeline.tables.construction import Site
+from pipeline.tables.loading import SoundTable
 from pipeline.tables.locks import exclusive
+
+T = TypeVar("T")
 
 _SUFFIX = ".pdb"
 _LARGE_BUILD_ENTRIES = 100_000_000
-
-
-class SoundTable(NamedTuple):
-    array: Array
-    sha256: str
 
 
 class Published(NamedTuple):
@@ -58,12 +55,13 @@ class TableFolder:
     def missing(self, specs: Iterable[TableSpec]) -> list[TableSpec]:
         return [spec for spec in specs if not self.file_of(spec).exists()]
 
+    def check(self, spec: TableSpec, sha256: str | None, stop: StopFlag) -> str:
+        """Read every byte of its file, and keep none. Returns the file's SHA-256."""
+        return _as_listed(file.check(self.file_of(spec), spec, stop), sha256)
+
     def load(self, spec: TableSpec, sha256: str | None = None) -> SoundTable:
-        array = spec.empty()
-        _, found = file.read(self.file_of(spec), spec, [array])
-        if sha256 not in (None, found):
-            raise file.DamagedFileError("is not the file that the database lists")
-        return SoundTable(array, found)
+        """Raises if the file is damaged, even where the host has a sound copy in its memory."""
+        return self._load(spec, self.check(spec, sha256, StopFlag()), StopFlag())
 
     def remove(self, name: str) -> None:
         for path in (*self._finals(name), *self._partials(name)):
@@ -76,22 +74,18 @@ class TableFolder:
         report: Callable[[float], None],
         published: Published | None = None,
     ) -> SoundTable:
-        sha256 = published.sha256 if published else None
-        capacity.require_memory(spec.needs().disk, f"table {spec.name}")
-        with suppress(file.DamagedFileError):
-            return self.load(spec, sha256)
-        with self._turn_to_write(spec, stop):
-            with suppress(file.DamagedFileError):
-                return self.load(spec, sha256)  # the process before us may have made it
-            if published:
-                file.write_atomically(self.file_of(spec), published.download())
-                with suppress(file.DamagedFileError):
-                    return self.load(spec, sha256)
-                self.file_of(spec).unlink()
-            table = self._build(spec, stop, report)
-        if sha256 not in (None, table.sha256):
-            raise RuntimeError(f"table {spec.name} came out unlike the one in the database")
-        return table
+        """The table, to be searched: read-only, and shared with the host's other processes."""
+        return self._provide(self._load, spec, stop, report, published)
+
+    def obtain_file(
+        self,
+        spec: TableSpec,
+        stop: StopFlag,
+        report: Callable[[float], None],
+        published: Published | None = None,
+    ) -> str:
+        """See that its file is here and sound, without loading it. Returns the file's SHA-256."""
+        return self._provide(self.check, spec, stop, report, published)
 
     def loaded(
         self, domain: Domain, tables: TableSet, report: Callable[[TableSpec, float], None]
@@ -99,6 +93,42 @@ class TableFolder:
         """For a command that has no database."""
         arrays = {t: self.obtain(t, StopFlag(), partial(report, t)).array for t in tables.every}
         return domain.pattern_databases().loaded(tables, arrays) if arrays else None
+
+    def _load(self, spec: TableSpec, sha256: str | None, stop: StopFlag) -> SoundTable:
+        table = loading.load(self.file_of(spec), spec, self.patience, stop)
+        _as_listed(table.sha256, sha256)
+        return table
+
+    def _provide(
+        self,
+        read: Callable[[TableSpec, str | None, StopFlag], T],
+        spec: TableSpec,
+        stop: StopFlag,
+        report: Callable[[float], None],
+        published: Published | None,
+    ) -> T:
+        """`read` the file that is here, or else the one that is fetched, or else built."""
+        sha256 = published.sha256 if published else None
+        with suppress(file.DamagedFileError):
+            return read(spec, sha256, stop)
+        with self._turn_to_write(spec, stop):
+            with suppress(file.DamagedFileError):
+                return read(spec, sha256, stop)  # the process before us may have made it
+            if published:
+                capacity.require_disk(spec.needs().disk, self.path, f"storing {spec.name}")
+                with suppress(file.DamagedFileError):
+                    file.write_atomically(self.file_of(spec), published.download())
+                    return read(spec, sha256, stop)
+            # The builder's array is gone before the file is read, so the two never add up.
+            built = self._build(spec, stop, report)
+            if sha256 not in (None, built):
+                raise RuntimeError(f"table {spec.name} came out unlike the one in the database")
+            try:
+                return read(spec, built, stop)
+            except file.DamagedFileError as error:
+                raise UnfitHostError(
+                    f"{self.file_of(spec)} on {host.name()} was just written, but {error}"
+                ) from None
 
     @contextmanager
     def _turn_to_write(self, spec: TableSpec, stop: StopFlag) -> Iterator[None]:
@@ -114,9 +144,7 @@ class TableFolder:
                 f"cannot make table {spec.name} in {self.path} on {host.name()}: {reason}"
             ) from None
 
-    def _build(
-        self, spec: TableSpec, stop: StopFlag, report: Callable[[float], None]
-    ) -> SoundTable:
+    def _build(self, spec: TableSpec, stop: StopFlag, report: Callable[[float], None]) -> str:
         _, checkpoint = self._finals(spec.name)
         with self._admission(spec, stop), ThreadPoolExecutor(self.threads) as pool:
             capacity.require_room_to_build([spec], self.path)
@@ -126,7 +154,7 @@ class TableFolder:
                 checkpoint.unlink(missing_ok=True)  # the fault may be in it
                 raise
         try:
-            return SoundTable(array, file.write(self.file_of(spec), spec, [array]))
+            return file.write(self.file_of(spec), spec, [array])
         finally:
             # Also on a full disk, where the checkpoint may be what is in the way.
             checkpoint.unlink(missing_ok=True)
@@ -145,3 +173,9 @@ class TableFolder:
     def _partials(self, name: str) -> list[Path]:
         finals = self._finals(name)
         return [path for final in finals for path in self.path.glob(f"{final.name}.*.partial")]
+
+
+def _as_listed(found: str, listed: str | None) -> str:
+    if listed not in (None, found):
+        raise file.DamagedFileError("is not the file that the database lists")
+    return found

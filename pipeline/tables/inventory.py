@@ -9,6 +9,7 @@ from db.errors import EmptyStoreError
 from db.manifest import ListedTable
 from db.migrate import open_database
 from pipeline.errors import InputError
+from pipeline.search.control import StopFlag
 from pipeline.search.domains.registry import table_named
 from pipeline.search.tables import TableSpec
 from pipeline.settings import Settings
@@ -49,7 +50,7 @@ def damage(settings: Settings, names: Sequence[str]) -> dict[str, str | None]:
         try:
             if not (spec := contents[name]):
                 raise DamagedFileError("does not say which table it is")
-            folder.load(spec, listed[spec].sha256 if spec in listed else None)
+            folder.check(spec, listed[spec].sha256 if spec in listed else None, StopFlag())
             found[name] = None
         except DamagedFileError as error:
             found[name] = str(error)

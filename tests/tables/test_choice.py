@@ -18,8 +18,10 @@ from pipeline.tables.folder import TableFolder
         ("4x4", 16, [7, 8], 0),
         ("4x4", 1, [5, 5, 5], 0),
         ("5x5", 16, [6] * 4, 39),
-        ("5x5", 2, [6] * 4, 20),
-        ("5x5", 1, [6] * 4, 0),
+        ("5x5", 2, [6] * 4, 39),
+        ("5x5", 1.5, [6] * 4, 22),
+        ("5x5", 1, [6] * 4, 8),
+        ("5x5", 0.75, [6] * 4, 0),
     ],
 )
 def test_the_default_tables_fit_the_memory_of_two_workers(
