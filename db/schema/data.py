@@ -55,6 +55,9 @@ instances = Table(
     Column("source_id", Text),
     Column("walk_length", Integer),
     Column("bucket", SmallInteger, nullable=False),
+    Column("given_solution", Text),
+    Column("move_convention", Text),
+    Column("source_file", Text),
     # PostgreSQL's B-tree refuses a key as long as a large knapsack. Its radix tree does not.
     Index("ix_instances_state", "state", postgresql_using="spgist"),
     sqlite_with_rowid=False,

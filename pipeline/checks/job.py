@@ -112,11 +112,12 @@ class Checking(Work):
     def _examine(self, estimator: Estimator, stop: StopFlag) -> None:
         check, job, self._code = estimator.check, self._job, estimator.code
         zones = Zones(self._context, check, estimator.code, stop)
-        for zone, part, labels in zones.parts(job.first_number, job.last_number):
+        for zone, part, labels, width in zones.parts(job.first_number, job.last_number):
             stop.raise_if_set()
             values, key = estimator(part), (zone, labels[0].split if labels else None)
             if key not in self._tallies:
-                self._tallies[key] = Tally(len(values), check.depth_width if zone == OWN else None)
+                width = (width or check.depth_width) if zone == OWN else None
+                self._tallies[key] = Tally(len(values), width)
             self._tallies[key].add(part, values)
             self._keep([label.number for label in labels], values[:, : len(labels)])
         estimator.code.require_steady()

@@ -9,6 +9,7 @@ import numpy as np
 
 from pipeline.checks.walkers import Walker
 from pipeline.search.arrays import Array
+from pipeline.search.control import StopFlag
 from pipeline.search.space import Edges
 
 _ROUNDING = 1e-15
@@ -110,24 +111,53 @@ def along_paths(walker: Walker, labels: Sequence[Label]) -> Subgraph:
     return found
 
 
-def near_goal(walker: Walker, number: int | None, wanted: int) -> Subgraph:
+def near_goal(walker: Walker, number: int | None, wanted: int, stop: StopFlag) -> Subgraph:
     """The states nearest to the goals, or those alone if moves cannot be reversed.
 
     In a space they are whole levels, so there may be more or fewer than `wanted`.
     """
+    return _of_tree(walker, _search_backward(walker, wanted, stop), number)
+
+
+def whole(walker: Walker, states: Array, stop: StopFlag) -> Subgraph:
+    """`states` are all that there are, whether or not they can reach a goal."""
+    tree = _search_backward(walker, len(states), stop)
+    for dead_end in sorted(set(map(tuple, states.tolist())) - set(map(tuple, tree.states))):
+        tree.add(list(dead_end), math.inf, -1)
+    found = _of_tree(walker, tree, None)
+    places = {tuple(state): place for place, state in enumerate(tree.states)}
+    successors = [places[tuple(state)] for state in found.states[found.size :].tolist()]
+    found.settle(slice(found.size, None), found.reached[successors])
+    return found
+
+
+class _Tree(NamedTuple):
+    """Of shortest paths to the goals."""
+
+    states: list[list[int]]
+    distances: list[float]
+    onward: list[int]
+    """The place of the next state on the path, or -1."""
+
+    def add(self, state: list[int], distance: float, onward: int) -> None:
+        self.states.append(state)
+        self.distances.append(distance)
+        self.onward.append(onward)
+
+
+def _search_backward(walker: Walker, wanted: int, stop: StopFlag) -> _Tree:
     goals, seen, space = walker.goals, set(), walker.domain.space
-    states, distances, onward = list[list[int]](), list[float](), list[int]()
+    states = (tree := _Tree([], [], [])).states
     frontier = sorted((0.0, goal, -1) for goal in goals.tolist())
     while frontier and len(states) < wanted:
+        stop.raise_if_set()
         distance, start = frontier[0][0], len(states)
         room = math.inf if space else wanted
         while frontier and frontier[0][0] == distance and len(states) < room:
             _, state, successor = heapq.heappop(frontier)
             if tuple(state) not in seen:
                 seen.add(tuple(state))
-                states.append(state)
-                distances.append(distance)
-                onward.append(successor)
+                tree.add(state, distance, successor)
         if space and (len(states) - start) * len(space.moves) > _MOST_OVERSHOOT * wanted:
             break
         if walker.domain.reversible and start < len(states) < wanted:
@@ -137,13 +167,18 @@ def near_goal(walker: Walker, number: int | None, wanted: int) -> Subgraph:
                 (distance + costs).tolist(), parents.tolist(), start + origins, strict=True
             ):
                 heapq.heappush(frontier, entry)
-    rows = np.array(states, goals.dtype)
+    return tree
+
+
+def _of_tree(walker: Walker, tree: _Tree, number: int | None) -> Subgraph:
+    rows, distances, onward = np.array(tree.states, walker.goals.dtype), tree.distances, tree.onward
 
     def example(index: int) -> Example:
         route = [index]
         while onward[route[-1]] >= 0:
             route.append(onward[route[-1]])
-        return Example(*walker.spell(rows[route], number))
+        spelled = Example(*walker.spell(rows[route], number))
+        return spelled if distances[index] < math.inf else spelled._replace(path=None)
 
     found = Subgraph(walker, *walker.with_successors(rows), example)
     found.settle(slice(found.size), np.array(distances) / walker.instance.scale)

@@ -19,6 +19,7 @@ from db.records import Check, Dataset
 from db.schema.checks import checks as checks_table
 from pipeline import __version__
 from pipeline.checks import predictions
+from pipeline.checks.answers import require_convention
 from pipeline.checks.depths import depth_width
 from pipeline.checks.distances import MOST_STATES
 from pipeline.datasets.producer import domain_of
@@ -59,6 +60,8 @@ class CheckRequest:
     reading: Reading = field(default_factory=Reading)
     splits: Sequence[str] = ()
     """Those to check. With none, it is the whole dataset."""
+    moves: str | None = None
+    """The convention of the solutions in its files."""
 
 
 class Submitted(NamedTuple):
@@ -66,6 +69,7 @@ class Submitted(NamedTuple):
     domain: Domain
     check: Check
     was_stored: bool
+    moves: str | None
 
 
 class _Subject(NamedTuple):
@@ -94,6 +98,7 @@ def check_dataset(settings: Settings, name: str, request: CheckRequest) -> Submi
         settled, greatest = evidence.settlement(connection, dataset.id, chosen)
         unsettled = size - settled
         exhaustive = not (unsettled or chosen) and _covers_space(connection, dataset, domain)
+    require_convention(domain, request.moves)
     require_true_labels(database, dataset, domain, Plugins(settings.plugins), adding=False)
     width = depth_width(domain, greatest)
     subject = _Subject(dataset.id, size, unsettled, exhaustive, width, unsettled and runs, chosen)
@@ -101,8 +106,11 @@ def check_dataset(settings: Settings, name: str, request: CheckRequest) -> Submi
 
 
 def check_space(settings: Settings, domain: Domain, request: CheckRequest) -> Submitted:
-    if request.splits:
-        raise InputError("--split goes with a dataset; a complete space has no splits")
+    """Of a puzzle, or of a graph with one goal."""
+    if request.splits or request.moves:
+        raise InputError("--split and --moves go with a dataset, and not with a complete space")
+    if not domain.space and (states := domain.every_state()):
+        return _submit(settings, request, domain, _Subject(None, len(states), 0, True, 1, 0), None)
     if (size := size_of(domain, "--all")) > MOST_STATES:
         raise InputError(
             f"--all takes puzzles of up to {MOST_STATES:,} states; for {domain.puzzle}, label a "
@@ -178,7 +186,7 @@ def _submit(
         settings, database, scope, check.size, memory_of(domain, check), code=[code]
     )
     was_stored = bool(stored and is_kept and not stored.is_unfinished)
-    return Submitted(submission, code.domain, check, was_stored)
+    return Submitted(submission, code.domain, check, was_stored, request.moves)
 
 
 def _reusable(database: Database, fingerprint: str, *, fresh: bool) -> Check | None:
@@ -213,18 +221,15 @@ def _covers_space(connection: Connection, dataset: Dataset, domain: Domain) -> b
 def _spans(connection: Connection, domain: Domain, check: Check) -> Iterator[Span]:
     if domain.goal is not None and not check.exhaustive:
         yield Span(0, 0, 0)
-    if not domain.space:
-        largest = _LARGEST_JOB_ELSEWHERE
-    elif check.dataset_id is None:
-        block = domain.space.block_size
+    if check.dataset_id is None:
+        block = domain.space.block_size if domain.space else check.size
         blocks = min(_BLOCKS_PER_JOB, math.ceil(check.size / block / _FEWEST_JOBS))
         yield from queueing.spans(range(1, check.size + 1), blocks * block)
         return
-    else:
-        largest = _LARGEST_JOB_IN_A_SPACE
+    largest = _LARGEST_JOB_IN_A_SPACE if domain.space else _LARGEST_JOB_ELSEWHERE
     size = min(largest, max(_SMALLEST_JOB, check.size // _FEWEST_JOBS))
     numbers: Sequence[int] = range(1, check.size + 1)
-    if check.dataset_id and check.splits:
+    if check.splits:
         numbers = splits.numbers(connection, check.dataset_id, check.splits, check.size)
     # An instance whose path is followed brings some dozens of states with it.
     yield from queueing.spans(numbers[: check.paths], min(size, largest // _FEWEST_JOBS))

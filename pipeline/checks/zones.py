@@ -11,11 +11,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+import numpy as np
+
 from db import catalog, evidence, splits
 from db.records import Check, Run
 from db.splits import SPLITS
 from pipeline.checks import subgraph
 from pipeline.checks.audit import NEAR_GOAL, ON_PATHS, OWN
+from pipeline.checks.depths import depth_width
 from pipeline.checks.distances import distances_for, is_quick
 from pipeline.checks.subgraph import Label, Subgraph
 from pipeline.checks.walkers import SpaceWalker, Walker
@@ -43,6 +46,8 @@ class Part(NamedTuple):
     states: Subgraph
     labels: Sequence[Label] = ()
     """Where the states are a dataset's own. They share a split."""
+    depth_width: float | None = None
+    """Where no cost was known when the check was made."""
 
 
 class Zones:
@@ -54,7 +59,13 @@ class Zones:
         domain = self._domain
         if last == 0:
             walker = self._walker(domain.parse_state(str(domain.goal)))
-            yield Part(NEAR_GOAL, subgraph.near_goal(walker, None, _NEAR_THE_ONE_GOAL))
+            yield Part(NEAR_GOAL, subgraph.near_goal(walker, None, _NEAR_THE_ONE_GOAL, self._stop))
+        elif self._check.dataset_id is None and not domain.space:
+            walker = self._walker(domain.parse_state(str(domain.goal)))
+            starts = [domain.instance(state).start for state in domain.every_state() or ()]
+            whole = subgraph.whole(walker, np.array(starts), self._stop)
+            greatest = whole.reached[whole.reached < math.inf].max()
+            yield Part(OWN, whole, depth_width=depth_width(domain, float(greatest)))
         elif self._check.dataset_id is None:
             assert domain.space
             walker, size = self._walker(""), domain.space.block_size
@@ -100,7 +111,7 @@ class Zones:
             goal, number = walker.instance.goal, labels[0].number
             if domain.goal is None and goal is not None and walker.are_goals(goal[None])[0]:
                 wanted = _NEAR_EACH_GOAL if number <= last_followed else 1
-                yield Part(NEAR_GOAL, subgraph.near_goal(walker, number, wanted))
+                yield Part(NEAR_GOAL, subgraph.near_goal(walker, number, wanted, self._stop))
 
     def _settle_successors(self, own: Subgraph, origins: Sequence[int]) -> None:
         """Those of every state in a small space, and otherwise those of `origins`."""

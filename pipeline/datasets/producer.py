@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from db import catalog, evidence
+from db import answers, catalog, evidence
 from db.engine import Database
 from db.records import Dataset
 from pipeline import __version__
@@ -26,6 +26,7 @@ _LEAST_BYTES_BESIDE_STATE = 120
 _FIRST_CHUNK = 100
 _COMPARED_AT_ONCE = 1000
 _CHUNK_CHARACTERS = 1_000_000
+_SOLUTION = "given_solution", "move_convention"
 _DIGESTS = {"source_sha256": "the instances differ", "world_sha256": "the problem differs"}
 
 
@@ -35,14 +36,16 @@ def check_name(name: str) -> None:
 
 
 def as_stored(dataset: Dataset | None, source: Source) -> Source:
-    """Version 0.1.0 knew fewer headings, so its dataset may lack the expected costs of its file."""
+    """Version 0.1.0 knew fewer headings, so its dataset may lack the answers in its file."""
     if not (dataset and dataset.version == "0.1.0" and dataset.source_sha256 and source.sha256):
         return source
     if dataset.source_sha256 == source.sha256 or dataset.size > source.size:
         return source
-    bare = sources.without_expected_costs(source)
-    is_same = sources.digest_of_first(dataset.size, bare.columns) == dataset.source_sha256
-    return bare if is_same else source
+    for unread in (_SOLUTION, (*_SOLUTION, "expected_cost")):
+        bare = sources.without(source, *unread)
+        if sources.digest_of_first(dataset.size, bare.columns) == dataset.source_sha256:
+            return bare
+    return source
 
 
 def to_extend(database: Database, name: str, source: Source) -> Dataset | None:
@@ -68,8 +71,14 @@ def _require_same_beginning(database: Database, dataset: Dataset, source: Source
         stop = min(start + _COMPARED_AT_ONCE, dataset.size)
         with database.read() as connection:
             stored = evidence.labels_between(connection, dataset.id, start + 1, stop)
-        for old, state, expected_cost in zip(stored, *source.columns(start, stop)[:2], strict=True):
-            if (old.state, old.expected_cost) != (state, expected_cost):
+            labelling = catalog.labelling_of(connection, dataset.id)
+            given = answers.between(
+                connection, dataset.id, labelling.id, range(start + 1, stop + 1)
+            )
+        solutions = {each.number: each.given_solution for each in given}
+        for old, new in zip(stored, map(NewInstance, *source.columns(start, stop)), strict=True):
+            is_same = (old.state, old.expected_cost) == (new.state, new.expected_cost)
+            if not is_same or solutions.get(old.number) != new.given_solution:
                 raise InputError(
                     f"the instances differ from those of dataset {dataset.name!r} at number "
                     f"{old.number}; --extend adds rows only after the same ones"
@@ -135,7 +144,8 @@ def store(
     stored, chunk = dataset.stored, _FIRST_CHUNK
     while stored < source.size:
         values = source.columns(stored, min(stored + chunk, source.size))
-        columns, states = dict(zip(NewInstance._fields, values, strict=True)), values[0]
+        named, states = zip(NewInstance._fields, values, strict=True), values[0]
+        columns = {name: each for name, each in named if each.count(None) < len(each)}
         columns["bucket"] = buckets_of(source.domain, states)
         with database.write() as connection:
             stored = catalog.append_instances(connection, dataset.id, stored, columns)

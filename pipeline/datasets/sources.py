@@ -94,12 +94,12 @@ def sample(domain: Domain, size: int, seed: int) -> Source:
     return Source(domain, "sample", size, lambda a, b: _bare(domain.sample(seed, a, b)), seed)
 
 
-def without_expected_costs(source: Source) -> Source:
-    """As if its files gave none."""
+def without(source: Source, *fields: str) -> Source:
+    """As if its files gave none of those."""
 
     def columns(start: int, stop: int) -> Columns:
-        states, _, *others = source.columns(start, stop)
-        return [states, [None] * len(states), *others]
+        named = zip(NewInstance._fields, source.columns(start, stop), strict=True)
+        return [[None] * len(values) if name in fields else values for name, values in named]
 
     return replace(source, columns=columns, sha256=digest_of_first(source.size, columns))
 
@@ -107,8 +107,14 @@ def without_expected_costs(source: Source) -> Source:
 def digest_of_first(size: int, columns: Callable[[int, int], Columns]) -> str:
     digest = hashlib.sha256()
     for start in range(0, size, _CHUNK):
-        digest.update(_line(list(zip(*columns(start, min(start + _CHUNK, size)), strict=True))))
+        rows = zip(*columns(start, min(start + _CHUNK, size)), strict=True)
+        digest.update(_digested(map(NewInstance._make, rows)))
     return digest.hexdigest()
+
+
+def _digested(chunk: Iterable[NewInstance]) -> bytes:
+    """Stored digests are of four fields, unless there is a solution. A file may be renamed."""
+    return _line([each[:-1] if each.given_solution else each[:4] for each in chunk])
 
 
 def _line(chunk: Sequence[Sequence[Any]]) -> bytes:
@@ -144,8 +150,8 @@ class _Spool:
     def __init__(self, file: IO[bytes], entries: Iterator[NewInstance]) -> None:
         self._file, self.size, digest = file, 0, hashlib.sha256()
         while chunk := list(islice(entries, _CHUNK)):
-            file.write(line := _line(chunk))
-            digest.update(line)
+            file.write(_line(chunk))
+            digest.update(_digested(chunk))
             self.size += len(chunk)
             require_storable(self.size)
         self.sha256 = digest.hexdigest()

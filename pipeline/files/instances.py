@@ -7,6 +7,7 @@ from string import digits
 from typing import Any, NamedTuple
 
 from pipeline.errors import InputError
+from pipeline.files.answers import NO_SOLUTION, find_solutions, solution_of
 from pipeline.files.columns import Need, Role, headed
 from pipeline.files.dialects import Dialect
 from pipeline.files.new_instance import NewInstance
@@ -14,11 +15,12 @@ from pipeline.files.numbers import MISSING
 from pipeline.files.reading import CONTENT, InputFile
 from pipeline.files.table import InputTable, cells_if_any, text_of
 from pipeline.search.domain import Domain
+from pipeline.search.domains.options import MOVE_CONVENTIONS
 from pipeline.spreadsheet import as_text
-from pipeline.text import plural
+from pipeline.text import listed, plural, visible
 
 LONGEST_ID = 1000
-NO_COST = re.compile(rf"{MISSING.pattern}|inf|unsolvable|[udlr ,]+", re.IGNORECASE)
+NO_COST = re.compile(rf"{MISSING.pattern}|{NO_SOLUTION.pattern}|[udlr ,]+", re.IGNORECASE)
 """A column of `moves` may hold the moves themselves."""
 
 _GREATEST_COST = 1e18
@@ -48,6 +50,8 @@ class Record(NamedTuple):
     source_id: str = ""
     puzzle: str = ""
     goal: str = ""
+    solution: str | None = None
+    convention: str | None = None
 
 
 OwnFormat = Callable[[InputFile], Iterable[Record] | None]
@@ -63,7 +67,10 @@ def entries_of(records: Iterable[Record], parse: Callable[[Record], str]) -> Ite
                 raise InputError(f"an id must be at most {LONGEST_ID:,} printable characters")
         except InputError as error:
             raise record.file.fault(record.line, error) from None
-        yield NewInstance(state, record.expected, name or None)
+        file, has_answer = record.file, record.solution or record.expected is not None
+        source = visible(file.name) if has_answer and file.reading.has_several_sources else None
+        answer = record.solution, record.convention, source
+        yield NewInstance(state, record.expected, name or None, None, *answer)
 
 
 def read_states(
@@ -126,6 +133,7 @@ def _records(file: InputFile, domain: Domain, read_own: OwnFormat) -> Iterable[R
 
 def table_records(table: InputTable, noun: str = "instance") -> Iterator[Record]:
     """A state is in its column, or is given by its `start` and its `end`."""
+    find_solutions(table)
     count, ends = 0, [role for role in ("state", "start", "end") if role in table.columns]
     for count, (line, row) in enumerate(table.rows(), 1):  # noqa: B007
         if isinstance(parts := row.get("state"), tuple) and "" in parts:
@@ -133,9 +141,8 @@ def table_records(table: InputTable, noun: str = "instance") -> Iterator[Record]
         state = as_typed(" -> ".join([text_of(row[role]) for role in ends]))
         expected = _expected(table, line, row.get("expected"))
         puzzle, goal = text_of(row.get("puzzle")), text_of(row.get("goal"))
-        yield Record(
-            table.file, line, state, expected, as_typed(text_of(row.get("id"))), puzzle, goal
-        )
+        name, solution = as_typed(text_of(row.get("id"))), _solution(table, line, row)
+        yield Record(table.file, line, state, expected, name, puzzle, goal, *solution)
     table.report(plural(count, noun))
 
 
@@ -176,6 +183,16 @@ def _is_comment(file: InputFile, number: int, text: str, state: Role) -> bool:
         reason = "this could be a comment or a state; give --comments yes or --comments no"
         raise file.fault(number, reason)
     return False
+
+
+def _solution(table: InputTable, line: int, row: dict[str, Any]) -> tuple[str | None, str | None]:
+    """And its convention. A column of costs may say that there is no solution."""
+    if not (solution := solution_of(row.get("solution"))):
+        denial = NO_SOLUTION.fullmatch(text_of(row.get("expected")))
+        return denial[0] if denial else None, None
+    if (convention := text_of(row.get("convention")) or None) not in (None, *MOVE_CONVENTIONS):
+        raise table.fault(line, f"the convention of moves must be {listed(MOVE_CONVENTIONS)}")
+    return as_typed(solution), convention
 
 
 def _expected(table: InputTable, line: int, value: Any) -> float | None:

@@ -12,3 +12,8 @@ class NewInstance(NamedTuple):
     expected_cost: float | None = None
     source_id: str | None = None
     walk_length: int | None = None
+    given_solution: str | None = None
+    move_convention: str | None = None
+    """Of that solution, if its file states one."""
+    source_file: str | None = None
+    """Which of several files gave a cost or a solution."""

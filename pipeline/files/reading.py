@@ -56,6 +56,8 @@ class Reading:
     def __init__(self, hints: Sequence[Hint] = ()) -> None:
         self.hints, self.unused = hints, list(hints)
         self.reports: dict[Path, str] = {}
+        self.has_several_sources = False
+        """Whether the instances come from more than one file."""
         self.copies = ExitStack()
         """Of pipes, since readers look ahead and some formats need to seek."""
 

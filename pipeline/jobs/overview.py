@@ -87,7 +87,7 @@ def _dataset_status(connection: Connection, dataset: Dataset) -> Status:
 
 
 def _check_status(connection: Connection, check: Check) -> Status:
-    name = f"check {check.id} of {check.dataset or 'every board'}"
+    name = f"check {check.id} of {check.dataset or 'every state'}"
     subject = name, check.puzzle, "dataset" if check.dataset else "all", check.size
     status = _status(connection, Scope(check_ids=(check.id,)), subject, check.size, check.size)
     return status._replace(state="failed", finished=0) if check.error else status

@@ -1,6 +1,5 @@
 """A dataset's labels in a line or two."""
 
-from decimal import Decimal
 from itertools import islice
 from typing import NamedTuple
 
@@ -8,11 +7,10 @@ from db import catalog, evidence, labels
 from db.engine import Database
 from db.labels import StatusCount
 from db.records import Run
+from pipeline.checks.answers import rounding
 from pipeline.search.domain import Domain
-from pipeline.text import number
 
 _MOST_EXAMPLES = 5
-_SIX_DIGITS = 1e-5
 
 
 class Summary(NamedTuple):
@@ -25,6 +23,8 @@ class Summary(NamedTuple):
     """How many rows contradict the cost that their file expects. None if it expects none."""
     examples: list[Run]
     """The first of those rows."""
+    has_solutions: bool
+    """From its files, for a check to replay."""
 
 
 def summarise(database: Database, name: str, domain: Domain) -> Summary:
@@ -39,8 +39,11 @@ def summarise(database: Database, name: str, domain: Domain) -> Summary:
             wrong = filter(_disagrees, evidence.unexpected_labels(connection, dataset.id))
             examples = list(islice(wrong, _MOST_EXAMPLES))
             disagreements = len(examples) + sum(1 for _ in wrong)
+        has_solutions = bool(
+            dataset.source_sha256 and labels.has_values(connection, dataset.id, "given_solution")
+        )
     counts = {status: group.instances for status, group in groups.items()}
-    return Summary(counts, groups.get("optimal"), fits, disagreements, examples)
+    return Summary(counts, groups.get("optimal"), fits, disagreements, examples, has_solutions)
 
 
 def _disagrees(row: Run) -> bool:
@@ -49,14 +52,6 @@ def _disagrees(row: Run) -> bool:
     expected = float(row.expected_cost or 0)
     least = row.lower_bound if row.cost is None else row.cost
     most = row.upper_bound if row.cost is None else row.cost
-    return (least is not None and least > expected + _margin(expected, float(least))) or (
-        most is not None and most < expected - _margin(expected, float(most))
+    return (least is not None and least > expected + rounding(expected, least)) or (
+        most is not None and most < expected - rounding(expected, most)
     )
-
-
-def _margin(expected: float, found: float) -> float:
-    """A file rounds a fractional cost at its last decimal place, or to six digits."""
-    if found.is_integer():
-        return 0.0
-    decimals = -int(Decimal(number(expected)).as_tuple().exponent)
-    return max(10.0**-decimals if decimals > 0 else 0.0, _SIX_DIGITS * abs(expected))

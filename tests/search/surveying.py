@@ -6,6 +6,7 @@ import numpy as np
 
 from pipeline.checks import subgraph
 from pipeline.checks.walkers import SpaceWalker, Walker
+from pipeline.search.control import StopFlag
 from pipeline.search.estimates import Estimates
 from pipeline.search.formulas import parse
 from pipeline.search.plugins import Plugins
@@ -38,7 +39,7 @@ def survey(domain, heuristic, texts):
         graphs = [subgraph.labelled(SpaceWalker(domain, domain.space), labels)]
     else:
         graphs = [subgraph.labelled(Walker(domain, each.state), [each]) for each in labels]
-    goals = (subgraph.near_goal(graph.walker, None, 1) for graph in graphs)
+    goals = (subgraph.near_goal(graph.walker, None, 1, StopFlag()) for graph in graphs)
 
     found = [(graph, estimates_on(graph, heuristic)) for graph in graphs]
     degrees = np.concatenate([np.diff(graph.edges.first) for graph in graphs])

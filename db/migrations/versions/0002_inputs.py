@@ -1,4 +1,4 @@
-"""Record what users' code read, short names, and the splits of experiments and checks.
+"""Record what users' code read, short names, choices of splits, and the solutions in files.
 
 It only adds. Rebuilding a table on SQLite would copy all of its rows, and a read-only store
 could no longer be shown in this shape (see `db.migrate`).
@@ -26,6 +26,8 @@ def upgrade() -> None:
         sa.Column("is_tuned", sa.Boolean(), server_default=sa.false(), nullable=False),
     )
     op.execute("UPDATE experiments SET is_tuned = true WHERE name = 'labels'")
+    for name in ("given_solution", "move_convention", "source_file"):
+        op.add_column("instances", sa.Column(name, sa.Text()))
     op.add_column("hard_boards", sa.Column("cost", sa.Numeric(asdecimal=False)))
     op.execute("UPDATE hard_boards SET cost = length(solution)")
     op.add_column("check_heuristics", sa.Column("given", sa.Text()))

@@ -32,11 +32,18 @@ def load_domain(text: str, plugins: Plugins | None = None) -> Domain:
     return kinds()[settings.pop("domain")].from_settings(settings, plugins or Plugins())
 
 
-def make_domain(options: ProblemOptions, seed: int = 0, plugins: Plugins | None = None) -> Domain:
+def make_domain(
+    options: ProblemOptions,
+    seed: int = 0,
+    plugins: Plugins | None = None,
+    *,
+    more_to_read: bool = False,
+) -> Domain:
     """For sampling. `seed` is that of a generated map or graph."""
     with options.reading.copies:
         domain = _kind(options).make(options, seed, plugins or Plugins())
-    options.reading.require_hints_used()
+    if not more_to_read:
+        options.reading.require_hints_used()
     return domain
 
 
@@ -56,6 +63,7 @@ def read_instances(
         yield from entries
         options.reading.require_hints_used()
 
+    options.reading.has_several_sources = len(paths) > 1
     with options.reading.copies:
         if options.given <= {"goal", "metric"} and paths[0].is_file():
             options = _as_exported(options, paths[0])

@@ -246,6 +246,12 @@ class GraphDomain(Domain):
         pairs = (below(len(self.places), seed, index, 2) for index in range(start, stop))
         return [f"{self.places[a]} -> {self.goal or self.places[b]}" for a, b in pairs]
 
+    def every_state(self) -> list[str]:
+        """Dead ends too, since a heuristic can be negative or inconsistent there."""
+        if self.goal is None:
+            raise InputError("every place of a graph needs one goal; give --goal PLACE")
+        return [f"{place} -> {self.goal}" for place in self.places]
+
     def draw(self, state: str, solution: str | None = None) -> str:
         if solution is None:
             return state

@@ -16,6 +16,7 @@ from pipeline.search.domains.options import ProblemOptions
 from pipeline.search.draws import below, uniform
 from pipeline.search.plugins import Plugins
 from pipeline.search.problem import Heuristic
+from pipeline.text import listed
 
 OPEN, WALL, WATER = ".", "#", "~"
 LONGEST_SIDE = 2048
@@ -197,7 +198,9 @@ class _Route(Instance):
 
     def replay(self, solution: str) -> float | None:
         (row, column), cost = self._ends[0], 0.0
-        for direction in solution.split():
+        for direction in solution.upper().split():
+            if direction not in DIRECTIONS:
+                raise InputError(f"{direction[:20]!r} is not a move; use {listed([*DIRECTIONS])}")
             down, across = DIRECTIONS[direction]
             touched = (row + down, column), (row, column + across), (row + down, column + across)
             if any(self._domain.terrain_at(*cell) != self._terrain for cell in touched):

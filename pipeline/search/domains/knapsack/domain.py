@@ -150,6 +150,8 @@ class _Choice(Instance):
         return Decimal(int(state[ROOM])) / self._weight_scale
 
     def replay(self, solution: str) -> float | None:
+        if len(solution) != len(self._items) or solution.strip("01"):
+            raise InputError(f"a solution has a 0 or a 1 for each of {len(self._items)} items")
         taken = [item for item, bit in zip(self._items, solution, strict=True) if bit == "1"]
         fits = sum(weight for _, weight in taken) <= self._capacity
         return sum(profit for profit, _ in taken) / self.scale if fits else None

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from pipeline.errors import InputError
 from pipeline.files.new_instance import NewInstance
 from pipeline.search.arrays import Array
 from pipeline.search.domain import Domain, Instance, Moves, Neighbourhood
@@ -131,8 +132,12 @@ class _Tours(Instance):
         return _tour(solution)[1:]
 
     def replay(self, solution: str) -> float | None:
-        tour = _tour(solution)
-        if tour[0] != tour[-1] or sorted(tour[1:]) != list(range(self._count)):
+        """The cities may be numbered from 0, and the return may be left out."""
+        if not re.fullmatch(r"[0-9]{1,9}( [0-9]{1,9})*", solution):
+            raise InputError("a tour is the numbers of its cities")
+        tour = np.array(_tour(solution))
+        tour = (tour[1:] if tour[0] == tour[-1] else tour) + (tour.min() < 0)
+        if sorted(tour) != list(range(self._count)):
             return None
-        length = math.fsum(self._distances[tour[:-1], tour[1:]])
+        length = math.fsum(self._distances[tour, np.roll(tour, -1)])
         return length if self._decimals is None else round(length, self._decimals)

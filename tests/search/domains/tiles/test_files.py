@@ -95,7 +95,7 @@ def test_text_as_people_save_it(read, saved, text):
     ],
 )
 def test_ids_and_expected_lengths_are_kept(read, saved, text, costs):
-    assert read(saved(text)) == [NewInstance(A, costs[0], "5"), NewInstance(B, costs[1], "7")]
+    assert [each[:3] for each in read(saved(text))] == [(A, costs[0], "5"), (B, costs[1], "7")]
 
 
 @pytest.mark.parametrize(

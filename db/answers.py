@@ -1,0 +1,48 @@
+"""What a dataset's files claimed about its instances, beside what the labels prove."""
+
+from typing import NamedTuple
+
+from sqlalchemy import Connection, and_, or_, select
+
+from db.records import fetch
+from db.schema.data import instances
+from db.schema.work import runs
+from db.splits import holds
+
+
+class Answer(NamedTuple):
+    number: int
+    state: str
+    source_id: str | None
+    source_file: str | None
+    expected_cost: float | None
+    given_solution: str | None
+    move_convention: str | None
+    status: str | None
+    """This and the rest are the label's."""
+    cost: float | None
+    lower_bound: float | None
+    upper_bound: float | None
+
+
+def between(
+    connection: Connection,
+    dataset_id: int,
+    labelling_id: int,
+    numbers: range,
+    splits: str | None = None,
+) -> list[Answer]:
+    """Of those instances that came with a cost or a solution."""
+    span, own = (numbers[0], numbers[-1]), instances.c
+    label = and_(
+        runs.c.experiment_id == labelling_id,
+        runs.c.number == own.number,
+        runs.c.number.between(*span),
+    )
+    query = (
+        select(*(own[name] if name in own else runs.c[name] for name in Answer._fields))
+        .select_from(instances.outerjoin(runs, label))
+        .where(own.dataset_id == dataset_id, own.number.between(*span), holds(splits))
+        .where(or_(own.expected_cost.is_not(None), own.given_solution.is_not(None)))
+    )
+    return fetch(connection, Answer, query.order_by(own.number))
