@@ -1,17 +1,15 @@
-"""Pattern databases in SQL: what each should be, and its bytes for hosts with no shared disk."""
+"""Pattern databases in SQL: what each should be, and which work needs it."""
 
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, select, update
 
+from db import transfers
 from db.bulk import insert_if_absent
 from db.ledger import PROTOCOL
 from db.records import fetch, fetch_one
-from db.schema.work import experiment_tables, jobs, pattern_database_parts, pattern_databases
+from db.schema.work import experiment_tables, jobs, pattern_databases
 
-PART_BYTES = 8 << 20
-
-_parts = pattern_database_parts
 _TABLES = select(pattern_databases, jobs.c.state).join(jobs).order_by(pattern_databases.c.id)
 
 
@@ -19,6 +17,8 @@ class ListedTable(NamedTuple):
     id: int
     name: str
     entries: int
+    bytes: int | None
+    """Of its file. None before its build, and after its removal."""
     sha256: str | None
     header: str | None
     """JSON, from which a worker can build a table that its name does not describe."""
@@ -38,6 +38,12 @@ def all_tables(connection: Connection) -> list[ListedTable]:
     return fetch(connection, ListedTable, _TABLES)
 
 
+def unanswered(connection: Connection) -> list[ListedTable]:
+    """Those that some host asks for, and none is sending."""
+    wanted = pattern_databases.c.id.in_(transfers.UNANSWERED)
+    return fetch(connection, ListedTable, _TABLES.where(wanted))
+
+
 def request_table(
     connection: Connection, name: str, header: str, format_version: int, entries: int
 ) -> int:
@@ -47,8 +53,7 @@ def request_table(
     query = select(pattern_databases.c.id).where(pattern_databases.c.name == name)
     table_id: int = connection.execute(query).scalar_one()
     insert_if_absent(connection, jobs, kind="build", protocol=PROTOCOL, table_id=table_id)
-    has_parts = select(_parts.c.part).where(_parts.c.table_id == table_id).limit(1)
-    if connection.dialect.name == "postgresql" and connection.scalar(has_parts) is None:
+    if table_by_id(connection, table_id).bytes is None:
         request_again(connection, table_id)  # it was removed
     return table_id
 
@@ -67,19 +72,10 @@ def record_file(connection: Connection, table_id: int, size: int, sha256: str) -
     connection.execute(table.values(bytes=size, sha256=sha256))
 
 
-def store_part(connection: Connection, table_id: int, part: int, data: bytes) -> None:
-    connection.execute(delete(_parts).where(_parts.c.table_id == table_id, _parts.c.part == part))
-    connection.execute(insert(_parts).values(table_id=table_id, part=part, data=data))
-
-
-def load_part(connection: Connection, table_id: int, part: int) -> bytes | None:
-    query = select(_parts.c.data).where(_parts.c.table_id == table_id, _parts.c.part == part)
-    data: bytes | None = connection.scalar(query)
-    return data
-
-
 def remove_table(connection: Connection, table_id: int) -> None:
     """Drop the table's bytes. Its checksum stays for as long as runs cite it."""
-    connection.execute(delete(_parts).where(_parts.c.table_id == table_id))
+    transfers.drop_parts(connection, table_id)
+    table = update(pattern_databases).where(pattern_databases.c.id == table_id)
+    connection.execute(table.values(bytes=None))
     unused = pattern_databases.c.id.not_in(select(experiment_tables.c.table_id))
     connection.execute(delete(pattern_databases).where(pattern_databases.c.id == table_id, unused))

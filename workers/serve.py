@@ -18,6 +18,8 @@ from pipeline.jobs.execute import log
 from pipeline.jobs.local import dismiss
 from pipeline.jobs.reaper import Reaper
 from pipeline.settings import Settings
+from pipeline.tables.folder import TableFolder
+from pipeline.tables.sending import Sender
 from workers.app import worker_app
 
 
@@ -33,10 +35,12 @@ def serve(settings: Settings, concurrency: int, kinds: Sequence[str]) -> None:
     publisher.require_reachable()
     database = open_database(settings.db, create=True)
     reaper = Reaper(database, name, concurrency, settings.lease, is_local=False, kinds=kinds)
+    sender = Sender(database, TableFolder(settings.tables), settings.lease)
 
     def make_round() -> None:
         try:
             reaper.make_round()
+            sender.make_round()
             publisher.top_up(database)
         except (UnavailableError, BrokerUnavailableError) as error:
             log.warning("%s", error)

@@ -4,8 +4,8 @@ import gc
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,12 +15,13 @@ from db import manifest
 from db.engine import Database
 from db.ledger import Claimant, Job
 from pipeline import __version__, host
-from pipeline.errors import StaleProcessError
+from pipeline.errors import StaleProcessError, UnfitHostError
 from pipeline.search.control import StopFlag
 from pipeline.search.domain import Domain
 from pipeline.search.tables import LoadedTables, TableSet, TableSpec
 from pipeline.settings import Settings
 from pipeline.tables import capacity
+from pipeline.tables.fetching import Fetch
 from pipeline.tables.folder import Published, TableFolder
 
 T = TypeVar("T")
@@ -86,28 +87,29 @@ class Context:
     def tables(self, domain: Domain, tables: TableSet, stop: StopFlag) -> LoadedTables | None:
         """As the manifest describes them: from this host, from the store, or built."""
         self._loaded[:] = tables.every
-        arrays = {
-            spec: self.folder.obtain(spec, stop, lambda _: None, self.published(spec, stop)).array
-            for spec in dict.fromkeys(tables.every)
-        }
+        arrays = {}
+        for spec in dict.fromkeys(tables.every):
+            with self.published(spec, stop) as published:
+                arrays[spec] = self.folder.obtain(spec, stop, lambda _: None, published).array
         return domain.pattern_databases().loaded(tables, arrays) if arrays else None
 
-    def published(self, spec: TableSpec, stop: StopFlag) -> Published | None:
+    @contextmanager
+    def published(self, spec: TableSpec, stop: StopFlag) -> Iterator[Published | None]:
+        """A table that no host sends, and that this one cannot build, goes back to the builders."""
         with self.database.read() as connection:
             listed = manifest.find_table(connection, spec.name)
         if not (listed and listed.sha256):
-            return None
-
-        def download() -> Iterator[bytes]:
-            for part in count():
-                stop.raise_if_set()
-                with self.database.read() as connection:
-                    data = manifest.load_part(connection, listed.id, part)
-                if data is None:
-                    return
-                yield data
-
-        return Published(listed.sha256, download)
+            yield None
+            return
+        seconds = spec.needs().seconds(self.folder.threads)
+        fetch = Fetch(self.database, listed, seconds, self.lease, stop)
+        try:
+            yield Published(listed.sha256, fetch.parts)
+        except UnfitHostError:
+            if fetch.was_in_vain:
+                with self.database.write() as connection:
+                    manifest.request_again(connection, listed.id)
+            raise
 
 
 class Work(ABC):

@@ -33,6 +33,7 @@ class Published(NamedTuple):
 
     sha256: str
     download: Callable[[], Iterable[bytes]]
+    """Raises DamagedFileError if the bytes are not to be had."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,10 @@ class TableFolder:
     patience: float = DEFAULT_LEASE
 
     def file_of(self, spec: TableSpec) -> Path:
-        return self._finals(spec.name)[0]
+        return self.file_named(spec.name)
+
+    def file_named(self, name: str) -> Path:
+        return self._finals(name)[0]
 
     def specs(self) -> list[TableSpec]:
         return [spec for spec in self.contents().values() if spec]

@@ -132,10 +132,10 @@ def test_solves_wait_for_tables_and_a_worker_builds_one_at_a_time(database):
     assert claim(database, scope).kind == "solve"
 
 
-def test_a_removed_table_is_published_again_when_it_is_next_wanted(postgres):
+def test_a_removed_table_is_built_again_when_it_is_next_wanted(postgres):
     database = open_database(postgres.url(postgres.new_database()), create=True)
     build = claim(database, plan(database, groups="1,2,3"))
-    do(database, manifest.store_part, build.table_id, 0, b"bits")
+    do(database, manifest.record_file, build.table_id, 4, "checksum")
     do(database, ledger.finish, build)
     plan(database, "second", "1,2,3")
     assert claim(database, build.id) is None

@@ -38,6 +38,17 @@ def upgrade() -> None:
     op.add_column("check_findings", sa.Column("split", sa.Text()))
     op.add_column("check_counts", sa.Column("absolute_error_sum", sa.Double()))
     op.add_column("pattern_databases", sa.Column("header", sa.Text()))
+    op.create_table(
+        "pattern_database_requests",
+        sa.Column(
+            "table_id",
+            sa.Integer(),
+            sa.ForeignKey("pattern_databases.id", ondelete="CASCADE"),
+            primary_key=True,
+        ),
+        sa.Column("wanted_until", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("sending_until", sa.DateTime(timezone=True)),
+    )
     for view in ("results", "checked_heuristics", "estimates", "verdicts"):
         _replace_view(view)
 
