@@ -158,6 +158,12 @@ def retire_experiment(connection: Connection, experiment_id: int) -> None:
     connection.execute(update(experiments).where(own).values(is_current=False, **given_up))
 
 
+def remove_experiment(connection: Connection, experiment_id: int) -> None:
+    # Jobs first, as in `remove_dataset`.
+    connection.execute(delete(jobs).where(jobs.c.experiment_id == experiment_id))
+    connection.execute(delete(experiments).where(experiments.c.id == experiment_id))
+
+
 def restart_experiment(connection: Connection, experiment_id: int, inputs: str | None) -> None:
     """A worker whose job is deleted can store nothing."""
     connection.execute(delete(jobs).where(jobs.c.experiment_id == experiment_id))

@@ -14,10 +14,10 @@ from sqlalchemy import (
     select,
 )
 
-from db.records import LABELS, Run, fetch
+from db.records import LABELS, Run, fetch, without_digests
 from db.schema.data import instances
 from db.schema.work import experiments, jobs, runs
-from db.splits import holds
+from db.splits import holds, of_runs
 
 _ABSOLUTE_ROUNDING, _RELATIVE_ROUNDING = 1e-9, 1e-12
 _IS_SETTLED = runs.c.status.in_(("optimal", "unsolvable"))
@@ -34,8 +34,7 @@ class Settlement(NamedTuple):
 
 def settlement(connection: Connection, dataset_id: int, splits: str | None = None) -> Settlement:
     query = select(func.count(), func.max(runs.c.cost)).where(_labels(dataset_id), _IS_SETTLED)
-    if splits:
-        query = query.where(*_instance_of_run(dataset_id), holds(splits))
+    query = query.where(*of_runs(dataset_id, splits))
     return Settlement(*connection.execute(query).one())
 
 
@@ -125,7 +124,8 @@ def contradictions(
         .where(experiments.c.dataset_id == dataset_id, runs.c.number.in_(row[0] for row in found))
         .order_by(runs.c.number, experiments.c.id)
     )
-    return (found[0][1], connection.execute(details).all()) if found else (0, [])
+    rows = [(*row[:2], without_digests(row[2]), *row[3:]) for row in connection.execute(details)]
+    return (found[0][1], rows) if found else (0, [])
 
 
 def _runs_of(dataset_id: int) -> Select[*tuple[Any, ...]]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import BigInteger, Connection, case, cast, func, select
+from sqlalchemy import BigInteger, ColumnElement, Connection, Table, case, cast, func, select, true
 
 from db.records import fetch
 from db.schema.checks import COUNTS, SUMS, check_counts, check_findings
@@ -50,7 +50,9 @@ class Finding(NamedTuple):
     edge_cost: float
 
 
-def counts(connection: Connection, check_id: int, *, by: str = "depth") -> list[Counts]:
+def counts(
+    connection: Connection, check_id: int, splits: str | None = None, *, by: str = "depth"
+) -> list[Counts]:
     """For each zone, heuristic and depth, or `by` "split" over the states that have a depth."""
     each = check_counts.c
     groups = each.region, each.position, each[by]
@@ -64,13 +66,14 @@ def counts(connection: Connection, check_id: int, *, by: str = "depth") -> list[
         .add_columns(func.min(each.lowest).label("lowest"), func.max(each.highest).label("highest"))
         .add_columns(whole_sum.label(errors.name))
         .where(each.check_id == check_id, *([each.depth.is_not(None)] if by == "split" else []))
+        .where(_in(check_counts, splits))
         .group_by(*groups)
         .order_by(*groups)
     )
     return fetch(connection, Counts, query)
 
 
-def findings(connection: Connection, check_id: int) -> Sequence[Finding]:
+def findings(connection: Connection, check_id: int, splits: str | None = None) -> Sequence[Finding]:
     """The shallowest example of each finding, with its `total` and the `greatest` of its sizes."""
     each = check_findings.c
     groups = [each.region, each.position, each.kind, each.other]
@@ -82,7 +85,14 @@ def findings(connection: Connection, check_id: int) -> Sequence[Finding]:
         )
         .add_columns(func.max(each.worst).over(partition_by=groups).label("greatest"))
         .add_columns(func.row_number().over(partition_by=groups, order_by=by_depth).label("place"))
-        .where(each.check_id == check_id)
+        .where(each.check_id == check_id, _in(check_findings, splits))
         .subquery()
     )
     return fetch(connection, Finding, select(ranked).where(ranked.c.place == 1))
+
+
+def _in(table: Table, splits: str | None) -> ColumnElement[bool]:
+    """The states beyond a dataset's own are in no split, and always count."""
+    return (
+        true() if splits is None else (table.c.region != "own") | table.c.split.in_(splits.split())
+    )

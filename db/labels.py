@@ -5,9 +5,11 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Double, cast, column, func, select, table
 
+from db import catalog
 from db.records import fetch
 from db.schema.data import instances
 from db.schema.work import experiments, runs
+from db.splits import of_runs
 
 labels = table(
     "labels",
@@ -67,11 +69,14 @@ def states_at(connection: Connection, dataset: str, cost: int) -> Iterator[Seque
 
 
 def by_experiment(connection: Connection, experiment_ids: Sequence[int]) -> list[dict[str, Any]]:
-    """Each one's counts by status and its means, by their headings."""
+    """Each one's counts by status and its means in its latest splits, by their headings."""
     statuses = ("optimal", "solved", "unsolvable", "limit")
     counts = [func.count().filter(runs.c.status == status).label(status) for status in statuses]
     measures = ("cost", "expanded", "generated", "seconds")
     means = [cast(func.avg(runs.c[name]), Double).label(f"mean {name}") for name in measures]
     query = select(experiments.c.title.label("experiment"), *counts, *means).join(runs)
-    query = query.where(experiments.c.id.in_(experiment_ids)).group_by(experiments.c.id)
-    return list(map(dict, connection.execute(query.order_by(experiments.c.id)).mappings()))
+    totals: list[dict[str, Any]] = []
+    for each in (catalog.experiment_by_id(connection, n) for n in sorted(experiment_ids)):
+        own = query.where(experiments.c.id == each.id, *of_runs(each.dataset_id, each.splits))
+        totals += map(dict, connection.execute(own.group_by(experiments.c.id)).mappings())
+    return totals

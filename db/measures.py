@@ -1,11 +1,14 @@
 """An experiment's runs as plain numbers, a page at a time."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Double, case, cast, func, select
 
-from db.schema.work import runs
+from db.ledger import LIMITS
+from db.records import Experiment, fetch
+from db.schema.work import jobs, runs
+from db.splits import of_runs
 
 STATUSES = ("optimal", "solved", "unsolvable", "limit")
 MEASURES = (
@@ -18,6 +21,27 @@ MEASURES = (
     "below_optimal",
     "moves",
 )
+
+
+class UnderLimits(NamedTuple):
+    """How many runs were made under these limits, and hit that one or none."""
+
+    max_nodes: int | None
+    max_seconds: float | None
+    max_cost: float | None
+    max_bytes: int | None
+    limit_hit: str | None
+    runs: int
+
+
+def limits(connection: Connection, experiment: Experiment, splits: str | None) -> list[UnderLimits]:
+    """A job keeps the limits that it ran under, where the experiment has only the latest."""
+    groups = *(jobs.c[name] for name in LIMITS), runs.c.limit_hit
+    query = select(*groups, func.count().label("runs")).group_by(*groups)
+    own = runs.c.experiment_id == experiment.id, jobs.c.id == runs.c.job_id
+    return fetch(
+        connection, UnderLimits, query.where(*own, *of_runs(experiment.dataset_id, splits))
+    )
 
 
 def page(

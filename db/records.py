@@ -74,12 +74,12 @@ class Experiment(NamedTuple):
 
     @property
     def heuristic_shown(self) -> str | None:
-        name = self.heuristic_short_name or self.heuristic_name
-        return name or (self.heuristic and without_digests(self.heuristic))
+        name = self.heuristic_short_name or self.heuristic_name or self.heuristic
+        return name and without_digests(name)
 
 
 def without_digests(name: str) -> str:
-    """For an experiment of release 0.1.0, which has no title."""
+    """Identities have them, and so do the names that release 0.1.0 made of those."""
     return re.sub("@[0-9a-f]{64}", "", name)
 
 

@@ -88,9 +88,7 @@ def continue_limited(connection: Connection, experiment_id: int, job_id: int | N
     limited = select(func.min(runs.c.number), func.max(runs.c.number), func.count()).where(
         runs.c.experiment_id == experiment_id,
         runs.c.status == "limit",
-        instances.c.dataset_id == experiment.dataset_id,
-        instances.c.number == runs.c.number,
-        splits.holds(experiment.splits),
+        *splits.of_runs(experiment.dataset_id, experiment.splits),
     )
     spans = [
         Span(*connection.execute(limited.where(runs.c.number.between(*span))).one())

@@ -1,13 +1,13 @@
 """A finished check, read back from the store, and what may be concluded from it."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from db import catalog, checks, findings
+from db import catalog, checks, findings, splits
 from db.checks import CheckedHeuristic
 from db.findings import Counts, Finding
 from db.records import Check
@@ -32,7 +32,6 @@ class Verdict:
     counts: Sequence[Counts]
     by_split: Sequence[Counts]
     """Of the dataset's own states that have a label and an estimate."""
-    may_be_trained: bool
     faults: dict[tuple[str, str], Finding]
     """By zone and kind, the shallowest first."""
     exhaustive: bool
@@ -122,15 +121,23 @@ def formulas_of(connection: Connection, check: Check) -> list[Formula]:
 
 
 def read_audit(
-    connection: Connection, check: Check, domain: Domain, *, current_only: bool = False
+    connection: Connection,
+    check: Check,
+    domain: Domain,
+    positions: Container[int] | None = None,
+    chosen: str | None = None,
 ) -> Audit:
-    counts = findings.counts(connection, check.id)
-    splits = [row for row in findings.counts(connection, check.id, by="split") if row.zone == OWN]
-    is_split = all(row.group for row in splits)
-    splits = sorted(splits, key=lambda row: SPLITS.index(row.group)) if is_split else []
+    """Of the heuristics at those `positions`, and in the `chosen` splits. None is all."""
+    counts = findings.counts(connection, check.id, chosen)
+    check = _narrowed(connection, check, chosen, counts) if chosen else check
+    by_split = [
+        r for r in findings.counts(connection, check.id, chosen, by="split") if r.zone == OWN
+    ]
+    is_split = all(row.group for row in by_split)
+    by_split = sorted(by_split, key=lambda row: SPLITS.index(row.group)) if is_split else []
     found = {
         (row.position, row.zone, row.kind, row.other): row
-        for row in findings.findings(connection, check.id)
+        for row in findings.findings(connection, check.id, chosen)
     }
 
     def verdict(heuristic: CheckedHeuristic) -> Verdict:
@@ -141,8 +148,7 @@ def read_audit(
             heuristic.given or heuristic.name,
             heuristic.identity,
             [row for row in counts if row.position == position],
-            [row for row in splits if row.position == position and row.states > row.missing],
-            bool(domain.plugins) or "@" in heuristic.identity,  # it comes from a file
+            [row for row in by_split if row.position == position and row.states > row.missing],
             {(fault.zone, fault.kind): fault for fault in faults},
             check.exhaustive,
         )
@@ -155,6 +161,19 @@ def read_audit(
         )
 
     stored = checks.heuristics_of(connection, check.id)
-    verdicts = {h.position: verdict(h) for h in stored if h.is_current or not current_only}
+    verdicts = {
+        h.position: verdict(h) for h in stored if positions is None or h.position in positions
+    }
     pairs = list(itertools.starmap(pair, itertools.combinations(verdicts, 2)))
     return Audit(check, domain, list(verdicts.values()), pairs)
+
+
+def _narrowed(connection: Connection, check: Check, chosen: str, counts: Sequence[Counts]) -> Check:
+    """As if only those splits had been checked."""
+    assert check.dataset_id
+    shared = " ".join(split for split in chosen.split() if split in (check.splits or chosen))
+    last = splits.nth_number(connection, check.dataset_id, check.splits, check.size)
+    size = splits.count(connection, check.dataset_id, shared, last) if shared else 0
+    unknown = (r.states for r in counts if (r.zone, r.position, r.group) == (OWN, 0, None))
+    unsettled = min(check.unsettled, sum(unknown))
+    return check._replace(splits=shared, size=size, unsettled=unsettled, exhaustive=False)

@@ -2,9 +2,10 @@
 
 import math
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,11 +26,24 @@ _BATCH = 20_000
 _PREDICTION = Role("prediction", ["prediction|estimate|h"], lambda t: is_number(t) or t == "nan")
 
 
+class Spool(NamedTuple):
+    """A file's predictions, on disk."""
+
+    connection: sqlite3.Connection
+
+    def batches(self) -> Iterator[list[tuple[bytes, float]]]:
+        """Of keys and values."""
+        rows = self.connection.execute("SELECT key, value FROM found")
+        return iter(lambda: rows.fetchmany(_BATCH), [])
+
+    def values(self, states: Sequence[str]) -> list[float | None]:
+        query = "SELECT (SELECT value FROM found WHERE key = ?)"
+        return [self.connection.execute(query, [state_key(s)]).fetchone()[0] for s in states]
+
+
 @contextmanager
-def spooled(
-    path: Path, domain: Domain, reading: Reading | None = None
-) -> Iterator[Iterator[list[tuple[bytes, float]]]]:
-    """Batches of keys and values. The whole file is first read to disk, and checked there."""
+def spooled(path: Path, domain: Domain, reading: Reading | None = None) -> Iterator[Spool]:
+    """The whole file is first read to disk, and checked there."""
     with closing(sqlite3.connect("")) as spool:
         spool.execute("CREATE TABLE found (key PRIMARY KEY, state, value, rival) WITHOUT ROWID")
         spool.executemany(
@@ -45,8 +59,7 @@ def spooled(
         for state, *values in clashes:
             both = " and ".join(map(number, values))
             raise InputError(f"{path}: {state[:200]} has two predictions, {both}")
-        rows = spool.execute("SELECT key, value FROM found")
-        yield iter(lambda: rows.fetchmany(_BATCH), [])
+        yield Spool(spool)
 
 
 def read(path: Path, domain: Domain, reading: Reading | None = None) -> Predictions:

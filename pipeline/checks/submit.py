@@ -171,8 +171,8 @@ def _submit(
             check = checks.ensure(connection, inputs=code.dumps(), **columns)
             if not checks.heuristics_of(connection, check.id):
                 checks.add_heuristics(connection, check.id, heuristics)
-                for file, batches in enumerate(files):
-                    for rows in batches:
+                for file, spool in enumerate(files):
+                    for rows in spool.batches():
                         checks.store_predictions(connection, check.id, file, rows)
                 table_ids = queueing.request_tables(connection, tables.own)
                 checks.link(connection, check.id, table_ids)

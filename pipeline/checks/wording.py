@@ -86,11 +86,12 @@ def verdict_table(audits: Sequence[Audit]) -> ReportTable:
             conclusion(verdict, audit.domain),
             *map(verdict.violations, FAULTS),
             verdict.total("unchecked_edges") or None,
+            audit.check.splits,
         ]
         for audit in audits
         for verdict in audit.verdicts
     ]
-    headers = ["heuristic", "verdict", *_HEADERS, "unchecked edges"]
+    headers = ["heuristic", "verdict", *_HEADERS, "unchecked edges", "splits"]
     return ReportTable("verdicts", "Verdicts", headers, rows, _TOLERANCE)
 
 
@@ -134,19 +135,20 @@ def quality(counts: Sequence[Counts], domain: Domain) -> list[float | None]:
 
 def quality_table(audits: Sequence[Audit]) -> ReportTable:
     rows = [
-        [v.name, *quality(v.by_depth, audit.domain)] for audit in audits for v in audit.verdicts
+        [verdict.name, *quality(verdict.by_depth, audit.domain), audit.check.splits]
+        for audit in audits
+        for verdict in audit.verdicts
     ]
-    note = "Over all splits. The error is absolute. In the shortfall, errors of both signs cancel."
-    return ReportTable("quality", "Quality", ["heuristic", *QUALITIES], rows, note)
+    note = "The error is absolute. The shortfall is the signed error, in which both signs cancel."
+    return ReportTable("quality", "Quality", ["heuristic", *QUALITIES, "splits"], rows, note)
 
 
 def split_table(audits: Sequence[Audit]) -> ReportTable:
-    """Of the heuristics that may have seen some of the splits."""
     rows = [
         [verdict.name, row.group, row.states - row.missing, *quality([row], audit.domain)]
         for audit in audits
         for verdict in audit.verdicts
-        for row in (verdict.by_split if verdict.may_be_trained else ())
+        for row in (verdict.by_split if len(verdict.by_split) > 1 else ())
     ]
     headers = ["heuristic", "split", "states", *QUALITIES]
     return ReportTable("quality-by-split", "Quality by split", headers, rows)

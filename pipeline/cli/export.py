@@ -1,6 +1,8 @@
 """`hstar export`."""
 
 import re
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -48,9 +50,17 @@ def _percentages(_context: click.Context, _option: click.Parameter, text: str) -
     default=None,
     help="With --paths: leave out the states of other splits (default), or keep paths whole.",
 )
+@click.option(
+    "--heuristic",
+    "heuristics",
+    multiple=True,
+    metavar="H",
+    help="Add its values as a column; repeat it. NAME=H names the column.",
+)
+@options.groups
 @click.option("--shard-rows", type=options.Count(), help="Write files of this many rows each.")
 @click.option("--unfinished", is_flag=True, help="Even if some rows have no label yet.")
-@options.with_settings("db")
+@options.with_settings("db", "tables", "plugins")
 def export(settings: Settings, name: str, file: Path, shard_rows: int | None, **asked: Any) -> None:
     """Write the dataset NAME to FILE: .parquet, .csv, .jsonl or .npz."""
     if asked["disjoint"] is not None and not asked["paths"]:
@@ -63,7 +73,7 @@ def export(settings: Settings, name: str, file: Path, shard_rows: int | None, **
     from pipeline.datasets.export.rows import Selection
 
     set_farewell("Stopped. The export was not written.")
-    with Bars() as bars:
+    with redirect_stdout(sys.stderr), Bars() as bars:  # a user's file may print
         exported = files.export(
             open_database(settings.db),
             name,
@@ -71,6 +81,8 @@ def export(settings: Settings, name: str, file: Path, shard_rows: int | None, **
             Selection(**asked),
             shard_rows,
             lambda done, total: bars.show({"exporting": (done, total)}),
+            settings=settings,
+            report_build=bars.show_build,
         )
     if exported.states_left_out:
         say(

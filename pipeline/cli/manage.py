@@ -141,23 +141,29 @@ def list_datasets(settings: Settings) -> None:
 
 @click.command()
 @click.argument("name")
+@click.option(
+    "--experiment", "experiments", multiple=True, metavar="E", help="Only its runs; repeat it."
+)
+@click.option(
+    "--heuristic", "heuristics", multiple=True, metavar="H", help="Only its runs and its checks."
+)
 @click.option("--yes", is_flag=True, help="Do not ask.")
 @options.with_settings("db")
-def remove(settings: Settings, name: str, yes: bool) -> None:
-    """Delete a dataset, with its labels, runs, checks and jobs."""
-    from db import catalog, upkeep
-    from db.migrate import open_database
-    from pipeline.jobs.overview import scope_of
+def remove(
+    settings: Settings,
+    name: str,
+    experiments: tuple[str, ...],
+    heuristics: tuple[str, ...],
+    yes: bool,
+) -> None:
+    """Delete a dataset, with its labels, runs, checks and jobs, or only some of its work."""
+    from pipeline.jobs import removal
 
-    database = open_database(settings.db)
-    with database.read() as connection:
-        dataset = catalog.dataset_named(connection, name)
-    if not yes:
-        click.confirm(f"Delete {name!r} and its {dataset.size:,} rows?", abort=True, err=True)
-    with database.write() as connection:
-        upkeep.cancel(connection, scope_of(connection, [dataset]))
-        catalog.remove_dataset(connection, dataset.id)
-    say(f"removed {name!r}")
+    def confirm(what: str) -> None:
+        if not yes:
+            click.confirm(f"Delete {what}?", abort=True, err=True)
+
+    say(f"removed {removal.remove(settings, name, experiments, heuristics, confirm)}")
 
 
 COMMANDS = (worker, status, resume, retry, cancel, list_datasets, remove)

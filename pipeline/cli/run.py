@@ -51,4 +51,5 @@ def run(
         with submission.database.read() as connection:
             totals = labels.by_experiment(connection, submission.scope.experiment_ids)
         print_table(list(totals[0]), [list(row.values()) for row in totals])
-        say(f"\nTo compare them on the instances that all solved: {command('report', name)}")
+        chosen = (word for split in splits for word in ("--split", split))
+        say(f"\nTo compare them: {command('report', name, *chosen)}")

@@ -53,12 +53,14 @@ def page(report: Report, tables: Sequence[ReportTable], plots: Sequence[Plot]) -
         return _joined(_table(by_key[key]) for key in keys if key in by_key)
 
     scopes = dict.fromkeys(" ".join(wording.scope(audit)) for audit in report.audits)
+    spreads = [key for key in by_key if key.startswith("spread")]
     sections = {
+        "Answers": showing("answers", "wrong-answers"),
         "Checks": _paragraphs(scopes) + showing("verdicts", "beyond"),
         "Counterexamples": _columns(_counterexample(report.domain, each) for each in examples),
         "Plots": _columns(map(_figure, plots)),
         "Heuristics": showing("quality", "quality-by-split", "dominance", "quality-by-depth"),
-        "Experiments": showing("coverage", "effort", "expansions"),
+        "Experiments": showing("coverage", "effort", *spreads, "pairs", "expansions"),
         "Dataset": showing("labels", "lengths"),
     }
     shown = (_Html("<h2>{}</h2>\n{}").format(*each) for each in sections.items() if each[1])

@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import textwrap
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -15,6 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from pipeline.checks.audit import Audit, Verdict
+from pipeline.reports import caveats
 from pipeline.reports.histograms import Histogram
 from pipeline.reports.report import Report
 from pipeline.reports.runs import TIME_STEPS, Series
@@ -25,8 +27,9 @@ from pipeline.text import shortened, visible
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#222222", "#999999")
 _GREY = "#777777"
 _SIZE = 5.2, 3.4
-_LEGEND_ROW_INCHES = 0.19
+_LEGEND_ROW_INCHES, _CAPTION_ROW_INCHES = 0.19, 0.135
 _LONGEST_NAME = 60
+_CAPTION_CHARACTERS = 92
 _MOST_CLOUDS = 4
 """With this many in a scatter plot, each is thinned."""
 _STYLE: dict[Any, Any] = {
@@ -49,48 +52,72 @@ class Plot(NamedTuple):
     key: str
     title: str
     caption: str
+    """What it shows, and then each caveat on a line of its own."""
     draw: Callable[[Axes], None]
 
-    def render(self, form: str) -> bytes:
+    def render(self, form: str, *, captioned: bool = False) -> bytes:
+        """A file travels without its page, so its caption is drawn into it."""
         with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing|Attempting to set identical")
             figure = Figure(_SIZE, layout="constrained")
             axes = figure.add_subplot()
             self.draw(axes)
             _add_legend(figure, axes)
+            if captioned:
+                _add_caption(figure, self.caption)
             figure.savefig(data := io.BytesIO(), format=form, dpi=200)
         return data.getvalue()
 
 
 def plots_of(report: Report, histograms: Sequence[Histogram]) -> Iterator[Plot]:
     """Those for which the store has data."""
+
+    def plot(key: str, title: str, draw: Callable[[Axes], None], about: str, *notes: str) -> Plot:
+        return Plot(key, title, "\n".join([f"{caveats.subject(report)} {about}", *notes]), draw)
+
     statistics, measure = report.statistics, report.domain.measure
+    labels, of_labels = statistics.labels, caveats.of_labels(report)
     solving = [each for each in statistics.experiments if each.solved]
-    shown = solving or [statistics.labels]
-    if statistics.labels.solved:
-        caption = f"How many {report.domain.noun}s have each optimal {measure}."
-        yield Plot("lengths", f"Optimal {measure}s", caption, partial(_lengths, report))
+    shown = solving or [labels]
+    of_runs = caveats.of_runs(report, statistics.experiments or [labels])
+    if labels.solved:
+        about = f"How many {report.domain.noun}s have each optimal {measure}."
+        yield plot("lengths", f"Optimal {measure}s", partial(_lengths, report), about, *of_labels)
     if verdicts := [v for audit in report.audits for v in audit.verdicts if v.by_depth]:
         extreme = "lowest" if report.domain.maximises else "highest"
-        caption = f"Lines are means, and dashes are each heuristic's {extreme} value."
-        title = f"Estimates against the true {measure}"
-        yield Plot("estimates", title, caption, partial(_estimates, report.domain, verdicts))
-    if statistics.labels.solved:
-        caption = "Geometric means, over what each experiment solved."
-        yield Plot("nodes", "Nodes by depth", caption, partial(_nodes, report, shown))
-    if len(rivals := solving if len(solving) > 1 else [statistics.labels, *solving]) > 1:
-        caption = "A point for each of up to 1,000 instances. Below the diagonal is fewer nodes."
-        yield Plot("paired", "Instance by instance", caption, partial(_paired, rivals))
+        about = f"Lines are means, and dashes are each heuristic's {extreme} value."
+        title, draw = (
+            f"Estimates against the true {measure}",
+            partial(_estimates, report.domain, verdicts),
+        )
+        yield plot(
+            "estimates", title, draw, about, *of_labels, *caveats.of_checks(report, report.audits)
+        )
+    if labels.solved:
+        about = "Geometric means and deviations, over only what each experiment solved."
+        draw = partial(_nodes, report, shown)
+        yield plot("nodes", "Nodes by depth", draw, about, *of_labels, *of_runs)
+    if any(each.is_suboptimal for each in solving):
+        about = "Geometric mean of nodes against mean suboptimality, with their quartiles."
+        if any(each.is_cut_short for each in solving):
+            about += " A hollow point hit limits, so its nodes are a lower bound."
+        draw = partial(_tradeoff, [each for each in solving if each.suboptimality.count])
+        yield plot("tradeoff", "Effort against suboptimality", draw, about, *of_labels, *of_runs)
+    if len(rivals := solving if len(solving) > 1 else [labels, *solving]) > 1:
+        about = (
+            "Up to 1,000 instances, each where both solved it. Below the diagonal is fewer nodes."
+        )
+        yield plot("paired", "Instance by instance", partial(_paired, rivals), about, *of_runs)
     if shown[0].solved:
-        caption = "How many instances are solved, if each is given that much processor time."
-        yield Plot("cactus", "Solved within a time", caption, partial(_cactus, shown))
+        about = "How many instances are solved, if each is given that much processor time."
+        yield plot("cactus", "Solved within a time", partial(_cactus, shown), about, *of_runs)
     if histograms:
-        caption = "Each alone, on random states; the greatest over its symmetric lookups."
-        yield Plot("tables", "Pattern databases", caption, partial(_tables, histograms))
+        about = "Each alone, on random states; the greatest over its symmetric lookups."
+        yield Plot("tables", "Pattern databases", about, partial(_tables, histograms))
     for n, audit in enumerate(audit for audit in report.audits if audit.pairs):
-        caption = "The share of states on which the row is greater than the column."
-        key = f"dominance-{n + 1}" if n else "dominance"
-        yield Plot(key, "Dominance", caption, partial(_dominance, audit))
+        about = "The share of these states on which the row is greater than the column."
+        key, draw = f"dominance-{n + 1}" if n else "dominance", partial(_dominance, audit)
+        yield plot(key, "Dominance", draw, about, *caveats.of_checks(report, [audit]))
 
 
 def _lengths(report: Report, axes: Axes) -> None:
@@ -125,17 +152,43 @@ def _estimates(domain: Domain, verdicts: Sequence[Verdict], axes: Axes) -> None:
 def _nodes(report: Report, experiments: Sequence[Series], axes: Axes) -> None:
     for series, look in zip(experiments, _looks(), strict=False):
         bands = np.flatnonzero(series.by_depth["count"])
-        means = np.exp(series.by_depth["log_generated"][bands] / series.by_depth["count"][bands])
-        axes.plot(bands * report.statistics.depth_width, means, label=_name(series.name), **look)
+        means, squares = (
+            series.by_depth[name][bands] / series.by_depth["count"][bands]
+            for name in ("log_generated", "log_generated_squared")
+        )
+        depths, deviations = bands * report.statistics.depth_width, np.sqrt(abs(squares - means**2))
+        axes.plot(depths, np.exp(means), label=_name(series.name), **look)
+        ends = np.exp(means - deviations), np.exp(means + deviations)
+        axes.fill_between(depths, *ends, color=look["color"], alpha=0.13, linewidth=0)
     axes.set(xlabel=f"optimal {report.domain.measure}", ylabel="nodes generated", yscale="log")
     _costs(axes.xaxis)
     _logarithmic(axes.yaxis)
 
 
+def _tradeoff(experiments: Sequence[Series], axes: Axes) -> None:
+    shapes = itertools.cycle(itertools.product("osD^", _COLOURS))
+    for series, (marker, colour) in zip(experiments, shapes, strict=False):
+        ratios, nodes = series.suboptimality, series.spent["generated"]
+        x, y = ratios.mean or 1, nodes.geometric_mean or 1
+        across, up = (
+            [max(each.quantile(q) or 1, 1) for q in (0.25, 0.75)] for each in (ratios, nodes)
+        )
+        for ends in ((across, [y, y]), ([x, x], up)):
+            axes.plot(*ends, color=colour, linewidth=1, alpha=0.55)
+        fill = "white" if series.is_cut_short else colour
+        axes.plot(x, y, marker, color=colour, mfc=fill, ms=5, zorder=3, label=_name(series.name))
+    axes.set(xlabel="suboptimality", ylabel="nodes generated", yscale="log")
+    _logarithmic(axes.yaxis)
+
+
 def _paired(experiments: Sequence[Series], axes: Axes) -> None:
-    base, *others = experiments
-    for series, colour in zip(others, itertools.cycle((*_COLOURS[1:], _COLOURS[0])), strict=False):
-        points = np.maximum([base.sample, series.sample], 1)[:, :: 1 + len(others) // _MOST_CLOUDS]
+    """Against the one that solved most, which hides the fewest of the others' points."""
+    base = max(experiments, key=lambda series: series.solved)
+    step = 1 + (len(experiments) - 1) // _MOST_CLOUDS
+    for series, colour in zip(experiments, itertools.cycle(_COLOURS), strict=False):
+        if series is base:
+            continue
+        points = np.maximum([base.sample, series.sample], 1)[:, ::step]
         look: dict[str, Any] = {"markersize": 3, "markeredgewidth": 0, "alpha": 0.6}
         axes.plot(*points, "o", color=colour, label=_name(series.name), **look)
     nodes = np.maximum([series.sample for series in experiments], 1)
@@ -196,6 +249,14 @@ def _add_legend(figure: Figure, axes: Axes) -> None:
         columns = min(3, max(1, _LONGEST_NAME // (max(map(len, labels)) + 2)))
         figure.set_figheight(_SIZE[1] + _LEGEND_ROW_INCHES * ((len(labels) - 1) // columns))
         figure.legend(handles, labels, loc="outside lower center", ncols=columns, markerscale=1.6)
+
+
+def _add_caption(figure: Figure, caption: str) -> None:
+    """Above the plot, as on the page."""
+    wrapper = textwrap.TextWrapper(_CAPTION_CHARACTERS, break_on_hyphens=False)
+    lines = [line for sentence in caption.split("\n") for line in wrapper.wrap(visible(sentence))]
+    figure.set_figheight(figure.get_figheight() + _CAPTION_ROW_INCHES * len(lines))
+    figure.suptitle("\n".join(lines), x=0.01, ha="left", size=7, color="#444444", linespacing=1.4)
 
 
 def _looks() -> Iterator[dict[str, Any]]:

@@ -1,17 +1,23 @@
-"""Statistics of a dataset's runs, from one pass over them in which memory does not grow."""
+"""Statistics of a dataset's runs, from one pass over them in which memory does not grow.
+
+No figure of one experiment, or of one pair, depends on which other experiments there are.
+"""
 
 import itertools
 import math
-from collections.abc import Sequence
+import zlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 from sqlalchemy import Connection
 
-from db import catalog, evidence, measures
-from db.measures import MEASURES, STATUSES
-from db.records import Dataset, Experiment
+from db import catalog, evidence, measures, splits
+from db.measures import MEASURES, STATUSES, UnderLimits
+from db.records import LABELS, Dataset, Experiment
 from pipeline.checks.depths import BANDS, band_of, depth_width
+from pipeline.checks.tally import ABSOLUTE_TOLERANCE
+from pipeline.reports.distribution import Distribution
 from pipeline.search.arrays import Array
 from pipeline.search.domain import Domain
 
@@ -20,45 +26,31 @@ TIME_STEPS = SHORTEST_SECONDS * np.logspace(0, 13, 13 * 40 + 1)
 
 _PAGE = 50_000
 _SAMPLE = 1000
-_EFFORTS = ("expanded", "generated", "seconds")
+_FLOORS = {"expanded": 1.0, "generated": 1.0, "seconds": SHORTEST_SECONDS}
+"""Each measure of effort, and the least that a run counts as in a geometric mean."""
 _RUN = np.dtype([(name, np.float64) for name in MEASURES])
-_OPTIMAL, _SOLVED = map(STATUSES.index, ("optimal", "solved"))
-
-
-@dataclass
-class Mean:
-    count: int = 0
-    total: float = 0.0
-    greatest: float | None = None
-
-    def add(self, values: Array) -> None:
-        if len(values):
-            self.count, self.total = self.count + len(values), self.total + float(values.sum())
-            self.greatest = float(values.max(initial=self.greatest or -math.inf))
-
-    @property
-    def arithmetic(self) -> float | None:
-        return self.total / self.count if self.count else None
-
-    @property
-    def geometric(self) -> float | None:
-        """Of values that were added as logarithms."""
-        return math.exp(self.total / self.count) if self.count else None
+_OPTIMAL, _SOLVED, _UNSOLVABLE, _LIMIT = range(len(STATUSES))
 
 
 class Series:
     """One experiment's totals."""
 
-    def __init__(self, experiment: Experiment) -> None:
-        self.experiment, self.name = experiment, experiment.shown
+    def __init__(self, name: str, experiment: Experiment, limits: Sequence[UnderLimits]) -> None:
+        self.name, self.experiment, self.limits = name, experiment, limits
+        self.assigned = 0
+        """The instances that it has a run for, or is to have one for."""
+        self.fingerprint = 0
+        """The same for two that have runs for the same instances."""
         self.statuses = np.zeros(len(STATUSES), np.int64)
-        self.efforts = {name: np.zeros(len(STATUSES)) for name in _EFFORTS}
+        self.efforts = {name: np.zeros(len(STATUSES)) for name in _FLOORS}
         """Sums, by status."""
-        self.by_depth = {name: np.zeros(BANDS) for name in ("count", "log_generated", *_EFFORTS)}
+        depth_sums = "count", "log_generated", "log_generated_squared", *_FLOORS
+        self.by_depth = {name: np.zeros(BANDS) for name in depth_sums}
         """Sums over what it solved, by the depth of the label."""
         self.by_time = np.zeros(len(TIME_STEPS) + 1, np.int64)
-        self.common = {name: Mean() for name in _EFFORTS}
-        self.cost, self.branching, self.suboptimality = Mean(), Mean(), Mean()
+        self.spent = {name: Distribution(floor) for name, floor in _FLOORS.items()}
+        """On the instances that may be solvable, whether it solved them or hit a limit."""
+        self.cost, self.branching, self.suboptimality = (Distribution() for _ in range(3))
         self.sample: list[float] = []
         """Nodes generated on evenly spaced instances. NaN where it did not solve one."""
 
@@ -66,12 +58,31 @@ class Series:
     def solved(self) -> int:
         return int(self.by_time.sum())
 
-    def add(self, runs: Array, bands: Array, sampled: slice) -> None:
-        stored = runs[~np.isnan(runs["status"])]
-        statuses = stored["status"].astype(np.int64)
+    @property
+    def limited(self) -> int:
+        return int(self.statuses[_LIMIT])
+
+    @property
+    def tried(self) -> int:
+        return self.spent["seconds"].count
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether `spent` is only a lower bound on what it would take to solve them."""
+        return self.tried > self.solved
+
+    @property
+    def is_suboptimal(self) -> bool:
+        return (self.suboptimality.quantile(1) or 1) > 1 + ABSOLUTE_TOLERANCE
+
+    def add(self, runs: Array, is_chosen: Array, bands: Array, sampled: slice) -> None:
+        is_stored = ~np.isnan(runs["status"])
+        self.assigned += int(np.count_nonzero(is_stored | is_chosen))
+        self.fingerprint = zlib.crc32(is_stored.tobytes(), self.fingerprint)
+        statuses = runs["status"][is_stored].astype(np.int64)
         self.statuses += np.bincount(statuses, minlength=len(STATUSES))
         for name, sums in self.efforts.items():
-            sums += np.bincount(statuses, stored[name], len(STATUSES))
+            sums += np.bincount(statuses, runs[name][is_stored], len(STATUSES))
 
         solved = runs["status"] <= _SOLVED
         steps = np.searchsorted(TIME_STEPS, runs["seconds"][solved])
@@ -80,63 +91,98 @@ class Series:
         self.sample += np.where(solved, runs["generated"], math.nan)[sampled].tolist()
 
         placed = solved & (bands >= 0)
-        weights = {name: runs[name][placed] for name in _EFFORTS}
-        weights["log_generated"] = _logarithm(runs, "generated")[placed]
+        weights = {name: runs[name][placed] for name in _FLOORS}
+        logarithms = self.spent["generated"].logarithms(weights["generated"])
+        weights |= {"log_generated": logarithms, "log_generated_squared": logarithms**2}
         for name, sums in self.by_depth.items():
             sums += np.bincount(bands[placed], weights.get(name), BANDS)
 
-    def add_common(self, runs: Array, optimal: Array, maximises: bool) -> None:
-        for name, mean in self.common.items():
-            mean.add(_logarithm(runs, name))
-        moved = runs["moves"] > 0
+    def compare(self, runs: Array, labels: Array, maximises: bool) -> None:
+        solved = runs["status"] <= _SOLVED
+        tried = solved | ((runs["status"] == _LIMIT) & (labels["status"] != _UNSOLVABLE))
+        for name, spent in self.spent.items():
+            spent.add(runs[name][tried])
+        moved = solved & (runs["moves"] > 0)
         self.branching.add(branching_factor(runs["generated"][moved], runs["moves"][moved]))
-        worse, better = (optimal, runs["cost"]) if maximises else (runs["cost"], optimal)
+        worse, better = (runs["cost"], labels["cost"])[:: -1 if maximises else 1]
         known = (better > 0) & ~np.isnan(worse)
         self.suboptimality.add(worse[known] / better[known])
 
 
 @dataclass
 class Rivalry:
-    """Two best-first experiments, by their states with f below the optimal cost."""
+    """Two experiments, instance by instance."""
 
     a: Series
     b: Series
+    both_a_b: Array = field(default_factory=lambda: np.zeros(3, np.int64))
+    """How many both solved, and how many each solved where the other hit a limit."""
+    log_ratios: dict[str, float] = field(default_factory=lambda: dict.fromkeys(_FLOORS, 0.0))
+    """Sums, of a's effort over b's where both solved."""
     fewer_same_more: Array = field(default_factory=lambda: np.zeros(3, np.int64))
+    """Of best-first searches, by their states with f below the optimal cost."""
 
     def add(self, a: Array, b: Array) -> None:
+        by_a, by_b = a["status"] <= _SOLVED, b["status"] <= _SOLVED
+        kinds = both, _, _ = (
+            by_a & by_b,
+            by_a & (b["status"] == _LIMIT),
+            by_b & (a["status"] == _LIMIT),
+        )
+        self.both_a_b += list(map(np.count_nonzero, kinds))
+        for name, spent in self.a.spent.items():
+            ratios = spent.logarithms(a[name][both]) - spent.logarithms(b[name][both])
+            self.log_ratios[name] += float(ratios.sum())
         signs = np.sign(a["below_optimal"] - b["below_optimal"])
         self.fewer_same_more += [np.count_nonzero(signs == sign) for sign in (-1, 0, 1)]
+
+    def ratio(self, name: str) -> float | None:
+        """Its geometric mean."""
+        return math.exp(self.log_ratios[name] / both) if (both := int(self.both_a_b[0])) else None
 
 
 @dataclass
 class Statistics:
+    size: int
     labels: Series
     experiments: Sequence[Series]
     rivalries: Sequence[Rivalry]
     depth_width: float
 
 
-def gather(connection: Connection, dataset: Dataset, domain: Domain) -> Statistics:
-    every = [Series(each) for each in catalog.experiments_of(connection, dataset.id)]
-    [labels] = (each for each in every if each.experiment.makes_labels)
-    experiments = [each for each in every if each is not labels]
+def gather(
+    connection: Connection,
+    dataset: Dataset,
+    domain: Domain,
+    named: Mapping[str, Experiment],
+    chosen: str | None,
+) -> Statistics:
+    """Of the experiments that are `named`, in the `chosen` splits."""
+    every = labels, *experiments = [
+        Series(name, each, measures.limits(connection, each, chosen))
+        for name, each in [(LABELS, catalog.labelling_of(connection, dataset.id)), *named.items()]
+    ]
     rivalries = [Rivalry(a, b) for a, b in itertools.combinations(experiments, 2)]
-    width = depth_width(domain, evidence.settlement(connection, dataset.id).greatest_cost)
-    stride = math.ceil(dataset.size / _SAMPLE)
+    width = depth_width(domain, evidence.settlement(connection, dataset.id, chosen).greatest_cost)
+    size = splits.count(connection, dataset.id, chosen, dataset.size)
+    stride = math.ceil(size / _SAMPLE)
 
     for start in range(0, dataset.size, _PAGE):
         numbers = range(start + 1, min(start + _PAGE, dataset.size) + 1)
-        pages = {series: _page(connection, series, numbers, domain) for series in every}
-        optimal = np.where(pages[labels]["status"] == _OPTIMAL, pages[labels]["cost"], math.nan)
-        bands = band_of(optimal, width)
+        members = {
+            choice: np.isin(numbers, splits.among(connection, dataset.id, choice, numbers))
+            for choice in {chosen, *(series.experiment.splits for series in every)}
+        }
+        kept, sampled = members[chosen], slice(-labels.assigned % stride, None, stride)
+        pages = {series: _page(connection, series, numbers, domain)[kept] for series in every}
+        bands = band_of(pages[labels]["cost"], width)
         for series in every:
-            series.add(pages[series], bands, slice(-start % stride, None, stride))
-        common = np.all([pages[series]["status"] <= _SOLVED for series in experiments], axis=0)
+            series.add(pages[series], members[series.experiment.splits][kept], bands, sampled)
         for series in experiments:
-            series.add_common(pages[series][common], optimal[common], domain.maximises)
+            series.compare(pages[series], pages[labels], domain.maximises)
         for rivalry in rivalries:
             rivalry.add(pages[rivalry.a], pages[rivalry.b])
-    return Statistics(labels, experiments, [r for r in rivalries if r.fewer_same_more.any()], width)
+    return Statistics(size, labels, experiments, rivalries, width)
 
 
 def branching_factor(nodes: Array, depths: Array) -> Array:
@@ -156,8 +202,3 @@ def _page(connection: Connection, series: Series, numbers: range, domain: Domain
     runs = np.full((len(numbers), len(MEASURES)), math.nan)
     runs[found[:, 0].astype(np.int64) - numbers[0]] = found
     return runs.view(_RUN)[:, 0]
-
-
-def _logarithm(runs: Array, name: str) -> Array:
-    """A single zero would make a geometric mean zero."""
-    return np.asarray(np.log(np.maximum(runs[name], SHORTEST_SECONDS if name == "seconds" else 1)))

@@ -1,27 +1,36 @@
 """A report's tables, in the order in which they are read."""
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 
 from db.measures import STATUSES
+from db.splits import in_words
 from pipeline.checks import wording
+from pipeline.checks.answers import answer_tables
 from pipeline.checks.depths import depth_of
+from pipeline.errors import InputError
+from pipeline.reports.distribution import Distribution
+from pipeline.reports.limits import limits_in_words, stops_in_words
 from pipeline.reports.report import Report
 from pipeline.reports.runs import Rivalry, Series
 from pipeline.reports.table import ReportTable, percent
 from pipeline.text import plural
 
 _MEANS = ["mean expanded", "mean generated", "mean seconds"]
+_QUANTILES = {"least": 0, "lower quartile": 0.25, "median": 0.5, "upper quartile": 0.75, "most": 1}
 
 
-def tables_of(report: Report) -> list[ReportTable]:
-    """Only those that have rows."""
+def tables_of(report: Report, keys: Sequence[str] = ()) -> list[ReportTable]:
+    """Those with these keys, or else all that have rows."""
     audits = report.audits
     tables = [
-        *([report.contradictions.table] if report.contradictions else []),
         _labels(report),
         _lengths(report),
         _coverage(report),
         _effort(report),
+        *_spreads(report),
+        _pairs(report),
         _expansions(report),
         wording.verdict_table(audits),
         wording.beyond_table(audits),
@@ -30,8 +39,16 @@ def tables_of(report: Report) -> list[ReportTable]:
         wording.split_table(audits),
         wording.dominance_table(audits),
         wording.depth_table(audits),
+        *answer_tables(report.answers, report.domain),
     ]
-    return [table for table in tables if table.rows]
+    if report.splits:
+        tables = [t._replace(title=f"{t.title}, in {in_words(report.splits)}") for t in tables]
+    tables[:0] = [report.contradictions.table] if report.contradictions else []
+    by_key = {table.key: table for table in tables if table.rows}
+    for key in keys:
+        if key not in by_key:
+            raise InputError(f"this report has no table {key!r}; it has {', '.join(by_key)}")
+    return [by_key[key] for key in keys or by_key]
 
 
 def summary(report: Report) -> str:
@@ -39,11 +56,13 @@ def summary(report: Report) -> str:
     seed = "" if dataset.seed is None else f", seed {dataset.seed}"
     goal = "" if dataset.goal is None else f", goal {dataset.goal}"
     size = plural(dataset.size, report.domain.noun)
+    if report.splits:
+        size = f"{in_words(report.splits)}, {report.statistics.size:,} of {size}"
     return f"{size} ({dataset.source}{seed}); {dataset.domain} {dataset.puzzle}{goal}"
 
 
 def _labels(report: Report) -> ReportTable:
-    labels, size = report.statistics.labels, report.dataset.size
+    labels, size = report.statistics.labels, report.statistics.size
     rows: list[list[object]] = []
     for n, count in enumerate(labels.statuses.tolist()):
         if count:
@@ -51,7 +70,8 @@ def _labels(report: Report) -> ReportTable:
             rows.append([STATUSES[n], count, percent(count, size), *means])
     if pending := size - int(labels.statuses.sum()):
         rows.append(["pending", pending, percent(pending, size), None, None, None])
-    return ReportTable("labels", "Labels", ["status", "count", "%", *_MEANS], rows)
+    note = f"Limits: {limits}." if (limits := limits_in_words(labels.limits)) else ""
+    return ReportTable("labels", "Labels", ["status", "count", "%", *_MEANS], rows, note)
 
 
 def _lengths(report: Report) -> ReportTable:
@@ -62,7 +82,7 @@ def _lengths(report: Report) -> ReportTable:
         count = int(counts[band])
         means = (float(labels.by_depth[name][band]) / count for name in labels.efforts)
         rows.append([depth_of(band, width), count, percent(count, labels.solved), *means])
-    note = f"The mean {measure} is {labels.cost.arithmetic or 0:,.2f}."
+    note = f"The mean {measure} is {labels.cost.mean or 0:,.2f}."
     if not (width == 1 and report.domain.unit_costs):
         note += f" A row runs from its {measure} up to the next multiple of {width:g}."
     headers = [measure, "count", "%", *_MEANS]
@@ -70,30 +90,82 @@ def _lengths(report: Report) -> ReportTable:
 
 
 def _coverage(report: Report) -> ReportTable:
-    size, rows = report.dataset.size, []
+    rows = []
     for each in report.statistics.experiments:
-        counts = each.statuses.tolist()
-        rows.append([each.name, *counts, size - sum(counts), percent(each.solved, size)])
-    headers = ["experiment", *STATUSES, "pending", "% solved"]
-    return ReportTable("coverage", "Coverage", headers, rows)
+        counts, limits = (
+            each.statuses.tolist(),
+            (limits_in_words(each.limits), stops_in_words(each.limits)),
+        )
+        share = percent(each.solved, each.assigned)
+        rows.append([each.name, *counts, each.assigned - sum(counts), share, *limits])
+    headers = ["experiment", *STATUSES, "pending", "% solved", "limits", "stopped by"]
+    return ReportTable("coverage", "Coverage", headers, rows, _unlike(report))
 
 
 def _effort(report: Report) -> ReportTable:
-    rows = []
-    for each in report.statistics.experiments:
-        instances = each.common["seconds"].count
-        efforts = (mean.geometric for mean in each.common.values())
-        suboptimality = each.suboptimality.arithmetic, each.suboptimality.greatest
-        rows.append([each.name, instances, *efforts, each.branching.arithmetic, *suboptimality])
-    headers = ["experiment", "instances", "expanded", "generated", "seconds", "branching"]
-    headers += ["mean suboptimality", "worst suboptimality"]
-    note = "Over the instances that every experiment solved. Nodes and seconds are geometric means."
-    return ReportTable("effort", "Effort", headers, rows, note)
+    rows = [
+        [
+            *(each.name, each.tried, each.solved, _bound(each)),
+            *(spent.geometric_mean for spent in each.spent.values()),
+            *(each.branching.mean, each.suboptimality.mean, each.suboptimality.quantile(1)),
+            limits_in_words(each.limits),
+        ]
+        for each in report.statistics.experiments
+    ]
+    headers = ["experiment", "instances", "solved", "bound", "expanded", "generated", "seconds"]
+    headers += ["branching", "mean suboptimality", "worst suboptimality", "limits"]
+    notes = "Nodes and seconds are geometric means.", _cut_short(report), _unlike(report)
+    return ReportTable("effort", "Effort", headers, rows, " ".join(filter(None, notes)))
+
+
+def _spreads(report: Report) -> Iterator[ReportTable]:
+    def figures(values: Distribution) -> list[float | None]:
+        return [values.mean, values.deviation, *map(values.quantile, _QUANTILES.values())]
+
+    experiments, headers = report.statistics.experiments, ["mean", "deviation", *_QUANTILES]
+    note = " ".join(filter(None, (_cut_short(report), _unlike(report))))
+    for key, title, measure in (
+        ("nodes", "Nodes generated", "generated"),
+        ("seconds", "Seconds", "seconds"),
+    ):
+        rows = [[each.name, _bound(each), *figures(each.spent[measure])] for each in experiments]
+        yield ReportTable(f"spread-of-{key}", title, ["experiment", "bound", *headers], rows, note)
+    if any(each.is_suboptimal for each in experiments):
+        rows = [[e.name, e.suboptimality.count, *figures(e.suboptimality)] for e in experiments]
+        headers, note = ["experiment", "instances", *headers], "Over what each solved."
+        yield ReportTable("spread-of-suboptimality", "Suboptimality", headers, rows, note)
+
+
+def _pairs(report: Report) -> ReportTable:
+    rows = [
+        [r.a.name, r.b.name, *r.both_a_b.tolist(), r.ratio("generated"), r.ratio("seconds")]
+        for r in report.statistics.rivalries
+    ]
+    headers = ["a", "b", "both solved", "only a", "only b", "nodes ratio", "seconds ratio"]
+    note = "A ratio is the geometric mean of a over b, on the instances that both solved."
+    return ReportTable("pairs", "Pair by pair", headers, rows, note)
+
+
+def _bound(series: Series) -> str | None:
+    return "at least" if series.is_cut_short else None
+
+
+def _cut_short(report: Report) -> str:
+    if not any(each.is_cut_short for each in report.statistics.experiments):
+        return ""
+    return "A run that hit a limit counts with what it had spent, so solving would take more."
+
+
+def _unlike(report: Report) -> str:
+    experiments = report.statistics.experiments
+    if len({each.fingerprint for each in experiments}) < 2:
+        return ""
+    return "They were not all run on the same instances, so compare them pair by pair."
 
 
 def _expansions(report: Report) -> ReportTable:
     rows = []
-    for rivalry in report.statistics.rivalries:
+    for rivalry in (each for each in report.statistics.rivalries if each.fewer_same_more.any()):
         fewer, same, more = rivalry.fewer_same_more.tolist()
         relation = _relation(report, rivalry)
         exceptions = {"dominates": more, "dominated": fewer, "equal": fewer + more}.get(relation)

@@ -65,10 +65,11 @@ def test_the_figures_are_those_of_the_stored_runs(labelled, monkeypatch):
     for row in report["effort"]:
         common = site.rows(
             "SELECT generated, cost, optimal_cost FROM results "
-            f"WHERE experiment = '{row['experiment']}' AND number > 30"
+            f"WHERE experiment = '{row['experiment']}'"
         )
-        assert row["instances"] == 90
+        assert row["instances"] == 120
         assert row["generated"] == pytest.approx(statistics.geometric_mean(n for n, _, _ in common))
+        common = [run for run in common if run[1] is not None]
         assert row["worst_suboptimality"] == max(cost / optimal for _, cost, optimal in common)
         trials = [1 + step / 200 for step in range(200)]
         fitting = [
@@ -123,7 +124,7 @@ def test_the_page_spells_out_control_characters(bench):
 def test_plots_are_saved_for_a_paper(checked):
     checked.run("report eight --plots plots --plot-format pdf")
     saved = list((checked.folder / "plots").iterdir())
-    assert len(saved) == 7
+    assert len(saved) == 8
     assert all(path.read_bytes().startswith(b"%PDF") for path in saved)
 
 
@@ -141,7 +142,7 @@ def test_the_page_works_in_a_browser(checked):
     command = [browser, *flags.split(), f"--user-data-dir={checked.folder}/profile", page.as_uri()]
     dom = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
     seen = json.loads(html.unescape(re.search("<title>(.*)</title>", dom)[1]))
-    keys = "lengths", "estimates", "nodes", "paired", "cactus", "tables", "dominance"
+    keys = "lengths", "estimates", "nodes", "tradeoff", "paired", "cactus", "tables", "dominance"
     assert seen["plots"] == [f"plot-{key}" for key in keys]
     assert seen["board"] == ["1", "2", "3", "4", "5", "", "7", "8", "6"]
     assert (seen["names"][0], seen["markup"], seen["fetched"]) == (AWKWARD, 0, 0)

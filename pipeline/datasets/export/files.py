@@ -13,9 +13,11 @@ import pyarrow as pa
 
 from db import catalog, progress
 from db.engine import Database
-from pipeline.datasets.export.rows import Rows, Selection
+from pipeline.datasets.export.rows import Rows, Selection, open_rows
 from pipeline.datasets.export.writers import FORMATS, Format
 from pipeline.errors import InputError
+from pipeline.search.tables import TableSpec
+from pipeline.settings import Settings
 from pipeline.text import listed
 
 MOST_SHARDS = 99_999
@@ -38,18 +40,36 @@ def export(
     asked: Selection,
     shard_rows: int | None = None,
     report: Callable[[int, int], None] = lambda done, total: None,
+    *,
+    settings: Settings | None = None,
+    report_build: Callable[[TableSpec, float], None] = lambda table, share: None,
 ) -> Exported:
-    form = _format_of(path)
+    """`settings` has the folder of tables and the plug-ins, for any heuristics' columns."""
+    form, settings = _format_of(path), settings or Settings()
     _require_replaceable(database, path)
     _earlier_files(path, is_sharded=bool(shard_rows))  # to refuse early
     # In this order, an extension that begins meanwhile can add no rows without labels.
-    rows, count = Rows(database, name, asked, form.has_arrays), 0
-    is_finished = _is_finished(database, name)
-    if not (is_finished or asked.unfinished):
-        raise InputError(
-            f"dataset {name!r} is not finished; finish it with `hstar resume`, "
-            "or add --unfinished to export it as it is"
-        )
+    with open_rows(settings, database, name, asked, form.has_arrays, report_build) as rows:
+        is_finished = _is_finished(database, name)
+        if not (is_finished or asked.unfinished):
+            raise InputError(
+                f"dataset {name!r} is not finished; finish it with `hstar resume`, "
+                "or add --unfinished to export it as it is"
+            )
+        files, count = _write(database, rows, path, shard_rows, report)
+    warnings = _warnings(rows, asked, is_finished, count)
+    return Exported(files, count, warnings, rows.shared_states if asked.disjoint else 0)
+
+
+def _write(
+    database: Database,
+    rows: Rows,
+    path: Path,
+    shard_rows: int | None,
+    report: Callable[[int, int], None],
+) -> tuple[list[Path], int]:
+    """Returns the files, and how many rows they hold."""
+    form, count = _format_of(path), 0
 
     def counted() -> Iterator[pa.Table]:
         nonlocal count
@@ -74,8 +94,7 @@ def export(
             earlier.unlink()
         for part, target in zip(parts, files, strict=True):
             part.replace(target if shard_rows else target.resolve())
-    warnings = _warnings(rows, asked, is_finished, count)
-    return Exported(files, count, warnings, rows.shared_states if asked.disjoint else 0)
+    return files, count
 
 
 def _format_of(path: Path) -> Format:

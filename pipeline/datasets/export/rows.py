@@ -1,6 +1,7 @@
 """A dataset's rows as Arrow tables, a page at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,11 +15,15 @@ from db.splits import PERCENTAGES, SPLITS
 from pipeline import __version__
 from pipeline.datasets.exclusion import reserved_states
 from pipeline.datasets.export import moves
+from pipeline.datasets.export.estimates import EstimateColumns, estimate_columns
 from pipeline.datasets.producer import domain_of
 from pipeline.datasets.sources import space_of
 from pipeline.datasets.splits import BUCKETS, splits_of, symmetric_fingerprints
 from pipeline.errors import InputError
+from pipeline.jobs.naming import GivenHeuristic
 from pipeline.search.space import Space
+from pipeline.search.tables import TableSpec
+from pipeline.settings import Settings
 
 _PAGE_CHARACTERS = 500_000
 _STATES_ON_A_PATH = 20
@@ -37,12 +42,22 @@ class Selection:
     paths: bool = False
     disjoint: bool = True
     unfinished: bool = False
+    heuristics: Sequence[GivenHeuristic] = ()
+    groups: Sequence[str] = ()
+    """The pieces of each table of `pdb`."""
 
 
 class Rows:
-    def __init__(self, database: Database, name: str, asked: Selection, as_arrays: bool) -> None:
+    def __init__(
+        self,
+        database: Database,
+        name: str,
+        asked: Selection,
+        as_arrays: bool,
+        estimates: EstimateColumns | None = None,
+    ) -> None:
         """`as_arrays` puts `board` in the place of `state`, where the domain has a space."""
-        self._database, self._asked = database, asked
+        self._database, self._asked, self._estimates = database, asked, estimates
         self.limit_rows_left_out = self.shared_states = self.pending = 0
         with database.read() as connection:
             self.dataset = dataset = catalog.dataset_named(connection, name)
@@ -82,6 +97,11 @@ class Rows:
         self.provenance = _provenance(dataset, asked, asked.moves or usual)
         if domain.vouched:
             self.provenance["vouched_for"] = domain.vouched
+        own = {*self._types, *self.provenance, "board", "split", "origin", "step"}
+        for taken in own.intersection(estimates.formulas if estimates else ()):
+            raise InputError(
+                f"an export has its own column {taken!r}; give the heuristic another name"
+            )
 
     def tables(self, report: Callable[[int], None]) -> Iterator[pa.Table]:
         """At least one, so that even an empty export has its columns."""
@@ -117,6 +137,8 @@ class Rows:
             table = table.filter((cost >= float(asked.depth[0])) & (cost <= float(asked.depth[-1])))
         self.limit_rows_left_out += limit_rows - _count(table, "limit")
         self.pending += _count(table, "pending")
+        if self._estimates:
+            table = self._estimates.added_to(table)
         if self._space and (self._as_arrays or self._convention):
             table = self._respell(self._space, table)
         return table
@@ -159,6 +181,21 @@ class Rows:
             return table
         column = pa.FixedSizeListArray.from_arrays(states.ravel(), len(space.goal))
         return table.set_column(table.column_names.index("state"), "board", column)
+
+
+@contextmanager
+def open_rows(
+    settings: Settings,
+    database: Database,
+    name: str,
+    asked: Selection,
+    as_arrays: bool,
+    report: Callable[[TableSpec, float], None] = lambda table, share: None,
+) -> Iterator[Rows]:
+    """With the heuristics' columns. `report` hears of any tables that are built for them."""
+    chosen = asked.heuristics, asked.groups
+    with estimate_columns(settings, database, name, *chosen, report) as estimates:
+        yield Rows(database, name, asked, as_arrays, estimates)
 
 
 def _provenance(dataset: Dataset, asked: Selection, convention: str | None) -> dict[str, str | int]:

@@ -13,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pipeline.datasets.export.estimates import ESTIMATE
 from pipeline.search.arrays import Array
 from pipeline.spreadsheet import as_text
 
@@ -42,7 +43,7 @@ def write_csv(path: Path, tables: Iterator[pa.Table], provenance: Provenance) ->
     first, facts = next(tables), tuple(map(as_text, provenance.values()))
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow([*first.column_names, *provenance])
+        writer.writerow([*map(as_text, first.column_names), *provenance])
         for table in chain([first], tables):
             columns = (map(as_text, column.to_pylist()) for column in table.columns)
             writer.writerows(row + facts for row in zip(*columns, strict=True))
@@ -63,7 +64,8 @@ def write_npz(path: Path, tables: Iterator[pa.Table], provenance: Provenance) ->
     ):
         schema, count, widths = _spool(tables, spool)
         for index, field in enumerate(schema):
-            like = _to_numpy(pa.array([], field.type), widths.get(field.name))
+            missing = np.nan if field.metadata == ESTIMATE else -1  # which an estimate may be
+            like = _to_numpy(pa.array([], field.type), widths.get(field.name), missing)
             header = {
                 "descr": like.dtype.str,
                 "fortran_order": False,
@@ -74,7 +76,7 @@ def write_npz(path: Path, tables: Iterator[pa.Table], provenance: Provenance) ->
             with archive.open(f"{field.name}.npy", "w", force_zip64=True) as member:
                 np.lib.format.write_array_header_1_0(member, header)
                 for batch in pa.ipc.open_stream(spool, options=only):
-                    member.write(_to_numpy(batch[0], widths.get(field.name)).tobytes())
+                    member.write(_to_numpy(batch[0], widths.get(field.name), missing).tobytes())
         for name, value in provenance.items():
             with archive.open(f"{name}.npy", "w") as member:
                 np.save(member, np.array(value), allow_pickle=False)
@@ -112,10 +114,10 @@ def _spool(tables: Iterator[pa.Table], file: IO[bytes]) -> tuple[Any, int, dict[
     return first.schema, count, widths
 
 
-def _to_numpy(column: pa.Array, width: int | None) -> Array:
-    """NumPy has no nulls, so a missing number is -1 and a missing text is empty."""
+def _to_numpy(column: pa.Array, width: int | None, missing: float) -> Array:
+    """NumPy has no nulls, so a number stands in for a missing one, and a missing text is empty."""
     if width:
         return np.array(column.fill_null("").to_pylist(), f"U{width}")
     if pa.types.is_fixed_size_list(column.type):
         return np.asarray(column.flatten()).reshape(-1, column.type.list_size)
-    return np.asarray(column.fill_null(-1))
+    return np.asarray(column.fill_null(missing))

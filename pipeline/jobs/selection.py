@@ -1,0 +1,62 @@
+"""A dataset's experiments and checked heuristics, by the names that reports give them."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from db import catalog, checks
+from db.records import Dataset, Experiment
+from pipeline.errors import InputError
+from pipeline.text import tidy
+
+
+class Selected(NamedTuple):
+    experiments: dict[str, Experiment]
+    checked: set[tuple[int, int]]
+    """Each is a check's id, and a heuristic's position in it."""
+
+
+def everything(connection: Connection, dataset: Dataset) -> Selected:
+    """Release 0.1.0 kept the runs of a file's every version, so theirs are numbered."""
+    experiments, seen = {}, Counter[str]()
+    for each in catalog.experiments_of(connection, dataset.id):
+        if not each.makes_labels:
+            seen[each.shown] += 1
+            experiments[each.shown + f" ({seen[each.shown]})" * (seen[each.shown] > 1)] = each
+    return Selected(experiments, set(_checked(connection, dataset)))
+
+
+def select(
+    connection: Connection, dataset: Dataset, experiments: Sequence[str], heuristics: Sequence[str]
+) -> Selected:
+    """Those experiments in the order given, and all that was done with those heuristics."""
+    every, checked = everything(connection, dataset).experiments, _checked(connection, dataset)
+    names = [_known(dataset, "experiment", name, every) for name in experiments]
+    in_runs = filter(None, (each.heuristic_shown for each in every.values()))
+    known = [*in_runs, *(name for spellings in checked.values() for name in spellings)]
+    wanted = [_known(dataset, "heuristic", name, known) for name in heuristics]
+    names += [name for h in wanted for name, each in every.items() if each.heuristic_shown == h]
+    return Selected(
+        {name: every[name] for name in names},
+        {key for key, spellings in checked.items() if not set(spellings).isdisjoint(wanted)},
+    )
+
+
+def _checked(connection: Connection, dataset: Dataset) -> dict[tuple[int, int], tuple[str, str]]:
+    return {
+        (check.id, each.position): (each.name, each.given or each.name)
+        for check in checks.of_datasets(connection, [dataset.id])
+        for each in checks.heuristics_of(connection, check.id)
+        if each.is_current
+    }
+
+
+def _known(dataset: Dataset, kind: str, name: str, names: Iterable[str]) -> str:
+    known = list(dict.fromkeys(names))
+    for spelling in (name, tidy(name), "".join(name.split())):  # a formula's name has no spaces
+        if spelling in known:
+            return spelling
+    others = ", ".join(map(repr, known)) or "none"
+    raise InputError(f"dataset {dataset.name!r} has no {kind} {name!r}; it has {others}")
