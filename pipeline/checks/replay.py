@@ -59,6 +59,8 @@ def _alone(domain: Domain, attempt: Attempt) -> Replayed:
         try:
             cost = instance.replay(reading)
         except InputError as error:
+            if domain.plugins:  # its code has failed, which is no fault of the answer's
+                raise
             faults[reading] = str(error)
             continue
         if cost is not None:

@@ -65,6 +65,11 @@ def test_a_homework_is_marked(either_bench):
         "under": ("impossible", None, "1 move shorter than optimal"),
     }
     assert "2 moves longer than optimal" in either_bench.run("check d --heuristic zero", status=1)
+    assert len(either_bench.report("d")["wrong-answers"]) == 10
+    [split] = either_bench.site.rows("SELECT split FROM labels WHERE number = 1")
+    alike = either_bench.column("d", "split").count(*split)
+    assert (part := answers(either_bench, "--split", *split))["answers"] == alike - 1
+    assert part["unanswered"] == 1
     as_tiles = verdicts(either_bench, "--moves", "tile")
     assert (as_tiles[1], 6 in as_tiles, 7 in as_tiles) == (("invalid", None), False, False)
 
@@ -180,6 +185,8 @@ def test_a_users_own_domain_replays_by_its_own_rules(site):
     )
     bench.run("label d --from a.csv --domain", f"{PANCAKES}:Pancakes")
     assert verdicts(bench) == {2: ("suboptimal", 2), 3: ("invalid", None)}
+    assert len(bench.report("d")["wrong-answers"]) == 2
+    assert "answers" not in Bench(site).report("d")  # a report runs no code that it was not given
 
 
 @pytest.mark.parametrize(

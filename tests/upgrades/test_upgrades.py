@@ -137,6 +137,14 @@ def test_rebuilding_a_table_on_sqlite_keeps_the_rows_that_refer_to_it(site, one_
     assert_upgrade_keeps_everything(site, restore(site))
 
 
+def test_released_experiments_are_shown_and_removed_without_their_digests(bench):
+    restore(bench.site)
+    assert "astar net.py:h" in [row["experiment"] for row in bench.report("six")["coverage"]]
+    bench.run("remove six --heuristic net.py:h --yes")
+    report = bench.report("six")
+    assert (len(report["coverage"]), len(report["verdicts"])) == (3, 2)
+
+
 def test_users_own_views_and_tables_survive(either_site, address):
     either_site.change("CREATE VIEW mine AS SELECT cost FROM results")
     either_site.change("CREATE TABLE my_notes AS SELECT 1 AS a")
