@@ -12,7 +12,12 @@ from pipeline.cli.problems import problem_option
 from pipeline.cli.reading import OF_PROBLEMS, OF_TABLES, say_what_was_read, with_reading
 from pipeline.cli.splits import split_option
 from pipeline.errors import InputError
-from pipeline.search.domains.options import MOVE_CONVENTIONS, MOVE_CONVENTIONS_HELP, ProblemOptions
+from pipeline.search.domains.options import (
+    MOVE_CONVENTIONS,
+    MOVE_CONVENTIONS_HELP,
+    OF_WHOLE_SPACES,
+    ProblemOptions,
+)
 from pipeline.settings import Settings
 from pipeline.text import visible
 
@@ -23,7 +28,6 @@ if TYPE_CHECKING:
 VIOLATION_FOUND = 1
 
 _MOST_WRONG_ANSWERS = 100
-_OF_A_SPACE = "puzzle", "goal", "metric", "graph", "directed", "estimates", "coordinates"
 _OF_GRAPHS = {name: OF_PROBLEMS[name] for name in (*OF_TABLES, "format", "name-case", "no-edge")}
 
 moves_option = click.option(
@@ -43,7 +47,7 @@ moves_option = click.option(
     help="A built-in, FILE.py:FUNCTION, a CSV, Parquet or NPZ file of predictions, or max(a,b), "
     "sum(a,b) or 2*a of these; repeat it. NAME=H names it. Default: every built-in.",
 )
-@options.together(*map(problem_option, _OF_A_SPACE))
+@options.together(*map(problem_option, OF_WHOLE_SPACES))
 @click.option(
     "--all", "everything", is_flag=True, help="Every state of --puzzle or --graph, with no dataset."
 )

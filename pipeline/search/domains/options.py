@@ -13,6 +13,8 @@ MOVE_CONVENTIONS = ("blank", "tile", "number")
 MOVE_CONVENTIONS_HELP = (
     "A move is the blank's direction (default), the tile's, or the tile's number."
 )
+OF_WHOLE_SPACES = "puzzle", "goal", "metric", "graph", "directed", "estimates", "coordinates"
+"""The options of the problems whose every state can be checked with no dataset."""
 
 
 def _option(description: str, default: Any = None, **details: Any) -> Any:
