@@ -25,6 +25,7 @@ class ChangedInputsError(UnfitHostError):
             f"{what} is not as it was when this work began; run the same command again, "
             "and give every worker the same files"
         )
+        self.what = what
 
 
 class StaleProcessError(Exception):

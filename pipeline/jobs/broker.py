@@ -15,6 +15,7 @@ from celery import Celery
 from db import upkeep
 from db.engine import Database
 from pipeline.errors import HstarError
+from pipeline.jobs import reserved
 from pipeline.jobs.broker_address import BrokerAddress
 
 QUEUES = {"build": "hstar.builds", "solve": "hstar.solves", "check": "hstar.checks"}
@@ -69,6 +70,7 @@ class Publisher:
                 with database.write() as connection:
                     room = _WINDOW - waiting
                     ids = upkeep.take_for_publishing(connection, kind, room, again=not waiting)
+                    ids = reserved.withhold(connection, ids)
                 for job_id in ids:
                     self._app.send_task(TASK, (job_id,), queue=queue, connection=self._connection)
 

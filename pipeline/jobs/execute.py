@@ -23,6 +23,7 @@ from pipeline.errors import (
     UnfitHostError,
 )
 from pipeline.interrupts import deferred_termination, in_background
+from pipeline.jobs import reserved
 from pipeline.jobs.building import Building
 from pipeline.jobs.context import Context, Work
 from pipeline.jobs.piece import Piece
@@ -41,22 +42,26 @@ _WIND_UP_SECONDS = 0.3
 def execute(context: Context, which: int | Scope) -> bool:
     """Claim a job and see it through. Returns whether there was one to claim."""
     with deferred_termination() as terminating:
+        return Attempt.make(context, reserved.open_to_all(which), terminating)
+
+
+class Attempt:
+    def __init__(self, context: Context, job: Job, terminating: threading.Event) -> None:
+        self._context, self._job, self._terminating = context, job, terminating
+
+    @classmethod
+    def make(cls, context: Context, scope: Scope, terminating: threading.Event) -> bool:
         try:
             with context.database.write() as connection:
-                job = ledger.claim(connection, which, context.claimant, context.lease)
+                job = ledger.claim(connection, scope, context.claimant, context.lease)
         except UnavailableError:
             return False
         if job:
             try:
-                _Attempt(context, job, terminating).run()
+                cls(context, job, terminating).run()
             except LeaseLostError:
                 log.info("job %d is no longer ours", job.id)
         return job is not None
-
-
-class _Attempt:
-    def __init__(self, context: Context, job: Job, terminating: threading.Event) -> None:
-        self._context, self._job, self._terminating = context, job, terminating
 
     def run(self) -> None:
         job = self._job
@@ -74,15 +79,19 @@ class _Attempt:
         except StaleProcessError:
             self._commit(lambda connection: ledger.release(connection, job))
             raise
-        except (UnfitHostError, UnavailableError) as error:
-            if isinstance(error, ChangedInputsError):
-                self._context.forget()
-            reason = str(error)
-            log.warning("job %d refused: %s", job.id, reason)
-            self._commit(lambda connection: ledger.refuse(connection, job, reason))
         except Exception as error:
-            described = _describe(error)
-            log.error("job %d failed: %s", job.id, described)
+            self._give_back(error)
+
+    def _give_back(self, error: Exception) -> None:
+        """As refused if another host or a later time may do better, and otherwise as failed."""
+        job = self._job
+        if isinstance(error, ChangedInputsError):
+            self._context.forget()
+        if isinstance(error, UnfitHostError | UnavailableError):
+            log.warning("job %d refused: %s", job.id, reason := str(error))
+            self._commit(lambda connection: ledger.refuse(connection, job, reason))
+        else:
+            log.error("job %d failed: %s", job.id, described := _describe(error))
             self._commit(lambda connection: ledger.fail(connection, job, described))
 
     def _supervise(self, work: Work) -> None:

@@ -1,4 +1,7 @@
-"""See submitted work through: run it on the local pool, or hand it to Celery and watch."""
+"""See submitted work through: run it on the local pool, or hand it to Celery and watch.
+
+Either way, the jobs of a live function are done in this process.
+"""
 
 import time
 from collections.abc import Generator, Sequence
@@ -10,6 +13,8 @@ from db.errors import LockedError, UnavailableError
 from db.progress import Backlog, Trouble
 from pipeline import host
 from pipeline.errors import HstarError
+from pipeline.jobs import reserved
+from pipeline.jobs.live_worker import LiveWorker
 from pipeline.jobs.local import LocalPool
 from pipeline.jobs.submit import Submission
 
@@ -43,7 +48,8 @@ def look(submission: Submission) -> Snapshot:
         if not (backlog.is_active or progress.still_exists(connection, submission.scope)):
             raise HstarError("the work was removed or replaced while it ran")
         warnings = [job.refusal for job in troubles if job.refusal]
-        if submission.settings.broker and progress.unserved(connection, submission.scope):
+        shared = reserved.open_to_all(submission.scope)
+        if submission.settings.broker and progress.unserved(connection, shared):
             warnings.append(
                 "work is queued, but no worker is alive to take it; start one with `hstar worker`"
             )
@@ -55,19 +61,25 @@ def look(submission: Submission) -> Snapshot:
 def follow(submission: Submission, workers: int) -> Generator[Snapshot, None, None]:
     """Snapshots, until nothing more can be done. Close the iterator to stop a local pool."""
     settings, snapshot = submission.settings, look(submission)
-    pool, sound_at = None, time.monotonic()
+    pool, live, sound_at = None, None, time.monotonic()
     first_refusals: dict[int, int] = {}  # the epoch, by job
     with ExitStack() as stack:
+        if tokens := [str(code.inputs().token) for code in submission.code if code.live_functions]:
+            live = stack.enter_context(closing(LiveWorker(submission, tokens, workers)))
+        with submission.database.read() as connection:
+            backlog = progress.backlog(connection, reserved.open_to_all(submission.scope))
         if settings.broker:
             publish(submission)
-        elif snapshot.backlog.is_active:
+        elif backlog.is_active:
             affordable = max(1, host.free_shared_memory() // submission.memory_per_process)
-            processes = min(workers, affordable) if snapshot.backlog.instances else 1
+            processes = min(workers, affordable) if backlog.instances else 1
             pool = LocalPool(settings, submission.database, submission.scope, processes, workers)
             stack.callback(pool.close)
         yield snapshot
         while snapshot.backlog.is_active:
             try:
+                if live:
+                    live.tend()
                 if pool:
                     pool.tend()
                 time.sleep(_POLL_SECONDS)

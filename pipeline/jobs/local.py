@@ -1,5 +1,6 @@
 """The local pool: processes that claim jobs straight from the ledger, with no broker."""
 
+import os
 import pickle
 import signal
 import subprocess
@@ -28,7 +29,9 @@ class LocalPool:
         self, settings: Settings, database: Database, scope: Scope, processes: int, threads: int
     ) -> None:
         self.name = worker_name()
-        self._reaper = Reaper(database, self.name, processes, settings.lease, is_local=True)
+        self._reaper = Reaper(
+            database, self.name, processes, settings.lease, is_local=True, children=self._pids
+        )
         self._size = processes
         self._orders = pickle.dumps((settings, scope, self.name, threads))
         self._children: list[subprocess.Popen[bytes]] = []
@@ -50,18 +53,20 @@ class LocalPool:
             self._next_round = now + self._reaper.interval
 
     def close(self) -> None:
-        dismiss(child.pid for child in self._children if child.poll() is None)
+        dismiss(self._pids())
         for child in list(self._children):
             self._forget(child)
         self._reaper.check_out()
 
+    def _pids(self) -> list[int]:
+        return [child.pid for child in self._children if child.poll() is None]
+
     def _start_child(self) -> None:
+        environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ}  # each process has one core
         # Ctrl-C reaches the whole process group, but only this process should act on it.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         try:
-            # -P keeps a user's own `db` or `pipeline` folder from shadowing ours.
-            command = [sys.executable, "-P", "-m", "pipeline.jobs.local_child"]
-            child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=2)
+            child = subprocess.Popen(_command(), stdin=subprocess.PIPE, stdout=2, env=environment)
             self._children.append(child)
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
@@ -75,6 +80,15 @@ class LocalPool:
         self._children.remove(child)
         with suppress(BrokenPipeError):
             child.communicate()
+
+
+def _command() -> list[str]:
+    """A child finds modules where this process does, but never runs the user's main script."""
+    program = (
+        f"import runpy, sys; sys.path[:] = {list(map(str, sys.path))!r}; "
+        f"runpy.run_module('{__package__}.local_child', run_name='__main__')"
+    )
+    return [sys.executable, "-P", "-c", program]
 
 
 def dismiss(pids: Iterable[int]) -> None:

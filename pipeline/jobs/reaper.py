@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 import psutil
@@ -15,6 +15,10 @@ from db.presence import LONGEST_SILENCE_SECONDS
 from pipeline import __version__, host
 
 
+def _every_child() -> list[int]:
+    return [child.pid for child in psutil.Process().children()]
+
+
 class Reaper:
     def __init__(
         self,
@@ -25,7 +29,10 @@ class Reaper:
         *,
         is_local: bool,
         kinds: Sequence[str] = KINDS,
+        children: Callable[[], Iterable[int]] = _every_child,
     ) -> None:
+        """`children` gives the worker's processes. A user's own program may have others."""
+        self._children = children
         self._database, self._worker, self._lease = database, worker, lease
         self._details = {
             "version": __version__,
@@ -61,9 +68,9 @@ class Reaper:
     def _kill_frozen_children(self) -> None:
         """Such a child wastes a slot, and may hold SQLite's only write lock."""
         now, earlier, self._frozen_since = time.monotonic(), self._frozen_since, {}
-        for child in psutil.Process().children():
+        for pid in self._children():
             with suppress(psutil.NoSuchProcess):
-                if child.status() == psutil.STATUS_STOPPED:
+                if (child := psutil.Process(pid)).status() == psutil.STATUS_STOPPED:
                     self._frozen_since[child.pid] = since = earlier.get(child.pid, now)
                     if now - since > self._lease:
                         child.kill()

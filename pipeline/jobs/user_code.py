@@ -23,7 +23,7 @@ from pipeline.jobs.inputs import Inputs
 from pipeline.search.domain import Domain
 from pipeline.search.estimates import Estimates
 from pipeline.search.formulas import BUILT_IN, FUNCTION, Formula
-from pipeline.search.plugins import Plugins
+from pipeline.search.plugins import Plugins, live
 from pipeline.search.plugins.loading import DECLARATION
 
 log = logging.getLogger("hstar")
@@ -63,6 +63,11 @@ class UserCode:
     def __bool__(self) -> bool:
         return bool(self.plugins.watches)
 
+    @property
+    def live_functions(self) -> list[str]:
+        """The identities of those that exist only in this process."""
+        return [leaf.identity for leaf in self._leaves if leaf.identity.startswith(live.PREFIX)]
+
     def runs(self, leaf: Formula) -> bool:
         """Whether a user wrote it."""
         return leaf.kind == FUNCTION or (leaf.kind == BUILT_IN and bool(self.domain.plugins))
@@ -98,6 +103,8 @@ class UserCode:
     def explain(self, recorded: str | None, consequence: str) -> None:
         """Tell the user why results that are not `made` cannot be kept."""
         stored, current = Inputs.loads(recorded), self.inputs()
+        if self.live_functions:
+            return  # no one expects a second call to be skipped
         if stored.is_outdated:
             log.warning("note: a heuristic was edited, so %s", consequence)
         elif difference := stored.difference(current):
@@ -142,17 +149,19 @@ class UserCode:
             return
         current = self.inputs()
         for other in catalog.experiments_of(connection, dataset_id) if dataset_id else ():
-            if not other.makes_labels and Inputs.loads(other.inputs).difference(current):
+            has_changed = Inputs.loads(other.inputs).difference(current)
+            if not other.makes_labels and (has_changed or self._succeeds(other.heuristic or "")):
                 retire(connection, other)
         for check in checks.of_subject(
             connection, dataset_id, self.domain.puzzle, self.domain.goal
         ):
-            if Inputs.loads(check.inputs).difference(current):
-                for each in checks.heuristics_of(connection, check.id):
-                    if self.domain.plugins or any(
-                        v.partition("@")[2] in each.identity for v in current.files
-                    ):
-                        checks.retire(connection, check.id, each.position)
+            has_changed = Inputs.loads(check.inputs).difference(current)
+            for each in checks.heuristics_of(connection, check.id):
+                is_ours = self.domain.plugins or any(
+                    version.partition("@")[2] in each.identity for version in current.files
+                )
+                if (has_changed and is_ours) or self._succeeds(each.identity):
+                    checks.retire(connection, check.id, each.position)
 
     def record(self, connection: Connection, owner: Table, owner_id: int) -> None:
         """In the transaction that stores a job's results, which this may refuse."""
@@ -162,6 +171,13 @@ class UserCode:
         if _joined(recorded, current) != Inputs.loads(recorded) and recorded:
             recorded = inputs.of(connection, owner, owner_id, lock=True)
             inputs.store(connection, owner, owner_id, _joined(recorded, current).dumps())
+
+    def _succeeds(self, identity: str) -> bool:
+        """Whether one of its live functions has taken the name of that other one."""
+        name = identity.rpartition("@")[0]
+        return any(
+            own != identity and own.rpartition("@")[0] == name for own in self.live_functions
+        )
 
     def _do_labels_replay(self) -> bool:
         with suppress(InputError):
@@ -186,6 +202,9 @@ class UserCode:
             instances = map(self.domain.instance, states)
             return [estimates(each, each.start[None], leaf)[0] for each in instances]
 
+        if space and leaf.identity in self.live_functions:
+            # One that cannot work at all is refused before it takes the name of one that did.
+            estimates(self.domain.instance(states[0]), space.goal[None].repeat(2, axis=0), leaf)
         name = leaf.identity.partition("@")[0]
         with suppress(InputError):
             if (found := values()) == values():
@@ -194,7 +213,7 @@ class UserCode:
 
 
 def retire(connection: Connection, experiment: Experiment) -> None:
-    log.warning("note: the runs of %s are out of date, and are set aside", experiment.name)
+    log.warning("note: the runs of %s are out of date, and are set aside", experiment.shown)
     catalog.retire_experiment(connection, experiment.id)
 
 

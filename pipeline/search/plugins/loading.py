@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pipeline.errors import InputError, UnfitHostError
+from pipeline.search.plugins import live
 from pipeline.search.plugins.watching import Watch
 
 DECLARATION = "HSTAR_INPUTS"
@@ -16,7 +17,7 @@ DECLARATION = "HSTAR_INPUTS"
 
 
 class Reference(NamedTuple):
-    """A class or function in one version of a file."""
+    """A class or function in one version of a file, or one that is `live`."""
 
     file: str
     name: str
@@ -42,6 +43,9 @@ class Plugins:
     def load(self, reference: Reference) -> tuple[Any, Watch]:
         """The class or function, and the watch under which to call it."""
         version = reference.version
+        if reference.file == live.PLACE:
+            function = live.find(reference.name, reference.digest)
+            return function, self.watches.setdefault(version, live.Unwatched(reference.name))
         if version not in self._modules:
             self._modules[version], self.watches[version] = _run(*self._find(reference))
         found = getattr(self._modules[version], reference.name, None)
@@ -86,6 +90,8 @@ def file_of(text: str) -> Path | None:
 def pin(text: str) -> Reference | None:
     """The reference that `FILE.py:NAME` makes now, or that `str(reference)` made before."""
     plain, _, digest = text.rpartition("@")
+    if len(digest) == 64 and plain.startswith(live.PREFIX):
+        return Reference(live.PLACE, plain.removeprefix(live.PREFIX), digest)
     if len(digest) == 64 and (path := file_of(plain)):
         return Reference(path.name, plain.rpartition(":")[2], digest)
     if path := file_of(text):

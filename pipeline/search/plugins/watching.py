@@ -104,7 +104,7 @@ class Watch:
             with suppress(ValueError):
                 given = Path(importlib.util.source_from_cache(str(given)))
         path, name = given.absolute(), self._name_of(given)
-        is_code = _is_installed(path) and (path.suffix == ".py" or "dist-info" in str(path))
+        is_code = is_installed(path) and (path.suffix == ".py" or "dist-info" in str(path))
         is_system = any(map(path.is_relative_to, _SYSTEM_FOLDERS)) or path.is_char_device()
         self.reads_itself |= path == self._plugin
         if path == self._plugin or is_code or is_system or path.is_dir():
@@ -166,12 +166,12 @@ def _is_importing_a_library(frame: FrameType | None) -> bool:
     """What a library reads then is its own business, and is read only once in a process."""
     while frame and frame.f_code is not Watch.call.__code__:
         if frame.f_code.co_name == "<module>":
-            return _is_installed(Path(frame.f_code.co_filename))
+            return is_installed(Path(frame.f_code.co_filename))
         frame = frame.f_back
     return False
 
 
-def _is_installed(path: Path) -> bool:
+def is_installed(path: Path) -> bool:
     in_library = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
     return in_library or any(map(path.is_relative_to, _SYSTEM_FOLDERS))
 

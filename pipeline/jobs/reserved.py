@@ -1,0 +1,77 @@
+"""The jobs of a live function are reserved for the call that offers it. No other could do them.
+
+That follows from the heuristic's identity, so it holds from the moment that a job exists. The
+call is known by the tokens of the inputs that it recorded.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from sqlalchemy import ColumnElement, Connection, Table, false, func, or_, select, update
+
+from db.clock import now
+from db.ledger import Scope
+from db.schema.checks import check_heuristics, checks
+from db.schema.work import experiments, jobs
+from pipeline.search.plugins.live import PREFIX
+
+_CENTURY = 100 * 365 * 86_400
+
+_EXPERIMENTS = select(experiments.c.id).where(experiments.c.heuristic.startswith(PREFIX))
+_CHECKS = select(check_heuristics.c.check_id).where(check_heuristics.c.identity.startswith(PREFIX))
+_IS_RESERVED = or_(
+    func.coalesce(jobs.c.experiment_id, 0).in_(_EXPERIMENTS),
+    func.coalesce(jobs.c.check_id, 0).in_(_CHECKS),
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Jobs(Scope):
+    where: ColumnElement[bool]
+
+    @property
+    def own(self) -> ColumnElement[bool]:
+        return self.where
+
+    condition = own
+
+
+def open_to_all(which: int | Scope) -> Scope:
+    """That job, or those of that scope, unless reserved."""
+    chosen = jobs.c.id == which if isinstance(which, int) else which.condition
+    return _Jobs(where=chosen & ~_IS_RESERVED)
+
+
+def held_by(tokens: Sequence[str]) -> Scope:
+    def held(column: ColumnElement[int], owner: Table) -> ColumnElement[bool]:
+        has_token = or_(false(), *map(owner.c.inputs.contains, tokens))
+        return func.coalesce(column, 0).in_(select(owner.c.id).where(has_token).correlate(None))
+
+    return _Jobs(where=held(jobs.c.experiment_id, experiments) | held(jobs.c.check_id, checks))
+
+
+def held_by_others(scope: Scope, tokens: Sequence[str] = ()) -> Scope:
+    return _Jobs(where=scope.own & _IS_RESERVED & ~held_by(tokens).own)
+
+
+def stopped(connection: Connection) -> Scope:
+    """Those that are cancelled or have failed by now."""
+    query = select(jobs.c.id).where(_IS_RESERVED, jobs.c.state.in_(("cancelled", "failed")))
+    return _Jobs(where=jobs.c.id.in_(connection.scalars(query).all()))
+
+
+def left_out_of(connection: Connection, scope: Scope) -> Scope:
+    """The scope without the experiments and checks of live functions."""
+    experiment_ids, check_ids = (set(connection.scalars(q)) for q in (_EXPERIMENTS, _CHECKS))
+    return replace(
+        scope,
+        experiment_ids=tuple(each for each in scope.experiment_ids if each not in experiment_ids),
+        check_ids=tuple(each for each in scope.check_ids if each not in check_ids),
+    )
+
+
+def withhold(connection: Connection, job_ids: Sequence[int]) -> list[int]:
+    """Those that are worth a message. The rest are marked so that they never fall due again."""
+    chosen = update(jobs).where(jobs.c.id.in_(job_ids), _IS_RESERVED)
+    marking = chosen.values(published_at=now(_CENTURY)).returning(jobs.c.id)
+    return sorted(set(job_ids).difference(connection.scalars(marking))) if job_ids else []
