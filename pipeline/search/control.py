@@ -1,11 +1,16 @@
 """What ends a search early: limits on each instance, and a flag that any thread can raise."""
 
+from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
 from pipeline import host, rlimits
 from pipeline.errors import StoppedError
+
+T = TypeVar("T")
 
 WINDING_DOWN = 1
 """Its offset from a StopFlag's address."""
@@ -13,6 +18,8 @@ WINDING_DOWN = 1
 _COMPILER_BYTES = 200_000_000
 _LEAST_BYTES = 1_000_000
 _SHARE_OF_MEMORY = 0.7
+
+_governor: ContextVar["StopFlag | None"] = ContextVar("governor", default=None)
 
 
 @dataclass(frozen=True)
@@ -50,9 +57,24 @@ class StopFlag:
     def __init__(self) -> None:
         self._bytes = np.zeros(2, np.uint8)
         self.address: int = self._bytes.ctypes.data
+        self._governed: list[StopFlag] = []
+        if governor := _governor.get():
+            governor._governed.append(self)
+            if governor.is_set():
+                self.set()
+
+    def governing(self, work: Callable[[], T]) -> T:
+        """Do `work`, with every flag that it makes on this thread set whenever this one is."""
+        token = _governor.set(self)
+        try:
+            return work()
+        finally:
+            _governor.reset(token)
 
     def set(self) -> None:
         self._bytes[0] = 1
+        for flag in self._governed:
+            flag.set()
 
     def wind_down(self) -> None:
         self._bytes[WINDING_DOWN] = 1

@@ -1,0 +1,38 @@
+"""The public names."""
+
+from pipeline.library.checking import Check
+from pipeline.library.errors import (
+    HstarError,
+    InputError,
+    StoreError,
+    UnavailableError,
+    UnfitHostError,
+)
+from pipeline.library.labelling import Labelled
+from pipeline.library.making import problem, puzzle
+from pipeline.library.problems import Problem
+from pipeline.library.puzzles import Puzzle, Successors
+from pipeline.library.reporting import Plot, Report
+from pipeline.library.solutions import Solution, Solutions
+from pipeline.library.store import Store, open
+
+__all__ = [
+    "Check",
+    "HstarError",
+    "InputError",
+    "Labelled",
+    "Plot",
+    "Problem",
+    "Puzzle",
+    "Report",
+    "Solution",
+    "Solutions",
+    "Store",
+    "StoreError",
+    "Successors",
+    "UnavailableError",
+    "UnfitHostError",
+    "open",
+    "problem",
+    "puzzle",
+]

@@ -1,0 +1,28 @@
+"""Tell someone who waits on a search with no limit that there are limits."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+# Longer than a job keeps its results to itself, so that steady work is never taken for stuck.
+_PATIENCE_SECONDS = 7
+
+
+@dataclass
+class LimitReminder:
+    say: Callable[[str], None]
+    is_needed: bool
+    clock: Callable[[], float] = time.monotonic
+    _finished: int | None = field(default=None, init=False)
+    _since: float = field(default=0.0, init=False)
+
+    def observe(self, finished: int, *, is_searching: bool) -> None:
+        """Speaks once, when searching has gone on for a while and no instance has finished."""
+        if finished != self._finished or not is_searching:
+            self._finished, self._since = finished, self.clock()
+        elif self.is_needed and self.clock() - self._since > _PATIENCE_SECONDS:
+            self.is_needed = False
+            self.say(
+                "note: this search has no limit, and may never end. To give up on an instance "
+                "in time, press Ctrl-C and ask again with --max-seconds or --max-nodes."
+            )

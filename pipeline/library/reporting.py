@@ -1,0 +1,110 @@
+"""What `Store.report` returns."""
+
+import html
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pipeline.library import values
+from pipeline.library.keywords import File, public
+from pipeline.reports import report
+from pipeline.reports.formats import FORMATS
+from pipeline.reports.table import ReportTable
+from pipeline.reports.tables import summary
+from pipeline.settings import Settings
+from pipeline.text import visible
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+    from matplotlib.axes import Axes
+
+    from pipeline.reports import plots
+
+PLOT_FORMATS = ("svg", "pdf", "png")
+
+
+@dataclass(frozen=True, repr=False)
+class Plot:
+    """A notebook shows it."""
+
+    _plot: "plots.Plot"
+
+    def __repr__(self) -> str:
+        return f"<Plot: {self._plot.title}>"
+
+    def _repr_svg_(self) -> str:
+        return self._plot.render("svg", captioned=True).decode()
+
+    @property
+    def caption(self) -> str:
+        """What it shows, and then each caveat on a line of its own."""
+        return self._plot.caption
+
+    def draw(self, axes: "Axes") -> None:
+        """Into a Matplotlib figure of your own, with no legend or caption."""
+        self._plot.draw(axes)
+
+    @public
+    def save(self, file: File) -> None:
+        """With its caption, as .svg, .pdf or .png."""
+        form = values.choice(Path(file).suffix.lower(), (f".{each}" for each in PLOT_FORMATS))
+        Path(file).write_bytes(self._plot.render(form[1:], captioned=True))
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """A dataset's labels, experiments and checks. A notebook shows it as a page."""
+
+    contents: report.Report
+    sections: Sequence[ReportTable]
+    """The tables that were asked for, each with its title and its note."""
+    _settings: Settings
+
+    def __repr__(self) -> str:
+        return visible(f"{self.contents.dataset.name}: {summary(self.contents)}")
+
+    def _repr_html_(self) -> str:
+        from pipeline.reports.page import page
+
+        whole = page(self.contents, self.sections, [each._plot for each in self.plots.values()])
+        return f'<iframe sandbox srcdoc="{html.escape(whole)}" width="100%" height="640"></iframe>'
+
+    @property
+    def has_contradictions(self) -> bool:
+        """Whether two runs disagree on an optimal cost, for which `hstar report` exits with 1."""
+        return bool(self.contents.contradictions)
+
+    @cached_property
+    def tables(self) -> "dict[str, pa.Table]":
+        """By key, such as "effort"."""
+        from pipeline.library.arrow import table_of
+
+        return {each.key: table_of(each.headers, each.rows) for each in self.sections}
+
+    @cached_property
+    def plots(self) -> dict[str, Plot]:
+        """By key, such as "estimates"."""
+        from pipeline.reports.histograms import table_histograms
+        from pipeline.reports.plots import plots_of
+        from pipeline.tables.folder import TableFolder
+
+        histograms = table_histograms(self.contents, TableFolder(self._settings.tables))
+        return {each.key: Plot(each) for each in plots_of(self.contents, histograms)}
+
+    @public
+    def text(self, format: str = "markdown") -> str:
+        """The tables as markdown, latex, csv or json."""
+        return FORMATS[values.choice(format, FORMATS)](self.sections)
+
+    @public
+    def save(
+        self, html: File | None = None, *, plots: File | None = None, plot_format: str = "svg"
+    ) -> list[Path]:
+        """Write one page with everything, or each plot into a folder. Returns the plots' files."""
+        from pipeline.reports.saving import save
+
+        page, folder = (values.path(each) if each else None for each in (html, plots))
+        form = values.choice(plot_format, PLOT_FORMATS)
+        return save(self._settings, self.contents, page, folder, form)

@@ -1,0 +1,45 @@
+"""Read-only SQL."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any
+
+from db.errors import StoreError
+from pipeline.library.errors import plainly
+from pipeline.library.keywords import public
+from pipeline.library.store.base import Base
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+class Queries(Base):
+    @public
+    def sql(self, query: str) -> "pa.Table":
+        """The answer to one read-only query. Start with the view `labels`."""
+        from pipeline.library.arrow import table_of
+
+        with self.rows(query) as (names, rows):
+            return table_of(names, rows)
+
+    @contextmanager
+    def rows(self, query: str) -> Iterator[tuple[list[str], Iterator[list[Any]]]]:
+        """In a `with` block, a query's column names and its rows as a stream, however many."""
+        from db.readonly import select_only
+
+        with plainly(), self._database() as database:
+            try:
+                with select_only(database, query) as (names, rows):
+                    yield names, (list(map(_number, row)) for row in rows)
+            except StoreError as error:
+                if str(error) == "SQL: interrupted":  # SQLite swallows what interrupted it
+                    raise KeyboardInterrupt from None
+                raise
+
+
+def _number(value: Any) -> Any:
+    """PostgreSQL gives a Decimal where SQLite gives a plain number."""
+    if isinstance(value, Decimal):
+        return int(value) if value.is_finite() and value == int(value) else float(value)
+    return value

@@ -1,0 +1,85 @@
+"""What every call that starts jobs does next: wait for them, and say how they ended."""
+
+from collections.abc import Sequence
+from contextlib import closing
+
+from db import catalog
+from db.progress import Trouble
+from db.records import LABELS
+from pipeline.errors import HstarError
+from pipeline.jobs.follow import Snapshot, follow, look, publish
+from pipeline.jobs.submit import Submission
+from pipeline.library.display import Display
+from pipeline.library.reminder import LimitReminder
+from pipeline.text import plural, shortened
+
+_LONGEST_INSTANCE = 200
+
+
+def see_through(
+    submission: Submission, names: Sequence[str], display: Display, workers: int, detach: bool
+) -> bool:
+    """Returns whether the work was waited for. Raises if some of it failed.
+
+    `names` are the datasets or tables that it concerns, for the steps that are suggested.
+    """
+
+    def how_to(verb: str) -> str:
+        return display.how_to(verb, submission.settings, names)
+
+    if detach:
+        publish(submission)
+        snapshot = look(submission)
+        display.warn(sorted(set(snapshot.warnings)))
+        jobs = plural(sum(snapshot.backlog.jobs.values()), "job")
+        display.note(f"{jobs} to go. Follow them with: {how_to('status')}")
+        return False
+
+    display.will_wait(submission.settings, names)
+    snapshot = _watch(submission, display, workers)
+    display.note(*map(describe_trouble, snapshot.troubles))
+    if failed := snapshot.backlog.jobs.get("failed"):
+        raise HstarError(f"{plural(failed, 'job')} failed; to try again, run: {how_to('retry')}")
+    if snapshot.backlog.jobs:
+        raise HstarError(f"the work was cancelled; to continue, run: {how_to('resume')}")
+    return True
+
+
+def _watch(submission: Submission, display: Display, workers: int) -> Snapshot:
+    """Returns the last."""
+    activity = "solving" if submission.scope.experiment_ids else "checking"
+    with display.bars() as bars, closing(follow(submission, workers)) as snapshots:
+        reminder = LimitReminder(bars.note, is_needed=_has_unlimited_search(submission))
+        for snapshot in snapshots:
+            backlog, total = snapshot.backlog, submission.instances
+            shown = {
+                f"building {table}": (share or 0, 1.0) for table, share in backlog.builds.items()
+            }
+            bars.show(shown or {activity: (total - backlog.instances, total)})
+            bars.warn(snapshot.warnings)
+            is_searching = "running" in backlog.jobs and not backlog.builds
+            reminder.observe(total - backlog.instances, is_searching=is_searching)
+    return snapshot
+
+
+def _has_unlimited_search(submission: Submission) -> bool:
+    with submission.database.read() as connection:
+        ids = submission.scope.experiment_ids
+        experiments = [catalog.experiment_by_id(connection, each) for each in ids]
+    return any(each.max_nodes is None and each.max_seconds is None for each in experiments)
+
+
+def describe_trouble(job: Trouble) -> str:
+    subject = f"numbers {job.first_number} to {job.last_number}"
+    if job.table:
+        subject = f"table {job.table}"
+    elif job.kind == "check":
+        subject = f"check of {subject if job.last_number else 'the states near the goal'}"
+    else:
+        if job.instance is not None:
+            subject = f"number {job.first_number}: {shortened(job.instance, _LONGEST_INSTANCE)}"
+        experiment = [] if job.experiment == LABELS else [job.experiment]
+        subject = ", ".join(map(str, [job.dataset, *experiment, subject]))
+    if job.state == "failed":
+        return f"job {job.id} ({subject}) failed: {str(job.error).splitlines()[0]}"
+    return f"job {job.id} ({subject}) waits: {job.refusal}"
