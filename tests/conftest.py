@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -21,6 +22,8 @@ settings.register_profile(
 settings.load_profile("seeded")
 kernels.compile_cheaply()
 Site.forks = True
+# So that a new Python too runs the checkout as it lies, and shares the tests' compiled kernels.
+os.environ["PYTHONPATH"] = str(Path(__file__).parents[1])
 
 
 # Where the subject is not the jobs themselves, a few show as much as the usual dozens.
