@@ -3,7 +3,7 @@ import sys
 
 from pipeline.cli import bars
 from pipeline.cli.output import write_data
-from pipeline.cli.reminder import LimitReminder
+from pipeline.library.reminder import LimitReminder
 from scripts.lab.servers import wait_until
 
 NAME = "a\x1b]0;title\x07\x9b2Jb"
@@ -71,7 +71,7 @@ def test_the_reminder_comes_once_and_only_when_searching_gets_nowhere():
 
 
 def test_solve_label_and_run_say_how_to_limit_an_endless_search(site, replace):
-    replace("pipeline.cli.reminder._PATIENCE_SECONDS", 0.1)
+    replace("pipeline.library.reminder._PATIENCE_SECONDS", 0.1)
     (site.folder / "slow.py").write_text(
         "import time" + PLUGIN.replace("state == 0", "time.sleep(0.1) or False")
     )

@@ -9,10 +9,10 @@ from unittest import mock
 import pytest
 from hypothesis import given, settings
 
-from pipeline.cli.bars import Bars
 from pipeline.datasets import depths
 from pipeline.datasets.walks import walk_states
 from pipeline.errors import InputError
+from pipeline.library.bars import Bars
 from pipeline.search import space
 from pipeline.search.domains.tiles.notation import parse_puzzle
 from pipeline.search.domains.tiles.numbering import sample_boards

@@ -116,7 +116,7 @@ def test_a_frozen_child_is_replaced(site, replace):
 
 def test_a_half_stored_dataset_is_hidden_and_then_resumed(site, replace):
     replace("pipeline.datasets.producer._CHUNK_CHARACTERS", 10_000)
-    with mock.patch.dict(forking.REPLACED, {"pipeline.cli.bars.Bars.show": die_after_a_part}):
+    with mock.patch.dict(forking.REPLACED, {"pipeline.library.bars.Bars.show": die_after_a_part}):
         assert site.start("label d --puzzle 2x4 --sample 3000").wait().status == -signal.SIGKILL
     assert 0 < site.value("SELECT stored FROM datasets") < 3000
     assert site.value("SELECT count(*) FROM labels") == 0
