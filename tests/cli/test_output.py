@@ -1,8 +1,8 @@
 import json
 import sys
 
-from pipeline.cli import bars
 from pipeline.cli.output import write_data
+from pipeline.library import bars
 from pipeline.library.reminder import LimitReminder
 from scripts.lab.servers import wait_until
 
