@@ -53,6 +53,7 @@ class Experiment(NamedTuple):
     weight: float | None
     ties: str | None
     seed: int | None
+    batch_size: int | None
     patterns: str | None
     alternatives: str | None
     is_tuned: bool

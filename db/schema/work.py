@@ -57,6 +57,7 @@ experiments = Table(
     Column("splits", Text),  # those that its jobs are for
     # Whether the domain's own labeller runs it, and not the generic search.
     Column("is_tuned", Boolean, nullable=False, server_default=false()),
+    Column("batch_size", Integer),
     UniqueConstraint("dataset_id", "name", name="one_experiment_per_name"),
     sqlite_autoincrement=True,
 )

@@ -40,7 +40,7 @@ class Estimator:
             code = UserCode(connection, check.dataset_id, domain, self.formulas, plugins)
         self.code, domain = code.join(check.inputs, context), code.domain
         self._files = leaves_of(self.formulas, PREDICTIONS)
-        tables = context.tables(domain, stored_tables(domain, check.patterns), stop)
+        tables = context.tables(domain, stored_tables(domain, check.patterns, self.formulas), stop)
         self._estimates = Estimates(domain, self.formulas, tables, plugins)
 
     def __call__(self, part: Subgraph) -> Array:

@@ -33,7 +33,7 @@ from pipeline.jobs.relabelling import require_true_labels
 from pipeline.jobs.submit import STOPPED_STATES, Submission, load_code, require_broker, require_room
 from pipeline.jobs.user_code import UserCode
 from pipeline.search.domain import Domain
-from pipeline.search.formulas import PREDICTIONS, built_ins, files_to_run, leaves_of
+from pipeline.search.formulas import PREDICTIONS, Formula, built_ins, files_to_run, leaves_of
 from pipeline.search.plugins import Plugins
 from pipeline.search.tables import Workload
 from pipeline.settings import Settings
@@ -174,7 +174,7 @@ def _submit(
                 for file, spool in enumerate(files):
                     for rows in spool.batches():
                         checks.store_predictions(connection, check.id, file, rows)
-                table_ids = queueing.request_tables(connection, tables.own)
+                table_ids = queueing.request_tables(connection, tables.every)
                 checks.link(connection, check.id, table_ids)
                 ledger.add_checks(connection, check.id, _spans(connection, domain, check))
             is_kept = renew(connection, check, code)
@@ -183,7 +183,7 @@ def _submit(
             scope = Scope(check_ids=(check.id,))
             upkeep.revive(connection, scope, STOPPED_STATES)
     submission = Submission(
-        settings, database, scope, check.size, memory_of(domain, check), code=[code]
+        settings, database, scope, check.size, memory_of(domain, check, formulas), code=[code]
     )
     was_stored = bool(stored and is_kept and not stored.is_unfinished)
     return Submitted(submission, code.domain, check, was_stored, request.moves)
@@ -236,6 +236,8 @@ def _spans(connection: Connection, domain: Domain, check: Check) -> Iterator[Spa
     yield from queueing.spans(numbers[check.paths :], size)
 
 
-def memory_of(domain: Domain, check: Check) -> int:
+def memory_of(domain: Domain, check: Check, formulas: Sequence[Formula]) -> int:
     distances = domain.space.rank_count if domain.space and check.dataset_id is None else 0
-    return capacity.solving_memory(stored_tables(domain, check.patterns).own) + distances
+    return (
+        capacity.solving_memory(stored_tables(domain, check.patterns, formulas).every) + distances
+    )

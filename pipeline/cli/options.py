@@ -150,11 +150,27 @@ def method(*, multiple: bool) -> Callable[[Command], Command]:
     """An option for each field of a Method."""
     option = functools.partial(click.option, multiple=multiple)
     return together(
-        option("--algorithm", metavar="A", help="astar, idastar, bfs, greedy, annealing and more."),
         option(
-            "--heuristic", metavar="H", help="manhattan, pdb, max(a,b), FILE.py:FUNCTION and more."
+            "--algorithm", metavar="A", help="astar, idastar, batched-astar, beam, bfs and more."
         ),
-        option("--weight", type=Amount(min=1), metavar="W", help="Of weighted A*. Default: 2"),
+        option(
+            "--heuristic",
+            metavar="H",
+            help="manhattan, pdb, pdb(1-4/5-8), max(a,b), FILE.py:FUNCTION and more.",
+        ),
+        option(
+            "--weight",
+            type=Amount(min=0),
+            metavar="W",
+            help="Of weighted-astar (default 2) or batched-astar (1).",
+        ),
+        option(
+            "--batch-size",
+            "--beam-width",
+            "batch_size",
+            type=Count(),
+            help="States that batched-astar or beam expands at once. Default: 100",
+        ),
         option("--ties", type=click.Choice(["high-g", "low-g"]), help="Default: high-g"),
         option("--seed", type=Count(0), help="Of a local search. Default: 0"),
     )

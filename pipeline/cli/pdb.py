@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from pipeline.cli import options
+from pipeline.cli.histogram import histogram
 from pipeline.cli.output import plural, print_json, print_table, say, show
 from pipeline.cli.problems import with_puzzle
 from pipeline.search.domains.options import ProblemOptions
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 _choosing_tables = options.together(with_puzzle(required=True), options.groups, options.workers)
 
 
-@click.group()
+@click.group(commands=[histogram])
 def pdb() -> None:
     """Plan, score, build, list, verify and remove pattern databases."""
 

@@ -16,6 +16,7 @@ from pipeline.jobs.user_code import UserCode, retire
 from pipeline.search.control import Limits
 from pipeline.search.domain import Domain
 from pipeline.search.domains.registry import tables_named
+from pipeline.search.formulas import parse
 from pipeline.search.methods import Method, resolve, settings_of
 from pipeline.search.tables import PDB, TableSet
 from pipeline.tables.choice import stored_tables
@@ -45,8 +46,9 @@ def combine(domain: Domain, limits: Limits, **choices: Sequence[str | float]) ->
         asked = Method(**dict(zip(given, values, strict=True)))  # type: ignore[arg-type]
         if asked.algorithm:
             takes = settings_of(domain, str(resolve(domain, Method(asked.algorithm)).algorithm))
-            # Alone, A* with a weight means weighted A*. Beside that, it means itself.
-            if asked.algorithm == "astar" and "weighted-astar" not in given["algorithm"]:
+            # Alone, A* with a weight means weighted A*. Beside a weighted one, it means itself.
+            weighted = {"weighted-astar", "batched-astar"}
+            if asked.algorithm == "astar" and weighted.isdisjoint(given["algorithm"]):
                 takes.add("weight")
             asked = replace(asked, **dict.fromkeys(set(given) - takes - {"algorithm"}))
         methods.append(resolve(domain, asked, limits))
@@ -142,7 +144,8 @@ def method_of(experiment: Experiment) -> Method:
 
 def tables_of(domain: Domain, experiment: Experiment) -> TableSet:
     alternatives = tables_named((experiment.alternatives or "").split())
-    return stored_tables(domain, experiment.patterns)._replace(alternatives=alternatives)
+    formulas = [parse(domain, experiment.heuristic)] if domain.space else []
+    return stored_tables(domain, experiment.patterns, formulas)._replace(alternatives=alternatives)
 
 
 def _name(method: Method, patterns: str | None, data: str | None) -> str:
@@ -151,7 +154,8 @@ def _name(method: Method, patterns: str | None, data: str | None) -> str:
         method.algorithm,
         method.heuristic,
         patterns and f"[{patterns}]",
-        method.weight and f"weight={number(method.weight)}",
+        method.weight is not None and f"weight={number(method.weight)}",
+        method.batch_size and f"batch={method.batch_size}",
         method.ties == "low-g" and method.ties,
         method.seed and f"seed={method.seed}",
         data and f"data={data}",

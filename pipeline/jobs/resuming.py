@@ -18,7 +18,7 @@ from pipeline.jobs.relabelling import require_true_labels
 from pipeline.jobs.submit import Planned, Submission, carry_on, load_code, named, require_broker
 from pipeline.search.formulas import parse
 from pipeline.search.plugins import Plugins
-from pipeline.search.tables import TableSet
+from pipeline.search.tables import PDB, TableSet
 from pipeline.settings import Settings
 
 
@@ -48,7 +48,7 @@ def resubmit(settings: Settings, name: str | None, states: Sequence[str]) -> Sub
         with database.write() as connection:
             every_experiment = catalog.experiments_of(connection, dataset.id)
             # A large map is slow to load, and only tables need the domain.
-            has_tables = any(experiment.patterns for experiment in every_experiment)
+            has_tables = any(PDB in (each.heuristic or "") for each in every_experiment)
             domain = producer.domain_of(connection, dataset.id) if has_tables else None
             for experiment in every_experiment:
                 tables = experiments.tables_of(domain, experiment) if domain else TableSet()
@@ -118,4 +118,4 @@ def _renew_check(settings: Settings, database: Database, check: Check) -> int:
         code = load_code(settings, database, check.dataset_id, domain, formulas)
         with database.write() as connection:
             submit_checks.renew(connection, check, code)
-    return submit_checks.memory_of(domain, check)
+    return submit_checks.memory_of(domain, check, formulas)

@@ -22,7 +22,7 @@ from pipeline.jobs.relabelling import require_true_labels
 from pipeline.jobs.user_code import UserCode
 from pipeline.search.control import Limits
 from pipeline.search.domain import Domain
-from pipeline.search.formulas import Formula, files_to_run, parse, uses_tables
+from pipeline.search.formulas import Formula, files_to_run, parse
 from pipeline.search.methods import Method
 from pipeline.search.plugins import Plugins
 from pipeline.search.tables import TableSet, TableSpec, Workload
@@ -155,7 +155,7 @@ def submit_runs(
     with database.write() as connection:
         for method in methods:
             key = method.heuristic
-            own = tables if uses_tables(domain, [formulas[key]]) else TableSet()
+            own = tables_for(domain, [formulas[key]], (), room, load, tables.described)
             experiment = experiments.register_run(
                 connection, dataset, method, names[key], own.described, code[key]
             )
@@ -270,7 +270,7 @@ def _exists(settings: Settings, name: str) -> bool:
 
 def require_room(settings: Settings, tables: TableSet) -> None:
     """With a broker, the hosts that matter are not this one, and each answers for itself."""
-    if tables.own and not settings.broker:
+    if tables.every and not settings.broker:
         missing = TableFolder(settings.tables).missing(tables.every)
         capacity.require_room_to_build(missing, settings.tables)
         capacity.require_memory(capacity.solving_memory(tables.every), "solving with these tables")

@@ -3,25 +3,35 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cmp_to_key
+from functools import cmp_to_key, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from pipeline.search.algorithms import local
+from pipeline.search.algorithms.batched import Batch, batched_astar, beam
 from pipeline.search.algorithms.best_first import Order, best_first
 from pipeline.search.algorithms.bidirectional import Side, bidirectional
 from pipeline.search.algorithms.deepening import LEVEL_BYTES, deepening, reserve_stack
 from pipeline.search.algorithms.frontier import ITEM_BYTES, Frontier, precedes, reserve_frontier
 from pipeline.search.algorithms.meter import NEVER, Meter, clock
 from pipeline.search.algorithms.nearest import nearest_neighbour
-from pipeline.search.algorithms.nodes import NODE_BYTES, Nodes, reserve_nodes, set_root, write_path
-from pipeline.search.algorithms.status import FOUND, PAUSED, STOPPED
+from pipeline.search.algorithms.nodes import (
+    COUNT,
+    NO_NODE,
+    NODE_BYTES,
+    Nodes,
+    reserve_nodes,
+    set_root,
+    write_path,
+)
+from pipeline.search.algorithms.status import FOUND, PAUSED, STOPPED, UNESTIMATED
 from pipeline.search.algorithms.uninformed import uninformed
 from pipeline.search.algorithms.walk import Walk
 from pipeline.search.arrays import Array
 from pipeline.search.compiled import specialise
 from pipeline.search.domain import Instance
+from pipeline.search.estimates import Batchwise
 from pipeline.search.methods import Method
 from pipeline.search.problem import Heuristic
 
@@ -69,6 +79,10 @@ class Engine(ABC):
     def held(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> list[TraceNode]:
         """The frontier of a paused search, with its next choice first."""
 
+    def compile(self, instance: Instance, meter: Meter) -> None:
+        """Ahead of a search that calls a user's code, and so is interrupted if it takes long."""
+        return
+
     def moves(self, instance: Instance, meter: Meter) -> list[int]:
         return list(self.path[: meter.length].tolist())
 
@@ -108,6 +122,40 @@ class BestFirst(Engine):
 
     def held(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> list[TraceNode]:
         return _open_nodes(instance, self.nodes, self.frontier)
+
+
+class Batched(BestFirst):
+    """Its kernel runs one round, and the heuristic is called from here between rounds."""
+
+    def _reserve(self) -> None:
+        is_beam = self.method.algorithm == "beam"
+        weight = 1.0 if self.method.weight is None else self.method.weight
+        self.algorithm = beam if is_beam else batched_astar
+        self.order = Order(min(weight, 1.0), max(weight, 1.0), not is_beam, self.admissible)
+        self.nodes = self._nodes(ITEM_BYTES + 4)
+        self.frontier = reserve_frontier(self.nodes, self.method.ties == "low-g")
+        chosen = np.empty(min(self.method.batch_size or 1, len(self.nodes.g)), np.int32)
+        self.batch = Batch(chosen, np.zeros(1, np.int64), np.zeros(1, np.bool_))
+
+    def compile(self, instance: Instance, meter: Meter) -> None:
+        self._round(instance, meter)
+
+    def search(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> int:
+        assert isinstance(heuristic, Batchwise)
+        nodes, batch, one_round = self.nodes, self.batch, self._round(instance, meter)
+        meter.started, meter.frontier, result = clock(), 0, UNESTIMATED
+        self._ready(set_root, nodes, instance.start)(nodes, instance.start)
+        self.frontier.size[0] = batch.first_new[0] = batch.has_dropped[0] = 0
+        while result == UNESTIMATED:
+            new = slice(batch.first_new[0], nodes.sizes[COUNT])
+            nodes.h[new] = heuristic.evaluate(nodes.states[new])
+            result = one_round()
+        return result
+
+    def _round(self, instance: Instance, meter: Meter) -> Callable[[], int]:
+        self._ready(set_root, self.nodes, instance.start)
+        args = instance.problem, self.order, self.nodes, self.frontier, self.batch, self.path, meter
+        return partial(self._ready(self.algorithm, *args), *args)
 
 
 class Uninformed(Engine):
@@ -187,7 +235,7 @@ class Local(Engine):
         if self.neighbourhood:
             landscape, point, effort = self.neighbourhood
         else:
-            landscape = Walk(instance.problem, heuristic, self.nodes, meter)
+            landscape = Walk(instance.problem, heuristic, self.nodes, meter, np.full(1, NO_NODE))
             point, effort = np.zeros(1, np.int32), _WALK_EFFORT
             args = heuristic, instance.problem, instance.start, self.nodes
             self._ready(_start_walk, *args)(*args)
@@ -223,6 +271,7 @@ _LOCAL = {
 }
 ENGINES: dict[str, type[Engine]] = {
     **dict.fromkeys(["uniform-cost", "greedy", "astar", "weighted-astar"], BestFirst),
+    **dict.fromkeys(["batched-astar", "beam"], Batched),
     **dict.fromkeys(["bfs", "dfs"], Uninformed),
     **dict.fromkeys(["iterative-deepening", "idastar", "nearest-neighbour"], OnePath),
     **dict.fromkeys(_LOCAL, Local),

@@ -1,22 +1,26 @@
 """Estimates for many states at once, which is how users' functions take them."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from pipeline.errors import InputError
 from pipeline.search.arrays import Array, States
-from pipeline.search.compiled import kernel
+from pipeline.search.compiled import specialise
 from pipeline.search.domain import Domain, Instance
-from pipeline.search.formulas import FUNCTION, Formula, leaves_of
-from pipeline.search.plugins import Plugins, blame, pin
-from pipeline.search.problem import LARGEST_TERM, Heuristic, Problem
-from pipeline.search.tables import PDB, LoadedTables
+from pipeline.search.formulas import FUNCTION, Formula, leaves_of, partitions_of
+from pipeline.search.functions import UserFunction
+from pipeline.search.plugins import Plugins
+from pipeline.search.problem import ILLEGAL, Heuristic, Problem
+from pipeline.search.tables import LoadedTables, by_heuristic
+
+Evaluate = Callable[[Array], Array]
+"""Gives an estimate for each of some states."""
 
 
 class Estimates:
-    """The values of some formulas' built-ins and functions."""
+    """The values of some formulas' built-ins and functions, in the instance's own units."""
 
     def __init__(
         self,
@@ -25,85 +29,68 @@ class Estimates:
         tables: LoadedTables | None,
         plugins: Plugins,
     ) -> None:
-        self._estimate_all = _estimate_compiled if domain.compiled else _estimate_all
-        self._of_states: dict[str, Callable[[States], Array]] = {
+        self._domain, self._tables, formulas = domain, by_heuristic(tables), list(formulas)
+        for missing in set(map(str, partitions_of(domain, formulas))) - self._tables.keys():
+            raise ValueError(f"the heuristic {missing} needs its `tables`")
+        self.functions = {
             each.leaf: UserFunction(domain, each, plugins) for each in leaves_of(formulas, FUNCTION)
         }
-        self._of_states |= {PDB: tables.estimates} if tables else {}
 
     def __call__(self, instance: Instance, states: Array, leaf: Formula) -> Array:
-        """In the instance's own units."""
-        if leaf.leaf in self._of_states:
-            return self._of_states[leaf.leaf](states)
-        found, heuristic = np.empty(len(states)), instance.heuristic(leaf.leaf)
-        self._estimate_all(heuristic, instance.problem, np.ascontiguousarray(states), found)
-        return found
+        if leaf.leaf in self._tables:
+            return self._tables[leaf.leaf].estimates(states)
+        states = np.ascontiguousarray(states)
+        return self._of_leaf(instance, leaf, states)(states)
+
+    def composed(self, instance: Instance, formula: Formula) -> Heuristic:
+        """For a compiled search, and so of a formula that has no function."""
+        return formula.compose(partial(self._built_in, instance))
+
+    def batchwise(self, instance: Instance, formula: Formula) -> "Batchwise":
+        """For a search that calls it from Python. Its kernels are compiled already."""
+        each = {n: self._of_leaf(instance, n, instance.start[None]) for n in formula.leaves()}
+        return Batchwise(lambda states: formula.evaluate(lambda leaf: each[leaf](states)))
+
+    def _built_in(self, instance: Instance, leaf: Formula) -> Heuristic:
+        tables = self._tables.get(leaf.leaf)
+        return tables.heuristic if tables else instance.heuristic(leaf.leaf)
+
+    def _of_leaf(self, instance: Instance, leaf: Formula, like: Array) -> Evaluate:
+        if function := self.functions.get(leaf.leaf):
+            return function
+        estimate_all: Callable[..., None] = _estimate_all
+        heuristic = self._built_in(instance, leaf)
+        if self._domain.compiled:
+            estimate_all = specialise(estimate_all, heuristic, instance.problem, like, np.empty(0))
+        return partial(_filled, partial(estimate_all, heuristic, instance.problem))
 
 
-class OfSuccessors:
-    """A heuristic for a search, which one call of `evaluate` serves for a state's successors."""
+class Batchwise:
+    """A `Tracking` heuristic, for which one call of `evaluate` serves all of a state's children."""
 
-    def __init__(self, domain: Domain, evaluate: Callable[[States], Array]) -> None:
-        assert domain.space
-        self._space, self._evaluate, self._width = domain.space, evaluate, len(domain.space.goal)
-        self._parent, self._children = b"", dict[int, float]()
+    def __init__(self, evaluate: Evaluate) -> None:
+        self.evaluate = evaluate
+        self._by_depth: list[dict[int, float]] = []
 
     def estimate(self, problem: Any, state: Array) -> float:
-        return float(self._evaluate(state[None, : self._width])[0])
+        return float(self.evaluate(state[None])[0])
 
-    def update(self, problem: Any, state: Array, move: int, h: float) -> float:
-        if state.tobytes() != self._parent:
-            _, moves, children = self._space.successors(state[None, : self._width])
-            values = self._evaluate(children).tolist()
-            self._children = dict(zip(moves.tolist(), values, strict=True))
-            self._parent = state.tobytes()
-        return self._children[move]
+    def track(self, problem: Problem, state: Array, move: int, depth: int, room: float) -> None:
+        moves = [m for m in range(problem.degree(state)) if problem.cost(state, m) != ILLEGAL]
+        children = np.tile(state, (len(moves), 1))
+        for child, each in zip(children, moves, strict=True):
+            problem.play(child, each)
+        self._by_depth[depth:] = [dict(zip(moves, self.evaluate(children).tolist(), strict=True))]
+
+    def estimate_child(self, problem: Any, child: Array, move: int, depth: int) -> float:
+        return self._by_depth[depth][move]
 
 
-class UserFunction:
-    def __init__(self, domain: Domain, function: Formula, plugins: Plugins) -> None:
-        reference = pin(function.leaf)
-        assert reference
-        assert domain.space
-        self.name = f"{reference.file}:{reference.name}"
-        self._space, self._noun = domain.space, domain.noun
-        self._function, self._watch = plugins.load(reference)
-
-    def __call__(self, states: States) -> Array:
-        """Raises InputError, naming a state on which the function fails."""
-        estimates, fault = self._try(states)
-        if not fault:
-            return estimates
-        # Halve the batch for as long as a half fails by itself.
-        while len(states) > 1:
-            halves = ((half, self._try(half)[1]) for half in np.array_split(states, 2))
-            failing = next(((half, why) for half, why in halves if why), None)
-            if failing is None:
-                break
-            states, fault = failing
-        where = self._noun if len(states) == 1 else f"the batch of {len(states)} that starts with"
-        raise InputError(f"{self.name} {fault} on {where} {self._space.write(states[:1])[0]}")
-
-    def _try(self, states: States) -> tuple[Array, str | None]:
-        """The estimates, and what is wrong with them."""
-        if not len(states):
-            return np.zeros(0), None
-        try:
-            estimates = np.asarray(self._watch.call(self._function, states.copy()), np.float64)
-        except (Exception, SystemExit) as error:
-            return np.zeros(0), f"raised {blame(error)}"
-        if estimates.shape not in ((len(states),), (len(states), 1)):
-            return estimates, f"returned shape {estimates.shape} in place of ({len(states)},)"
-        if not np.isfinite(estimates).all():
-            return estimates, f"returned {'NaN' if np.isnan(estimates).any() else 'infinity'}"
-        if np.abs(estimates).max() > LARGEST_TERM:
-            return estimates, f"returned a number beyond {LARGEST_TERM:g}"
-        return estimates.ravel(), None
+def _filled(fill: Callable[[Array, Array], None], states: States) -> Array:
+    fill(states, estimates := np.empty(len(states)))
+    return estimates
 
 
 def _estimate_all(heuristic: Heuristic, problem: Problem, states: Array, estimates: Array) -> None:
     for row in range(len(states)):
         estimates[row] = heuristic.estimate(problem, states[row])
-
-
-_estimate_compiled = kernel(_estimate_all)

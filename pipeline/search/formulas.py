@@ -17,6 +17,7 @@ from pipeline.errors import InputError
 from pipeline.files.reading import plain_name
 from pipeline.search.arrays import Array
 from pipeline.search.domain import Domain
+from pipeline.search.partitions import Partition
 from pipeline.search.plugins import file_of, pin, require_distinct
 from pipeline.search.problem import Greater, Heuristic, Scaled, Sum
 from pipeline.search.tables import PDB
@@ -83,7 +84,8 @@ class Formula(NamedTuple):
         """Each part is worth at most so many times the true cost, and the whole at most once."""
 
         def worth(leaf: Formula) -> float:
-            is_known = leaf.kind == BUILT_IN and domain.heuristics[leaf.leaf]
+            # The only built-ins that a domain does not list are partitions of its tables.
+            is_known = leaf.kind == BUILT_IN and domain.heuristics.get(leaf.leaf, True)
             return int(leaf.leaf != "zero") if is_known else math.inf
 
         def scaled(factor: float, part: Any) -> Any:
@@ -138,8 +140,14 @@ def files_to_run(formulas: Iterable[Formula]) -> list[Path]:
     return paths
 
 
+def partitions_of(domain: Domain, formulas: Iterable[Formula]) -> list[Partition]:
+    """For each leaf that reads tables. Where there is no space, `pdb` is a name like any other."""
+    leaves = leaves_of(formulas, BUILT_IN) if domain.space else []
+    return [partition for each in leaves if (partition := Partition.parse(each.leaf)) is not None]
+
+
 def uses_tables(domain: Domain, formulas: Iterable[Formula]) -> bool:
-    return bool(domain.space) and Formula(BUILT_IN, PDB) in leaves_of(formulas, BUILT_IN)
+    return bool(partitions_of(domain, formulas))
 
 
 def built_ins(domain: Domain) -> list[str]:
@@ -185,11 +193,13 @@ def _leaf(domain: Domain, text: str) -> Formula:
         return Formula(FUNCTION, str(reference), typed=text if file_of(text) else "")
     if plain_name(path := Path(text)).suffix.lower() in PREDICTION_SUFFIXES:
         return Formula(PREDICTIONS, f"{path.name}@{_digest(path.expanduser())}", typed=text)
-    if text == PDB and domain.space:
-        domain.pattern_databases()  # says why there are none
-    function = ["FILE.py:FUNCTION"] if domain.space else []
+    if domain.space and (partition := Partition.parse(text)):
+        databases = domain.pattern_databases()  # says why, if there are none
+        groups = databases.spelled(partition.groups) if partition.groups else ()
+        return Formula(BUILT_IN, str(partition._replace(groups=tuple(groups))))
+    function = ["pdb(1-3/4-6)"] * (PDB in domain.heuristics) + ["FILE.py:FUNCTION"]
     others = ["FILE.csv, .parquet or .npz", "max(a,b)", "sum(a,b)", "2*a"]
-    choices = listed([*built_ins(domain), *function, *others])
+    choices = listed([*built_ins(domain), *(function if domain.space else []), *others])
     raise InputError(f"unknown heuristic {text!r} for {domain.name}; use {choices}")
 
 

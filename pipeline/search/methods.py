@@ -11,7 +11,8 @@ from pipeline.search.formulas import FUNCTION, PREDICTIONS, Formula, leaves_of, 
 from pipeline.text import listed
 
 TIES = ("high-g", "low-g")
-DEFAULT_WEIGHT = 2.0
+DEFAULT_BATCH_SIZE = 100
+LARGEST_BATCH_SIZE = 10**9
 
 
 class Traits(NamedTuple):
@@ -21,6 +22,9 @@ class Traits(NamedTuple):
     fewest_moves: bool = False
     """And so exact where every move costs 1."""
     ties: bool = False
+    weight: float | None = None
+    """The default, if it takes one."""
+    batched: bool = False
     local: bool = False
     general: bool = True
     """Otherwise it is only for the domains that have it among their own."""
@@ -34,7 +38,9 @@ ALGORITHMS = {
     "bidirectional": Traits(exact=True),
     "greedy": Traits(informed=True, ties=True),
     "astar": Traits(informed=True, exact=True, ties=True),
-    "weighted-astar": Traits(informed=True, ties=True),
+    "weighted-astar": Traits(informed=True, ties=True, weight=2.0),
+    "batched-astar": Traits(informed=True, ties=True, weight=1.0, batched=True),
+    "beam": Traits(informed=True, ties=True, batched=True),
     "idastar": Traits(informed=True, exact=True),
     "nearest-neighbour": Traits(general=False),
     "hill-climbing": Traits(local=True),
@@ -53,6 +59,7 @@ class Method:
     weight: float | None = None
     ties: str | None = None
     seed: int | None = None
+    batch_size: int | None = None
 
     @property
     def pair(self) -> tuple[str, str | None]:
@@ -68,10 +75,17 @@ def resolve(domain: Domain, method: Method, limits: Limits | None = None) -> Met
     if unwanted := _given(method) - takes:
         setting = min(unwanted)
         fitting = [name for name in algorithms_for(domain) if setting in settings_of(domain, name)]
-        raise InputError(f"{algorithm} takes no {setting}; use {listed(fitting)}")
-    weight = DEFAULT_WEIGHT if method.weight is None else float(method.weight)
-    if not 1 <= weight < math.inf:
-        raise InputError(f"the weight must be a number from 1 up, not {weight:g}")
+        raise InputError(f"{algorithm} takes no {setting.replace('_', ' ')}; use {listed(fitting)}")
+    traits = ALGORITHMS[algorithm]
+    weight = traits.weight if method.weight is None else float(method.weight)
+    least = 0 if traits.batched else 1  # below 1 it is on g, as DeepCubeA's is
+    if weight is not None and not least <= weight < math.inf:
+        raise InputError(f"the weight of {algorithm} is a number from {least} up, not {weight:g}")
+    batch_size = DEFAULT_BATCH_SIZE if method.batch_size is None else method.batch_size
+    if not 1 <= batch_size <= LARGEST_BATCH_SIZE or batch_size % 1:
+        raise InputError(
+            f"the batch size is a whole number from 1 to {LARGEST_BATCH_SIZE:,}, not {batch_size}"
+        )
     if method.ties not in (None, *TIES):
         raise InputError(f"unknown tie rule {method.ties!r}; use {listed(TIES)}")
 
@@ -79,18 +93,14 @@ def resolve(domain: Domain, method: Method, limits: Limits | None = None) -> Met
     if "heuristic" in takes:
         default = domain.exact[1] if method == Method() else None
         asked = method.heuristic or default or list(domain.heuristics)[-1]
-        formula = _for_a_search(domain, asked)
-        heuristic = formula.identity
-        if leaves_of([formula], FUNCTION) and not ALGORITHMS[algorithm].ties:
-            raise InputError(
-                f"{algorithm} cannot take {asked}; use astar, weighted-astar or greedy"
-            )
+        heuristic = _for_a_search(domain, asked).identity
     return Method(
         algorithm,
         heuristic,
-        weight if "weight" in takes else None,
+        weight,
         (method.ties or TIES[0]) if "ties" in takes else None,
         (method.seed or 0) if "seed" in takes else None,
+        int(batch_size) if "batch_size" in takes else None,
     )
 
 
@@ -104,9 +114,10 @@ def settings_of(domain: Domain, algorithm: str) -> set[str]:
     traits = ALGORITHMS[algorithm]
     applies = {
         "heuristic": traits.informed or (traits.local and not domain.has_neighbourhood),
-        "weight": algorithm == "weighted-astar",
+        "weight": traits.weight is not None,
         "ties": traits.ties,
         "seed": traits.local,
+        "batch_size": traits.batched,
     }
     return {setting for setting in applies if applies[setting]}
 
@@ -134,6 +145,8 @@ def _given(method: Method) -> set[str]:
 
 def _algorithm(domain: Domain, method: Method) -> str:
     choices = algorithms_for(domain)
+    if method.algorithm is None and method.batch_size is not None:
+        return "batched-astar"
     if method.algorithm in (None, "astar") and method.weight is not None:
         return "weighted-astar"
     if method.algorithm is None:

@@ -8,6 +8,7 @@ minimises: one that maximises charges for the profit that a move gives up.
 """
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
 from pipeline.search.arrays import Array
@@ -17,6 +18,8 @@ ILLEGAL = math.inf
 """The cost of a move that cannot be made."""
 LARGEST_TERM = 1e100
 """Of a user's costs and estimates. A sum that overflowed would pass for ILLEGAL."""
+NO_ROOM = -math.inf
+"""For `Tracking.track`, in a search that follows no path and tracks every state at depth 0."""
 
 
 class Problem(Protocol):
@@ -46,6 +49,20 @@ class Incremental(Heuristic, Protocol):
         """The estimate after `move`, given the estimate `h` before it."""
 
 
+class Tracking(Heuristic, Protocol):
+    """One that keeps notes on each state of a path, from which its children's estimates follow."""
+
+    def track(self, problem: Any, state: Array, move: int, depth: int, room: float) -> None:
+        """Called before a state's children are estimated, save any to which a move `returns`.
+
+        At depth 0 it may be any state. Otherwise `move` made it from the last one at `depth - 1`.
+        `room` is a hint: where moves cost 1, no child with a greater estimate will be tracked.
+        """
+
+    def estimate_child(self, problem: Any, child: Array, move: int, depth: int) -> float:
+        """Of the state that `move` made from the last one tracked at `depth`."""
+
+
 class Landscape(Protocol):
     """What a local search roams: points, each with a value to minimise, and their neighbours."""
 
@@ -65,33 +82,52 @@ class Landscape(Protocol):
     def is_goal(self, state: Array) -> bool: ...
 
 
-_DECLARED = vars(Landscape) | vars(Problem) | vars(Heuristic) | vars(Incremental)
+_DECLARED = vars(Landscape) | vars(Problem) | vars(Heuristic) | vars(Incremental) | vars(Tracking)
 for _name, _method in _DECLARED.items():
     if not _name.startswith("_"):
         expose_method(_method)
 
 
-def _by_update(heuristic: Any, problem: Problem, state: Array, move: int, h: float) -> Any:
-    return heuristic.update(problem, state, move, h)
+def _if_it_has(method: str, own: Callable[..., Any], otherwise: Callable[..., Any]) -> Any:
+    """A function that is `own` for a heuristic with that method. Kernels choose as they compile."""
+
+    def choose(kind: type) -> Callable[..., Any]:
+        return own if hasattr(kind, method) else otherwise
+
+    @compiled_as(lambda heuristic, *_: choose(heuristic.instance_class))
+    def chosen(heuristic: Heuristic, *arguments: Any) -> Any:
+        return choose(type(heuristic))(heuristic, *arguments)
+
+    return chosen
 
 
-def _by_playing(heuristic: Any, problem: Problem, state: Array, move: int, h: float) -> Any:
+track = _if_it_has(
+    "track",
+    lambda own, problem, state, move, depth, room: own.track(problem, state, move, depth, room),
+    lambda other, problem, state, move, depth, room: None,
+)
+"""`Tracking.track`, for any heuristic."""
+
+_estimate_child = _if_it_has(
+    "estimate_child",
+    lambda own, problem, child, move, depth: own.estimate_child(problem, child, move, depth),
+    lambda other, problem, child, move, depth: other.estimate(problem, child),
+)
+
+
+def _by_update(own: Any, problem: Problem, state: Array, move: int, h: float, depth: int) -> Any:
+    return own.update(problem, state, move, h)
+
+
+def _by_playing(other: Any, problem: Problem, state: Array, move: int, h: float, depth: int) -> Any:
     token = problem.play(state, move)
-    estimate = heuristic.estimate(problem, state)
+    estimate = _estimate_child(other, problem, state, move, depth)
     problem.undo(state, token)
     return estimate
 
 
-def _quickest(kind: type) -> Any:
-    return _by_update if hasattr(kind, "update") else _by_playing
-
-
-@compiled_as(lambda heuristic, problem, state, move, h: _quickest(heuristic.instance_class))
-def estimate_after(
-    heuristic: Heuristic, problem: Problem, state: Array, move: int, h: float
-) -> float:
-    """The estimate of a successor. `h` is the estimate of `state`, which is left as it was."""
-    return float(_quickest(type(heuristic))(heuristic, problem, state, move, h))
+estimate_after = _if_it_has("update", _by_update, _by_playing)
+"""The estimate after `move` from a `state` that has the estimate `h`, and is tracked at `depth`."""
 
 
 class Zero(NamedTuple):
@@ -109,6 +145,15 @@ class Greater(NamedTuple):
     def estimate(self, problem: Any, state: Array) -> float:
         return max(self.first.estimate(problem, state), self.second.estimate(problem, state))
 
+    def track(self, problem: Any, state: Array, move: int, depth: int, room: float) -> None:
+        track(self.first, problem, state, move, depth, room)
+        track(self.second, problem, state, move, depth, room)
+
+    def estimate_child(self, problem: Any, child: Array, move: int, depth: int) -> float:
+        first: float = _estimate_child(self.first, problem, child, move, depth)
+        second: float = _estimate_child(self.second, problem, child, move, depth)
+        return max(first, second)
+
 
 class Sum(NamedTuple):
     first: Heuristic
@@ -117,6 +162,15 @@ class Sum(NamedTuple):
     def estimate(self, problem: Any, state: Array) -> float:
         return self.first.estimate(problem, state) + self.second.estimate(problem, state)
 
+    def track(self, problem: Any, state: Array, move: int, depth: int, room: float) -> None:
+        track(self.first, problem, state, move, depth, room)
+        track(self.second, problem, state, move, depth, room)
+
+    def estimate_child(self, problem: Any, child: Array, move: int, depth: int) -> float:
+        first: float = _estimate_child(self.first, problem, child, move, depth)
+        second: float = _estimate_child(self.second, problem, child, move, depth)
+        return first + second
+
 
 class Scaled(NamedTuple):
     factor: float
@@ -124,6 +178,12 @@ class Scaled(NamedTuple):
 
     def estimate(self, problem: Any, state: Array) -> float:
         return self.factor * self.part.estimate(problem, state)
+
+    def track(self, problem: Any, state: Array, move: int, depth: int, room: float) -> None:
+        track(self.part, problem, state, move, depth, room / self.factor if self.factor else room)
+
+    def estimate_child(self, problem: Any, child: Array, move: int, depth: int) -> float:
+        return self.factor * float(_estimate_child(self.part, problem, child, move, depth))
 
 
 @inlined

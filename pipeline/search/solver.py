@@ -14,21 +14,21 @@ from pipeline.search.control import Limits, StopFlag, affordable_bytes
 from pipeline.search.domain import Domain, Instance
 from pipeline.search.draws import below
 from pipeline.search.engines import ENGINES, BestFirst, Engine, Step
-from pipeline.search.estimates import Estimates, OfSuccessors
-from pipeline.search.formulas import FUNCTION, leaves_of, parse, uses_tables
-from pipeline.search.methods import Method, is_exact, resolve
+from pipeline.search.estimates import Estimates
+from pipeline.search.formulas import parse
+from pipeline.search.methods import ALGORITHMS, Method, is_exact, resolve
 from pipeline.search.outcome import Batch, Outcome, Solver
 from pipeline.search.plugins import Plugins
 from pipeline.search.plugins.watchdog import Overdue, watchdog
 from pipeline.search.problem import Heuristic
-from pipeline.search.tables import PDB, LoadedTables
+from pipeline.search.tables import LoadedTables
 
 _ROUNDING = 1e-12
 """The relative error allowed between two sums of the same costs."""
 
 
 class Searcher(Solver):
-    """It needs `tables` if the heuristic names `pdb`."""
+    """It needs `tables` if the heuristic reads any."""
 
     def __init__(
         self,
@@ -37,15 +37,13 @@ class Searcher(Solver):
         tables: LoadedTables | None = None,
         plugins: Plugins | None = None,
     ) -> None:
-        self.domain, self.method, self._tables = domain, resolve(domain, method), tables
+        self.domain, self.method = domain, resolve(domain, method)
         self.exact = is_exact(domain, self.method)
-        self._formula = formula = parse(domain, self.method.heuristic)
-        if uses_tables(domain, [formula]) and not tables:
-            raise ValueError("the heuristic pdb needs `tables`")
-        self._estimates = None
-        if leaves_of([formula], FUNCTION):
-            self._estimates = Estimates(domain, [formula], tables, plugins or Plugins())
-        self._compiled = domain.compiled and not self._estimates
+        self._formula = parse(domain, self.method.heuristic)
+        self._estimates = Estimates(domain, [self._formula], tables, plugins or Plugins())
+        self._is_batched = ALGORITHMS[str(self.method.algorithm)].batched
+        self._calls_users_code = not domain.compiled or bool(self._estimates.functions)
+        self._compiled = domain.compiled if self._is_batched else not self._calls_users_code
 
     def batch(self, states: Sequence[str], bounds: Sequence[float], limits: Limits) -> "Searches":
         return Searches(self, states, bounds, limits)
@@ -103,13 +101,9 @@ class Searcher(Solver):
         return ENGINES[algorithm](self.method, trusted, self._compiled, max_bytes, instance.start)
 
     def _heuristic(self, instance: Instance) -> Heuristic:
-        if self._estimates:
-            leaf = partial(self._estimates, instance)
-            return OfSuccessors(self.domain, lambda s: self._formula.evaluate(partial(leaf, s)))
-        own = {PDB: self._tables.heuristic} if self._tables else {}
-        return self._formula.compose(
-            lambda leaf: own.get(leaf.leaf) or instance.heuristic(leaf.leaf)
-        )
+        if self._is_batched or self._estimates.functions:
+            return self._estimates.batchwise(instance, self._formula)
+        return self._estimates.composed(instance, self._formula)
 
     def _meter(self, state: str, instance: Instance, limits: Limits, stop: StopFlag) -> Meter:
         meter = Meter(stop.address, generated=1, frontier=1, peak_frontier=1, started=clock())
@@ -126,8 +120,10 @@ class Searcher(Solver):
     def _search(self, engine: Engine, instance: Instance, meter: Meter, stop: StopFlag) -> int:
         instance.limit_memory(engine.max_bytes)
         try:
-            with nullcontext() if self._compiled else watchdog(meter.max_seconds, stop):
-                return engine.search(instance, self._heuristic(instance), meter)
+            heuristic = self._heuristic(instance)
+            engine.compile(instance, meter)
+            with watchdog(meter.max_seconds, stop) if self._calls_users_code else nullcontext():
+                return engine.search(instance, heuristic, meter)
         except MemoryError:
             meter.halt = status.MEMORY
         except Overdue:

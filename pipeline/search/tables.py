@@ -1,5 +1,7 @@
 """What a domain offers so that hstar can build, keep, send and use its pattern databases."""
 
+import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
@@ -99,6 +101,9 @@ class TableSpec(Hashable, Protocol):
     def build(self, site: BuildSite) -> Array:
         """Raises RuntimeError unless an independent check has verified every entry."""
 
+    def count_values(self, array: Array, report: Callable[[float], None]) -> Array:
+        """For each value from 0, how many entries have it. `report` hears the share done."""
+
 
 class TableSet(NamedTuple):
     groups: tuple[str, ...] = ()
@@ -106,14 +111,20 @@ class TableSet(NamedTuple):
     own: tuple[TableSpec, ...] = ()
     alternatives: tuple[TableSpec, ...] = ()
     """Further tables, for which only the domain's labeller has a use."""
+    reflected: bool = True
+    """Whether `pdb` also reads the tables for the symmetric images of a state."""
+    named: tuple[tuple[str, "TableSet"], ...] = ()
+    """Each other heuristic that reads tables (see `partitions`), and those tables."""
 
     @property
     def every(self) -> tuple[TableSpec, ...]:
-        return self.own + self.alternatives
+        plain = self.own + self.alternatives
+        named = (table for _, each in self.named for table in each.own if table not in plain)
+        return plain + tuple(dict.fromkeys(named))
 
     @property
     def described(self) -> str | None:
-        """As the store keeps it."""
+        """`pdb` as the store keeps it. The other heuristics describe themselves."""
         return " ".join(self.groups) or None
 
     def without_alternatives(self) -> "TableSet":
@@ -123,7 +134,7 @@ class TableSet(NamedTuple):
 class LoadedTables(Protocol):
     @property
     def heuristic(self) -> Heuristic:
-        """`pdb` for the generic searches."""
+        """`pdb` for one generic search at a time."""
 
     def estimates(self, states: States) -> Array:
         """`pdb` for solvable states, as whole numbers."""
@@ -132,11 +143,51 @@ class LoadedTables(Protocol):
         """A column for each of `TableSet.own`: its entry for each state, under no symmetry."""
 
 
-class PatternDatabases(Protocol):
+class PatternDatabases(ABC):
+    @abstractmethod
     def defaults(self, work: Workload) -> Iterator[TableSet]:
         """From the strongest that the work repays, to the smallest."""
 
+    @abstractmethod
     def named(self, groups: Sequence[str], *, completed: bool) -> TableSet:
         """If `completed`, with any small tables that a search needs besides."""
 
-    def loaded(self, tables: TableSet, arrays: Mapping[TableSpec, Array]) -> LoadedTables: ...
+    @abstractmethod
+    def reader(self, tables: TableSet, arrays: Mapping[TableSpec, Array]) -> LoadedTables:
+        """Of `tables.own` and their alternatives. `arrays` may hold others too."""
+
+    def loaded(self, tables: TableSet, arrays: Mapping[TableSpec, Array]) -> LoadedTables:
+        """Of `tables.every`. See `by_heuristic`."""
+        if not tables.named:
+            return self.reader(tables, arrays)
+        each = [(PDB, tables), *tables.named]
+        return _Several({name: self.reader(own, arrays) for name, own in each if own.own})
+
+    def spelled(self, groups: Sequence[str]) -> list[str]:
+        """The one way in which a heuristic's name has these groups, however they were typed."""
+        canonical = self.named(groups, completed=False).groups
+        return sorted(canonical, key=lambda text: ([*map(int, re.findall("[0-9]+", text))], text))
+
+
+class _Several:
+    """The tables of several heuristics. As `LoadedTables`, they are the first one's."""
+
+    def __init__(self, each: Mapping[str, LoadedTables]) -> None:
+        self.each, self._first = each, next(iter(each.values()))
+
+    @property
+    def heuristic(self) -> Heuristic:
+        return self._first.heuristic
+
+    def estimates(self, states: States) -> Array:
+        return self._first.estimates(states)
+
+    def per_table(self, states: States) -> Array:
+        return self._first.per_table(states)
+
+
+def by_heuristic(tables: LoadedTables | None) -> Mapping[str, LoadedTables]:
+    """What `PatternDatabases.loaded` gave, for `pdb` and for each of `TableSet.named`."""
+    if isinstance(tables, _Several):
+        return tables.each
+    return {PDB: tables} if tables else {}

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from pipeline import host
 from pipeline.errors import InputError
 from pipeline.search.domain import Domain
-from pipeline.search.formulas import Formula, uses_tables
+from pipeline.search.formulas import Formula, partitions_of
+from pipeline.search.partitions import Partition
 from pipeline.search.tables import TableSet, TableSpec, Workload
 from pipeline.tables import capacity
 from pipeline.tables.folder import TableFolder
@@ -37,21 +38,36 @@ def tables_for(
     work: Workload,
     otherwise: str | None = None,
 ) -> TableSet:
-    """What `pdb` means among `formulas`: the user's `groups`, or else the tables so described."""
-    if not uses_tables(domain, formulas):
+    """All that `formulas` read. `pdb` is the user's `groups`, or else the tables so described."""
+    if all(partition.groups for partition in partitions_of(domain, formulas)):
         if groups:
             domain.pattern_databases()  # raises if that is the deeper cause
-            raise InputError("--tiles goes with the heuristic pdb")
-        return TableSet()
-    if groups := groups or (otherwise or "").split():
-        return domain.pattern_databases().named(groups, completed=True)
-    return best_tables(domain, room, work)
+            raise InputError("--tiles goes with the heuristic pdb, where that names no tables")
+        plain = TableSet()
+    elif groups := groups or (otherwise or "").split():
+        plain = domain.pattern_databases().named(groups, completed=True)
+    else:
+        plain = best_tables(domain, room, work)
+    return _with_named(domain, plain, formulas)
 
 
-def stored_tables(domain: Domain, described: str | None) -> TableSet:
-    if not described:
-        return TableSet()
-    return domain.pattern_databases().named(described.split(), completed=False)
+def stored_tables(
+    domain: Domain, described: str | None, formulas: Sequence[Formula] = ()
+) -> TableSet:
+    return _with_named(domain, _exactly(domain, (described or "").split()), formulas)
+
+
+def _with_named(domain: Domain, plain: TableSet, formulas: Sequence[Formula]) -> TableSet:
+    def tables_of(partition: Partition) -> TableSet:
+        tables = _exactly(domain, partition.groups or plain.groups)
+        return tables._replace(reflected=partition.reflected)
+
+    others = (each for each in partitions_of(domain, formulas) if each != Partition())
+    return plain._replace(named=tuple((str(each), tables_of(each)) for each in others))
+
+
+def _exactly(domain: Domain, groups: Sequence[str]) -> TableSet:
+    return domain.pattern_databases().named(groups, completed=False) if groups else TableSet()
 
 
 def best_tables(domain: Domain, room: Room, work: Workload) -> TableSet:

@@ -15,14 +15,10 @@ from pipeline.checks.walkers import SpaceWalker
 from pipeline.errors import InputError
 from pipeline.search.control import StopFlag
 from pipeline.search.domains.tiles.domain import TileDomain
-from pipeline.search.domains.tiles.numbering import enumerate_boards
-from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
-from pipeline.search.domains.tiles.patterns.pattern import pattern_of
-from pipeline.tables.folder import TableFolder
 from tests import oracle
 from tests.bench import FUNCTIONS
 from tests.reference import needs_reference
-from tests.search.domains.tiles.patterns.support import heuristic, looked_up
+from tests.search.domains.tiles.patterns.support import heuristic
 
 EIGHT, GOAL = TileDomain("3x3"), (1, 2, 3, 4, 5, 6, 7, 8, 0)
 BLIND_TABLES = """
@@ -182,15 +178,6 @@ def test_blocks_hold_every_state_and_edge_once(drawn, pieces):
             assert sorted(boards[n] for n in targets) == sorted(successors(boards[index], drawn[1]))
         seen += boards[: graph.size]
     assert sorted(seen) == sorted(truth)
-
-
-@pytest.mark.parametrize("domain", [EIGHT, TileDomain("3x2", "1 2 0 3 4 5")], ids=["3x3", "3x2"])
-def test_cached_pattern_values_are_the_tables_own(domain, tmp_path):
-    puzzle, folder = domain.tiles, TableFolder(tmp_path)
-    patterns = [pattern_of(puzzle, tiles) for tiles in ((1, 4), (2, 3, 5))]
-    bits = {each: folder.obtain(each, StopFlag(), lambda _: None).array for each in patterns}
-    tables, boards = PatternHeuristic(puzzle, bits), enumerate_boards(puzzle, 0, puzzle.states)
-    assert (tables.estimates(boards) == looked_up(tables, boards)).all()
 
 
 @needs_reference

@@ -46,7 +46,7 @@ def test_no_generic_file_names_a_domain():
     own = ROOT / "pipeline/search/domains"
     files = [f for top in ("db", "pipeline", "workers") for f in (ROOT / top).rglob("*.py")]
     found = {f.name for f in files if not f.is_relative_to(own) and names.search(f.read_text())}
-    assert found == {"pdb.py"}  # the heading over what --tiles names
+    assert found == {"pdb.py", "histogram.py"}  # the heading over what --tiles names
 
 
 def test_every_stop_on_the_manuals_path_of_an_instance_exists():

@@ -28,6 +28,7 @@ def upgrade() -> None:
     op.execute("UPDATE experiments SET is_tuned = true WHERE name = 'labels'")
     for name in ("given_solution", "move_convention", "source_file"):
         op.add_column("instances", sa.Column(name, sa.Text()))
+    op.add_column("experiments", sa.Column("batch_size", sa.Integer()))
     op.add_column("hard_boards", sa.Column("cost", sa.Numeric(asdecimal=False)))
     op.execute("UPDATE hard_boards SET cost = length(solution)")
     op.add_column("check_heuristics", sa.Column("given", sa.Text()))

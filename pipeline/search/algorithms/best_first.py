@@ -17,7 +17,15 @@ from pipeline.search.algorithms.nodes import (
 from pipeline.search.algorithms.status import EXHAUSTED, FOUND, HALTED
 from pipeline.search.arrays import Array
 from pipeline.search.compiled import inlined
-from pipeline.search.problem import ILLEGAL, Heuristic, Problem, copy, estimate_after
+from pipeline.search.problem import (
+    ILLEGAL,
+    NO_ROOM,
+    Heuristic,
+    Problem,
+    copy,
+    estimate_after,
+    track,
+)
 
 _ROUNDING = 1e-12
 
@@ -58,10 +66,11 @@ def best_first(
         nodes.closed[node] = True
         meter.frontier -= 1
         if problem.is_goal(state):
-            meter.cost, meter.below_cost = g, _count_below(nodes, g)
+            meter.cost, meter.below_cost = g, count_below(nodes, g)
             meter.length = write_path(problem, nodes, node, path)
             return FOUND
 
+        track(heuristic, problem, state, 0, 0, NO_ROOM)
         for move in range(problem.degree(state)):
             cost = problem.cost(state, move)
             if cost == ILLEGAL:
@@ -74,7 +83,7 @@ def best_first(
 
             new = nodes.g[child] == math.inf
             if new:
-                nodes.h[child] = estimate_after(heuristic, problem, state, move, h)
+                nodes.h[child] = estimate_after(heuristic, problem, state, move, h, 0)
             if not affordable(meter, g + cost + order.admissible * max(nodes.h[child], 0.0)):
                 continue
             if new or nodes.closed[child]:
@@ -94,7 +103,7 @@ def priority(order: Order, g: float, h: float) -> float:
 
 
 @inlined
-def _count_below(nodes: Nodes, cost: float) -> int:
+def count_below(nodes: Nodes, cost: float) -> int:
     count = 0
     for node in range(nodes.sizes[COUNT]):
         if nodes.g[node] + max(nodes.h[node], 0.0) < cost * (1 - _ROUNDING):

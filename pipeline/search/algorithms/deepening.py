@@ -13,7 +13,7 @@ from pipeline.search.algorithms.status import COST, EXHAUSTED, FOUND, HALTED, ME
 from pipeline.search.arrays import Array
 from pipeline.search.compiled import inlined
 from pipeline.search.intrinsics import unsigned
-from pipeline.search.problem import ILLEGAL, Heuristic, Problem, copy, estimate_after
+from pipeline.search.problem import ILLEGAL, Heuristic, Problem, copy, estimate_after, track
 
 LEVEL_BYTES = 8 + 8 + 4
 
@@ -74,6 +74,7 @@ def _iterate(
     g, h = 0.0, stack.h[0]
     if not expand(meter):
         return HALTED, beyond
+    track(heuristic, problem, state, 0, 0, bound - 1)
     while True:
         if move == problem.degree(state):
             if depth == 0:
@@ -90,7 +91,7 @@ def _iterate(
             continue
         if not generate(meter):
             return HALTED, beyond
-        child_h = estimate_after(heuristic, problem, state, move, h)
+        child_h = estimate_after(heuristic, problem, state, move, h, depth)
         f = depth + 1.0 if by_depth else g + cost + (child_h if child_h > 0 else 0.0)
         if f > bound or not affordable(meter, g + cost):
             if bound < f < beyond:
@@ -113,3 +114,4 @@ def _iterate(
         if not expand(meter):
             meter.length = depth
             return HALTED, beyond
+        track(heuristic, problem, state, int(path[level]), depth, bound - g - 1)

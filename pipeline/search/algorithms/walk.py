@@ -10,7 +10,15 @@ from typing import Any, NamedTuple
 from pipeline.search.algorithms.meter import Meter, random_below
 from pipeline.search.algorithms.nodes import NO_NODE, Nodes, hash_of, reach
 from pipeline.search.arrays import Array
-from pipeline.search.problem import ILLEGAL, Heuristic, Problem, copy, estimate_after
+from pipeline.search.problem import (
+    ILLEGAL,
+    NO_ROOM,
+    Heuristic,
+    Problem,
+    copy,
+    estimate_after,
+    track,
+)
 
 _LONGEST_RESTART = 100
 
@@ -20,6 +28,8 @@ class Walk(NamedTuple):
     heuristic: Heuristic
     nodes: Nodes
     meter: Meter
+    tracked: Array
+    """Its one item is the node that the heuristic last tracked."""
 
     def degree(self, state: Array) -> int:
         return self.problem.degree(self.nodes.states[state[0]])
@@ -28,7 +38,10 @@ class Walk(NamedTuple):
         state, h = self.nodes.states[point[0]], float(self.nodes.h[point[0]])
         if self.problem.cost(state, move) == ILLEGAL:
             return ILLEGAL
-        return estimate_after(self.heuristic, self.problem, state, move, h) - h
+        if self.tracked[0] != point[0]:
+            self.tracked[0] = point[0]
+            track(self.heuristic, self.problem, state, 0, 0, NO_ROOM)
+        return float(estimate_after(self.heuristic, self.problem, state, move, h, 0)) - h
 
     def shift(self, point: Array, move: int) -> None:
         nodes, node, state = self.nodes, point[0], self.nodes.scratch

@@ -20,8 +20,9 @@ EXACT = [
     ("bidirectional",),
     ("astar", "manhattan"),
     ("idastar", "manhattan"),
+    ("batched-astar", "manhattan"),
 ]
-INEXACT = [("dfs",)] + [
+INEXACT = [("dfs",), ("beam", "zero")] + [
     (name, "zero")
     for name in ("greedy", "weighted-astar", "hill-climbing", "annealing", "local-beam", "tabu")
 ]
@@ -58,7 +59,9 @@ def test_a_cost_limit_admits_that_very_cost(method):
     assert (found.status, found.limit, found.lower_bound) == ("limit", "cost", 17)
 
 
-@pytest.mark.parametrize("algorithm", ["dfs", "bfs", "iterative-deepening", "greedy", "idastar"])
+@pytest.mark.parametrize(
+    "algorithm", ["dfs", "bfs", "iterative-deepening", "greedy", "idastar", "beam"]
+)
 def test_a_cost_limit_never_proves_that_there_is_no_path(algorithm):
     found = solve(graph("A B 5, B C 5"), "A -> C", algorithm, limits=Limits(max_cost=7))
     assert (found.status, found.limit) == ("limit", "cost")
@@ -74,7 +77,9 @@ def test_idastar_resumes_from_a_proven_bound():
     assert resumed.generated < fresh.generated
 
 
-@pytest.mark.parametrize("method", [("idastar", "zero"), ("astar", "zero"), ("tabu", "zero")])
+@pytest.mark.parametrize(
+    "method", [("idastar", "zero"), ("astar", "zero"), ("tabu", "zero"), ("batched-astar", "zero")]
+)
 def test_a_stop_keeps_what_was_finished_and_nothing_else(method):
     searcher, stop = Searcher(FIFTEEN, Method(*method)), StopFlag()
     batch = searcher.batch([FIFTEEN.goal, HARD], [0, 0], Limits(max_nodes=10**15))

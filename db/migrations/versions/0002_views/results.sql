@@ -12,7 +12,8 @@ SELECT d.name AS dataset, r.number, i.state, coalesce(e.title, e.name) AS experi
             ELSE r.cost{divisible} / nullif(l.cost, 0) END AS suboptimality,
        e.heuristic AS identity,
        CASE WHEN i.bucket < 80 THEN 'train' WHEN i.bucket < 90 THEN 'validation' ELSE 'test' END
-           AS split
+           AS split,
+       e.batch_size
 FROM datasets d
 JOIN experiments e ON e.dataset_id = d.id AND e.name <> 'labels' AND e.is_current
 JOIN runs r ON r.experiment_id = e.id

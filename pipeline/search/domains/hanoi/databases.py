@@ -19,7 +19,7 @@ from pipeline.search.compiled import inlined, kernel
 from pipeline.search.domains.hanoi.problem import rank_of
 from pipeline.search.domains.hanoi.table import MOST_TABLE_DISCS, DiscTable
 from pipeline.search.intrinsics import signed, unsigned
-from pipeline.search.tables import TableSet, TableSpec, Workload
+from pipeline.search.tables import PatternDatabases, TableSet, TableSpec, Workload
 
 Group = tuple[int, ...]
 """Discs in ascending order. The smallest of the puzzle is 1."""
@@ -77,7 +77,7 @@ def _estimate_each(sums: DiscSums, states: States, found: Array) -> None:
         found[row] = estimate_at(sums, rank_of(states[row]))
 
 
-class DiscDatabases:
+class DiscDatabases(PatternDatabases):
     def __init__(self, discs: int) -> None:
         self._discs = discs
 
@@ -102,10 +102,11 @@ class DiscDatabases:
                 )
         return _tables(self._completed(parsed, _SMALL_TABLE_DISCS) if completed else parsed)
 
-    def loaded(self, tables: TableSet, arrays: Mapping[TableSpec, Array]) -> LoadedSums:
+    def reader(self, tables: TableSet, arrays: Mapping[TableSpec, Array]) -> LoadedSums:
         splits = [list(map(self._parse, tables.groups))]
         mirrored = [tuple(self._discs + 1 - disc for disc in group[::-1]) for group in splits[0]]
-        if sum(map(len, mirrored)) == self._discs and set(mirrored) != set(splits[0]):
+        is_whole = sum(map(len, mirrored)) == self._discs
+        if tables.reflected and is_whole and set(mirrored) != set(splits[0]):
             splits.append(mirrored)
         runs = [[run for group in split for run in _index_runs(group)] for split in splits]
         largest = max((arrays[table] for table in tables.own), key=len)

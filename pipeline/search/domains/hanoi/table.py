@@ -5,6 +5,7 @@ begins with every smaller table, since larger discs that are on the goal peg hin
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -14,6 +15,7 @@ import numpy as np
 from pipeline.search.arrays import Array
 from pipeline.search.compiled import inlined, kernel
 from pipeline.search.domains.hanoi.breadth_first import BreadthFirst, memory_for
+from pipeline.search.histograms import count_bytes
 from pipeline.search.intrinsics import unsigned
 from pipeline.search.tables import BuildSite, Needs
 
@@ -59,6 +61,9 @@ class DiscTable:
         for done, _ in enumerate(site.on_threads(partial(self.verify, distances), chunks), 1):
             site.report(_SEARCHED + (1 - _SEARCHED) * done / len(chunks))
         return distances
+
+    def count_values(self, array: Array, report: Callable[[float], None]) -> Array:
+        return count_bytes(array, report)
 
     def verify(self, distances: Array, chunk: range) -> None:
         """Only the true distances are 0 at the goal, and elsewhere 1 more than the least successor.

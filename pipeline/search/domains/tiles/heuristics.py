@@ -8,12 +8,13 @@ import numpy as np
 from pipeline.search.arrays import Array
 from pipeline.search.compiled import inlined
 from pipeline.search.domains.tiles.problem import Tiles
-from pipeline.search.domains.tiles.puzzle import Puzzle, cell_distances
-from pipeline.search.intrinsics import count_ones, unsigned
+from pipeline.search.domains.tiles.puzzle import NO_CELL, Puzzle, cell_distances, neighbours
+from pipeline.search.intrinsics import unsigned
 from pipeline.search.problem import Heuristic
 
 _GRAIN = 2.0**-40
 """Sums of multiples of this are exact, so an updated estimate never drifts."""
+_NO_LINE = -1
 
 
 class TileSum(NamedTuple):
@@ -42,19 +43,30 @@ class LinearConflict(NamedTuple):
     """
 
     manhattan: TileSum
-    home_row: Array
-    home_column: Array
-    columns: int
+    lines: Array
+    """For each row and then each column: its first cell, the step to the next, and its length."""
+    places: Array
+    """places[line, tile] has one bit for the tile's place in the line's goal, or else is 0."""
+    crossed: Array
+    """crossed[tile, cell, move] is the goal line that the blank's move takes it into or out of."""
 
     def estimate(self, problem: Any, state: Array) -> float:
-        cells, columns, leaving = len(self.home_row), self.columns, 0
-        for row in range(cells // columns):
-            tiles = state[row * columns : (row + 1) * columns]
-            leaving += _must_leave(tiles, row, self.home_row, self.home_column)
-        for column in range(columns):
-            tiles = state[column:cells:columns]
-            leaving += _must_leave(tiles, column, self.home_column, self.home_row)
+        leaving = 0
+        for line in range(len(self.lines)):
+            leaving += _must_leave(self, state, line)
         return self.manhattan.estimate(problem, state) + 2 * leaving
+
+    def update(self, problem: Tiles, state: Array, move: int, h: float) -> float:
+        """A tile's conflicts change only as it enters or leaves its goal row or its goal column."""
+        cell = unsigned(problem.neighbours[state[-1], unsigned(move)])
+        line = self.crossed[state[cell], cell, unsigned(move)]
+        h = self.manhattan.update(problem, state, move, h)
+        if line == _NO_LINE:
+            return h
+        before, token = _must_leave(self, state, line), problem.play(state, move)
+        after = _must_leave(self, state, line)
+        problem.undo(state, token)
+        return h + 2 * (after - before)
 
 
 class Gaschnig(NamedTuple):
@@ -93,20 +105,36 @@ def tile_heuristics(puzzle: Puzzle) -> dict[str, Heuristic]:
         "gaschnig": Gaschnig(puzzle.homes),
         "euclidean": tile_sum(straight // _GRAIN * _GRAIN),
         "manhattan": tile_sum(steps),
-        "linear-conflict": LinearConflict(
-            tile_sum(steps), row[puzzle.homes], column[puzzle.homes], puzzle.columns
-        ),
+        "linear-conflict": _linear_conflict(puzzle, tile_sum(steps)),
     }
 
 
+def _linear_conflict(puzzle: Puzzle, manhattan: TileSum) -> LinearConflict:
+    rows, columns, goal = puzzle.rows, puzzle.columns, np.array(puzzle.goal)
+    lines = [(row * columns, 1, columns) for row in range(rows)]
+    lines += [(column, columns, rows) for column in range(columns)]
+    # The tile goes the opposite way to the blank.
+    targets = neighbours(rows, columns)[:, ::-1]
+    places = np.zeros((len(lines), puzzle.cells), np.int64)
+    crossed = np.full((puzzle.cells, *targets.shape), _NO_LINE, np.int16)
+    for line, (first, step, length) in enumerate(lines):
+        cells = first + step * np.arange(length)
+        places[line, goal[cells]] = 1 << np.arange(length)
+        crosses = np.isin(np.arange(puzzle.cells), cells)[:, None] != np.isin(targets, cells)
+        for tile in goal[cells]:
+            crossed[tile, crosses & (targets != NO_CELL)] = line
+    places[:, 0] = 0
+    return LinearConflict(manhattan, np.array(lines), places, crossed)
+
+
 @inlined
-def _must_leave(tiles: Array, line: int, home_line: Array, home_place: Array) -> int:
-    # Patience sorting, with the piles' tops as a set of bits.
-    at_home, tops = 0, 0
-    for tile in tiles:
-        if tile and home_line[tile] == line:
-            at_home += 1
-            place = 1 << home_place[tile]
-            higher = tops & -place
-            tops ^= higher & -higher | place
-    return at_home - count_ones(tops)
+def _must_leave(conflicts: LinearConflict, state: Array, line: int) -> int:
+    # Patience sorting, with the piles' tops as a set of bits. Each pile keeps one tile in the line.
+    row, tops, leaving = unsigned(line), 0, 0
+    first, step, length = conflicts.lines[row, 0], conflicts.lines[row, 1], conflicts.lines[row, 2]
+    for n in range(length):
+        place = conflicts.places[row, state[unsigned(first + n * step)]]
+        higher = tops & -place
+        tops ^= higher & -higher | place
+        leaving += higher != 0
+    return leaving

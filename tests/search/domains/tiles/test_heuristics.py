@@ -118,5 +118,3 @@ def test_an_edited_function_is_another_heuristic(function):
     assert resolve(EIGHT, Method("astar", name)) != method
     with pytest.raises(UnfitHostError, match="was not given"):
         solve(EIGHT, "123456708", "astar", method.heuristic, plugins=plugins)
-    with pytest.raises(InputError, match="use astar, weighted-astar or greedy"):
-        resolve(EIGHT, Method("idastar", name))

@@ -20,7 +20,7 @@ from pipeline.search.domains.permutation.patterns.points import Team, points_of
 from pipeline.search.domains.permutation.space import PermutationSpace
 from pipeline.search.domains.permutation.tuned.solver import PermutationSolver
 from pipeline.search.outcome import solve_each
-from pipeline.search.tables import TableSet, TableSpec, Unattended, Workload
+from pipeline.search.tables import PatternDatabases, TableSet, TableSpec, Unattended, Workload
 
 _SIZES = [1 << bits for bits in range(33, 16, -2)]
 """The most entries of a table. They are few, so that jobs share their tables."""
@@ -33,7 +33,7 @@ _WORTH_A_TRIAL, _TRIAL_SIZE, _TRIAL_NODES = 30_000_000, 1 << 21, 3_000_000
 """Before large tables are chosen, small ones are tried on some instances."""
 
 
-class PermutationDatabases:
+class PermutationDatabases(PatternDatabases):
     def __init__(self, puzzle: str, definition: Definition, space: PermutationSpace) -> None:
         self._puzzle, self._definition, self._space = puzzle, definition, space
         self._points = points_of(definition)
@@ -55,9 +55,10 @@ class PermutationDatabases:
         chosen = [parse_pieces(self._definition, group) for group in groups]
         return self._tables(chosen or (covering(self._points, _SIZES[-1]) if completed else []))
 
-    def loaded(self, tables: TableSet, arrays: Mapping[TableSpec, Array]) -> Tables:
+    def reader(self, tables: TableSet, arrays: Mapping[TableSpec, Array]) -> Tables:
         patterns: Any = tables.own
-        return Tables(self._definition, {pattern: arrays[pattern] for pattern in patterns})
+        own = {pattern: arrays[pattern] for pattern in patterns}
+        return Tables(self._definition, own, reflected=tables.reflected)
 
     def _best(self, states: int, work: Workload) -> TableSet:
         """No build takes longer than the limits let all the searches take."""
@@ -71,7 +72,7 @@ class PermutationDatabases:
     def _as_hard_as(self, sample: Sequence[str]) -> int | None:
         """The size of a space whose random states are as hard, if small tables solve them all."""
         chosen = self._tables(covering(self._points, _TRIAL_SIZE))
-        tables = self.loaded(chosen, {table: table.build(Unattended()) for table in chosen.own})
+        tables = self.reader(chosen, {table: table.build(Unattended()) for table in chosen.own})
         solver, most = PermutationSolver(self._space, tables), 1
         for state in sample:
             [outcome] = solve_each(solver, [state], Limits(_TRIAL_NODES))

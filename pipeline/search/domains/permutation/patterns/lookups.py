@@ -63,10 +63,13 @@ class Reading(NamedTuple):
 class Tables:
     """`LoadedTables`. It keeps the arrays alive, which its lookups know only by address."""
 
-    def __init__(self, definition: Definition, arrays: Mapping[Pattern, Array]) -> None:
+    def __init__(
+        self, definition: Definition, arrays: Mapping[Pattern, Array], *, reflected: bool = True
+    ) -> None:
         self.points, self._arrays = points_of(definition), arrays
         each = [list(_readings(self.points, *entry)) for entry in arrays.items() if entry[0].teams]
-        direct = [reading for row in itertools.zip_longest(*each) for reading in row if reading]
+        by_symmetry = itertools.islice(itertools.zip_longest(*each), None if reflected else 1)
+        direct = [reading for row in by_symmetry for reading in row if reading]
         self.direct = self.every = _joined(self.points, direct)
         self.first_inverse = len(direct)
         is_exact = any(pattern.teams == self.points.teams for pattern in arrays)

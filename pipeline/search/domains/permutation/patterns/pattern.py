@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -16,7 +16,8 @@ from pipeline.search.domains.permutation.definition import Definition
 from pipeline.search.domains.permutation.patterns.index import entries_of
 from pipeline.search.domains.permutation.patterns.pieces import parse_pieces, write_pieces
 from pipeline.search.domains.permutation.patterns.points import Team, points_of
-from pipeline.search.domains.permutation.patterns.sweep import Sweeps, chunks_of
+from pipeline.search.domains.permutation.patterns.sweep import FAR, Sweeps, chunks_of
+from pipeline.search.histograms import count_bytes
 from pipeline.search.tables import BuildSite, Needs
 
 
@@ -84,3 +85,7 @@ class Pattern:
                 raise RuntimeError(f"table {self.name} failed its verification")
             site.report(0.5 + chunk.stop / self.entries / 2)
         return table
+
+    def count_values(self, array: Array, report: Callable[[float], None]) -> Array:
+        counts = count_bytes(array, report)
+        return counts if counts[FAR - 1] else counts[:FAR]  # beyond a gap, no moves lead

@@ -6,9 +6,11 @@ from functools import partial
 
 import numpy as np
 
+from pipeline import host
+from pipeline.errors import UnfitHostError
 from pipeline.search.arrays import Array
 from pipeline.search.domains.tiles.patterns.build import Builder
-from pipeline.search.domains.tiles.patterns.index import GROUP, index_of
+from pipeline.search.domains.tiles.patterns.index import GROUP, Index, index_of
 from pipeline.search.domains.tiles.patterns.pattern import Pattern
 from pipeline.search.domains.tiles.patterns.planes import Planes, pack, plane_shape, planes_for
 from pipeline.search.domains.tiles.patterns.verify import Verifier
@@ -38,8 +40,7 @@ def needs_of(pattern: Pattern) -> Needs:
 
 def verified_bits(pattern: Pattern, site: BuildSite) -> Array:
     index, verifier = index_of(pattern), Verifier(pattern)
-    step = _BLOCKS_A_CACHE_LINE * max(1, _ENTRIES_PER_CALL // _BLOCKS_A_CACHE_LINE // index.orders)
-    chunks = [range(n, min(n + step, index.blocks)) for n in range(0, index.blocks, step)]
+    chunks = _chunks(index)
 
     def sweep(work: Callable[[range], None], first_share: float, last_share: float) -> None:
         for done, _ in enumerate(site.on_threads(work, chunks), 1):
@@ -57,6 +58,25 @@ def verified_bits(pattern: Pattern, site: BuildSite) -> Array:
 
     sweep(pack_and_check, _PROVED, 1)
     return bits
+
+
+def level_sizes(pattern: Pattern, report: Callable[[float], None]) -> Array:
+    """The entries at each distance. A finished table has lost those, so this searches again."""
+    if needs_of(pattern).build_memory > host.free_memory():
+        raise UnfitHostError(
+            f"counting the values of table {pattern.name} takes as much memory as building it, "
+            f"which is more than {host.name()} has free"
+        )
+    builder, sizes = Builder(pattern), [1]
+    while level := sum(builder.reach(len(sizes), chunk) for chunk in _chunks(builder.index)):
+        sizes.append(level)
+        report(sum(sizes) / builder.index.entries)
+    return np.array(sizes)
+
+
+def _chunks(index: Index) -> list[range]:
+    step = _BLOCKS_A_CACHE_LINE * max(1, _ENTRIES_PER_CALL // _BLOCKS_A_CACHE_LINE // index.orders)
+    return [range(n, min(n + step, index.blocks)) for n in range(0, index.blocks, step)]
 
 
 def _search(pattern: Pattern, site: BuildSite, chunks: Sequence[range]) -> tuple[Planes, int]:

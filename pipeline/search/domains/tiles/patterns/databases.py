@@ -8,10 +8,10 @@ from pipeline.search.domains.tiles.patterns import partitions
 from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
 from pipeline.search.domains.tiles.patterns.pattern import pattern_of
 from pipeline.search.domains.tiles.puzzle import Puzzle
-from pipeline.search.tables import TableSet, TableSpec, Workload
+from pipeline.search.tables import PatternDatabases, TableSet, TableSpec, Workload
 
 
-class TileDatabases:
+class TileDatabases(PatternDatabases):
     def __init__(self, puzzle: Puzzle) -> None:
         self._puzzle = puzzle
 
@@ -24,11 +24,17 @@ class TileDatabases:
         parsed = partitions.parse_groups(self._puzzle, groups)
         return self._tables(partitions.complete(self._puzzle, parsed) if completed else parsed)
 
-    def loaded(self, tables: TableSet, arrays: Mapping[TableSpec, Array]) -> PatternHeuristic:
+    def reader(self, tables: TableSet, arrays: Mapping[TableSpec, Array]) -> PatternHeuristic:
         def bits(patterns: Any) -> Any:
             return {pattern: arrays[pattern] for pattern in patterns}
 
-        return PatternHeuristic(self._puzzle, bits(tables.own), bits(tables.alternatives))
+        own, alternatives = bits(tables.own), bits(tables.alternatives)
+        return PatternHeuristic(self._puzzle, own, alternatives, tables.reflected)
+
+    def spelled(self, groups: Sequence[str]) -> list[str]:
+        partitions.refuse_sizes(self._puzzle, groups)
+        parsed = partitions.parse_groups(self._puzzle, groups)
+        return list(map(partitions.with_ranges, sorted(parsed)))
 
     def _tables(self, partition: partitions.Partition) -> TableSet:
         groups = tuple(",".join(map(str, group)) for group in partition)

@@ -7,14 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.search.arrays import Array, States
-from pipeline.search.domains.tiles.patterns.estimate_cache import EstimateCache
 from pipeline.search.domains.tiles.patterns.index import (
     directory_of,
     half_order_ranks,
     index_of,
     low_set_ranks,
 )
-from pipeline.search.domains.tiles.patterns.lookup import TABLE_RECORD, Tables, look_up_all
+from pipeline.search.domains.tiles.patterns.lookup import TABLE_RECORD, Tables
 from pipeline.search.domains.tiles.patterns.pattern import (
     Pattern,
     Symmetry,
@@ -22,6 +21,8 @@ from pipeline.search.domains.tiles.patterns.pattern import (
     covers,
     symmetries_of,
 )
+from pipeline.search.domains.tiles.patterns.tracking import PatternSums, pattern_sums
+from pipeline.search.domains.tiles.patterns.values import Values, look_up_all, values_of
 from pipeline.search.domains.tiles.puzzle import Puzzle, neighbours
 
 Bits = Mapping[Pattern, Array]
@@ -40,12 +41,14 @@ class Lookup(NamedTuple):
 
 
 class PatternHeuristic:
-    """The greater of a partition's regular lookup and its reflected lookup.
+    """The greater of a partition's regular lookup and, if `reflected`, its reflected lookup.
 
     `alternatives` are further tables, from which the solver may make other partitions.
     """
 
-    def __init__(self, puzzle: Puzzle, bits: Bits, alternatives: Bits | None = None) -> None:
+    def __init__(
+        self, puzzle: Puzzle, bits: Bits, alternatives: Bits | None = None, reflected: bool = True
+    ) -> None:
         self.puzzle, self.has_alternatives = puzzle, bool(alternatives)
         self._bits = {**bits, **(alternatives or {})}  # `Tables` holds only their addresses
         indexes = {len(pattern.homes): index_of(pattern) for pattern in self._bits}
@@ -56,22 +59,32 @@ class PatternHeuristic:
             earlier_sets += len(index.sets)
         self._records = {pattern: self._record(pattern) for pattern in self._bits}
         self._lookups: dict[int, list[Lookup]] = {}
-        symmetries = canonical_board(puzzle).symmetries
+        symmetries = canonical_board(puzzle).symmetries[: 1 + reflected]
         self.own_lookups = tuple(Lookup(symmetry, tuple(bits)) for symmetry in symmetries)
-        self.tables = self.heuristic = self.tables_for(self.own_lookups, puzzle.homes)
+
+    @property
+    def heuristic(self) -> PatternSums:
+        return pattern_sums(self._values, self.puzzle)
 
     def estimates(self, states: States) -> Array:
         """A method, so that whoever holds it keeps the tables in memory."""
-        return self._cache(states)
+        distances = self._distances(states, len(self.own_lookups))
+        return np.asarray(distances.sum(axis=1, dtype=np.int16).max(axis=0), np.int64)
 
     def per_table(self, states: States) -> Array:
-        found = np.empty((len(states), len(self.own_lookups[0].partition)), np.int64)
-        look_up_all(self.tables, np.ascontiguousarray(states), found)
-        return found
+        return np.ascontiguousarray(self._distances(states, 1)[0].T, np.int64)
+
+    def _distances(self, boards: States, lookups: int) -> Array:
+        """For each lookup, table and board."""
+        values, parts = self._values, len(self.own_lookups[0].partition)
+        found = np.empty((lookups * parts, len(boards)), np.uint8)
+        look_up_all(values, values.paths(), np.ascontiguousarray(boards), found)
+        return found.reshape(lookups, parts, len(boards))
 
     @cached_property
-    def _cache(self) -> EstimateCache:
-        return EstimateCache(self.tables, self.puzzle.cells)
+    def _values(self) -> Values:
+        tables = self.tables_for(self.own_lookups, self.puzzle.homes)
+        return values_of(tables, self.own_lookups[0].partition)
 
     def lookups(self, blank: int) -> list[Lookup]:
         """The lookups for a goal with its blank in that cell, each of as many tables as `pdb`."""

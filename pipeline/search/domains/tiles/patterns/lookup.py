@@ -1,11 +1,11 @@
-"""Read a partition's tables: the address of an entry, and a board's whole estimate."""
+"""Read a partition's tables: the address of an entry, and its distance by a walk to the goal."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.search.arrays import Array, States
-from pipeline.search.compiled import inlined, kernel
+from pipeline.search.arrays import Array
+from pipeline.search.compiled import inlined
 from pipeline.search.domains.tiles.patterns.index import DIRECTORY_ROW, LOW_CELLS
 from pipeline.search.domains.tiles.patterns.placement import (
     DISTANCE_SHIFT,
@@ -20,6 +20,8 @@ from pipeline.search.domains.tiles.puzzle import NO_CELL
 from pipeline.search.intrinsics import load_byte, load_uint32, signed, trailing_zeros, unsigned
 
 _FARTHEST = 255
+_NOWHERE = -1
+"""Where a walk ends that began at an entry which no solvable board has."""
 _LOW = (1 << LOW_CELLS) - 1
 TABLE_RECORD = np.dtype(
     [
@@ -48,10 +50,6 @@ class Tables(NamedTuple):
     low_set_ranks: Array
     directory: Array
     """See `index.directory_of`."""
-
-    def estimate(self, problem: Any, state: Array) -> float:
-        """As a `Heuristic`, whose state ends with the blank's cell."""
-        return float(pattern_estimate(self, state[:-1]))
 
 
 @inlined
@@ -100,11 +98,14 @@ def locate(tables: Tables, lookup: int, table: int, board: Array) -> int:
         if members >> home & 1:
             place = place_of(placement, tables.symmetries[lookup, cell])
             placement = with_tile(placement, place, place_of(members, home))
-    return placement | _walk_downhill(tables, table, placement, blank) << DISTANCE_SHIFT
+    distance = walk_downhill(tables, table, placement, blank)
+    if distance == _NOWHERE:
+        raise RuntimeError("a pattern database leads nowhere")
+    return placement | distance << DISTANCE_SHIFT
 
 
 @inlined
-def _walk_downhill(tables: Tables, table: int, placement: int, blank: int) -> int:
+def walk_downhill(tables: Tables, table: int, placement: int, blank: int) -> int:
     """Recover a whole distance from single bits, by counting the moves down to the goal."""
     address = bit_address(tables, table, placement, blank)
     odd = _colour(tables, cells_of(placement)) ^ _colour(tables, tables.records[table].members)
@@ -113,7 +114,9 @@ def _walk_downhill(tables: Tables, table: int, placement: int, blank: int) -> in
         if address == tables.records[table].goal:
             return steps
         placement, blank, address = _step_down(tables, table, placement, blank, modulo_4 - steps)
-    raise RuntimeError("a pattern database leads nowhere")
+        if address == _NOWHERE:
+            break
+    return _NOWHERE
 
 
 @inlined
@@ -135,7 +138,7 @@ def _step_down(
             else:
                 reached |= 1 << source
                 waiting |= 1 << source
-    raise RuntimeError("a pattern database leads nowhere")
+    return placement, blank, _NOWHERE
 
 
 @inlined
@@ -145,27 +148,3 @@ def _colour(tables: Tables, cells: int) -> int:
     for cell in range(len(tables.neighbours)):
         colour ^= cells >> cell & (cell // columns + cell % columns)
     return colour & 1
-
-
-@inlined
-def pattern_estimate(tables: Tables, board: Array) -> int:
-    greatest = 0
-    for lookup, numbers in enumerate(tables.lookups):
-        total = 0
-        for table in numbers:
-            total += locate(tables, lookup, table, board) >> DISTANCE_SHIFT
-        greatest = max(greatest, total)
-    return greatest
-
-
-@kernel
-def estimate_all(tables: Tables, boards: States, estimates: Array) -> None:
-    for row, board in enumerate(boards):
-        estimates[row] = pattern_estimate(tables, board)
-
-
-@kernel
-def look_up_all(tables: Tables, boards: States, found: Array) -> None:
-    for row, board in enumerate(boards):
-        for table in tables.lookups[0]:
-            found[row, table] = locate(tables, 0, table, board) >> DISTANCE_SHIFT

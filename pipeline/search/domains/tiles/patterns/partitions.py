@@ -58,11 +58,30 @@ def parse_groups(puzzle: Puzzle, texts: Sequence[str]) -> Partition:
         for tile in group:
             if tile in owners:
                 raise InputError(
-                    f"--tiles {owners[tile]} and --tiles {text} overlap in tile {tile}, "
+                    f"the tables {owners[tile]} and {text} overlap in tile {tile}, "
                     "so their sum could overestimate"
                 )
             owners[tile] = text
     return groups
+
+
+def refuse_sizes(puzzle: Puzzle, texts: Sequence[str]) -> None:
+    """Papers name a partition by its sizes, and 7-8 would pass for a table of two tiles."""
+    if len(texts) == 1 and re.fullmatch(r"[0-9]{1,2}(-[0-9]{1,2})+", texts[0]):
+        sizes = list(map(int, texts[0].split("-")))
+        is_long_range = len(sizes) == 2 and sizes[1] - sizes[0] > 1
+        if sum(sizes) == puzzle.cells - 1 and min(sizes) > 0 and not is_long_range:
+            ends = itertools.pairwise([0, *itertools.accumulate(sizes)])
+            example = "/".join(with_ranges(range(a + 1, b + 1)) for a, b in ends)
+            raise InputError(f"name the tiles of each table and not its size, as in pdb({example})")
+
+
+def with_ranges(group: Sequence[int]) -> str:
+    """Three tiles or more in a row are written as in 1-3."""
+    runs = (list(run) for _, run in itertools.groupby(group, lambda tile: tile - group.index(tile)))
+    return ",".join(
+        f"{run[0]}-{run[-1]}" if len(run) > 2 else ",".join(map(str, run)) for run in runs
+    )
 
 
 def complete(puzzle: Puzzle, groups: Partition) -> Partition:
@@ -77,12 +96,12 @@ def _parse_group(puzzle: Puzzle, text: str) -> Group:
         match = re.fullmatch(r"([0-9]{1,3})(?:-([0-9]{1,3}))?", item)
         span = range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
         if not span or span[0] < 1 or span[-1] >= puzzle.cells:
-            raise InputError(f"--tiles {text}: {item!r} is not among tiles 1 to {puzzle.cells - 1}")
+            raise InputError(f"table {text}: {item!r} is not among tiles 1 to {puzzle.cells - 1}")
         tiles += span
     if repeated := [tile for tile in tiles if tiles.count(tile) > 1]:
-        raise InputError(f"--tiles {text}: tile {repeated[0]} is repeated")
+        raise InputError(f"table {text}: tile {repeated[0]} is repeated")
     if not 1 <= len(tiles) <= MOST_TILES:
-        raise InputError(f"--tiles {text}: a pattern has 1 to {MOST_TILES} tiles, not {len(tiles)}")
+        raise InputError(f"table {text}: a pattern has 1 to {MOST_TILES} tiles, not {len(tiles)}")
     return tuple(sorted(tiles))
 
 

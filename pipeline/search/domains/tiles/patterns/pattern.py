@@ -7,7 +7,7 @@ then share their tables.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -61,7 +61,7 @@ class Pattern:
     def header(self) -> dict[str, Any]:
         return asdict(self) | {"homes": list(self.homes)}
 
-    # The next three methods import late, because the modules that they need import this one.
+    # The next four methods import late, because the modules that they need import this one.
     def needs(self) -> Needs:
         from pipeline.search.domains.tiles.patterns.construction import needs_of
 
@@ -76,6 +76,11 @@ class Pattern:
         from pipeline.search.domains.tiles.patterns.construction import verified_bits
 
         return verified_bits(self, site)
+
+    def count_values(self, array: Array, report: Callable[[float], None]) -> Array:
+        from pipeline.search.domains.tiles.patterns.construction import level_sizes
+
+        return level_sizes(self, report)
 
     @classmethod
     def named(cls, name: str) -> "Pattern | None":

@@ -4,7 +4,6 @@ import numpy as np
 
 from pipeline.search.domains.tiles.patterns.build import Builder
 from pipeline.search.domains.tiles.patterns.heuristic import PatternHeuristic
-from pipeline.search.domains.tiles.patterns.lookup import estimate_all
 from pipeline.search.domains.tiles.patterns.pattern import pattern_of
 from pipeline.search.domains.tiles.patterns.planes import pack, planes_for
 from pipeline.search.domains.tiles.space import TileSpace
@@ -31,13 +30,6 @@ def heuristic(puzzle, partition, alternatives=()):
     return PatternHeuristic(
         puzzle, *({p: bits_of(p) for p in each} for each in (patterns, alternatives))
     )
-
-
-def looked_up(loaded, boards):
-    """Estimates straight from the tables, with nothing remembered."""
-    estimates = np.zeros(len(boards), np.int64)
-    estimate_all(loaded.tables, boards, estimates)
-    return estimates
 
 
 def sample(puzzle, seed, size):

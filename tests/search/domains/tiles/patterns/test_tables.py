@@ -14,7 +14,7 @@ from pipeline.search.domains.tiles.patterns.pattern import Pattern, canonical_bo
 from pipeline.search.domains.tiles.patterns.verify import Verifier
 from pipeline.search.domains.tiles.puzzle import Puzzle
 from tests import oracle
-from tests.search.domains.tiles.patterns.support import build, heuristic, looked_up
+from tests.search.domains.tiles.patterns.support import build, heuristic
 
 
 @settings(max_examples=25)
@@ -39,7 +39,7 @@ def test_estimates_equal_a_plain_search_of_the_pattern(drawn, data):
                 turned[turn[cell]] = puzzle.goal[turn[puzzle.goal.index(tile)]]
             seen.append(truth[oracle.blur(turned, tiles)])
         expected.append(max(seen))
-    assert looked_up(heuristic(puzzle, [tiles]), boards).tolist() == expected
+    assert heuristic(puzzle, [tiles]).estimates(boards).tolist() == expected
 
 
 @pytest.mark.parametrize("goal", [(1, 2, 3, 4, 5, 6, 7, 8, 0), (3, 0, 1, 2, 8, 4, 5, 7, 6)])
