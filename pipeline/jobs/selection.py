@@ -2,13 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
 from db import catalog, checks
 from db.records import Dataset, Experiment
-from pipeline.errors import InputError
+from pipeline.datasets.producer import domain_of
+from pipeline.errors import InputError, UnfitHostError
+from pipeline.search.formulas import parse
 from pipeline.text import tidy
 
 
@@ -36,7 +39,10 @@ def select(
     names = [_known(dataset, "experiment", name, every) for name in experiments]
     in_runs = filter(None, (each.heuristic_shown for each in every.values()))
     known = [*in_runs, *(name for spellings in checked.values() for name in spellings)]
-    wanted = [_known(dataset, "heuristic", name, known) for name in heuristics]
+    spelled = (
+        name if name in known else _as_stored(connection, dataset, name) for name in heuristics
+    )
+    wanted = [_known(dataset, "heuristic", name, known) for name in spelled]
     names += [name for h in wanted for name, each in every.items() if each.heuristic_shown == h]
     return Selected(
         {name: every[name] for name in names},
@@ -53,9 +59,16 @@ def _checked(connection: Connection, dataset: Dataset) -> dict[tuple[int, int], 
     }
 
 
+def _as_stored(connection: Connection, dataset: Dataset, text: str) -> str:
+    """A formula has one name, however it is typed."""
+    with suppress(InputError, UnfitHostError):  # it may be a short name
+        return parse(domain_of(connection, dataset.id), text).name
+    return text
+
+
 def _known(dataset: Dataset, kind: str, name: str, names: Iterable[str]) -> str:
     known = list(dict.fromkeys(names))
-    for spelling in (name, tidy(name), "".join(name.split())):  # a formula's name has no spaces
+    for spelling in (name, tidy(name)):
         if spelling in known:
             return spelling
     others = ", ".join(map(repr, known)) or "none"

@@ -97,7 +97,7 @@ def test_work_is_selected_and_removed_by_name(labelled):
         "base",
     ]
     assert names("--heuristic md") == (["base"], ["md"])
-    assert names("--heuristic 'max(misplaced, zero)'") == ([], ["max(zero, misplaced)"])
+    assert names("--heuristic '(max(zero,misplaced))'") == ([], ["max(zero, misplaced)"])
     with pytest.raises(
         InputError, match="no experiment 'labels'; it has 'astar misplaced', 'base'"
     ):
