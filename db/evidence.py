@@ -65,8 +65,8 @@ def labels_between(
     return fetch(connection, Run, query.where(*between, holds(splits)))
 
 
-def first_optimal_labels(connection: Connection, dataset_id: int, most: int) -> list[Run]:
-    query = _runs_of(dataset_id).where(_labels(dataset_id), runs.c.status == "optimal")
+def first_labels(connection: Connection, dataset_id: int, status: str, most: int) -> list[Run]:
+    query = _runs_of(dataset_id).where(_labels(dataset_id), runs.c.status == status)
     return fetch(connection, Run, query.order_by(runs.c.number).limit(most))
 
 

@@ -114,6 +114,8 @@ def _summarise(database: "Database", name: str, domain: "Domain", seconds: float
         say(f"warning: {_disagreement(row)}")
     if summary.has_solutions:
         say(f"To replay the solutions that came with them, run: {command('check', name)}")
+    for number, reason in summary.reasons.items():
+        say(f"number {number} is unsolvable: {reason}")
     if goal := summary.goal_that_fits:
         say(f"warning: no {domain.noun} can reach this goal, but --goal {goal} would fit")
     if "limit" in summary.statuses:

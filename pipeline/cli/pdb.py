@@ -1,7 +1,6 @@
 """`hstar pdb`."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import click
 
@@ -12,9 +11,6 @@ from pipeline.cli.problems import with_puzzle
 from pipeline.search.domains.options import ProblemOptions
 from pipeline.settings import Settings
 from pipeline.text import duration
-
-if TYPE_CHECKING:
-    from pipeline.search.tables import TableSpec
 
 _choosing_tables = options.together(with_puzzle(required=True), options.groups, options.workers)
 
@@ -38,38 +34,39 @@ def plan(
     """Tell what a build would take, and build nothing."""
     from rich.filesize import decimal
 
-    from pipeline.errors import UnfitHostError
-    from pipeline.tables import capacity
-    from pipeline.tables.folder import TableFolder
+    from pipeline.search.domains.registry import make_domain
+    from pipeline.tables.capacity import START_SECONDS
+    from pipeline.tables.plans import plans_for
 
-    chosen = _chosen(problem, groups, settings, workers)
-    missing = TableFolder(settings.tables).missing(chosen)
-    needs = {t: t.needs()._replace(build_memory=capacity.building_memory(t)) for t in chosen}
+    domain, warn = make_domain(problem), lambda text: say(f"warning: {text}")
+    plans = plans_for(domain, groups, settings.tables, workers, warn)
     if as_json:
-        print_json(
-            [
-                {"table": p.name, "tiles": chosen[p], **n._asdict(), "seconds": n.seconds(workers)}
-                | {"built": p not in missing}
-                for p, n in needs.items()
-            ]
-        )
+        print_json([plan._asdict() for plan in plans])
         return
+    has_rates = any(plan.solved_per_hour for plan in plans)
     print_table(
-        ["table", "tiles", "entries", "memory", "disk", "time"],
+        ["table", "tiles", "entries", "memory", "disk", "time", *["labels an hour"] * has_rates],
         [
-            [p.name, chosen[p], n.entries, decimal(n.build_memory), decimal(n.disk), time]
-            for p, n in needs.items()
-            for time in [duration(n.seconds(workers)) if p in missing else "built"]
+            [
+                *p[:3],
+                decimal(p.build_memory),
+                decimal(p.disk),
+                time,
+                *[p.solved_per_hour] * has_rates,
+            ]
+            for p in plans
+            for time in ["built" if p.built else duration(p.seconds)]
         ],
     )
-    if missing:
-        seconds = capacity.START_SECONDS + sum(needs[table].seconds(workers) for table in missing)
-        show(f"\nAbout {duration(seconds)} on {plural(workers, 'core')}, one table at a time.")
+    chosen, cores = [plan for plan in plans if plan.chosen], plural(workers, "core")
+    if has_rates:
+        show(f"\nLabels an hour are a forecast for uniform states on {cores}.")
+    if len(chosen) < len(plans):
+        show(f"One table is enough. Without --tiles, `pdb build` takes {chosen[0].tiles} here.")
+    if missing := [plan for plan in chosen if not plan.built]:
+        seconds = START_SECONDS + sum(plan.seconds for plan in missing)
+        show(f"\nAbout {duration(seconds)} on {cores}, one table at a time.")
         show("A checkpoint takes about as much disk as the build takes memory, if there is room.")
-    try:
-        capacity.require_room_to_build(missing, settings.tables)
-    except UnfitHostError as error:
-        say(f"warning: {error}")
 
 
 @pdb.command()
@@ -87,9 +84,11 @@ def build(
     from db import manifest
     from pipeline.cli import running
     from pipeline.jobs.submit import submit_tables
+    from pipeline.search.domains.registry import make_domain
+    from pipeline.tables.plans import tables_to_build
 
     running.prepare(settings, detach)
-    chosen = _chosen(problem, groups, settings, workers)
+    chosen = tables_to_build(make_domain(problem), groups, settings.tables, workers)
     submission = submit_tables(settings, list(chosen))
     if running.see_through(submission, [p.name for p in chosen], workers, detach):
         with submission.database.read() as connection:
@@ -192,17 +191,3 @@ def remove(settings: Settings, names: Sequence[str]) -> None:
 
     remove_tables(settings, names)
     say(f"removed {plural(len(names), 'table')}")
-
-
-def _chosen(
-    problem: ProblemOptions, groups: Sequence[str], settings: Settings, workers: int
-) -> "dict[TableSpec, str]":
-    from pipeline.search.domains.registry import make_domain
-    from pipeline.search.tables import Workload
-    from pipeline.tables.choice import Room, best_tables
-
-    domain = make_domain(problem)
-    own = domain.pattern_databases().named(groups, completed=False)
-    tables = own if groups else best_tables(domain, Room(settings.tables, workers), Workload())
-    described = [*tables.groups, *["(alternative)"] * len(tables.alternatives)]
-    return dict(zip(tables.every, described, strict=True))

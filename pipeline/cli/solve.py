@@ -85,6 +85,8 @@ def solve(
         frontiers = [[entry._asdict() for entry in step.frontier] for step in steps]
         whole = {key: _whole(value) for key, value in outcome._asdict().items()}
         del whole["optimal_moves"]  # only `label` looks for them
+        if outcome.status == "unsolvable" and (reason := domain.why_unsolvable(state)):
+            whole["reason"] = reason
         print_json(whole | vars(method) | ({"trace": frontiers} if trace else {}))
         return
     _print_steps(steps)
@@ -127,10 +129,8 @@ def _print_steps(steps: "list[Step]") -> None:
 def _print_outcome(domain: "Domain", state: str, outcome: "Outcome") -> None:
     if outcome.status == "unsolvable":
         fits = domain.goal_that_fits([state])
-        show(
-            "unsolvable: no moves lead to the goal."
-            + (f" It can reach --goal {fits}." if fits else "")
-        )
+        reason = domain.why_unsolvable(state) or "no moves lead to the goal"
+        show(f"unsolvable: {reason}." + (f" It can reach --goal {fits}." if fits else ""))
         return
     if outcome.cost is None:
         bounds = {"least": outcome.lower_bound, "most": outcome.upper_bound}

@@ -116,6 +116,8 @@ class Work(ABC):
     """One attempt at a job. `run` has a thread of its own. The job's thread calls the rest."""
 
     progress: float | None = None
+    may_be_overtaken = False
+    """Whether another job can make it needless. It then looks at the ledger more often."""
 
     def __init__(self, context: Context, job: Job) -> None:
         self._context, self._job = context, job

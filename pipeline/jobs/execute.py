@@ -118,7 +118,8 @@ class Attempt:
             if work.wants_interim_save(has_failed=False):
                 self._commit(work.save(still_running=True))
             silence = time.monotonic() - renewed_at
-            if silence > lease / 5 or (work.progress != reported and silence > _PROGRESS_SECONDS):
+            is_eager = work.may_be_overtaken or work.progress != reported
+            if silence > lease / 5 or (is_eager and silence > _PROGRESS_SECONDS):
                 renewed_at, reported = time.monotonic(), work.progress
                 # The search goes on through an outage: the reaper forgives one.
                 with suppress(UnavailableError), self._context.database.write() as connection:

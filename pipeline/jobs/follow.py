@@ -71,7 +71,8 @@ def follow(submission: Submission, workers: int) -> Generator[Snapshot, None, No
         if settings.broker:
             publish(submission)
         elif backlog.is_active:
-            affordable = max(1, host.free_shared_memory() // submission.memory_per_process)
+            free = host.free_shared_memory() - submission.shared_memory
+            affordable = max(1, free // submission.memory_per_process)
             processes = min(workers, affordable) if backlog.instances else 1
             pool = LocalPool(settings, submission.database, submission.scope, processes, workers)
             stack.callback(pool.close)

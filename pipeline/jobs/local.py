@@ -17,6 +17,8 @@ from pipeline.errors import HstarError
 from pipeline.jobs.context import worker_name
 from pipeline.jobs.reaper import Reaper
 from pipeline.settings import Settings
+from pipeline.tables.folder import TableFolder
+from pipeline.tables.sending import Sender
 
 _GRACE_SECONDS = 1.0
 _MOST_FALSE_STARTS = 10
@@ -32,6 +34,7 @@ class LocalPool:
         self._reaper = Reaper(
             database, self.name, processes, settings.lease, is_local=True, children=self._pids
         )
+        self._sender = Sender(database, TableFolder(settings.tables), settings.lease)
         self._size = processes
         self._orders = pickle.dumps((settings, scope, self.name, threads))
         self._children: list[subprocess.Popen[bytes]] = []
@@ -50,6 +53,7 @@ class LocalPool:
             self._start_child()
         if now >= self._next_round:
             self._reaper.make_round()
+            self._sender.make_round()
             self._next_round = now + self._reaper.interval
 
     def close(self) -> None:

@@ -13,6 +13,7 @@ from pipeline.search.outcome import Iteration, Outcome
 
 
 class Piece(Work):
+    may_be_overtaken = True
     _outcome: Outcome | None = None
 
     @property

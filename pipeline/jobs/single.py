@@ -15,11 +15,14 @@ from pipeline.search.pieces import solve_on_threads
 from pipeline.search.plugins import Plugins
 from pipeline.search.solver import Searcher
 from pipeline.search.tables import NODES_PER_SECOND, TableSet, TableSpec, Workload
+from pipeline.tables.capacity import memory_to_load, table_memory
 from pipeline.tables.choice import Room, tables_for
 from pipeline.tables.folder import TableFolder
 
 _NODES_BEFORE_BUILDING = 100_000_000
 _NODES_BEFORE_LOADING = 10_000_000
+_RUNG_RATIO = 6
+_SECONDS_TO_START, _LOADED_PER_SECOND = 0.05, 1e9
 
 
 @dataclass(frozen=True)
@@ -36,12 +39,14 @@ class Single:
         """The outcome, and a trace of up to `most_steps`."""
         domain, stop = self.domain, StopFlag()
         formulas, room = [parse(domain, self.method.heuristic)], Room(self.folder.path, 1)
-        tables = tables_for(
-            domain, formulas, self.groups, room, Workload(1, lambda: [state], limits)
-        )
-        if not domain.instance(state).solvable:
+        labeller = None if most_steps else domain.labellers.get(self.method.pair)
+        is_solvable = domain.instance(state).solvable
+        # A labeller needs no trial of the state, since it begins with small tables anyway.
+        work = Workload(1, lambda: [] if labeller or not is_solvable else [state], limits)
+        tables = tables_for(domain, formulas, self.groups, room, work)
+        if not is_solvable:
             return Outcome("unsolvable", None, None, None, 0, 0, 0.0), []
-        if (labeller := domain.labellers.get(self.method.pair)) and not most_steps:
+        if labeller:
             return self._tuned(labeller, state, tables, limits), []
         loaded = self.folder.loaded(domain, tables.without_alternatives(), self.report)
         searcher = Searcher(domain, self.method, loaded, self.plugins)
@@ -65,12 +70,24 @@ class Single:
 
     def _stages(self, tables: TableSet) -> Iterator[tuple[TableSet, int | None]]:
         """Each with the nodes that it gets. Most searches end before large tables could be had."""
-        if not self.groups and (missing := self.folder.missing(tables.own)):
-            seconds = sum(table.needs().core_seconds for table in missing)
-            patience = min(math.ceil(seconds * NODES_PER_SECOND), _NODES_BEFORE_BUILDING)
-            yield self.domain.pattern_databases().named((), completed=True), patience
+        if not self.groups:
+            yield from reversed(list(self._rungs_below(tables.without_alternatives())))
         if tables.alternatives:
             must_build = self.folder.missing(tables.alternatives)
             patience = _NODES_BEFORE_BUILDING if must_build else _NODES_BEFORE_LOADING
             yield tables.without_alternatives(), patience
         yield tables, None
+
+    def _rungs_below(self, tables: TableSet) -> Iterator[tuple[TableSet, int]]:
+        """Each is far quicker to get than the one above, and is tried for as long as that takes."""
+        databases = self.domain.pattern_databases()
+        for rung in (*databases.defaults(Workload()), databases.named((), completed=True)):
+            seconds = self._seconds_to_get(tables)
+            is_smaller = table_memory(rung.every, 1) < table_memory(tables.every, 1)
+            if is_smaller and _RUNG_RATIO * self._seconds_to_get(rung) <= seconds:
+                yield rung, min(math.ceil(seconds * NODES_PER_SECOND), _NODES_BEFORE_BUILDING)
+                tables = rung
+
+    def _seconds_to_get(self, tables: TableSet) -> float:
+        building = sum(table.needs().core_seconds for table in self.folder.missing(tables.every))
+        return _SECONDS_TO_START + building + memory_to_load(tables.every) / _LOADED_PER_SECOND

@@ -20,7 +20,7 @@ from pipeline.jobs.experiments import Names
 from pipeline.jobs.naming import NamedHeuristic, named_heuristics, short_name
 from pipeline.jobs.relabelling import require_true_labels
 from pipeline.jobs.user_code import UserCode
-from pipeline.search.control import Limits
+from pipeline.search.control import Limits, StopFlag
 from pipeline.search.domain import Domain
 from pipeline.search.formulas import Formula, files_to_run, parse
 from pipeline.search.methods import Method
@@ -45,6 +45,8 @@ class Submission(NamedTuple):
     obstacles: Sequence[str] = ()
     """Why some of what was asked for could not be queued."""
     code: Sequence[UserCode] = ()
+    shared_memory: int = 0
+    """For the tables that its processes have yet to load, and will share."""
 
 
 class Planned(NamedTuple):
@@ -241,7 +243,8 @@ def carry_on(
         folder = TableFolder(settings.tables)
         _request_unsound(database, folder, folder.missing({p for each in unfinished for p in each}))
     memory = max(map(capacity.solving_memory, [(), *unfinished]))
-    return Submission(settings, database, scope, instances, memory)
+    shared = max(map(capacity.memory_to_load, unfinished), default=0)
+    return Submission(settings, database, scope, instances, memory, shared_memory=shared)
 
 
 def _size(connection: Connection, work: Planned) -> int:
@@ -255,7 +258,7 @@ def _request_unsound(database: Database, folder: TableFolder, specs: Sequence[Ta
             listed = manifest.find_table(connection, spec.name)
         if listed and listed.sha256:
             try:
-                folder.load(spec, listed.sha256)
+                folder.check(spec, listed.sha256, StopFlag())
             except DamagedFileError:
                 with database.write() as connection:
                     manifest.request_again(connection, listed.id)
@@ -273,7 +276,8 @@ def require_room(settings: Settings, tables: TableSet) -> None:
     if tables.every and not settings.broker:
         missing = TableFolder(settings.tables).missing(tables.every)
         capacity.require_room_to_build(missing, settings.tables)
-        capacity.require_memory(capacity.solving_memory(tables.every), "solving with these tables")
+        memory = capacity.solving_memory(tables.every) + capacity.memory_to_load(tables.every)
+        capacity.require_memory(memory, "solving with these tables")
 
 
 def require_broker(settings: Settings) -> None:

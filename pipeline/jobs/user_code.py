@@ -46,7 +46,7 @@ class UserCode:
         self.plugins, self.domain = plugins, domain.loaded_from(plugins)
         self._labels: Sequence[Run] = ()
         if plugins.watches and dataset_id is not None:
-            self._labels = evidence.first_optimal_labels(connection, dataset_id, _TRIALS)
+            self._labels = evidence.first_labels(connection, dataset_id, "optimal", _TRIALS)
         leaves = (leaf for formula in formulas for leaf in formula.leaves())
         self._leaves = list(filter(self.runs, dict.fromkeys(leaves)))
         self._replays, self._at_first = self._do_labels_replay(), Inputs(trials=self._trials())

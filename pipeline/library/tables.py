@@ -3,33 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
-from pipeline.errors import UnfitHostError
 from pipeline.library import values
 from pipeline.library.display import Display
 from pipeline.library.keywords import Tiles, cores, public, read
 from pipeline.library.stopping import stoppably
 from pipeline.search.domain import Domain
-from pipeline.search.tables import PDB, TableSpec, Workload
-from pipeline.tables import capacity
-from pipeline.tables.choice import Room, best_tables
+from pipeline.search.tables import PDB
 from pipeline.tables.folder import TableFolder
+from pipeline.tables.plans import Plan, plans_for
 from pipeline.tables.scoring import Score, rank
 
 MOST_SCORED = 100_000
-
-
-class Planned(NamedTuple):
-    table: str
-    tiles: str
-    entries: int
-    core_seconds: float
-    build_memory: int
-    disk: int
-    seconds: float
-    """To build it on the cores that were asked for."""
-    built: bool
 
 
 @dataclass(frozen=True)
@@ -41,19 +26,10 @@ class Tables:
     display: Display
 
     @public
-    def plan(self, tiles: Tiles = (), *, workers: int | None = None) -> list[Planned]:
+    def plan(self, tiles: Tiles = (), *, workers: int | None = None) -> list[Plan]:
         """What these tables, or the default ones, would take to build. Nothing is built."""
-        chosen = self.chosen(values.groups(tiles), workers := cores(workers))
-        missing = TableFolder(self.folder).missing(chosen)
-        try:
-            capacity.require_room_to_build(missing, self.folder)
-        except UnfitHostError as error:
-            self.display.warn([str(error)])
-        return [
-            Planned(table.name, pieces, *needs, needs.seconds(workers), table not in missing)
-            for table, pieces in chosen.items()
-            for needs in [table.needs()._replace(build_memory=capacity.building_memory(table))]
-        ]
+        groups, warn = values.groups(tiles), lambda text: self.display.warn([text])
+        return plans_for(self.domain, groups, self.folder, cores(workers), warn)
 
     @public
     def score(
@@ -82,10 +58,3 @@ class Tables:
                 for each in parsed
             )
             return stoppably(lambda: rank(loaded, states, nodes))
-
-    def chosen(self, groups: Sequence[str], workers: int) -> dict[TableSpec, str]:
-        """Each with its pieces."""
-        own = self.domain.pattern_databases().named(groups, completed=False)
-        tables = own if groups else best_tables(self.domain, Room(self.folder, workers), Workload())
-        described = [*tables.groups, *["(alternative)"] * len(tables.alternatives)]
-        return dict(zip(tables.every, described, strict=True))

@@ -19,6 +19,8 @@ class Summary(NamedTuple):
     """If any label is optimal."""
     goal_that_fits: str | None
     """Another goal, where no instance can reach the dataset's own."""
+    reasons: dict[int, str]
+    """Why the first unsolvable instances are so, by number, where the domain can tell."""
     disagreements: int | None
     """How many rows contradict the cost that their file expects. None if it expects none."""
     examples: list[Run]
@@ -30,10 +32,14 @@ class Summary(NamedTuple):
 def summarise(database: Database, name: str, domain: Domain) -> Summary:
     with database.read() as connection:
         dataset = catalog.dataset_named(connection, name)
-        groups, fits = labels.by_status(connection, name), None
-        if list(groups) == ["unsolvable"]:
-            first = evidence.labels_between(connection, dataset.id, 1, 1000)
-            fits = domain.goal_that_fits([row.state for row in first])
+        groups, fits, reasons = labels.by_status(connection, name), None, {}
+        if "unsolvable" in groups:
+            first = evidence.first_labels(connection, dataset.id, "unsolvable", 1000)
+            if len(groups) == 1:
+                fits = domain.goal_that_fits([row.state for row in first])
+            for row in first[:_MOST_EXAMPLES]:
+                if reason := domain.why_unsolvable(row.state):
+                    reasons[row.number] = reason
         disagreements, examples = None, []
         if dataset.source_sha256 and labels.has_values(connection, dataset.id, "expected_cost"):
             wrong = filter(_disagrees, evidence.unexpected_labels(connection, dataset.id))
@@ -43,7 +49,9 @@ def summarise(database: Database, name: str, domain: Domain) -> Summary:
             dataset.source_sha256 and labels.has_values(connection, dataset.id, "given_solution")
         )
     counts = {status: group.instances for status, group in groups.items()}
-    return Summary(counts, groups.get("optimal"), fits, disagreements, examples, has_solutions)
+    return Summary(
+        counts, groups.get("optimal"), fits, reasons, disagreements, examples, has_solutions
+    )
 
 
 def _disagrees(row: Run) -> bool:

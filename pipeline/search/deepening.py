@@ -12,11 +12,13 @@ from pipeline.search.arrays import Array
 from pipeline.search.compiled import expose_method, inlined, kernel
 from pipeline.search.compiled_batch import CompiledBatch, Rows, begin_row, end_row, has_rows
 from pipeline.search.control import Limits, StopFlag
+from pipeline.search.intrinsics import signed
 from pipeline.search.outcome import SHARES, Batch, Handover, Iteration, Outcome, Solver, divided
 from pipeline.search.space import Space
 
 _SUBTREES = 4 * SHARES
 """Enough to make the shares even. Every piece has to walk down to them all."""
+_MIXER = 2654435761
 
 
 class Scope(NamedTuple):
@@ -26,7 +28,9 @@ class Scope(NamedTuple):
     first_share: int = 0
     end_share: int = SHARES
     pause_nodes: int = NEVER
-    """An iteration is PAUSED after this many."""
+    pause_bound: int = NEVER
+    """An iteration is PAUSED after so many nodes, or at once if its bound is so high."""
+    bound_step: int = 1
 
 
 class Workspace(Protocol):
@@ -37,7 +41,7 @@ class Workspace(Protocol):
         """Its one item counts the nodes that an iteration has met at the shared depth."""
 
     def prepare(self, state: Array) -> int:
-        """Returns a lower bound on the solvable state's distance."""
+        """A lower bound on the solvable state's distance, some whole `bound_step`s below it."""
 
     def search_to_bound(self, scope: Scope, state: Array, path: Array, meter: Meter) -> bool:
         """Whether it left a solution in `path`. None is shorter than `meter.bound`."""
@@ -52,14 +56,18 @@ class DeepeningSolver(Solver):
 
     hard_nodes: int
     """An iteration that is not over after so many, or a few seconds, is worth splitting."""
+    hard_bound = NEVER
+    """From here on iterations are known to be, and no nodes are spent on finding that out."""
 
     def __init__(self, space: Space, work: Workspace, longest_path: int, hands_over: bool) -> None:
-        self._space, self._work = space, work
+        self._space, self.work = space, work
         self._longest_path, self._hands_over = longest_path, hands_over
 
     def batch(self, states: Sequence[str], bounds: Sequence[float], limits: Limits) -> Batch:
-        pause_nodes = self.hard_nodes if self._hands_over and not limits.caps_effort else NEVER
-        return self._batch(Scope(pause_nodes=pause_nodes), states, bounds, limits)
+        scope = Scope()
+        if self._hands_over and not limits.caps_effort:
+            scope = Scope(pause_nodes=self.hard_nodes, pause_bound=self.hard_bound)
+        return self._batch(scope, states, bounds, limits)
 
     def search_piece(
         self, state: str, iteration: Iteration, piece: range, stop: StopFlag
@@ -72,7 +80,7 @@ class DeepeningSolver(Solver):
     def _batch(
         self, scope: Scope, states: Sequence[str], bounds: Sequence[float], limits: Limits
     ) -> Batch:
-        fill = partial(self._fill, scope)
+        fill = partial(self._fill, scope._replace(bound_step=self.bound_step))
         return CompiledBatch(self._space, fill, states, bounds, limits, self._longest_path)
 
     def _iterate(
@@ -83,7 +91,7 @@ class DeepeningSolver(Solver):
         return batch.finished()
 
     def _fill(self, scope: Scope, rows: Rows) -> Handover | None:
-        _solve_rows(self._work, scope, rows)
+        _solve_rows(self.work, scope, rows)
         row = int(rows.done[0])
         if row == len(rows.states) or (meter := rows.meters[row])["halt"] != PAUSED:
             return None
@@ -97,14 +105,23 @@ class DeepeningSolver(Solver):
     def _divide(self, state: str, bound: int) -> tuple[int, list[range]]:
         """The depth at which to share out an iteration, and its pieces, sized by one share."""
         for depth in range(1, bound + 1):
-            self._iterate(state, bound, Scope(depth, 0, 0), None, StopFlag())
-            if self._work.subtrees[0] >= _SUBTREES or 2 * depth >= bound:
+            self._iterate(state, bound, Scope(depth, SHARES), None, StopFlag())
+            if self.work.subtrees[0] >= _SUBTREES or 2 * depth >= bound:
                 break
         [none], [one] = (
-            self._iterate(state, bound, Scope(depth, 0, shares), self.hard_nodes, StopFlag())
+            self._iterate(state, bound, Scope(depth, SHARES - shares), self.hard_nodes, StopFlag())
             for shares in (0, 1)
         )
         return depth, divided((one.generated - none.generated) * SHARES / self.hard_nodes)
+
+
+@inlined
+def share_of(path: Array, depth: int, shares: int) -> int:
+    """It depends on the first moves alone, so that every host agrees whatever its tables."""
+    mixed = 0
+    for move in path[:depth]:
+        mixed = ((mixed ^ mixed >> 15) + signed(move) + 1) * _MIXER & 0x7FFFFFFF
+    return mixed * shares >> 31
 
 
 @kernel
@@ -119,8 +136,12 @@ def _solve_rows(work: Workspace, scope: Scope, rows: Rows) -> None:
 
 @inlined
 def _deepen(work: Workspace, scope: Scope, state: Array, path: Array, meter: Meter) -> None:
-    meter.bound, max_generated = max(meter.bound, work.prepare(state)), meter.max_generated
+    estimate, max_generated = work.prepare(state), meter.max_generated
+    meter.bound = max(meter.bound + (estimate - meter.bound) % scope.bound_step, estimate)
     while meter.bound <= min(meter.max_cost, len(path)):
+        if meter.bound >= scope.pause_bound:
+            halt(meter, PAUSED)
+            return
         meter.max_generated = min(max_generated, meter.generated + scope.pause_nodes)
         meter.next_poll = min(meter.next_poll, meter.max_generated)
         if work.search_to_bound(scope, state, path, meter):
@@ -129,5 +150,5 @@ def _deepen(work: Workspace, scope: Scope, state: Array, path: Array, meter: Met
             meter.halt = PAUSED
         if meter.halt != RUNNING:
             return
-        meter.bound += 1
+        meter.bound += scope.bound_step
     halt(meter, COST)

@@ -293,6 +293,10 @@ class Domain(ABC):
     def measure(self) -> str:
         return "profit" if self.maximises else "cost"
 
+    def why_unsolvable(self, state: str) -> str | None:
+        """Such as "it has a flipped edge", if the domain can tell."""
+        return None
+
     def goal_that_fits(self, states: Sequence[str]) -> str | None:
         """Another value of --goal, which all of these unsolvable states can reach."""
         return None

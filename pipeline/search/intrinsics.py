@@ -111,13 +111,22 @@ def publish_writes(builder: Any) -> Any:
     return _I64(0)
 
 
+def _prefetch(builder: Any, address: Any, nearness: int) -> Any:
+    pointer, for_reading, data = builder.inttoptr(address, _I8.as_pointer()), _I32(0), _I32(1)
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, for_reading, _I32(nearness), data)
+    return address
+
+
 @_instruction(types.int64(types.int64))
 def prefetch(builder: Any, address: Any) -> Any:
-    pointer = builder.inttoptr(address, _I8.as_pointer())
-    for_reading, spare_the_first_level, data = _I32(0), _I32(2), _I32(1)
-    hints = for_reading, spare_the_first_level, data
-    _call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, *hints)
-    return address
+    """Into the second level of the cache, which can wait for more lines at once than the first."""
+    return _prefetch(builder, address, 2)
+
+
+@_instruction(types.int64(types.int64))
+def prefetch_near(builder: Any, address: Any) -> Any:
+    """Into the first level."""
+    return _prefetch(builder, address, 3)
 
 
 @_instruction(types.int64(types.int32))

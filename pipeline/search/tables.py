@@ -43,7 +43,9 @@ class Needs(NamedTuple):
     core_seconds: float
     build_memory: int
     disk: int
-    """Also what the table takes in the memory of each process that solves with it."""
+    """Also what the table takes in the memory of a host that solves with it."""
+    search_seconds: float | None = None
+    """The mean for a uniform instance on one core, where that is known and it is used alone."""
 
     def seconds(self, cores: int) -> float:
         return self.core_seconds * (_SERIAL_SHARE + (1 - _SERIAL_SHARE) / cores)

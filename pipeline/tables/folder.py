@@ -63,9 +63,9 @@ class TableFolder:
         """Read every byte of its file, and keep none. Returns the file's SHA-256."""
         return _as_listed(file.check(self.file_of(spec), spec, stop), sha256)
 
-    def load(self, spec: TableSpec, sha256: str | None = None) -> SoundTable:
-        """Raises if the file is damaged, even where the host has a sound copy in its memory."""
-        return self._load(spec, self.check(spec, sha256, StopFlag()), StopFlag())
+    def load(self, spec: TableSpec) -> SoundTable:
+        """Raises DamagedFileError where `obtain` would fetch or build."""
+        return self._load(spec, None, StopFlag())
 
     def remove(self, name: str) -> None:
         for path in (*self._finals(name), *self._partials(name)):

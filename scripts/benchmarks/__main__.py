@@ -10,15 +10,15 @@ import click
 PARTS = (
     *("fifteen", "twentyfour", "sharing", "tables", "rectangles"),
     *("scaling", "algorithms", "tours", "checks", "datasets", "graphs"),
-    *("permutations", "depths", "pancakes", "hanoi"),
+    *("permutations", "depths", "pancakes", "hanoi", "memory"),
 )
-LONG_PARTS = ("published", "large", "rings")
+LONG_PARTS = ("published", "large", "rings", "cubes", "large_cubes")
 
 
 @click.command()
 @click.argument("parts", nargs=-1, type=click.Choice([*PARTS, *LONG_PARTS]))
 def main(parts: tuple[str, ...]) -> None:
-    """Run the PARTS of the benchmark that are named, or all but the three long ones."""
+    """Run the PARTS of the benchmark that are named, or all but the long ones."""
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     for part in parts or PARTS:
         module = importlib.import_module(f"scripts.benchmarks.{part}")

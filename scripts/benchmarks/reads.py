@@ -19,8 +19,10 @@ READS, IN_FLIGHT = 20_000_000, 64
 def compare(heuristic: PatternHeuristic, states: Sequence[str], table_bytes: int) -> None:
     solver = PatternSolver(heuristic)
     seconds = sum(each.seconds for each in solve_each(solver, states))
-    ours = solver.runner.workspace.second_reads[0] / seconds
+    show_rate(solver.runner.workspace.second_reads[0] / seconds, table_bytes)
 
+
+def show_rate(ours: float, table_bytes: int) -> None:
     table = np.ones(table_bytes, np.uint8)
     places = np.random.default_rng(0).integers(table_bytes, size=READS + IN_FLIGHT)
     _read(table, places[: 2 * IN_FLIGHT])

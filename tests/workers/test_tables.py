@@ -141,3 +141,13 @@ def test_a_table_that_is_lost_with_its_host_goes_back_to_the_builders(cluster, b
     cluster.wait_until_idle()
     assert cluster.value(OPTIMAL) == 200
     assert (cluster.folder / "stranger" / NAME).read_bytes() == built
+
+
+def test_a_local_command_sends_too(cluster, built, stranger):
+    cluster.start(
+        "label slow --puzzle hanoi-13 --tiles 1-11 --sample 20000 --workers 1", broker=None
+    )
+    cluster.wait_for("SELECT count(*) FROM workers WHERE is_local")
+    stranger()
+    wait_until((cluster.folder / "stranger" / NAME).exists)
+    assert (cluster.folder / "stranger" / NAME).read_bytes() == built

@@ -6,11 +6,13 @@ Facelets are numbered face by face in URFDLB order, and row by row in the usual 
     L F R B
       D
 
-Some of them are the anchor, which no move shifts. A cube that is held another way gets new colours
-that put its anchor at home. Its faces keep their names, so a solution fits the cube as it is held.
+Some of them are the anchor, which no move shifts: a corner, or the centres. A cube that is held
+another way gets new colours that put its anchor at home. Its faces keep their names, so a solution
+fits the cube as it is held.
 """
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, reduce
@@ -31,6 +33,9 @@ _OUTWARD = dict(zip(FACES, (_Y, _X, _Z, -_Y, -_X, -_Z), strict=True))
 _DOWNWARD = dict.fromkeys(FACES, -_Y) | {"U": _Z, "D": -_Z}
 _ROTATIONS = {"x": "R", "y": "U", "z": "F"}
 """Each turns the whole cube as that face turns."""
+_SLICES = {"M": "L", "E": "D", "S": "F"}
+"""Each turns the middle layer as that face turns."""
+_TWISTED = {"corners": "a twisted corner", "edges": "a flipped edge"}
 
 
 class Cube(NamedTuple):
@@ -43,6 +48,16 @@ class Cube(NamedTuple):
 
 
 CUBE2 = Cube(2, {"corners": ["URF", "UFL", "ULB", "UBR", "DFR", "DLF", "DRB"]}, ["DBL"], "URF")
+CUBE3 = Cube(
+    3,
+    {
+        "corners": ["URF", "UFL", "ULB", "UBR", "DFR", "DLF", "DBL", "DRB"],
+        "edges": ["UR", "UF", "UL", "UB", "DR", "DF", "DL", "DB", "FR", "FL", "BL", "BR"],
+    },
+    list(FACES),
+    FACES,
+)
+CUBES = {"cube2": CUBE2, "cube3": CUBE3}
 
 
 class Facelets(Notation):
@@ -63,6 +78,14 @@ class Facelets(Notation):
         ]
         self._turns = {face: self._turn(face, cube.size - 1) for face in FACES}
         self._turns |= {name: self._turn(face, -cube.size) for name, face in _ROTATIONS.items()}
+        if cube.size > 2:
+            wide = {face: self._turn(face, cube.size - 3) for face in FACES}
+            self._turns |= {
+                name: wide[f][np.argsort(self._turns[f])] for name, f in _SLICES.items()
+            }
+            self._turns |= {
+                name: wide[face] for face in FACES for name in (face + "w", face.lower())
+            }
 
         sets = tuple(PieceSet(name, len(each), len(each[0])) for name, each in cube.sets.items())
         bare = Definition(sets, tuple(self._pieces_of(self._solved)), ())
@@ -92,13 +115,24 @@ class Facelets(Notation):
             raise InputError(f"the state is empty; {self.example}, or a scramble like R U2 F'")
         if joined[0].isdigit():
             return self.from_row(self.numbers_in(text))
-        if re.fullmatch("[A-Za-z]+", joined) and len(joined) > len(words):
+        if re.fullmatch("[A-Za-z]+", joined) and any(
+            len(word) > 1 and word not in self._turns for word in words
+        ):
             letters = self._as_facelets(joined.upper())
-        elif sorted(words) == sorted(self._solved.tobytes().decode()):
+        elif len(words) == len(self._solved) and {*Counter(words).values()} == {self._size**2}:
             raise InputError("this could be facelets or a scramble; write facelets with no spaces")
         else:
             letters = self._scrambled(text)
         return np.array(self._pieces_of(self._held_at_home(letters)), np.uint8)
+
+    def faults(self, state: Array) -> list[str]:
+        """No turn changes the sum of a set's twists, nor the parity of all a 3x3x3's pieces."""
+        found, crossings = [], 0
+        for pieces, places in self.spans():
+            kinds, twists = np.divmod(state[places], pieces.twists)
+            found += [_TWISTED[pieces.name]] * bool(twists.sum() % pieces.twists)
+            crossings += np.triu(kinds[:, None] > kinds).sum()
+        return found + ["two swapped pieces"] * bool(self._size > 2 and crossings % 2)
 
     def draw(self, state: Array) -> str:
         letters = np.array(list(self.write(state[None])[0])).reshape(6, self._size, self._size)
@@ -115,6 +149,9 @@ class Facelets(Notation):
                 f"a cube has {len(self._solved)} facelets, not {len(text)}; "
                 "the moves of a scramble need spaces between them"
             )
+        centres = text[self._size**2 // 2 :: self._size**2]
+        if self._size % 2 and set(text) == set(centres) != set(FACES) and len(set(text)) == 6:
+            text = text.translate(str.maketrans(centres, FACES))  # the letters name colours
         if strange := set(text) - set(FACES):
             raise InputError(f"{min(strange)} is not a face; use the letters {FACES}")
         if (count := text.count(face := max(FACES, key=text.count))) > self._size**2:
@@ -130,7 +167,8 @@ class Facelets(Notation):
             shown = letters[facelets].tobytes().decode()
             if not (self._orientations[:, facelets] == letters[facelets]).all(axis=1).any():
                 place = self._solved[facelets].tobytes().decode()
-                raise InputError(f"the facelets at {place} read {shown}, which no cube can show")
+                where = "centres" if len(facelets) == len(FACES) else f"facelets at {place}"
+                raise InputError(f"the {where} read {shown}, which no cube can show")
             if frozenset(shown) in seen:
                 raise InputError(f"the piece {shown} appears twice")
             seen.add(frozenset(shown))

@@ -3,17 +3,19 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 from pipeline.errors import InputError
 from pipeline.search.domain import Labeller
 from pipeline.search.domains.options import ProblemOptions
+from pipeline.search.domains.permutation.cosets.databases import CosetDatabases
+from pipeline.search.domains.permutation.cosets.solver import CosetSolver
+from pipeline.search.domains.permutation.cosets.table import CosetTable
+from pipeline.search.domains.permutation.cosets.views import LoadedCosets
 from pipeline.search.domains.permutation.definition import QUARTER_TURN
 from pipeline.search.domains.permutation.group import UNDECIDED
 from pipeline.search.domains.permutation.pancakes import GAP, Gaps, GapSolver
-from pipeline.search.domains.permutation.patterns.databases import PermutationDatabases
 from pipeline.search.domains.permutation.patterns.pattern import Pattern
 from pipeline.search.domains.permutation.puzzles import (
     ANY_ROTATION,
@@ -26,10 +28,11 @@ from pipeline.search.domains.permutation.scrambles import as_one_move
 from pipeline.search.domains.permutation.space import PermutationSpace
 from pipeline.search.domains.permutation.stacks import BurntStack, Stack
 from pipeline.search.domains.permutation.tuned.solver import PermutationSolver
+from pipeline.search.outcome import Solver
 from pipeline.search.plugins import Plugins
 from pipeline.search.space_domain import SpaceDomain
 from pipeline.search.tables import PDB, PatternDatabases, TableSpec
-from pipeline.text import plural, shortened
+from pipeline.text import listed, plural, shortened
 
 _LONGEST_FILE_NAME = 255
 
@@ -81,8 +84,8 @@ class PermutationDomain(SpaceDomain):
 
     @classmethod
     def table_named(cls, name: str, header: Mapping[str, Any]) -> TableSpec | None:
-        pattern = Pattern.from_header(header)
-        return pattern if pattern and pattern.name == name else None
+        table = Pattern.from_header(header) or CosetTable.from_header(header)
+        return table if table and table.name == name else None
 
     @property
     def heuristics(self) -> dict[str, bool]:
@@ -98,10 +101,14 @@ class PermutationDomain(SpaceDomain):
         def by_gaps(tables: Any, hands_over: bool) -> GapSolver:
             return GapSolver(self.space, self._is_burnt, hands_over)
 
-        return {("idastar", PDB): partial(PermutationSolver, self.space), ("idastar", GAP): by_gaps}
+        def by_tables(tables: Any, hands_over: bool) -> Solver:
+            solver = CosetSolver if isinstance(tables, LoadedCosets) else PermutationSolver
+            return solver(self.space, tables, hands_over)
+
+        return {("idastar", PDB): by_tables, ("idastar", GAP): by_gaps}
 
     def pattern_databases(self) -> PatternDatabases:
-        return PermutationDatabases(self.puzzle, self.definition, self.space)
+        return CosetDatabases(self.puzzle, self.definition, self.space)
 
     def settings(self) -> dict[str, Any]:
         return self._settings
@@ -129,6 +136,10 @@ class PermutationDomain(SpaceDomain):
             move = as_one_move("", scramble, {m.name: m for m in definition.moves}, definition)
             return self.space.write(definition.play(definition.goals[:1], move))[0]
         return None
+
+    def why_unsolvable(self, state: str) -> str | None:
+        faults = self.notation.faults(self.space.read([state])[0])
+        return f"it has {listed(faults, 'and')}" if faults else None
 
     def draw(self, state: str, solution: str | None = None) -> str:
         return self.notation.draw(self.space.read([state])[0])

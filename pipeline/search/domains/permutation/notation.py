@@ -37,6 +37,10 @@ class Notation:
         """One state as a user typed it, which need not be solvable. Raises InputError."""
         return self.from_row(self.numbers_in(text))
 
+    def faults(self, state: Array) -> list[str]:
+        """What makes it unsolvable, where the puzzle has words for that."""
+        return []
+
     def draw(self, state: Array) -> str:
         return self.write(state[None])[0]
 

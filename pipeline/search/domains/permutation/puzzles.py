@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pipeline.errors import InputError
 from pipeline.search.domains.permutation import stacks
-from pipeline.search.domains.permutation.cubes import CUBE2, Facelets
+from pipeline.search.domains.permutation.cubes import CUBES, Facelets
 from pipeline.search.domains.permutation.definition import (
     HALF_TURN,
     METRICS,
@@ -26,7 +26,7 @@ MOST_PIECES = 100
 
 _FILE = re.compile(r".*\.(json|tws)", re.IGNORECASE | re.DOTALL)
 _FAMILY = re.compile("(burnt-)?pancake|topspin|cube")
-_FORMS = ["pancake-N", "burnt-pancake-N", "topspin-N-K", "cube2", "FILE.json", "FILE.tws"]
+_FORMS = ["pancake-N", "burnt-pancake-N", "topspin-N-K", *CUBES, "FILE.json", "FILE.tws"]
 
 
 class Puzzle(NamedTuple):
@@ -101,8 +101,8 @@ def _built_in(text: str, goal: str | None, metric: str) -> Notation:
         size = _within(match[1], 2, MOST_PIECES, "topspin-N-K", "N")
         run = _within(match[2], 2, size, f"topspin-{size}-K", "K")
         return stacks.Ring(stacks.topspin(size, run, goal == ANY_ROTATION))
-    if text == "cube2":
-        return Facelets(CUBE2, metric)
+    if text in CUBES:
+        return Facelets(CUBES[text], metric)
     raise InputError(f"unknown puzzle {shortened(text, 40)!r}; use {listed(_FORMS)}")
 
 

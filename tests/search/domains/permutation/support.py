@@ -50,11 +50,11 @@ def definitions(draw, most_states=2000, several_goals=True):
     """
     rng = draw(st.randoms(use_true_random=True))
     sets, goal = _pieces(rng, most_states)
-    moves = [_any_move(rng, sets) for _ in range(rng.randint(1, 3))]
+    moves = [any_move(rng, sets) for _ in range(rng.randint(1, 3))]
     free_moves = rotations = ()
     if rng.random() < 0.6:
-        turn, sign = _any_move(rng, sets), rng.choice([1, 1, -1])
-        closed = _closed_under(sets, moves[:2], turn, sign)
+        turn, sign = any_move(rng, sets), rng.choice([1, 1, -1])
+        closed = closed_under(sets, moves[:2], turn, sign)
         if len(closed) <= 8:
             moves = closed
             if several_goals and sign == 1 and rng.random() < 0.3:
@@ -89,7 +89,7 @@ def _pieces(rng, most_states):
     return tuple(sets), tuple(goal)
 
 
-def _any_move(rng, sets):
+def any_move(rng, sets):
     sources, twists = [], []
     for pieces in sets:
         places = range(len(sources), len(sources) + pieces.size)
@@ -102,7 +102,7 @@ def _any_move(rng, sets):
     return Move("move", tuple(sources), tuple(twists))
 
 
-def _closed_under(sets, moves, turn, sign):
+def closed_under(sets, moves, turn, sign):
     """The moves and all their conjugates by a turn, which is a reflection if the sign is -1."""
     twists_at = [pieces.twists for pieces in sets for _ in range(pieces.size)]
     found = list(moves)

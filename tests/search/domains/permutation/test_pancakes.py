@@ -95,7 +95,7 @@ def test_a_batch_heeds_its_flag(signal, finished):
 
 def test_a_wrong_path_is_never_a_label():
     solver = solver_of("pancake-12")
-    solver._work.moves[:] = 0
+    solver.work.moves[:] = 0
     with pytest.raises(RuntimeError, match="does not reach the goal"):
         solve_each(solver, [HARD])
 

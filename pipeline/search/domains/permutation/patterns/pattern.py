@@ -26,6 +26,12 @@ def seconds_per_entry(definition: Definition) -> float:
     return 50e-9 + 5e-9 * len(definition.moves)
 
 
+def table_name(header: Mapping[str, Any], size: str) -> str:
+    digest = hashlib.sha256(json.dumps(header).encode()).hexdigest()
+    puzzle = re.sub("[^a-z0-9]+", "-", header["puzzle"].partition("@")[0].lower())[:40].strip("-")
+    return f"{puzzle or 'puzzle'}-{size}-{digest[:12]}"
+
+
 @dataclass(frozen=True)
 class Pattern:
     """A `TableSpec` with a byte for each entry."""
@@ -44,9 +50,7 @@ class Pattern:
 
     @cached_property
     def name(self) -> str:
-        digest = hashlib.sha256(json.dumps(self.header()).encode()).hexdigest()
-        puzzle = re.sub("[^a-z0-9]+", "-", self.puzzle.partition("@")[0].lower())[:40].strip("-")
-        return f"{puzzle or 'puzzle'}-{sum(len(team.pieces) for team in self.teams)}p-{digest[:12]}"
+        return table_name(self.header(), f"{sum(len(team.pieces) for team in self.teams)}p")
 
     @property
     def pieces(self) -> str:

@@ -76,6 +76,15 @@ class Points:
         found = team.kind * pieces.twists + self.twist_of * (team.kind not in pieces.untwistable)
         return np.where(np.isin(self.place_of, team.orbit), found, 0)
 
+    def inverses(self) -> tuple[Array, Array]:
+        """If piece p is at point q, the inverse state has piece `first[q]` at `second[p, q]`."""
+        places, twists = self.place_of[self.goals[0]], self.twist_of[self.goals[0]]
+        owners = np.argsort(places)[self.place_of]
+        undone = twists[:, None] + twists[owners] - self.twist_of
+        return owners, self.first_at[places, None] + undone % self.definition.twists_at[
+            places, None
+        ]
+
     def numbers_of(self, teams: Sequence[Team]) -> list[int]:
         numbers = {team.pieces: number for number, team in enumerate(self.teams)}
         return [numbers[team.pieces] for team in teams]

@@ -12,7 +12,7 @@ from pipeline.search.algorithms.meter import Meter, generate
 from pipeline.search.algorithms.status import RUNNING
 from pipeline.search.arrays import Array
 from pipeline.search.compiled import inlined
-from pipeline.search.deepening import Scope
+from pipeline.search.deepening import Scope, share_of
 from pipeline.search.domains.permutation.patterns.lookups import (
     Inverter,
     Lookups,
@@ -22,14 +22,13 @@ from pipeline.search.domains.permutation.patterns.lookups import (
     invert,
 )
 from pipeline.search.domains.permutation.tuned.pruning import FORBIDDEN, automaton_of
-from pipeline.search.intrinsics import load_byte, prefetch, signed, unsigned
+from pipeline.search.intrinsics import load_byte, prefetch, unsigned
 from pipeline.search.outcome import SHARES
 from pipeline.search.problem import copy
 
 _BATCH = 256
 _NODES_PER_PARENT = 1024
 """A batch widens as the search grows, so that an easy state wastes no nodes."""
-_MIXER = 2654435761
 
 
 class Rules(NamedTuple):
@@ -168,15 +167,11 @@ def _keep_near(rules: Rules, stack: Stack, depth: int, count: int, moves_left: i
 
 @inlined
 def _keep_shares(stack: Stack, count: int, scope: Scope, path: Array) -> int:
-    """A path's share depends on its moves alone, so that every host agrees whatever its tables."""
     depth, kept = scope.shared_depth, 0
     for row in range(count):
         _trace(stack, depth, row, path)
-        mixed = 0
-        for move in path[:depth]:
-            mixed = ((mixed ^ mixed >> 15) + signed(move) + 1) * _MIXER & 0x7FFFFFFF
         stack.alive[depth, kept] = row
-        kept += scope.first_share <= mixed * SHARES >> 31 < scope.end_share
+        kept += scope.first_share <= share_of(path, depth, SHARES) < scope.end_share
     return kept
 
 

@@ -1,0 +1,168 @@
+"""Breadth-first search in the table's own bytes, with a proof of each level.
+
+A level is found backward: an entry joins if a move leads from it into the ball. It is proved
+forward: every move from the old ball must lead into the new, and the ball must hold the symmetric
+images of its entries, which matters in a row that a symmetry leaves as it is. By induction, no
+entry then exceeds the distance of any state that it stands for.
+"""
+
+import math
+import threading
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeline.search.arrays import Array
+from pipeline.search.domains.permutation.cosets import planes
+from pipeline.search.domains.permutation.cosets.layout import (
+    BLOCK_BITS,
+    NO_FLOOR,
+    SYMMETRY_BITS,
+    Layout,
+)
+from pipeline.search.domains.permutation.cosets.planes import BATCH, Links, Scratch
+from pipeline.search.tables import BuildSite
+
+_MOST_AT_BASE = 0.2
+"""The base is the greatest distance within which lies no more than this share of the entries."""
+_MOST_SPARSE = 0.01
+_ROWS_AT_ONCE = 4 * BATCH
+_LAST_TOP = 2
+
+
+class Progress(NamedTuple):
+    depth: int = 0
+    top: int = 0
+    """The highest code in the ball."""
+    size: int = 1
+
+
+class Group(NamedTuple):
+    """Rows, and where one mapping of cells takes them."""
+
+    rows: Array
+    others: Array
+    mapping: Array
+
+
+class Builder:
+    def __init__(self, layout: Layout, table: Array, site: BuildSite) -> None:
+        self._layout, self._table, self._site = layout, table, site
+        self._parts, self._keys = layout.parts(table), layout.minor.keys()
+        self._by_move = [list(self._groups(move)) for move in layout.moves]
+        self._by_symmetry = list(self._fixed_rows())
+        self._threads = threading.local()
+
+    def run(self) -> None:
+        saved = self._site.restore([self._table])
+        at = Progress(*(saved[name] for name in Progress._fields)) if saved else self._start()
+        while at.top < _LAST_TOP:
+            if at.depth:
+                self._site.save_if_due([self._table], **at._asdict())
+            self._grow(at)
+            at = self._prove(at)
+        self._require_whole(at)
+
+    def _start(self) -> Progress:
+        layout, (words, floors, base) = self._layout, self._parts
+        row = layout.classes[layout.major.number(layout.goal)] >> SYMMETRY_BITS
+        column = layout.minor.number(layout.goal)
+        self._table.fill(NO_FLOOR)
+        words[row, column // 64] = ~(np.int64(1) << np.int64(column % 64))
+        floors[row, column >> BLOCK_BITS] = base[0] = 0
+        return Progress()
+
+    def _grow(self, at: Progress) -> None:
+        def mark(group: Group) -> int:
+            if self._is_sparse(at):
+                back = Group(group.others, group.rows, self._layout.undoing(group.mapping))
+                return planes.follow_each(self._parts, self._links(back), 1, True)
+            links = self._links(group)
+            return planes.follow_all(self._parts, links, at.top, at.top, True, self._scratch())
+
+        # One move at a time, so that no two threads write in one row.
+        for move, groups in enumerate(self._by_move):
+            self._report(at, move / len(self._by_move) / 2)
+            self._total(mark, groups)
+
+    def _prove(self, at: Progress) -> Progress:
+        for move, groups in enumerate(self._by_move):
+            self._report(at, (1 + move / len(self._by_move)) / 2)
+            if self._total(partial(self._count_leaving, at, at.top + 1), groups):
+                raise RuntimeError(f"verification failed: a move skips distance {at.depth + 1}")
+        self._require_whole(at)
+        depth, size = at.depth + 1, self._over_rows(planes.count_ball, at.top + 1, at.depth)
+        if at.top or not at.size < size <= _MOST_AT_BASE * self._layout.entries:
+            return Progress(depth, at.top + 1, size)
+        self._over_rows(planes.raise_base, depth)
+        self._parts.base[0] = depth
+        return Progress(depth, 0, size)
+
+    def _require_whole(self, at: Progress) -> None:
+        """The ball holds its images, and has lost no entry since it was proved."""
+        images = self._total(partial(self._count_leaving, at, at.top), self._by_symmetry)
+        if images or self._over_rows(planes.count_ball, at.top, at.depth) != at.size:
+            raise RuntimeError(f"verification failed: distance {at.depth} has lost entries")
+
+    def _count_leaving(self, at: Progress, other_top: int, group: Group) -> int:
+        links = self._links(group)
+        if self._is_sparse(at):
+            return planes.follow_each(self._parts, links, other_top, False)
+        return planes.follow_all(self._parts, links, at.top, other_top, False, self._scratch())
+
+    def _groups(self, move: Array) -> Iterator[Group]:
+        layout = self._layout
+        reached = layout.classes[layout.major.numbers(layout.row_keys, move)]
+        others, symmetries = np.divmod(reached.astype(np.int64), 1 << SYMMETRY_BITS)
+        for number, symmetry in enumerate(layout.symmetries):
+            for rows in _in_parts(np.flatnonzero(symmetries == number)):
+                yield Group(rows, others[rows], symmetry[move])
+
+    def _fixed_rows(self) -> Iterator[Group]:
+        numbers = partial(self._layout.major.numbers, self._layout.row_keys)
+        identity, *symmetries = self._layout.symmetries
+        for symmetry in symmetries:
+            for rows in _in_parts(np.flatnonzero(numbers(symmetry) == numbers(identity))):
+                yield Group(rows, rows, symmetry)
+
+    def _links(self, group: Group) -> Links:
+        minor = self._layout.minor
+        key_map = minor.key_map(group.mapping)
+        return Links(group.rows, group.others, self._keys, key_map, minor.numbering)
+
+    def _scratch(self) -> Scratch:
+        if not hasattr(self._threads, "scratch"):
+            width, tile = self._layout.width, np.zeros((64, BATCH), np.int64)
+            self._threads.scratch = Scratch(
+                np.empty(width, np.uint32), np.empty(width, np.int64), tile
+            )
+        scratch: Scratch = self._threads.scratch
+        return scratch
+
+    def _is_sparse(self, at: Progress) -> bool:
+        return not at.top and at.size <= _MOST_SPARSE * self._layout.entries
+
+    def _report(self, at: Progress, share_of_level: float) -> None:
+        """The last two levels take most of the time."""
+        if self._is_sparse(at):
+            self._site.report(0.2 * math.log(at.size) / math.log(self._table.size))
+        else:
+            self._site.report(0.2 + 0.4 * (at.top + share_of_level))
+
+    def _total(self, count: Callable[[Group], int], groups: list[Group]) -> int:
+        chunks = [range(number, number + 1) for number in range(len(groups))]
+        return sum(self._site.on_threads(lambda chunk: count(groups[chunk.start]), chunks))
+
+    def _over_rows(self, work: Callable[..., int | None], *arguments: int) -> int:
+        def run(rows: range) -> int:
+            return work(self._parts, rows.start, rows.stop, *arguments) or 0
+
+        every = range(len(self._parts.words))
+        chunks = [every[first : first + _ROWS_AT_ONCE] for first in every[::_ROWS_AT_ONCE]]
+        return sum(self._site.on_threads(run, chunks))
+
+
+def _in_parts(rows: Array) -> Iterator[Array]:
+    return (rows[first : first + _ROWS_AT_ONCE] for first in range(0, len(rows), _ROWS_AT_ONCE))
