@@ -1,6 +1,8 @@
 """Rubik's cube with the 2.6 GB table on one core, beside nxopt if NXOPT is set.
 
-NXOPT names the program nxopt31 of rokicki/cube20src, whose table has the same size.
+NXOPT names the program nxopt31 of rokicki/cube20src, whose table has the same size. It takes
+so long that it builds its table on the second core while hstar works on the first, and then solves
+a uniform cube on each.
 """
 
 import os
@@ -8,6 +10,7 @@ import re
 import subprocess
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -36,14 +39,16 @@ class Report(NamedTuple):
 
 
 def run(folder: Path) -> None:
-    with Site(folder) as site:
-        ours = measure(site, f"pdb build {PUZZLE}", ONE_CORE)
-        show("the table, built, verified and written", f"{ours.seconds:.0f} s")
-        if NXOPT:
-            seconds = _nxopt(folder, []).seconds
-            show("  nxopt", f"{seconds:.0f} s: {seconds / ours.seconds:.2f}x")
+    with Site(folder) as site, ThreadPoolExecutor() as pool:
+        their_build = pool.submit(_nxopt, folder, [], cores="1") if NXOPT else None
+        seconds = measure(site, f"pdb build {PUZZLE}", ONE_CORE).seconds
+        uniform = measure(site, f"label uniform {PUZZLE} --sample {UNIFORM}", ONE_CORE).seconds
+        show("the table, built, verified and written", f"{seconds:.0f} s")
+        if their_build:
+            theirs = their_build.result().seconds
+            show("  nxopt", f"{theirs:.0f} s: {theirs / seconds:.2f}x")
         _whole_iterations(site)
-        _uniform_cubes(site)
+        _compare_uniform_cubes(site, uniform)
 
 
 def _whole_iterations(site: Site) -> None:
@@ -72,9 +77,8 @@ def _whole_iterations(site: Site) -> None:
     reads.show_rate(solver.work.reads[0] / seconds, tables.own[0].needs().disk)
 
 
-def _uniform_cubes(site: Site) -> None:
-    """Each program's whole command, with the loading of its table."""
-    seconds = measure(site, f"label uniform {PUZZLE} --sample {UNIFORM}", ONE_CORE).seconds
+def _compare_uniform_cubes(site: Site, seconds: float) -> None:
+    """hstar's whole command, against nxopt's searches alone."""
     rows = site.rows("SELECT solution, generated FROM labels ORDER BY number")
     nodes = sum(row[1] for row in rows) / UNIFORM
     show(
@@ -82,16 +86,19 @@ def _uniform_cubes(site: Site) -> None:
         f"{seconds / UNIFORM:.1f} s, {nodes / 1e6:.0f} M nodes",
     )
     if NXOPT:
-        theirs = _nxopt(site.folder, [cube.undoing(solution) for solution, _ in rows])
+        scrambles = [cube.undoing(solution) for solution, _ in rows]
+        theirs = _nxopt(site.folder, scrambles, "-t", "2", cores="0,1")
         assert theirs.lengths == [len(solution.split()) for solution, _ in rows]
-        figure = f"{theirs.seconds / UNIFORM:.1f} s, {theirs.nodes / UNIFORM / 1e6:.0f} M nodes"
-        show("  nxopt", f"{figure}: {theirs.seconds / seconds:.2f}x")
+        figure = (
+            f"{theirs.search_seconds / UNIFORM:.1f} s, {theirs.nodes / UNIFORM / 1e6:.0f} M nodes"
+        )
+        show("  nxopt", f"{figure}: {theirs.search_seconds / seconds:.2f}x")
 
 
-def _nxopt(folder: Path, scrambles: Sequence[str], *options: str) -> Report:
+def _nxopt(folder: Path, scrambles: Sequence[str], *options: str, cores: str = "0") -> Report:
     """It builds its table in `folder`, unless that has one."""
     lines = (" ".join(m[0] + str(cube.QUARTERS[m[1:]]) for m in each.split()) for each in scrambles)
-    command, started = [*ONE_CORE, str(NXOPT), *options, "-"], time.perf_counter()
+    command, started = [*ONE_CORE[:-1], cores, str(NXOPT), *options, "-"], time.perf_counter()
     text = "".join(f"{line}\n" for line in lines)
     out = subprocess.check_output(command, input=text, cwd=folder, text=True)
     efforts = re.findall(r"evals (\d+) time (\S+)", out)

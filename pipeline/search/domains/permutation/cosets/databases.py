@@ -57,7 +57,7 @@ class CosetDatabases(PermutationDatabases):
             raise InputError("a table that is named by its size or its colouring is used alone")
         return self._alone(CosetTable.parse(self._puzzle, self._definition, groups[0]))
 
-    def reader(self, tables: TableSet, arrays: Mapping[TableSpec, Array]) -> LoadedTables:  # type: ignore[override]
+    def reader(self, tables: TableSet, arrays: Mapping[TableSpec, Array]) -> LoadedTables:
         if isinstance(table := tables.own[0], CosetTable):
             return LoadedCosets(table.layout, arrays[table], reflected=tables.reflected)
         return super().reader(tables, arrays)

@@ -20,7 +20,14 @@ from pipeline.search.domains.permutation.patterns.points import Team, points_of
 from pipeline.search.domains.permutation.space import PermutationSpace
 from pipeline.search.domains.permutation.tuned.solver import PermutationSolver
 from pipeline.search.outcome import solve_each
-from pipeline.search.tables import PatternDatabases, TableSet, TableSpec, Unattended, Workload
+from pipeline.search.tables import (
+    LoadedTables,
+    PatternDatabases,
+    TableSet,
+    TableSpec,
+    Unattended,
+    Workload,
+)
 
 _SIZES = [1 << bits for bits in range(33, 16, -2)]
 """The most entries of a table. They are few, so that jobs share their tables."""
@@ -55,7 +62,7 @@ class PermutationDatabases(PatternDatabases):
         chosen = [parse_pieces(self._definition, group) for group in groups]
         return self._tables(chosen or (covering(self._points, _SIZES[-1]) if completed else []))
 
-    def reader(self, tables: TableSet, arrays: Mapping[TableSpec, Array]) -> Tables:
+    def reader(self, tables: TableSet, arrays: Mapping[TableSpec, Array]) -> LoadedTables:
         patterns: Any = tables.own
         own = {pattern: arrays[pattern] for pattern in patterns}
         return Tables(self._definition, own, reflected=tables.reflected)
@@ -72,7 +79,7 @@ class PermutationDatabases(PatternDatabases):
     def _as_hard_as(self, sample: Sequence[str]) -> int | None:
         """The size of a space whose random states are as hard, if small tables solve them all."""
         chosen = self._tables(covering(self._points, _TRIAL_SIZE))
-        tables = self.reader(chosen, {table: table.build(Unattended()) for table in chosen.own})
+        tables: Any = self.reader(chosen, {t: t.build(Unattended()) for t in chosen.own})
         solver, most = PermutationSolver(self._space, tables), 1
         for state in sample:
             [outcome] = solve_each(solver, [state], Limits(_TRIAL_NODES))

@@ -212,9 +212,5 @@ def _joined(points: Points, readings: Sequence[Reading]) -> Lookups:
 
 
 def _inverter(points: Points) -> Inverter:
-    homes = points.goals[0]
-    places, twists = points.place_of[homes], points.twist_of[homes]
-    owners = np.argsort(places)[points.place_of]
-    undone = twists[:, None] + twists[owners] - points.twist_of
-    undone = points.first_at[places, None] + undone % points.definition.twists_at[places, None]
-    return Inverter((owners + len(homes)).astype(np.uint16), undone.astype(np.uint16))
+    owners, undone = points.inverses()
+    return Inverter((owners + len(undone)).astype(np.uint16), undone.astype(np.uint16))
