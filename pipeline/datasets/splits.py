@@ -22,8 +22,13 @@ BUCKETS = 100
 
 def buckets_of(domain: Domain, states: Sequence[str]) -> list[int]:
     if space := domain.space:
-        return list((symmetric_fingerprints(space, space.read(states)) % BUCKETS).tolist())
+        return list(buckets_in(space, space.read(states)).tolist())
     return [int.from_bytes(hashlib.sha256(state.encode()).digest()) % BUCKETS for state in states]
+
+
+def buckets_in(space: Space, states: States) -> Array:
+    words = space.invariants(states)
+    return (symmetric_fingerprints(space, states) if words is None else words) % BUCKETS
 
 
 def symmetric_fingerprints(space: Space, states: States) -> Array:

@@ -126,6 +126,10 @@ class Space:
         """`states` under each symmetry that keeps distances, the identity among them."""
         yield states
 
+    def invariants(self, states: States) -> Array | None:
+        """Where `images` leaves some out: a random word for each state that its images share."""
+        return None
+
     def follow(self, states: States, solutions: Sequence[str | None]) -> Paths:
         """A state with no solution is a path of one state."""
         each = [[*self.read_moves(solution or ""), -1] for solution in solutions]

@@ -18,7 +18,7 @@ from pipeline.datasets.export import moves
 from pipeline.datasets.export.estimates import EstimateColumns, estimate_columns
 from pipeline.datasets.producer import domain_of
 from pipeline.datasets.sources import space_of
-from pipeline.datasets.splits import BUCKETS, splits_of, symmetric_fingerprints
+from pipeline.datasets.splits import buckets_in, splits_of, symmetric_fingerprints
 from pipeline.errors import InputError
 from pipeline.jobs.naming import GivenHeuristic
 from pipeline.search.space import Space
@@ -162,11 +162,12 @@ class Rows:
         table = table.add_column(1, "step", pa.array(steps, pa.int32()))
 
         # Paths merge on their way to the goal, so a state may belong to another split by itself.
-        prints = symmetric_fingerprints(space, states)
-        own = splits_of(prints % BUCKETS, self._asked.percentages)
+        own = splits_of(buckets_in(space, states), self._asked.percentages)
         is_own = own == own[np.arange(len(steps)) - steps]
-        first, last = (np.searchsorted(self._reserved, prints, side) for side in ("left", "right"))
-        is_own &= (first == last) | (steps == 0)
+        if len(reserved := self._reserved):
+            prints = symmetric_fingerprints(space, states)
+            is_free = reserved.searchsorted(prints) == reserved.searchsorted(prints, "right")
+            is_own &= is_free | (steps == 0)
         self.shared_states += int((~is_own).sum())
         return table.filter(is_own) if self._asked.disjoint else table
 

@@ -20,7 +20,8 @@ from pipeline.search.domains.permutation.patterns.listing import Listing, listin
 from pipeline.search.domains.permutation.patterns.sweep import FAR
 from pipeline.search.domains.permutation.problem import problem_of
 from pipeline.search.domains.permutation.sampling import Shuffle, digits_of
-from pipeline.search.domains.permutation.symmetries import symmetries_of
+from pipeline.search.domains.permutation.symmetries import are_all_symmetries_known, symmetries_of
+from pipeline.search.draws import scramble
 from pipeline.search.space import Space, require_listable
 
 _BLOCK_BYTES, _LISTED_BYTES = 16_000_000, 1_000_000_000
@@ -62,6 +63,23 @@ class PermutationSpace(Space):
         yield from self._symmetric(states)
         if self._has_inverses:
             yield from self._symmetric(self._inverses(states))
+
+    def invariants(self, states: States) -> Array | None:
+        """From how many pieces are at home for each goal, before and after each move.
+
+        A symmetry only reorders those counts, and so does inversion.
+        """
+        if are_all_symmetries_known(self._definition):
+            return None
+
+        def at_home(rows: States) -> Array:
+            return np.array([(rows == goal).sum(axis=1) for goal in self.goals], np.uint64)
+
+        before, words = at_home(states) << 8, np.zeros(len(states), np.uint64)
+        for move in range(len(self.moves)):
+            after = at_home(self.play(states, np.full(len(states), move)))
+            words += scramble(1 + before + after).sum(axis=0)
+        return scramble(words)
 
     @property
     def group_order(self) -> int:

@@ -12,7 +12,6 @@ same length. That is the whole proof, and it covers reflections, which reverse t
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -41,20 +40,33 @@ class Symmetries(NamedTuple):
         return np.asarray(self.values[symmetry][places, states[:, self.sources[symmetry]]])
 
 
-@lru_cache(maxsize=16)
 def symmetries_of(definition: Definition) -> Symmetries:
     """All of them, or a subgroup if they are too many or too hard to find."""
+    return _search(definition)[0]
+
+
+def are_all_symmetries_known(definition: Definition) -> bool:
+    return _search(definition)[1]
+
+
+@lru_cache(maxsize=16)
+def _search(definition: Definition) -> tuple[Symmetries, bool]:
     stickers = _Stickers(definition)
     key = partial(_key, stickers.deciding)
     identity = np.arange(len(stickers.classes))
     group, generators = {key(identity): identity}, list[Array]()
-    with suppress(OutOfWorkError):
-        for found in stickers.automorphisms():
-            if key(found) not in group and (larger := _generated(group, [*generators, found], key)):
-                group, generators = larger, [*generators, found]
+    is_whole = True
+    try:
+        for found in (each for each in stickers.automorphisms() if key(each) not in group):
             if 2 * len(group) > MOST_SYMMETRIES:  # and a larger group is at least twice as large
-                break
-    return stickers.as_symmetries([group[each] for each in sorted(group)])
+                raise OutOfWorkError
+            if larger := _generated(group, [*generators, found], key):
+                group, generators = larger, [*generators, found]
+            else:
+                is_whole = False
+    except OutOfWorkError:
+        is_whole = False
+    return stickers.as_symmetries([group[each] for each in sorted(group)]), is_whole
 
 
 def _key(deciding: int, images: Array) -> bytes:

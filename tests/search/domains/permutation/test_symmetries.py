@@ -6,9 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.search.domains.permutation import automorphisms
+from pipeline.datasets.splits import buckets_in
+from pipeline.search.domains.permutation import automorphisms, symmetries
 from pipeline.search.domains.permutation.definition import Definition, Move, PieceSet
 from pipeline.search.domains.permutation.puzzles import puzzle_named
+from pipeline.search.domains.permutation.space import PermutationSpace
 from pipeline.search.domains.permutation.symmetries import MOST_SYMMETRIES, symmetries_of
 from tests.reference import REFERENCE, needs_reference
 from tests.search.domains.permutation.support import definitions, distances
@@ -117,15 +119,26 @@ def test_a_subgroup_keeps_free_moves_and_rotations():
 def test_a_search_that_runs_out_of_work_gives_a_subgroup(monkeypatch, work):
     monkeypatch.setattr(automorphisms, "_MOST_WORK", work)
     definition = replace(puzzle_named("topspin-9-4", "any-rotation").definition, rotations=())
-    symmetries_of.cache_clear()
+    symmetries._search.cache_clear()
     try:
         assert len(symmetries_of(definition).sources) < 2 * 9 * 9
         assert_distances_are_kept(definition, deepest=1)
     finally:
-        symmetries_of.cache_clear()
+        symmetries._search.cache_clear()
 
 
 def test_the_toy_topspin_keeps_every_symmetry_so_that_its_splits_do_not_leak():
     """Places and tokens each turn in 20 ways, and both may be reflected together."""
     definition = puzzle_named("topspin-20-4", "any-rotation").definition
     assert len(symmetries_of(definition).sources) == 2 * 20 * 20
+
+
+def test_splits_do_not_leak_where_the_symmetries_are_too_many_to_list():
+    space = PermutationSpace(puzzle_named("topspin-23-4", "any-rotation").notation)
+    rings = np.random.default_rng(0).permuted(np.tile(space.goal, (2000, 1)), axis=1)
+    buckets = buckets_in(space, rings)
+    slid, renumbered = np.roll(rings, 1, axis=1), rings % 23 + 1
+    mirrored, inverses = 24 - rings[:, ::-1], rings.argsort(axis=1) + 1
+    for image in (slid, renumbered, mirrored, inverses):
+        assert (buckets_in(space, np.ascontiguousarray(image, np.uint8)) == buckets).all()
+    assert 0.77 < (buckets < 80).mean() < 0.83
