@@ -44,21 +44,27 @@ class UserFunction:
         So the trial has unequal sides, and equal rows.
         """
         trial, noisy = np.tile(state, (3 if len(state) == 2 else 2, 1)), []
-        for way in (self._function, self._one_by_one):
+        for way in (self._function, self._on_each_array, self._on_each_tuple):
             estimates, fault = self._call(way, trial)
             if not fault and np.allclose(estimates, estimates[0], equal_nan=True):
                 return way
             noisy += [] if fault else [way]
         return next(iter(noisy), None)
 
-    def _one_by_one(self, states: States) -> list[Any]:
-        # Not as bytes, whose differences would wrap round.
-        return [self._function(state) for state in states.astype(np.int64).view(_Row)]
+    def _on_each_array(self, states: States) -> list[Any]:
+        # Not of bytes, whose differences would wrap round.
+        return [self._function(state) for state in states.astype(np.int64)]
+
+    def _on_each_tuple(self, states: States) -> list[Any]:
+        return [self._function(State(state)) for state in states.tolist()]
 
     def _call(self, way: OnBatch, states: States) -> tuple[Array, str | None]:
         """A number for each state, or else what went wrong."""
         try:
-            estimates = np.asarray(self._watch.call(way, states.copy()), np.float64)
+            returned = self._watch.call(way, states.copy())
+            if any(each is None for each in (returned if type(returned) is list else [returned])):
+                return np.zeros(0), "returned None"
+            estimates = np.asarray(returned, np.float64)
         except (Exception, SystemExit) as error:
             return np.zeros(0), f"raised {blame(error)}"
         if not estimates.size == len(np.atleast_1d(estimates)) == len(states):
@@ -85,16 +91,28 @@ class UserFunction:
             states, fault = failing
         where = self._noun if len(states) == 1 else f"the batch of {len(states)} that starts with"
         message = f"{self.name} {fault} on {where} {self._space.write(states[:1])[0]}"
-        if self._way or not (alone := self._call(self._one_by_one, states[:1])[1]):
+        if self._way:
             return message
+        alone = self._call(self._on_each_tuple, states[:1])[1]
         return (
-            f"{message}. It gets a batch: an array with a row for each {self._noun}, for which it "
-            f"returns a number each. Tried on that row alone, it {alone}"
+            f"{message}. It gets a batch, which is an array with a row for each {self._noun}, and "
+            "must return a number for each row"
+        ) + f". Given that {self._noun} alone, as a flat tuple, it {alone}" * (
+            alone not in (None, fault)
         )
 
 
-class _Row(np.ndarray[Any, Any]):
-    """One state, which can be searched as a list can."""
+class State(tuple[int, ...]):
+    """A tuple that also equals a list of its numbers, since a user's goal may be either."""
 
-    def index(self, value: int) -> int:
-        return int(self.tolist().index(value))
+    def __eq__(self, other: object) -> bool:
+        return super().__eq__(tuple(other) if isinstance(other, list) else other)
+
+    def __ne__(self, other: object) -> bool:
+        return super().__ne__(tuple(other) if isinstance(other, list) else other)
+
+    def __getitem__(self, place: Any) -> Any:
+        found = super().__getitem__(place)
+        return State(found) if isinstance(place, slice) else found
+
+    __hash__ = tuple.__hash__

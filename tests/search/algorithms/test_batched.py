@@ -35,6 +35,14 @@ def by_loop(board):
 def by_index(board):
     return sum(apart(board.index(tile), tile - 1) for tile in range(1, 9))
 
+def by_comparing(board):
+    if board == [*range(1, 9), 0] or board[:8] != list(board)[:8] or board not in {tuple(board)}:
+        return 0
+    return by_loop(board) or 1000
+
+def forgets_to_return(board):
+    by_loop(board)
+
 def by_where(board):
     return sum(apart(np.where(board == tile)[0], tile - 1) for tile in range(1, 9))
 
@@ -192,8 +200,11 @@ def test_a_function_drives_searches_on_other_puzzles(mine, puzzle):
         assert mine(domain, state, "idastar", "first_piece").cost == cost
 
 
-@pytest.mark.parametrize("function", ["by_loop", "by_index", "by_where", "by_columns", "squeezed"])
+@pytest.mark.parametrize(
+    "function", ["by_loop", "by_index", "by_comparing", "by_where", "by_columns", "squeezed"]
+)
 def test_a_function_of_one_board_works(mine, function):
+    assert mine(EIGHT, "123405786", "idastar", function).expanded == 2
     found = mine(EIGHT, "302158764", "batched-astar", function, batch_size=4)
     assert counts(found) == counts(
         solve(EIGHT, "302158764", "batched-astar", "manhattan", batch_size=4)
@@ -201,8 +212,12 @@ def test_a_function_of_one_board_works(mine, function):
 
 
 def test_a_function_that_takes_neither_is_told_what_it_gets(mine):
-    with pytest.raises(InputError, match=r"gets a batch.* row for each board.* alone, it raised"):
+    with pytest.raises(
+        InputError, match=r"gets a batch.* row for each board.* flat tuple, it raised"
+    ):
         mine(EIGHT, "302158764", "beam", "by_grid")
+    with pytest.raises(InputError, match=r"alone, as a flat tuple, it returned None"):
+        mine(EIGHT, "302158764", "beam", "forgets_to_return")
 
 
 @pytest.mark.parametrize(
