@@ -30,8 +30,8 @@ TRACKED_DEPTHS = 512
 
 _DEGREE = len(MOVES)
 _NO_TABLE = -1
-_SPARE_ROW = 1
-"""For a board that is not tracked. The root has only row 0."""
+_SPARE_ROW = (TRACKED_DEPTHS + 1) * _DEGREE
+"""For a board that is not tracked."""
 _SLIDE = np.dtype(
     [
         ("cell", np.uint8),  # of the tile, on the board. The other cells are canonical ones.
@@ -110,7 +110,7 @@ class PatternSums(NamedTuple):
 
 
 def pattern_sums(values: Values, puzzle: Puzzle) -> PatternSums:
-    (lookups, parts), rows = np.shape(values.tables.lookups), (TRACKED_DEPTHS + 1) * _DEGREE
+    (lookups, parts), rows = np.shape(values.tables.lookups), _SPARE_ROW + 1
     adjacent = neighbours(puzzle.rows, puzzle.columns)
     table_of = np.full(values.tables.homes.shape, _NO_TABLE)
     for table, part in enumerate(values.parts):
