@@ -1,12 +1,16 @@
 """Heuristics that name their tables, and tables' histograms, against plain searches."""
 
 import json
+import re
+import shlex
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from pipeline.errors import InputError
+from pipeline.jobs.naming import named_heuristics
 from pipeline.search.domains.options import ProblemOptions
 from pipeline.search.domains.registry import make_domain
 from pipeline.search.domains.tiles.domain import TileDomain
@@ -14,6 +18,7 @@ from pipeline.search.formulas import parse
 from pipeline.search.histograms import histogram_of
 from pipeline.search.tables import Unattended, by_heuristic
 from pipeline.tables.choice import stored_tables
+from scripts.benchmarks import classic
 from tests import oracle
 from tests.search.domains.permutation.support import distances
 
@@ -159,3 +164,11 @@ def test_the_histogram_command(bench):
     lines = [line.split() for line in bench.run(command).splitlines()]
     assert ["1", "3", "3"] in lines
     assert ["hanoi-2-discs", "2-3", "16", "0", "2.062"] in lines
+
+
+def test_the_benchmark_runs_the_manuals_classic_table():
+    manual = (Path(__file__).parents[2] / "docs" / "algorithms.md").read_text()
+    command = re.search(r"hstar run korf(.*\\\n)*.*", manual)[0]
+    typed = [text for text in shlex.split(command)[5:] if text not in ("--heuristic", "\n")]
+    named = named_heuristics(TileDomain("4x4", "blank-first"), typed)
+    assert {each.name: each.formula.identity for each in named} == classic.HEURISTICS
