@@ -2,27 +2,29 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import click
 
+from pipeline.errors import InputError
+from pipeline.library import values
+
 _ADDRESS_OPTIONS = ("db", "broker")
-_SERVER_URL = re.compile(r"\s*(postgres|redis)[\w+]*:/", re.IGNORECASE)
 
 
 def require_unambiguous(
     command: click.Command, words: Sequence[str], parent: click.Context | None = None
 ) -> None:
     context = click.Context(command, parent, **command.context_settings)
-    values, rest, mentions = command.make_parser(context).parse_args(list(words))
+    parsed, rest, mentions = command.make_parser(context).parse_args(list(words))
     for parameter, count in Counter(mentions).items():
         name = _name(parameter)
         if count > 1 and _holds_one_value(parameter):
             raise click.UsageError(f"{name} is given {count} times, but takes one value")
         if parameter.name not in _ADDRESS_OPTIONS:
-            given = values.get(str(parameter.name))
+            given = parsed.get(str(parameter.name))
             for value in given if isinstance(given, list | tuple) else [given]:
-                _require_text(name, str(value))
+                _require(values.text, name, str(value))
     if not rest or command.get_help_option(context) in mentions:
         return
     if not isinstance(command, click.Group):
@@ -40,17 +42,14 @@ def shielded(word: str) -> str:
 
 
 def refuse_url(name: str, value: str) -> None:
-    """Taken for a name or a path, a URL would be printed and stored with its password."""
-    if _SERVER_URL.match(value):
-        raise click.UsageError(f"{name} cannot be a server's URL; give that to --db or --broker")
+    _require(values.no_url, name, value)
 
 
-def _require_text(name: str, value: str) -> None:
-    refuse_url(name, value)
+def _require(read: Callable[[str], str], name: str, value: str) -> None:
     try:
-        value.encode()
-    except UnicodeEncodeError:
-        raise click.UsageError(f"{name} is not UTF-8 text: {value}") from None
+        read(value)
+    except InputError as error:
+        raise click.UsageError(f"{name} {error}") from None
 
 
 def _holds_one_value(parameter: click.Parameter) -> bool:

@@ -1,7 +1,5 @@
 """`hstar check`."""
 
-import sys
-from contextlib import redirect_stdout
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -9,9 +7,11 @@ import click
 from pipeline.cli import options
 from pipeline.cli.output import print_json, print_titled, say, show
 from pipeline.cli.problems import problem_option
-from pipeline.cli.reading import OF_PROBLEMS, OF_TABLES, say_what_was_read, with_reading
+from pipeline.cli.reading import with_reading
+from pipeline.cli.running import at_work, problem_of
 from pipeline.cli.splits import split_option
 from pipeline.errors import InputError
+from pipeline.library.hints import OF_PROBLEMS, OF_TABLES
 from pipeline.search.domains.options import (
     MOVE_CONVENTIONS,
     MOVE_CONVENTIONS_HELP,
@@ -24,6 +24,7 @@ from pipeline.text import visible
 if TYPE_CHECKING:
     from pipeline.checks.audit import Audit
     from pipeline.checks.outcome import CheckOutcome
+    from pipeline.files.reading import Reading
 
 VIOLATION_FOUND = 1
 
@@ -71,15 +72,10 @@ def check(
     name: str | None,
     heuristics: tuple[str, ...],
     everything: bool,
-    splits: tuple[str, ...],
     groups: tuple[str, ...],
-    paths: int | None,
-    fresh: bool,
-    moves: str | None,
+    reading: "Reading",
     as_json: bool,
-    workers: int,
-    detach: bool,
-    **described: Any,
+    **keywords: Any,
 ) -> int:
     """Check admissibility, consistency and dominance on the dataset NAME, or on a complete space.
 
@@ -87,40 +83,22 @@ def check(
     if there is a violation or a wrong answer. Results are stored under the views `estimates`,
     `verdicts` and `dominance`.
     """
-    problem = ProblemOptions(**described)
+    problem = ProblemOptions(**{option: keywords.pop(option) for option in OF_WHOLE_SPACES})
     is_space = problem.graph or (problem.puzzle and everything)
     if (problem.given or everything) if name is not None else not is_space:
         raise InputError("give either a dataset's name, or --puzzle with --all, or --graph")
-
-    from pipeline.checks.outcome import conclude
-    from pipeline.checks.submit import CheckRequest, check_dataset, check_space
-    from pipeline.cli import running
-    from pipeline.search.domains.registry import make_domain
-
-    running.prepare(settings, detach)
-    request = CheckRequest(
-        heuristics, groups, paths, fresh, workers, problem.reading, splits, moves
-    )
-    with redirect_stdout(sys.stderr):  # a user's file may print
-        if name is not None:
-            submitted = check_dataset(settings, name, request)
-        else:
-            submitted = check_space(settings, make_domain(problem, more_to_read=True), request)
-    say_what_was_read(problem.reading)
-    if submitted.was_stored:
-        say("This answer was stored by an earlier check; --fresh computes it again.")
-    elif not running.see_through(submitted.submission, [name] if name else [], workers, detach):
+    subject = problem_of(problem, settings) if name is None else name
+    with at_work(settings) as store:
+        found = store.check(subject, heuristics, tiles=groups, reading=reading, **keywords)
+    if not found:
         return 0
-    outcome = conclude(submitted)
-    for warning in outcome.warnings:
-        say(f"warning: {warning}")
     if as_json:
-        print_json(outcome.as_json())
+        print_json(found)
     else:
-        _print(outcome)
-    if outcome.contradictions:
-        say(outcome.contradictions.table.title)
-    return VIOLATION_FOUND if outcome.has_violations else 0
+        _print(found.outcome)
+    if contradictions := found.outcome.contradictions:
+        say(contradictions.table.title)
+    return VIOLATION_FOUND if found.has_violations else 0
 
 
 def _print(outcome: "CheckOutcome") -> None:

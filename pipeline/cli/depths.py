@@ -5,7 +5,9 @@ import click
 from pipeline.cli import options
 from pipeline.cli.output import print_json, print_table, say
 from pipeline.cli.problems import with_puzzle
+from pipeline.cli.running import puzzle_of
 from pipeline.search.domains.options import ProblemOptions
+from pipeline.settings import Settings
 from pipeline.text import plural
 
 
@@ -15,16 +17,10 @@ from pipeline.text import plural
 @options.as_json
 def depths(problem: ProblemOptions, max_depth: int | None, as_json: bool) -> None:
     """Count a puzzle's states at each distance from the goal. Nothing is stored."""
-    from pipeline.datasets.sources import space_of
-    from pipeline.interrupts import in_background
-    from pipeline.search.depths import count_depths
-    from pipeline.search.domains.registry import make_domain
-
-    domain = make_domain(problem)
-    space = space_of(domain, "`hstar depths`")
-    counts, is_whole = in_background(lambda: count_depths(space, max_depth)).result()
+    puzzle = puzzle_of(problem, Settings())
+    counts, is_whole = puzzle.depths(max_depth)
     if as_json:
-        print_json({"puzzle": domain.puzzle, "counts": counts, "complete": is_whole})
+        print_json({"puzzle": puzzle.name, "counts": counts, "complete": is_whole})
     else:
         print_table(["depth", "states"], list(enumerate(counts)))
     counted = f"{plural(sum(counts), 'state')} within {plural(len(counts) - 1, 'move')}"

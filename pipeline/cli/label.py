@@ -1,25 +1,22 @@
 """`hstar label`."""
 
-import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from pipeline.cli import options
-from pipeline.cli.output import command, plural, say, show
-from pipeline.cli.problems import INPUT, NumberRange, with_problem
-from pipeline.cli.reading import say_what_was_read
+from pipeline.cli.output import command, say, show
+from pipeline.cli.problems import INPUT, SPAN, with_problem
+from pipeline.cli.running import at_work, problem_of
 from pipeline.errors import InputError
+from pipeline.library.keywords import keywords_for
 from pipeline.search.domains.options import ProblemOptions
 from pipeline.settings import Settings
-from pipeline.text import cost_text, duration
 
 if TYPE_CHECKING:
-    from db.engine import Database
-    from db.records import Run
+    from pipeline.library.labelling import Labelled
     from pipeline.search.control import Limits
-    from pipeline.search.domain import Domain
 
 
 @click.command()
@@ -28,16 +25,14 @@ if TYPE_CHECKING:
 @with_problem
 @click.option("--sample", type=options.Count(), help="This many, uniformly or by --walk.")
 @click.option("--seed", type=options.Count(0), help="Of the sample. Default: 0")
-@click.option(
-    "--walk", type=NumberRange(), help="Sample by walks of this many moves from the goal."
-)
+@click.option("--walk", type=SPAN, help="Sample by walks of this many moves from the goal.")
 @click.option(
     "--backtrack/--no-backtrack", default=None, help="Whether a walk may undo a move. Default: no"
 )
-@click.option("--all", "everything", is_flag=True, help="Every solvable state.")
+@click.option("--all", is_flag=True, help="Every solvable state.")
 @click.option("--within", type=options.Count(0), metavar="DEPTH", help="Every state this near.")
 @click.option("--per-depth", type=options.Count(), help="This many at each exact depth.")
-@click.option("--depths", type=NumberRange(), help="For --per-depth. Default: all")
+@click.option("--depths", type=SPAN, help="For --per-depth. Default: all")
 @click.option("--pool", metavar="NAME", help="For --per-depth: a labelled dataset of deep states.")
 @click.option(
     "--from", "files", type=INPUT, multiple=True, help="Instances from files; - is standard input."
@@ -56,80 +51,30 @@ def label(
     problem: "ProblemOptions",
     files: tuple[Path, ...],
     more_files: tuple[Path, ...],
-    extend: bool,
-    optimal_moves: bool,
     groups: tuple[str, ...],
     limits: "Limits",
-    workers: int,
-    detach: bool,
-    **sampling: Any,
+    **keywords: Any,
 ) -> None:
     """Store a dataset as NAME, with each instance's optimal cost.
 
     Running the same command again does only what is missing.
     """
-    started = time.monotonic()
     if more_files and len(files) != 1:
         raise InputError(f"{more_files[0]} is a stray argument; list files after a single --from")
-
-    from pipeline.cli import running
-    from pipeline.cli.bars import Bars
-    from pipeline.datasets.sampling import Sampling, open_source
-    from pipeline.jobs.submit import Request, submit_labels
-    from pipeline.search.plugins import Plugins, file_of
-
-    asked = Sampling(files=files + more_files, **sampling)
-    running.prepare(settings, detach)
-    settings = settings.allowing(filter(None, [file_of(problem.domain or "")]))
-    request = Request(name, groups, limits, workers, extend, optimal_moves)
-    with (
-        open_source(name, asked, problem, Plugins(settings.plugins), settings.db) as source,
-        Bars() as bars,
-    ):
-        submission = submit_labels(
-            settings, request, source, lambda stored: bars.show({"storing": (stored, source.size)})
-        )
-    say_what_was_read(problem.reading)
-    for note in source.notes:
-        say(f"note: {note}")
-    if running.see_through(submission, [name], workers, detach):
-        _summarise(submission.database, name, source.domain, time.monotonic() - started)
+    keywords |= {"files": files + more_files, **keywords_for(limits)}
+    with at_work(settings) as store:
+        labelled = store.label(name, problem_of(problem, settings), tiles=groups, **keywords)
+    if labelled:
+        show(str(labelled))
+        _advise(name, labelled)
 
 
-def _summarise(database: "Database", name: str, domain: "Domain", seconds: float) -> None:
-    from pipeline.reports.summary import summarise
-
-    summary = summarise(database, name, domain)
-    statuses = ", ".join(f"{count:,} {status}" for status, count in summary.statuses.items())
-    size = plural(sum(summary.statuses.values()), domain.noun)
-    show(f"{name}: {size} in {duration(seconds)}: {statuses}")
-    if costs := summary.costs:
-        least, most = cost_text(costs.least), cost_text(costs.most)
-        show(f"{domain.measure}: {least} to {most}, mean {costs.mean:.2f}")
-    if domain.vouched:
-        show(f"The labels rest on your word: you vouched for {domain.vouched}.")
-    if summary.disagreements is not None:
-        show(f"expected costs: {plural(summary.disagreements, 'disagreement')}")
-    for row in summary.examples:
-        say(f"warning: {_disagreement(row)}")
-    if summary.has_solutions:
+def _advise(name: str, labelled: "Labelled") -> None:
+    if labelled.summary.has_solutions:
         say(f"To replay the solutions that came with them, run: {command('check', name)}")
-    for number, reason in summary.reasons.items():
-        say(f"number {number} is unsolvable: {reason}")
-    if goal := summary.goal_that_fits:
-        say(f"warning: no {domain.noun} can reach this goal, but --goal {goal} would fit")
-    if "limit" in summary.statuses:
+    if "limit" in labelled.statuses:
         say("Run it again with higher limits, or none, to continue from the proven bounds.")
     quoted = name.replace("'", "''")
     query = f"SELECT state, optimal_cost, solution FROM labels WHERE dataset = '{quoted}' LIMIT 5"
     steps = command("report", name), command("check", name), command("sql", query)
     say("\nTry next:" + "".join(f"\n  {step}" for step in steps))
-
-
-def _disagreement(row: "Run") -> str:
-    own_id = f" (id {row.source_id!r})" if row.source_id else ""
-    found = "it is unsolvable" if row.status == "unsolvable" else "a proven bound rules that out"
-    if row.cost is not None:
-        found = f"the optimum is {cost_text(row.cost)}"
-    expected = cost_text(row.expected_cost or 0)
-    return f"number {row.number}{own_id}: the file expects {expected}, but {found}"

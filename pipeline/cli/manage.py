@@ -1,7 +1,7 @@
 """Commands that watch and steer work: worker, status, resume, retry, cancel, list and remove."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import click
@@ -16,7 +16,10 @@ from pipeline.cli.output import (
     set_farewell,
     show,
 )
-from pipeline.errors import HstarError, InputError
+from pipeline.cli.running import at_work, store_of
+from pipeline.library.errors import UnavailableError
+from pipeline.library.store import Store
+from pipeline.library.store.jobs import KINDS
 from pipeline.settings import Settings
 from pipeline.text import duration, visible
 
@@ -25,23 +28,16 @@ if TYPE_CHECKING:
 
 _WATCH_SECONDS = 2
 _SUBJECT_OF_A_JOB = ("dataset", "experiment", "first_number", "last_number", "instance")
-_KINDS = {"builds": ["build"], "solves": ["solve", "check"]}
 
 
 @click.command()
 @options.cores("--concurrency", "Jobs at once.")
-@click.option("--only", type=click.Choice(list(_KINDS)), help="Solves include checks.")
+@click.option("--only", type=click.Choice(list(KINDS)), help="Solves include checks.")
 @options.with_settings()
 def worker(settings: Settings, concurrency: int, only: str | None) -> None:
     """Run a Celery worker. It needs only the database and the broker."""
-    from importlib.metadata import entry_points
-
-    if not settings.broker:
-        raise InputError("a worker needs a broker; set HSTAR_BROKER or --broker to a Redis URL")
     set_farewell("Stopped. Finished work is kept, and any worker can continue the rest.")
-    # Imports run from `workers` to `pipeline`, so the worker is found by its entry point.
-    serve = entry_points(group="hstar")["worker"].load()
-    serve(settings, concurrency, _KINDS[only] if only else [*_KINDS["builds"], *_KINDS["solves"]])
+    store_of(settings).worker(concurrency=concurrency, only=only)
 
 
 @click.command()
@@ -51,14 +47,9 @@ def worker(settings: Settings, concurrency: int, only: str | None) -> None:
 @options.with_settings("db")
 def status(settings: Settings, name: str | None, watch: bool, as_json: bool) -> None:
     """Show datasets, jobs, workers, time left and failures."""
-    from db.errors import UnavailableError
-    from db.migrate import open_database
-    from pipeline.jobs.overview import overview
-
-    database = open_database(settings.db)
     while True:
         try:
-            seen = overview(database, name)
+            seen = store_of(settings).status(name)
         except UnavailableError as error:
             if not watch:
                 raise
@@ -78,29 +69,25 @@ def status(settings: Settings, name: str | None, watch: bool, as_json: bool) -> 
         time.sleep(_WATCH_SECONDS)
 
 
-def _continuing(name: str, states: Sequence[str], summary: str) -> click.Command:
-    @click.command(name, help=f"{summary}\n\nNAME is a dataset or a table. Default: all.")
+def _continuing(method: Callable[..., None], summary: str) -> click.Command:
+    @click.command(
+        method.__name__, help=f"{summary}\n\nNAME is a dataset or a table. Default: all."
+    )
     @click.argument("name", required=False)
     @options.workers
     @options.detach
     @options.with_settings()
     def resubmitting(settings: Settings, name: str | None, workers: int, detach: bool) -> None:
-        from pipeline.cli import running
-        from pipeline.jobs.resuming import resubmit
-
-        running.prepare(settings, detach)
-        submission = resubmit(settings, name, states)
-        waited = running.see_through(submission, [name] if name else [], workers, detach)
-        if submission.obstacles:
-            raise HstarError("; ".join(submission.obstacles))
-        if waited:
+        with at_work(settings) as store:
+            method(store, name, workers=workers, detach=detach)
+        if not detach:
             show(f"{name or 'everything'} is done")
 
     return resubmitting
 
 
-resume = _continuing("resume", ["cancelled"], "Continue work that was interrupted or cancelled.")
-retry = _continuing("retry", ["failed"], "Give failed jobs three more attempts.")
+resume = _continuing(Store.resume, "Continue work that was interrupted or cancelled.")
+retry = _continuing(Store.retry, "Give failed jobs three more attempts.")
 
 
 @click.command()
@@ -108,15 +95,7 @@ retry = _continuing("retry", ["failed"], "Give failed jobs three more attempts."
 @options.with_settings("db")
 def cancel(settings: Settings, name: str | None) -> None:
     """Stop the jobs of a dataset or a table, or all jobs. Results stay."""
-    from db import upkeep
-    from db.migrate import open_database
-    from pipeline.jobs.overview import scope_of
-    from pipeline.jobs.submit import named
-
-    database = open_database(settings.db)
-    chosen = named(database, name)
-    with database.write() as connection:
-        count = upkeep.cancel(connection, scope_of(connection, *chosen, everything=name is None))
+    count = store_of(settings).cancel(name)
     again = command("resume", *([name] if name else []))
     show(f"cancelled {plural(count, 'job')}" + (f"; to continue, run: {again}" if count else ""))
 
@@ -125,11 +104,7 @@ def cancel(settings: Settings, name: str | None) -> None:
 @options.with_settings("db")
 def list_datasets(settings: Settings) -> None:
     """List the datasets."""
-    from db import catalog
-    from db.migrate import open_database
-
-    with open_database(settings.db).read() as connection:
-        datasets = catalog.all_datasets(connection)
+    datasets = store_of(settings).datasets()
     print_table(
         ["dataset", "puzzle", "goal", "source", "size", "created"],
         [
@@ -157,20 +132,22 @@ def remove(
     yes: bool,
 ) -> None:
     """Delete a dataset, with its labels, runs, checks and jobs, or only some of its work."""
-    from pipeline.jobs import removal
 
     def confirm(what: str) -> None:
         if not yes:
             click.confirm(f"Delete {what}?", abort=True, err=True)
 
-    say(f"removed {removal.remove(settings, name, experiments, heuristics, confirm)}")
+    what = store_of(settings).remove(
+        name, experiment=experiments, heuristic=heuristics, confirm=confirm
+    )
+    say(f"removed {what}")
 
 
 COMMANDS = (worker, status, resume, retry, cancel, list_datasets, remove)
 
 
 def _print_status(seen: "Overview") -> None:
-    from pipeline.cli.running import describe_trouble
+    from pipeline.library.waiting import describe_trouble
 
     print_table(
         ["dataset", "puzzle", "state", "finished", "of", "per second", "time left", "jobs"],

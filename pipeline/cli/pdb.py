@@ -8,6 +8,7 @@ from pipeline.cli import options
 from pipeline.cli.histogram import histogram
 from pipeline.cli.output import plural, print_json, print_table, say, show
 from pipeline.cli.problems import with_puzzle
+from pipeline.cli.running import at_work, puzzle_of, store_of
 from pipeline.search.domains.options import ProblemOptions
 from pipeline.settings import Settings
 from pipeline.text import duration
@@ -34,12 +35,9 @@ def plan(
     """Tell what a build would take, and build nothing."""
     from rich.filesize import decimal
 
-    from pipeline.search.domains.registry import make_domain
     from pipeline.tables.capacity import START_SECONDS
-    from pipeline.tables.plans import plans_for
 
-    domain, warn = make_domain(problem), lambda text: say(f"warning: {text}")
-    plans = plans_for(domain, groups, settings.tables, workers, warn)
+    plans = puzzle_of(problem, settings).tables.plan(groups, workers=workers)
     if as_json:
         print_json([plan._asdict() for plan in plans])
         return
@@ -81,22 +79,11 @@ def build(
     detach: bool,
 ) -> None:
     """Build tables, or carry on from where a build stopped."""
-    from db import manifest
-    from pipeline.cli import running
-    from pipeline.jobs.submit import submit_tables
-    from pipeline.search.domains.registry import make_domain
-    from pipeline.tables.plans import tables_to_build
-
-    running.prepare(settings, detach)
-    chosen = tables_to_build(make_domain(problem), groups, settings.tables, workers)
-    submission = submit_tables(settings, list(chosen))
-    if running.see_through(submission, [p.name for p in chosen], workers, detach):
-        with submission.database.read() as connection:
-            listed = {table.name: table for table in manifest.all_tables(connection)}
-        print_table(
-            ["table", "tiles", "entries", "sha256"],
-            [[p.name, chosen[p], listed[p.name].entries, listed[p.name].sha256] for p in chosen],
-        )
+    with at_work(settings) as store:
+        puzzle = puzzle_of(problem, settings)
+        built = store.build_tables(puzzle, groups, workers=workers, detach=detach)
+    if built:
+        print_table(built[0]._fields, built)
 
 
 @pdb.command()
@@ -126,28 +113,12 @@ def score(
 
     Nodes are relative to the first candidate. Missing tables are built here.
     """
-    from pipeline.cli.bars import Bars
-    from pipeline.interrupts import in_background
-    from pipeline.search.domains.registry import make_domain
-    from pipeline.search.tables import PDB
-    from pipeline.tables.folder import TableFolder
-    from pipeline.tables.scoring import Score, rank
-
-    domain = make_domain(problem)
-    databases, labeller = domain.pattern_databases(), domain.labellers[domain.exact[0], PDB]
-    parsed = [databases.named(each.split("/"), completed=True) for each in candidates]
-    states = domain.sample(seed, 0, min(sample, domain.size or sample))
-    with Bars() as bars:
-        folder = TableFolder(settings.tables, workers)
-        loaded = (
-            (str(each.described), labeller(folder.loaded(domain, each, bars.show_build), False))
-            for each in parsed
-        )
-        scores = in_background(lambda: rank(loaded, states, nodes)).result()
+    tables = puzzle_of(problem, settings).tables
+    scores = tables.score(candidates, sample=sample, seed=seed, nodes=nodes, workers=workers)
     if as_json:
         print_json([each._asdict() for each in scores])
     else:
-        print_table(Score._fields, scores)
+        print_table(scores[0]._fields, scores)
 
 
 @pdb.command(name="list")
@@ -155,13 +126,11 @@ def score(
 @options.with_settings("db", "tables")
 def list_tables(settings: Settings, as_json: bool) -> None:
     """List the tables on this host and in the database."""
-    from pipeline.tables.inventory import Holding, inventory
-
-    entries = inventory(settings)
+    entries = store_of(settings).tables()
     if as_json:
         print_json([entry._asdict() for entry in entries])
     elif entries:
-        print_table(Holding._fields[:-1], [entry[:-1] for entry in entries])
+        print_table(entries[0]._fields[:-1], [entry[:-1] for entry in entries])
     say(f"{plural(len(entries), 'table')}; this host keeps them in {settings.tables}")
 
 
@@ -170,9 +139,7 @@ def list_tables(settings: Settings, as_json: bool) -> None:
 @options.with_settings("db", "tables")
 def verify(settings: Settings, names: Sequence[str]) -> int:
     """Check every bit of the tables named, or of all on this host."""
-    from pipeline.tables.inventory import damage
-
-    found = damage(settings, names)
+    found = store_of(settings).verify_tables(names)
     for name, fault in found.items():
         show(f"{name}: {f'DAMAGED: the file {fault}' if fault else 'ok'}")
     if not found:
@@ -187,7 +154,5 @@ def verify(settings: Settings, names: Sequence[str]) -> int:
 @options.with_settings("db", "tables")
 def remove(settings: Settings, names: Sequence[str]) -> None:
     """Remove tables from this host and from the database. Labels stay."""
-    from pipeline.tables.inventory import remove_tables
-
-    remove_tables(settings, names)
+    store_of(settings).remove_tables(names)
     say(f"removed {plural(len(names), 'table')}")

@@ -1,7 +1,6 @@
 """The options that describe a problem, in any domain."""
 
 import functools
-import re
 from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
@@ -10,11 +9,15 @@ from typing import Any
 import click
 
 from pipeline.cli import options
+from pipeline.cli.kinds import ReadBy
 from pipeline.cli.options import FILE, Command
-from pipeline.cli.reading import OF_PROBLEMS, with_reading
+from pipeline.cli.reading import with_reading
+from pipeline.library import values
+from pipeline.library.hints import OF_PROBLEMS
 from pipeline.search.domains.options import ProblemOptions
 
 INPUT = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
+SPAN = ReadBy(values.span, "N|A-B")
 
 
 def problem_option(name: str, **more: Any) -> Callable[[Command], Command]:
@@ -24,20 +27,6 @@ def problem_option(name: str, **more: Any) -> Callable[[Command], Command]:
     if opposite := details.pop("opposite", None):
         return click.option(f"--{name}/--{opposite}", default=None, **details)
     return click.option(f"--{name}", **details, **more)
-
-
-class NumberRange(click.ParamType[range]):
-    """A whole number, or two with a hyphen between them."""
-
-    name = "N|A-B"
-
-    def convert(
-        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
-    ) -> range:
-        match = re.fullmatch(r"([0-9]{1,9})(?:(?:-|\.\.)([0-9]{1,9}))?", str(value).strip())
-        if match and (span := range(int(match[1]), int(match[2] or match[1]) + 1)):
-            return span
-        raise click.BadParameter(f"{value!r} is not a number, or a rising range such as 10-30")
 
 
 def with_puzzle(*, required: bool) -> Callable[[Command], Command]:

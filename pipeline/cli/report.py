@@ -8,10 +8,10 @@ import click
 from pipeline.cli import options
 from pipeline.cli.check import VIOLATION_FOUND, moves_option
 from pipeline.cli.output import command, plural, print_titled, say, show, write_data
+from pipeline.cli.running import store_of
 from pipeline.cli.splits import split_option
 from pipeline.errors import InputError
 from pipeline.settings import Settings
-from pipeline.text import visible
 
 _TOO_LONG_FOR_A_TERMINAL = ("quality-by-depth",)
 
@@ -27,12 +27,8 @@ _TOO_LONG_FOR_A_TERMINAL = ("quality-by-depth",)
 @click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
 @click.option("--table", "keys", multiple=True, metavar="T", help="Only this one, such as effort.")
 @split_option
-@click.option(
-    "--experiment", "experiments", multiple=True, metavar="E", help="Only this one; repeat it."
-)
-@click.option(
-    "--heuristic", "heuristics", multiple=True, metavar="H", help="Only its runs and its check."
-)
+@click.option("--experiment", multiple=True, metavar="E", help="Only this one; repeat it.")
+@click.option("--heuristic", multiple=True, metavar="H", help="Only its runs and its check.")
 @moves_option
 @click.option(
     "--html",
@@ -65,31 +61,24 @@ def report(
         raise InputError(f"give --json or --format {form}, not both")
     if plot_format and not plots:
         raise InputError("--plot-format goes with --plots FOLDER")
-
-    from pipeline.reports.formats import FORMATS
-    from pipeline.reports.report import ReportRequest, read_report
-    from pipeline.reports.tables import summary, tables_of
-
-    found = read_report(settings, name, ReportRequest(tables=keys, **choices))
-    tables, form = tables_of(found, keys), "json" if as_json else form
+    found = store_of(settings).report(name, table=keys, **choices)
+    form = "json" if as_json else form
     if html or plots:
-        from pipeline.reports.saving import save
-
-        files = save(settings, found, html, plots, plot_format or "svg")
+        files = found.save(html, plots=plots, plot_format=plot_format or "svg")
         if plots:
             say(f"saved {plural(len(files), 'plot')} in {plots}")
         if html:
             say(f"wrote {html}")
     if form != "table":
-        write_data(FORMATS[form](tables))
+        write_data(found.text(form))
     elif keys or not (html or plots):
-        show(visible(f"{name}: {summary(found)}"))
-        for table in tables:
+        show(str(found))
+        for table in found.sections:
             if keys or table.key not in _TOO_LONG_FOR_A_TERMINAL:
                 print_titled(table)
-    if found.contradictions:
-        say(found.contradictions.table.title)
+    if contradictions := found.contents.contradictions:
+        say(contradictions.table.title)
         return VIOLATION_FOUND
-    if not (found.audits or keys or choices["heuristics"]) and form == "table":
+    if not (found.contents.audits or keys or choices["heuristic"]) and form == "table":
         say(f"To add the heuristics to this report, run: {command('check', name)}")
     return 0

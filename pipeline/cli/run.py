@@ -1,13 +1,14 @@
 """`hstar run`."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from pipeline.cli import options
 from pipeline.cli.output import command, print_table, say
+from pipeline.cli.running import at_work
 from pipeline.cli.splits import split_option
+from pipeline.library.keywords import keywords_for
 from pipeline.settings import Settings
 
 if TYPE_CHECKING:
@@ -28,28 +29,19 @@ def run(
     settings: Settings,
     name: str,
     short_name: str | None,
-    splits: tuple[str, ...],
     groups: tuple[str, ...],
     limits: "Limits",
-    workers: int,
-    detach: bool,
-    **choices: Sequence[str],
+    **keywords: Any,
 ) -> None:
     """Run every combination of algorithms and settings on the dataset NAME.
 
     The runs are stored under the view `results`. Those that are there already are not repeated.
     `--heuristic NAME=H` gives a heuristic a short name.
     """
-    from db import labels
-    from pipeline.cli import running
-    from pipeline.jobs.submit import Request, submit_runs
-
-    running.prepare(settings, detach)
-    request = Request(name, groups, limits, workers, splits=splits, short_name=short_name)
-    submission = submit_runs(settings, request, choices)
-    if running.see_through(submission, [name], workers, detach):
-        with submission.database.read() as connection:
-            totals = labels.by_experiment(connection, submission.scope.experiment_ids)
+    keywords |= keywords_for(limits)
+    with at_work(settings) as store:
+        totals = store.run(name, name=short_name, tiles=groups, **keywords)
+    if totals:
         print_table(list(totals[0]), [list(row.values()) for row in totals])
-        chosen = (word for split in splits for word in ("--split", split))
+        chosen = (word for split in keywords["split"] for word in ("--split", split))
         say(f"\nTo compare them: {command('report', name, *chosen)}")

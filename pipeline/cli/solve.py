@@ -1,6 +1,6 @@
 """`hstar solve`."""
 
-from concurrent.futures import wait
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,8 +9,8 @@ import click
 from pipeline.cli import options
 from pipeline.cli.output import print_json, say, show
 from pipeline.cli.problems import INPUT, with_problem
-from pipeline.cli.reading import say_what_was_read
-from pipeline.errors import InputError
+from pipeline.cli.running import at_work, problem_of
+from pipeline.library.keywords import keywords_for
 from pipeline.search.domains.options import ProblemOptions
 from pipeline.settings import Settings
 from pipeline.text import duration, visible
@@ -20,11 +20,9 @@ if TYPE_CHECKING:
     from pipeline.search.domain import Domain
     from pipeline.search.engines import Step
     from pipeline.search.outcome import Outcome
-    from pipeline.search.plugins import Plugins
 
 _MOST_STEPS = 200
 _FRONTIER_SHOWN = 12
-_POLL_SECONDS = 0.2
 
 
 @click.command()
@@ -46,7 +44,6 @@ def solve(
     groups: tuple[str, ...],
     limits: "Limits",
     trace: bool,
-    workers: int,
     as_json: bool,
     **asked: Any,
 ) -> None:
@@ -57,29 +54,12 @@ def solve(
       hstar solve "Gd -> Op" --graph roads.csv --trace
       hstar solve --domain tsp --from berlin52.tsp --algorithm annealing
     """
-    from pipeline.cli.bars import Bars
-    from pipeline.cli.reminder import LimitReminder
-    from pipeline.interrupts import in_background
-    from pipeline.jobs.single import Single
-    from pipeline.search.formulas import files_to_run, parse
-    from pipeline.search.methods import Method, resolve
-    from pipeline.search.plugins import Plugins, file_of
-    from pipeline.tables.folder import TableFolder
-
-    settings = settings.allowing(filter(None, [file_of(problem.domain or "")]))
-    domain, state = _instance(" ".join(board), file, problem, Plugins(settings.plugins))
-    plugins = Plugins(files_to_run([parse(domain, asked["heuristic"])]))
-    method = resolve(domain, Method(**asked), limits)
-    say_what_was_read(problem.reading)
-    with Bars() as bars:
-        single = Single(
-            domain, method, groups, plugins, TableFolder(settings.tables, workers), bars.show_build
+    asked |= {"file": file, "trace": _MOST_STEPS * trace, **keywords_for(limits)}
+    with at_work(settings, "Stopped."):
+        outcome = problem_of(problem, settings).solve(
+            " ".join(board) or None, tiles=groups, **asked
         )
-        search = in_background(lambda: single.solve(state, limits, _MOST_STEPS * trace))
-        reminder = LimitReminder(bars.note, is_needed=not limits.caps_effort)
-        while wait([search], _POLL_SECONDS).not_done:
-            reminder.observe(finished=0, is_searching=bars.is_empty)
-        outcome, steps = search.result()
+    domain, state, method, steps = outcome.domain, outcome.state, outcome.method, outcome.trace
 
     if as_json:
         frontiers = [[entry._asdict() for entry in step.frontier] for step in steps]
@@ -90,31 +70,11 @@ def solve(
         print_json(whole | vars(method) | ({"trace": frontiers} if trace else {}))
         return
     _print_steps(steps)
-    show(domain.draw(state, outcome.solution))
+    show(outcome.draw())
     _print_outcome(domain, state, outcome)
 
 
-def _instance(
-    text: str, file: Path | None, problem: "ProblemOptions", plugins: "Plugins"
-) -> "tuple[Domain, str]":
-    from itertools import islice
-
-    from pipeline.search.domains.registry import read_instances, typed_instance
-
-    if (text and file) or not (text or file or problem.map):
-        raise InputError("give one instance, such as 867254301, or --from FILE")
-    if file:
-        with read_instances(problem, [file], plugins) as (domain, entries):
-            states = [entry.state for entry in islice(entries, 2)]
-        if len(states) != 1:
-            raise InputError(
-                f"{file} does not hold exactly one instance; for many, use `hstar label`"
-            )
-        return domain, states[0]
-    return typed_instance(problem, text, plugins)
-
-
-def _print_steps(steps: "list[Step]") -> None:
+def _print_steps(steps: "Sequence[Step]") -> None:
     for count, step in enumerate(steps, 1):
         entries = [f"{visible(e.state)}  g={e.g:g} h={e.h:g} f={e.f:g}" for e in step.frontier]
         show(f"{count:>3}. expand {entries[0]}")

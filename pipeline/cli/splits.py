@@ -2,10 +2,11 @@
 
 import click
 
+from pipeline.library.values import SPLITS
+
 split_option = click.option(
     "--split",
-    "splits",
-    type=click.Choice(["train", "validation", "test"]),
+    type=click.Choice(SPLITS),
     multiple=True,
     help="Only this split; repeat it for two.",
 )

@@ -5,7 +5,6 @@ import itertools
 import json
 import math
 from collections.abc import Iterable, Sequence
-from decimal import Decimal
 from types import SimpleNamespace
 from typing import Any
 
@@ -13,6 +12,7 @@ import click
 
 from pipeline.cli import options
 from pipeline.cli.output import print_table, say, write_data
+from pipeline.cli.running import store_of
 from pipeline.settings import Settings
 from pipeline.spreadsheet import as_text
 
@@ -25,10 +25,7 @@ _MOST_TABLE_ROWS = 10_000
 @options.with_settings("db")
 def sql(settings: Settings, query: str, form: str) -> None:
     """Run one read-only QUERY. Start with the view `labels`."""
-    from db.migrate import open_database
-    from db.readonly import select_only
-
-    with select_only(open_database(settings.db), query) as (columns, found):
+    with store_of(settings).rows(query) as (columns, found):
         rows = ([_plain(value) for value in row] for row in found)
         {"table": _print_table, "csv": _print_csv, "json": _print_json}[form](columns, rows)
 
@@ -57,8 +54,6 @@ def _print_json(columns: Sequence[str], rows: Iterable[list[Any]]) -> None:
 
 def _plain(value: Any) -> Any:
     """The same value from either database, in a type that JSON has."""
-    if isinstance(value, Decimal):
-        value = int(value) if value.is_finite() and value == int(value) else float(value)
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         return int(value)
     if isinstance(value, float) and not math.isfinite(value):

@@ -14,7 +14,7 @@ from pipeline.library.searching import KeptTables
 from pipeline.library.states import Given
 from pipeline.library.stopping import stoppably
 from pipeline.search.arrays import Array, States
-from pipeline.search.domain import Domain
+from pipeline.search.domain import Domain, Instance
 from pipeline.search.estimates import Estimates
 from pipeline.search.formulas import (
     PREDICTIONS,
@@ -35,7 +35,6 @@ _ROWS_AT_ONCE = 1 << 16
 class Estimator:
     def __init__(self, domain: Domain, folder: KeptTables, display: Display) -> None:
         self._domain, self._folder, self._display = domain, folder, display
-        self._instance = domain.instance(str(domain.goal))
         # The host's free memory may change, but what `pdb` means to a model's features may not.
         self._tables = functools.cache(self._load)
         self._in_use = threading.RLock()
@@ -57,6 +56,10 @@ class Estimator:
             of = tables.per_table if tables and per_table else self._evaluator(formula, tables)
             starts = range(0, max(len(given.states), 1), _ROWS_AT_ONCE)
             return np.concatenate([of(given.states[n : n + _ROWS_AT_ONCE]) for n in starts])
+
+    @functools.cached_property
+    def _instance(self) -> Instance:
+        return self._domain.instance(str(self._domain.goal))
 
     def _evaluator(
         self, formula: Formula, tables: LoadedTables | None

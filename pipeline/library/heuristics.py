@@ -3,16 +3,17 @@
 import secrets
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from db.records import without_digests
 from pipeline.errors import InputError
-from pipeline.jobs.naming import GivenHeuristic, short_name
 from pipeline.library import values
 from pipeline.library.fingerprint import fingerprint
 from pipeline.library.keywords import Heuristic, Heuristics
 from pipeline.library.models import Model
 from pipeline.search.plugins import blame, live
+
+if TYPE_CHECKING:
+    from pipeline.jobs.naming import GivenHeuristic
 
 
 @contextmanager
@@ -26,13 +27,16 @@ def spelled(heuristic: Heuristic | None) -> Iterator[str | None]:
 
 
 @contextmanager
-def all_spelled(heuristics: Heuristics | None) -> Iterator[list[GivenHeuristic]]:
+def all_spelled(heuristics: Heuristics | None) -> "Iterator[list[GivenHeuristic]]":
     """For a call that stores results under their names."""
+    from pipeline.jobs.naming import short_name  # with the database, which `solve` does without
+
     named: list[tuple[str | None, Heuristic]]
     if isinstance(heuristics, Mapping) and not callable(heuristics):
-        named = [(short_name(values.text(name)), each) for name, each in heuristics.items()]
+        named = list(heuristics.items())
     else:
         named = [(_name_of(h) if callable(h) else None, h) for h in values.several(heuristics)]
+    named = [(name if name is None else short_name(values.text(name)), h) for name, h in named]
     names = [name for name, _ in named if name]
     for twice in (name for name in names if names.count(name) > 1):
         raise InputError(f"two heuristics are called {twice}; name them, as in {{'a': f, 'b': g}}")
@@ -62,9 +66,9 @@ def _offering(name: str, function: Callable[..., Any], digest: Callable[..., str
                 raise
             # Its traceback shows the user the line at fault.
             causes = (each for each in model.errors if f"{name} raised {blame(each)}" in str(error))
-            message = without_digests(str(error)).replace(live.PREFIX + name, name)
+            message = str(error).replace(text, name).replace(live.PREFIX + name, name)
             raise InputError(message) from next(causes, error.__cause__)
 
 
 def _name_of(function: object) -> str:
-    return short_name(getattr(function, "__name__", type(function).__name__).strip("<>"))
+    return str(getattr(function, "__name__", type(function).__name__)).strip("<>")

@@ -151,6 +151,15 @@ def limits_in(keywords: Mapping[str, Any]) -> "Limits":
     return Limits(*map(keywords.get, LimitKeywords.__annotations__))
 
 
+def keywords_for(limits: "Limits") -> LimitKeywords:
+    return LimitKeywords(
+        max_nodes=limits.max_nodes,
+        max_seconds=limits.max_seconds,
+        max_cost=limits.max_cost,
+        max_memory=limits.max_bytes,
+    )
+
+
 def besides_limits(keywords: Mapping[str, Any]) -> dict[str, Any]:
     """Those that are given."""
     limits = LimitKeywords.__annotations__

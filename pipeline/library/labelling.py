@@ -46,6 +46,8 @@ class Labelled:
     @property
     def warnings(self) -> list[str]:
         found = list(map(_disagreement, self.summary.examples))
+        reasons = self.summary.reasons.items()
+        found += [f"number {number} is unsolvable: {reason}" for number, reason in reasons]
         if goal := self.summary.goal_that_fits:
             found.append(f"no {self.domain.noun} can reach this goal, but --goal {goal} would fit")
         return found
@@ -85,7 +87,7 @@ def source_of(
             if asked.get("files"):
                 raise InputError("give states or files, not both")
             file = Path(stack.enter_context(TemporaryDirectory()), "states.npz")
-            domain, texts, _ = problem.instances(states)
+            domain, texts, _ = problem._instances(states)
             np.savez(file, state=np.array(texts, np.str_), goal=domain.goal or "")
             asked["files"], reading = (file,), Reading()
         opened = open_source(

@@ -29,6 +29,8 @@ from pipeline.search.domains.registry import read_instances, typed_instance
 from pipeline.search.methods import Method
 from pipeline.search.plugins import Plugins, file_of
 
+_ONE_SOURCE = "give one instance, such as 867254301, or --from FILE"
+
 
 class Instances(NamedTuple):
     domain: Domain
@@ -102,8 +104,8 @@ class Problem:
         up to so many of its first expansions. A limit or an unsolvable state is a `status`.
         """
         if states is not None and file:
-            raise InputError("give instances or a file, not both")
-        domain, texts, is_one = self._from_file(file) if file else self.instances(states)
+            raise InputError(_ONE_SOURCE)
+        domain, texts, is_one = self._from_file(file) if file else self._instances(states)
         if trace and not is_one:
             raise InputError("trace goes with one state by itself")
         with heuristics.spelled(heuristic) as text:
@@ -114,9 +116,9 @@ class Problem:
             )
             return work.one(texts[0], trace) if is_one else work.many(texts)
 
-    def instances(self, given: StatesLike) -> Instances:
+    def _instances(self, given: StatesLike) -> Instances:
         if given is None and not self._options.map:
-            raise InputError("give one instance, such as 867254301, or --from FILE")
+            raise InputError(_ONE_SOURCE)
         texts, is_one = texts_in("" if given is None else given)
         if not texts:
             raise InputError("there are no instances")

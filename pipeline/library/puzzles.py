@@ -150,7 +150,7 @@ class Puzzle(Problem):
         """How many states lie at each distance from the goal."""
         return stoppably(partial(count_depths, self._space, max_depth))
 
-    def instances(self, given: StatesLike) -> Instances:
+    def _instances(self, given: StatesLike) -> Instances:
         if given is None:
             raise InputError("give the states to solve")
         is_one = isinstance(texts := self.text(given), str)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
 
-from pipeline.jobs.experiments import labelling_method
 from pipeline.jobs.many import Many
 from pipeline.jobs.single import Single
 from pipeline.library.bars import Bars
@@ -67,6 +66,8 @@ class Search:
         return found
 
     def many(self, states: Sequence[str]) -> Solutions:
+        from pipeline.jobs.experiments import labelling_method  # slow to import, for one instance
+
         method = self._method
         if self.asked == Method() and not self.limits.caps_effort:
             method = labelling_method(self.domain, self.limits, has_own_tables=bool(self.groups))

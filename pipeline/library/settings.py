@@ -42,7 +42,7 @@ def broker(text: str) -> str:
 
 
 def tables(given: object) -> Path:
-    folder = absolute_path(values.text(given))
+    folder = absolute_path(values.no_url(given))
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is not a folder")
     return folder

@@ -1,5 +1,6 @@
 """A puzzle's states, from whatever form a program has them in."""
 
+import math
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -47,8 +48,8 @@ def states_in(domain: Domain, given: StatesLike) -> Given:
         states = space.read([accepted(domain, text, row) for row, text in enumerate(texts)])
         return Given(states, is_one, space.solvable(states) if texts else np.zeros(0, np.bool_))
 
-    grid = np.shape(domain.cells(str(domain.goal)) or ())
-    if array.shape[-2:] == grid and np.prod(grid) == width and array.shape[-1] != width:
+    has_rows = array.ndim > 1 and array.shape[-1] != width == math.prod(array.shape[-2:])
+    if has_rows and array.shape[-2:] == np.shape(domain.cells(str(domain.goal)) or ()):
         array = array.reshape(*array.shape[:-2], width)
     if array.dtype.kind not in "iuf" or array.ndim not in (1, 2) or array.shape[-1] != width:
         raise InputError(

@@ -2,19 +2,34 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from pipeline.library import values
 from pipeline.library.display import Display
 from pipeline.library.keywords import Tiles, cores, public, read
 from pipeline.library.stopping import stoppably
+from pipeline.search.control import StopFlag
 from pipeline.search.domain import Domain
-from pipeline.search.tables import PDB
+from pipeline.search.histograms import histogram_of
+from pipeline.search.tables import PDB, TableSpec, Workload
+from pipeline.tables.choice import Room, best_tables
 from pipeline.tables.folder import TableFolder
 from pipeline.tables.plans import Plan, plans_for
 from pipeline.tables.scoring import Score, rank
 
 MOST_SCORED = 100_000
+
+
+class Counted(NamedTuple):
+    table: str
+    tiles: str
+    mean: float
+    counts: list[int]
+    """How many entries have each value, from 0 to the greatest."""
+    unreachable: int
+    """The entries that no solvable state has."""
 
 
 @dataclass(frozen=True)
@@ -58,3 +73,23 @@ class Tables:
                 for each in parsed
             )
             return stoppably(lambda: rank(loaded, states, nodes))
+
+    @public
+    def histograms(self, tiles: Tiles = (), *, workers: int | None = None) -> list[Counted]:
+        """The exact counts of each table's values. Missing tables are built here."""
+        folder, groups = TableFolder(self.folder, cores(workers)), values.groups(tiles)
+        tables = self.domain.pattern_databases().named(groups, completed=False)
+        if not groups:
+            tables = best_tables(self.domain, Room(folder.path, folder.threads), Workload())
+
+        def count(table: TableSpec, pieces: str) -> Counted:
+            def report(share: float) -> None:
+                stop.raise_if_set()
+                bars.show({f"counting {table.name}": (share, 1)})
+
+            array = folder.obtain(table, stop := StopFlag(), partial(bars.show_build, table)).array
+            found = histogram_of(table, array, report)
+            return Counted(table.name, pieces, found.mean, *found)
+
+        with self.display.bars() as bars:
+            return stoppably(lambda: list(map(count, tables.own, tables.groups)))

@@ -78,12 +78,17 @@ def choice(value: Any, among: Iterable[Any]) -> Any:
     return value
 
 
-def text(value: object) -> str:
+def no_url(value: object) -> str:
     """Taken for a name or a path, a URL would be printed and stored with its password."""
     if not isinstance(given := os.fspath(value) if isinstance(value, os.PathLike) else value, str):
         raise TypeError(f"expected text, not {type(value).__name__}")
     if _SERVER_URL.match(given):
         raise InputError("cannot be a server's URL; give that to --db or --broker")
+    return given
+
+
+def text(value: object) -> str:
+    given = no_url(value)
     try:
         given.encode()
     except UnicodeEncodeError:

@@ -61,7 +61,7 @@ def test_a_change_that_nothing_shows_is_computed_all_the_same(small, tmp_path):
     nodes, faults = [], []
     for weight in (0, 99):
         np.save("weight.npy", weight)
-        nodes += small.run("d", heuristic=net)["mean expanded"].to_pylist()
+        nodes += [small.run("d", heuristic=net)[0]["mean expanded"]]
         faults += [small.check("d", net).has_violations]
     assert nodes[0] != nodes[1]
     assert faults == [False, True]
@@ -123,7 +123,7 @@ def test_two_callables_need_two_names(small):
         small.check("d", [Table(), Table()])
 
 
-def test_no_worker_or_resume_touches_a_live_functions_jobs(cluster, capsys):
+def test_no_worker_or_resume_touches_a_live_functions_jobs(cluster):
     cluster.worker("--concurrency 1")
     store = hstar.open(cluster.settings["db"], broker=cluster.settings["broker"])
     store.label("d", "2x3", sample=12)
@@ -135,15 +135,12 @@ def test_no_worker_or_resume_touches_a_live_functions_jobs(cluster, capsys):
     def net(boards):
         if threading.current_thread() is not threading.main_thread() and not others_have_tried:
             cluster.wait_for("SELECT count(*) = 12 FROM results WHERE heuristic = 'md'")
-            others_have_tried.append(hstar.open(cluster.settings["db"]).resume("d"))
+            others_have_tried.append(cluster.start("resume d", broker=None).wait(60))
         return model(boards)
 
     totals = store.run("d", algorithm="astar", heuristic={"net": net, "md": "manhattan"})
-    assert totals.select(["solved", "optimal"]).to_pydict() == {
-        "solved": [12, 0],
-        "optimal": [0, 12],
-    }
-    assert "left as it is" in capsys.readouterr().err
+    assert [(row["optimal"], row["solved"]) for row in totals] == [(0, 12), (12, 0)]
+    assert "left as it is" in others_have_tried[0].err
     assert cluster.rows(f"SELECT DISTINCT epoch, failures, pid {of_net}") == [(1, 0, os.getpid())]
     assert os.getpid() not in column(store, f"SELECT pid {of_net.replace('net', 'md')}")
     with pytest.raises(ValueError, match="no worker can call"):
@@ -164,5 +161,5 @@ def test_ctrl_c_cancels_what_is_left_for_good(small, bench):
     assert column(small, states) == ["cancelled"]
     small.resume("d")
     assert column(small, states) == ["cancelled"]
-    assert small.run("d", heuristic=net)["solved"].to_pylist() == [12]
+    assert small.run("d", heuristic=net)[0]["solved"] == 12
     assert small.status("d").datasets[0].state == "done"

@@ -31,10 +31,7 @@ def test_a_store_gives_what_the_commands_give(either_bench, in_this_process, eig
     assert found.has_violations
 
     totals = store.run("d", algorithm=["astar", "greedy"], heuristic={"md": "manhattan"})
-    assert totals.select(["optimal", "solved"]).to_pydict() == {
-        "optimal": [60, 0],
-        "solved": [0, 60],
-    }
+    assert [(row["optimal"], row["solved"]) for row in totals] == [(60, 0), (0, 60)]
     answer = store.sql(
         "SELECT heuristic, max(cost) AS most, avg(cost) AS mean, NULL AS nothing_here "
         "FROM results WHERE algorithm = 'astar' GROUP BY 1"

@@ -3,7 +3,7 @@
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from pipeline.files.reading import Reading
 from pipeline.library import values
@@ -22,8 +22,6 @@ from pipeline.library.keywords import (
 from pipeline.library.store.base import Base
 
 if TYPE_CHECKING:
-    import pyarrow as pa
-
     from pipeline.library.checking import Check
     from pipeline.library.problems import Problem
     from pipeline.library.reporting import Report
@@ -42,14 +40,12 @@ class Experiments(Base):
         workers: int | None = None,
         detach: bool = False,
         **keywords: Unpack[RunKeywords],
-    ) -> "pa.Table":
+    ) -> list[dict[str, Any]]:
         """Run every combination of the algorithms and settings given, of which each may be a list.
 
-        It returns a row of counts and means for each, or no row if detached. The runs themselves
+        It returns the counts and means of each, or nothing if detached. The runs themselves
         are in the view `results`. Those of a callable are always made afresh.
         """
-        import pyarrow as pa
-
         from db import labels
         from pipeline.jobs.submit import Request, submit_runs
         from pipeline.library.heuristics import all_spelled
@@ -64,10 +60,9 @@ class Experiments(Base):
             submission = submit_runs(self._settings, request, {**choices, "heuristic": heuristics})
             with closing(submission.database) as database:
                 if not self._see_through(submission, [dataset], workers, detach):
-                    return pa.table({})
+                    return []
                 with database.read() as connection:
-                    totals = labels.by_experiment(connection, submission.scope.experiment_ids)
-        return pa.Table.from_pylist(totals)
+                    return labels.by_experiment(connection, submission.scope.experiment_ids)
 
     @public
     def check(
