@@ -23,7 +23,8 @@ from pipeline.search.domains.tiles.patterns.placement import (
 )
 from pipeline.search.domains.tiles.patterns.values import Paths, Values, look_up
 from pipeline.search.domains.tiles.puzzle import MOVES, NO_CELL, Puzzle, neighbours
-from pipeline.search.intrinsics import prefetch, signed, trailing_zeros, unsigned
+from pipeline.search.intrinsics import signed, trailing_zeros, unsigned
+from pipeline.search.prefetching import prefetch_near
 
 TRACKED_DEPTHS = 512
 """No optimal path is this long. Further down, each board is looked up afresh."""
@@ -174,7 +175,7 @@ def _fetch_changes(sums: PatternSums, board: Array, blank: int, row: int, moves:
                 placement = jump(placement, slide.before, slide.between, slide.forwards)
             address = bit_address(tables, table, placement, slide.source)
             change.placement, change.address = placement, address
-            prefetch(address >> 3)
+            prefetch_near(address >> 3)
 
 
 @inlined

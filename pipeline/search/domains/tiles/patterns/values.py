@@ -35,7 +35,8 @@ from pipeline.search.domains.tiles.patterns.placement import (
     with_tile,
 )
 from pipeline.search.domains.tiles.patterns.planes import ranked_orders
-from pipeline.search.intrinsics import prefetch, signed, unsigned
+from pipeline.search.intrinsics import signed, unsigned
+from pipeline.search.prefetching import prefetch_near
 
 _SLOTS = 48
 """The most paths in flight. One board may have as many."""
@@ -153,12 +154,12 @@ def _fetch_path(
     start = values.steps[unsigned(part.first_step + block)]
     for taken in range(signed(start.length)):
         paths.addresses[slot, taken] = address = row_address(values.tables, table, order) + block
-        prefetch(address >> 3)
+        prefetch_near(address >> 3)
         order, block = _to_parent(values, table, order, block)
     rank = order_rank(values.tables.half_order_ranks, order)
     end = part.first_distance + signed(start.anchor) * part.orders + rank
     paths.lengths[slot], paths.ends[slot] = start.length, end
-    prefetch(signed(values.distances.ctypes.data) + end)
+    prefetch_near(signed(values.distances.ctypes.data) + end)
 
 
 @inlined
@@ -194,7 +195,7 @@ def _measure(
         for first in range(0, len(at_root), _SLOTS):
             orders = at_root[first : first + _SLOTS]
             for slot, order in enumerate(orders):
-                prefetch(row_address(values.tables, table, order) + block >> 3)
+                prefetch_near(row_address(values.tables, table, order) + block >> 3)
                 moved, parent = _to_parent(values, table, order, block)
                 _fetch_path(values, paths, unsigned(slot), table, moved, parent)
             for slot, order in enumerate(orders):
