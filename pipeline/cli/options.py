@@ -226,5 +226,6 @@ groups = click.option(
     "groups",
     multiple=True,
     metavar="1,2,3",
-    help="The pieces of one table; repeat it. Default: the best tables that fit in memory.",
+    help="The pieces of one table; repeat it. For cube3, a size such as 320MB, or korf. "
+    "Default: the best tables that fit in memory.",
 )

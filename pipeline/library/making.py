@@ -40,7 +40,7 @@ def puzzle(
     tables: File | None = None,
     progress: bool = True,
 ) -> Puzzle:
-    """Anything that --puzzle takes: "4x4", "pancake-20", "hanoi-10", "cube2", a file, and more.
+    """Anything that --puzzle takes: "4x4", "pancake-20", "hanoi-10", "cube3", a file, and more.
 
     `tables` is the folder of pattern databases, by default HSTAR_TABLES or one in your cache.
     """

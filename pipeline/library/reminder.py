@@ -23,6 +23,6 @@ class LimitReminder:
         elif self.is_needed and self.clock() - self._since > _PATIENCE_SECONDS:
             self.is_needed = False
             self.say(
-                "note: this search has no limit, and may never end. To give up on an instance "
+                "note: this search has no limit, however long an instance takes. To give up on one "
                 "in time, press Ctrl-C and ask again with --max-seconds or --max-nodes."
             )

@@ -156,6 +156,8 @@ def test_a_malformed_cube_is_an_input_error(bench, text, message):
         ("u' M2", "U' R2 L2"),
         ("S E", "R' L U D'"),
         (turned(SOLVED, "R U").translate(str.maketrans(FACES, "wrgyob")), "R U"),
+        (" ".join(turned(SOLVED, "R U").translate(str.maketrans(FACES, "012345"))), "R U"),
+        ("12. (R U\N{ACUTE ACCENT})2 (F) // and (B)", "R U' R U' F"),
     ],
 )
 def test_a_cube_may_be_given_as_cubers_write_it(text, scramble):

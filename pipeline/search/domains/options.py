@@ -26,7 +26,7 @@ class ProblemOptions:
     """Each is named as on the command line."""
 
     puzzle: str | None = _option(
-        "RxC tiles, pancake-N, burnt-pancake-N, topspin-N-K, hanoi-N, cube2, "
+        "RxC tiles, pancake-N, burnt-pancake-N, topspin-N-K, hanoi-N, cube2, cube3, "
         "FILE.json or FILE.tws.",
         metavar="P",
     )

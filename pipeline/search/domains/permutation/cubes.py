@@ -35,6 +35,10 @@ _ROTATIONS = {"x": "R", "y": "U", "z": "F"}
 """Each turns the whole cube as that face turns."""
 _SLICES = {"M": "L", "E": "D", "S": "F"}
 """Each turns the middle layer as that face turns."""
+_ASIDES = re.compile(r"^\s*[0-9]+[.)]\s+(?=[(A-Za-z])|\s//.*")
+"""A timer numbers its scrambles, and a cuber comments on them."""
+_GROUP = re.compile(r"\(([^()]*)\)([0-9]?)(?![^\s(,])")
+"""Moves in brackets, and how often they are played."""
 _TWISTED = {"corners": "a twisted corner", "edges": "a flipped edge"}
 
 
@@ -109,17 +113,17 @@ class Facelets(Notation):
         return states
 
     def parse(self, text: str) -> Array:
-        words = words_of(text)
-        joined = "".join(words)
+        words = words_of(text := _ASIDES.sub("", text))
+        joined, count = "".join(words), len(self._solved)
         if not words:
             raise InputError(f"the state is empty; {self.example}, or a scramble like R U2 F'")
-        if joined[0].isdigit():
+        is_digits = joined.isdigit() and len(joined) == count and len(words) != len(self._places)
+        if not (is_digits or re.search("[A-Za-z]", joined)):
             return self.from_row(self.numbers_in(text))
-        if re.fullmatch("[A-Za-z]+", joined) and any(
-            len(word) > 1 and word not in self._turns for word in words
-        ):
+        are_moves = all(word in self._turns for word in words)
+        if is_digits or (joined.isalpha() and 2 * len(joined) > count and not are_moves):
             letters = self._as_facelets(joined.upper())
-        elif len(words) == len(self._solved) and {*Counter(words).values()} == {self._size**2}:
+        elif are_moves and sorted(Counter(words).values()) == [self._size**2] * len(FACES):
             raise InputError("this could be facelets or a scramble; write facelets with no spaces")
         else:
             letters = self._scrambled(text)
@@ -151,7 +155,7 @@ class Facelets(Notation):
             )
         centres = text[self._size**2 // 2 :: self._size**2]
         if self._size % 2 and set(text) == set(centres) != set(FACES) and len(set(text)) == 6:
-            text = text.translate(str.maketrans(centres, FACES))  # the letters name colours
+            text = text.translate(str.maketrans(centres, FACES))  # they name colours
         if strange := set(text) - set(FACES):
             raise InputError(f"{min(strange)} is not a face; use the letters {FACES}")
         if (count := text.count(face := max(FACES, key=text.count))) > self._size**2:
@@ -175,6 +179,7 @@ class Facelets(Notation):
 
     def _scrambled(self, scramble: str) -> Array:
         letters = self._solved
+        scramble = _GROUP.sub(lambda group: f" {group[1]} " * int(group[2] or 1), scramble)
         for name, times in powers_in(scramble, self._turns):
             for _ in range(times % 4):
                 letters = letters[self._turns[name]]

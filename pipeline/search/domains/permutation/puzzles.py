@@ -25,7 +25,7 @@ MOST_PIECES = 100
 """Of a stack of pancakes, or a TopSpin ring."""
 
 _FILE = re.compile(r".*\.(json|tws)", re.IGNORECASE | re.DOTALL)
-_FAMILY = re.compile("(burnt-)?pancake|topspin|cube")
+_FAMILY = re.compile("(burnt-)?pancake|topspin|cube|rubik|[0-9]x[0-9]x[0-9]$")
 _FORMS = ["pancake-N", "burnt-pancake-N", "topspin-N-K", *CUBES, "FILE.json", "FILE.tws"]
 
 

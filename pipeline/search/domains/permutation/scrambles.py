@@ -7,7 +7,7 @@ from pipeline.errors import InputError
 from pipeline.search.domains.permutation.definition import Definition, Move
 from pipeline.text import listed, shortened
 
-_PRIMES = str.maketrans("\N{RIGHT SINGLE QUOTATION MARK}\N{PRIME}", "''")
+_PRIMES = str.maketrans("\N{RIGHT SINGLE QUOTATION MARK}\N{PRIME}\N{ACUTE ACCENT}", "'''")
 _SUFFIX = re.compile("([0-9]{0,6})(')?")
 _LONGEST_SUFFIX = 7
 _LONGEST_SCRAMBLE = 10_000
@@ -31,8 +31,9 @@ def powers_in(scramble: str, names: Mapping[str, object]) -> list[tuple[str, int
         raise InputError(f"a scramble may have at most {_LONGEST_SCRAMBLE:,} moves")
     for word in words:
         if not (power := split_power(word, names)):
+            hint = ", with spaces between them" * any(map(word.startswith, names))
             known = shortened(listed(list(names)), 100)
-            raise InputError(f"{shortened(word, 20)!r} is not a move; use {known}")
+            raise InputError(f"{shortened(word, 20)!r} is not a move; use {known}{hint}")
         found.append(power)
     return found
 

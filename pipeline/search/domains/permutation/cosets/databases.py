@@ -14,7 +14,7 @@ from pipeline.search.domains.permutation.patterns.databases import PermutationDa
 from pipeline.search.domains.permutation.space import PermutationSpace
 from pipeline.search.outcome import solve_each
 from pipeline.search.tables import LoadedTables, TableSet, TableSpec, Unattended, Workload
-from pipeline.text import listed, shortened
+from pipeline.text import shortened
 
 CUBE_LADDER = {
     "21MB": "AAAABBBB+aaaaaaaaBBBB",
@@ -102,7 +102,7 @@ def _meant_by(group: str) -> Sequence[str]:
         return _KORFS_TABLES
     if word not in CUBE_LADDER and not any(sign in word for sign in ":+") and word != "NONE":
         raise InputError(
-            f"the cube has no table {shortened(group, 40)!r}; use {listed([*CUBE_LADDER, KORF])}, "
-            "or pieces such as edges:0-5"
+            f"the cube has no table {shortened(group, 40)!r}; use {', '.join([*CUBE_LADDER, KORF])}, "
+            f"pieces such as edges:0-5, or colourings such as {CUBE_LADDER['21MB']}"
         )
     return [CUBE_LADDER.get(word, group)]
