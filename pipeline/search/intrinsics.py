@@ -125,7 +125,7 @@ def prefetch(builder: Any, address: Any) -> Any:
 
 @_instruction(types.int64(types.int64))
 def prefetch_near(builder: Any, address: Any) -> Any:
-    """Into the first level."""
+    """Into the first level, for a line that is needed soon."""
     return _prefetch(builder, address, 3)
 
 

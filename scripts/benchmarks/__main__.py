@@ -11,8 +11,9 @@ PARTS = (
     *("fifteen", "twentyfour", "sharing", "tables", "rectangles"),
     *("scaling", "algorithms", "tours", "checks", "datasets", "graphs"),
     *("permutations", "depths", "pancakes", "hanoi", "memory"),
+    *("lookups", "learned", "library", "audits"),
 )
-LONG_PARTS = ("published", "large", "rings", "cubes", "large_cubes")
+LONG_PARTS = ("published", "large", "rings", "classic", "cubes", "large_cubes")
 
 
 @click.command()

@@ -1,21 +1,13 @@
-"""IDA* on Korf's 100 with each classic heuristic, by the manual's one `hstar run`.
-
-`python -m scripts.benchmarks.classic N` takes the N easiest boards. All 100 take several minutes
-of processor time, nearly all of it for Manhattan and linear conflict.
-"""
+"""IDA* on Korf's 100 with each classic heuristic, by the manual's one `hstar run`."""
 
 import itertools
-import tempfile
 from pathlib import Path
-
-import click
 
 from scripts.benchmarks.measuring import measure, show
 from scripts.benchmarks.reference import rows_of
 from scripts.benchmarks.solving import FOLDER
 from scripts.lab.site import Site
 
-EASIEST = 30
 HEURISTICS = {
     "manhattan": "manhattan",
     "linear-conflict": "linear-conflict",
@@ -25,9 +17,8 @@ HEURISTICS = {
 }
 
 
-def run(folder: Path, boards: int = EASIEST) -> None:
-    rows = sorted(rows_of("korf100.csv"), key=lambda row: int(row["ida_manhattan_generated"]))
-    if not (rows := rows[:boards]):
+def run(folder: Path) -> None:
+    if not (rows := rows_of("korf100.csv")):
         return
     (folder / "korf.txt").write_text("\n".join(row["board"] for row in rows))
     options = " ".join(f"--heuristic '{name}={text}'" for name, text in HEURISTICS.items())
@@ -41,20 +32,8 @@ def run(folder: Path, boards: int = EASIEST) -> None:
             assert list(costs) == [int(row["optimal_length"]) for row in rows]
             totals.append((total := sum(nodes), time := sum(seconds)))
             figures = f"{total:,} nodes, {time:.3f} s, {total / time / 1e6:.1f} M nodes/s"
-            show(f"{name}, {len(rows)} boards", figures)
+            show(name, figures)
     published = sum(int(row["ida_manhattan_generated"]) for row in rows)
     show("Manhattan's nodes as published", f"{published:,}")
     wins = all(b[0] < a[0] and b[1] < a[1] for a, b in itertools.pairwise(totals))
     show("each step wins in nodes and in time", "yes" if wins else "NO")
-
-
-@click.command()
-@click.argument("boards", type=click.IntRange(1, 100), default=EASIEST)
-def main(boards: int) -> None:
-    """Print the table for the easiest BOARDS of Korf's 100."""
-    with tempfile.TemporaryDirectory(prefix="hstar-") as folder:
-        run(Path(folder), boards)
-
-
-if __name__ == "__main__":
-    main()

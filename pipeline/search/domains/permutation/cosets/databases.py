@@ -101,8 +101,9 @@ def _meant_by(group: str) -> Sequence[str]:
     if word == KORF.upper():
         return _KORFS_TABLES
     if word not in CUBE_LADDER and not any(sign in word for sign in ":+") and word != "NONE":
+        names = ", ".join([*CUBE_LADDER, KORF])
         raise InputError(
-            f"the cube has no table {shortened(group, 40)!r}; use {', '.join([*CUBE_LADDER, KORF])}, "
+            f"the cube has no table {shortened(group, 40)!r}; use {names}, "
             f"pieces such as edges:0-5, or colourings such as {CUBE_LADDER['21MB']}"
         )
     return [CUBE_LADDER.get(word, group)]

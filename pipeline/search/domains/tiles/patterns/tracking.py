@@ -23,8 +23,7 @@ from pipeline.search.domains.tiles.patterns.placement import (
 )
 from pipeline.search.domains.tiles.patterns.values import Paths, Values, look_up
 from pipeline.search.domains.tiles.puzzle import MOVES, NO_CELL, Puzzle, neighbours
-from pipeline.search.intrinsics import signed, trailing_zeros, unsigned
-from pipeline.search.prefetching import prefetch_near
+from pipeline.search.intrinsics import prefetch_near, signed, trailing_zeros, unsigned
 
 TRACKED_DEPTHS = 512
 """No optimal path is this long. Further down, each board is looked up afresh."""

@@ -35,8 +35,7 @@ from pipeline.search.domains.tiles.patterns.placement import (
     with_tile,
 )
 from pipeline.search.domains.tiles.patterns.planes import ranked_orders
-from pipeline.search.intrinsics import signed, unsigned
-from pipeline.search.prefetching import prefetch_near
+from pipeline.search.intrinsics import prefetch_near, signed, unsigned
 
 _SLOTS = 48
 """The most paths in flight. One board may have as many."""
