@@ -2,20 +2,22 @@
 
 import functools
 import threading
-from collections.abc import Callable
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
 
-from pipeline import host
 from pipeline.errors import InputError
 from pipeline.library.display import Display
+from pipeline.library.keywords import cores
 from pipeline.library.searching import KeptTables
 from pipeline.library.states import Given
 from pipeline.library.stopping import stoppably
 from pipeline.search.arrays import Array, States
+from pipeline.search.control import StopFlag
 from pipeline.search.domain import Domain, Instance
-from pipeline.search.estimates import Estimates
+from pipeline.search.estimates import Estimates, Evaluate
 from pipeline.search.formulas import (
     PREDICTIONS,
     Formula,
@@ -25,7 +27,7 @@ from pipeline.search.formulas import (
     uses_tables,
 )
 from pipeline.search.plugins import Plugins
-from pipeline.search.tables import LoadedTables, Workload
+from pipeline.search.tables import LoadedTables, TableSet, Workload
 from pipeline.tables.choice import Room, tables_for
 
 _ROWS_AT_ONCE = 1 << 16
@@ -36,11 +38,17 @@ class Estimator:
     def __init__(self, domain: Domain, folder: KeptTables, display: Display) -> None:
         self._domain, self._folder, self._display = domain, folder, display
         # The host's free memory may change, but what `pdb` means to a model's features may not.
-        self._tables = functools.cache(self._load)
+        self._choice = functools.cache(self._choose)
+        self._reader = functools.cache(self._load)
         self._in_use = threading.RLock()
 
     def __call__(
-        self, given: Given, heuristic: str | None, groups: tuple[str, ...], *, per_table: bool
+        self,
+        given: Given,
+        heuristic: str | None,
+        groups: tuple[str, ...],
+        per_table: bool,
+        workers: int | None,
     ) -> Array:
         formula = parse(self._domain, heuristic)
         for file in leaves_of([formula], PREDICTIONS):
@@ -51,19 +59,23 @@ class Estimator:
         if readers and not given.solvable.all():
             row = given.solvable.argmin()
             raise InputError(f"row {row} cannot reach the goal, so no table has a value for it")
+        starts = range(0, max(len(given.states), 1), _ROWS_AT_ONCE)
+        parts = [given.states[start : start + _ROWS_AT_ONCE] for start in starts]
+        # Only tables are slow enough to need threads, and each thread has a reader of its own.
+        threads = min(cores(workers), len(parts)) if parts[1:] and readers == (formula,) else 1
         with self._in_use:
-            tables = self._tables(readers, groups) if readers or groups else None
-            of = tables.per_table if tables and per_table else self._evaluator(formula, tables)
-            starts = range(0, max(len(given.states), 1), _ROWS_AT_ONCE)
-            return np.concatenate([of(given.states[n : n + _ROWS_AT_ONCE]) for n in starts])
+            chosen = self._choice(readers, groups) if readers or groups else TableSet()
+            loaded = [self._reader(chosen, thread) for thread in range(threads)]
+            each = [t.per_table if t and per_table else self._evaluator(formula, t) for t in loaded]
+            if threads == 1:
+                return np.concatenate(list(map(each[0], parts)))
+            return np.concatenate(stoppably(lambda: _in_turns(each, parts)))
 
     @functools.cached_property
     def _instance(self) -> Instance:
         return self._domain.instance(str(self._domain.goal))
 
-    def _evaluator(
-        self, formula: Formula, tables: LoadedTables | None
-    ) -> Callable[[States], Array]:
+    def _evaluator(self, formula: Formula, tables: LoadedTables | None) -> Evaluate:
         estimates = Estimates(self._domain, [formula], tables, Plugins(files_to_run([formula])))
 
         def evaluate(states: States) -> Array:
@@ -72,12 +84,27 @@ class Estimator:
 
         return evaluate
 
-    def _load(self, readers: tuple[Formula, ...], groups: tuple[str, ...]) -> LoadedTables | None:
-        folder = replace(self._folder, threads=host.cores())
+    def _choose(self, readers: tuple[Formula, ...], groups: tuple[str, ...]) -> TableSet:
+        room = Room(self._folder.path, 1)
+        tables = stoppably(lambda: tables_for(self._domain, readers, groups, room, Workload()))
+        return tables.without_alternatives()
 
-        def load() -> LoadedTables | None:
-            tables = tables_for(self._domain, readers, groups, Room(folder.path, 1), Workload())
-            return folder.loaded(self._domain, tables.without_alternatives(), bars.show_build)
-
+    def _load(self, tables: TableSet, _thread: int) -> LoadedTables | None:
+        if not tables.every:
+            return None
+        folder = replace(self._folder, threads=cores(None))
         with self._display.bars() as bars:
-            return stoppably(load)
+            return stoppably(lambda: folder.loaded(self._domain, tables, bars.show_build))
+
+
+def _in_turns(readers: Sequence[Evaluate], parts: Sequence[States]) -> list[Array]:
+    """Each reader takes its share of the parts, on a thread of its own."""
+    stop, step = StopFlag(), len(readers)
+
+    def read(first: int) -> list[Array]:
+        return [readers[first](part) for part in parts[first::step] if not stop.is_set()]
+
+    with ThreadPoolExecutor(step) as pool:
+        shares = list(pool.map(read, range(step)))
+    stop.raise_if_set()
+    return [shares[place % step][place // step] for place in range(len(parts))]

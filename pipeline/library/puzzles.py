@@ -134,6 +134,7 @@ class Puzzle(Problem):
         *,
         per_table: bool = False,
         tiles: Tiles = (),
+        workers: int | None = None,
     ) -> Array:
         """The heuristic's value for each state.
 
@@ -142,7 +143,7 @@ class Puzzle(Problem):
         """
         given = states_in(self.domain, states)
         with heuristics.spelled(heuristic) as text:
-            found = self._estimator(given, text, values.groups(tiles), per_table=per_table)
+            found = self._estimator(given, text, values.groups(tiles), per_table, workers)
         return given.each(found)
 
     @public

@@ -16,7 +16,7 @@ StatesLike = Any
 """One state or several. Each is text or a row of numbers, in a list, an array, a tensor or an
 Arrow column. A table from `Store.load` stands for its states."""
 
-_ROWS_AT_ONCE = 1 << 15
+_ROWS_AT_ONCE = 1 << 13
 
 
 class Given(NamedTuple):
@@ -73,7 +73,7 @@ def accepted(domain: Domain, text: str, row: int) -> str:
 
 def _checked(domain: Domain, space: Space, rows: Array, first: int) -> tuple[States, Array]:
     with np.errstate(invalid="ignore"):
-        states = rows.astype(np.uint8, order="C")
+        states = rows.astype(np.uint8, order="F")  # the tests below go a column at a time
     if (wrong := (states != rows) | (states >= space.values)).any():
         row, place = np.argwhere(wrong)[0]
         raise InputError(f"row {first + row}: no {domain.noun} holds {rows[row, place]}")
@@ -82,16 +82,19 @@ def _checked(domain: Domain, space: Space, rows: Array, first: int) -> tuple[Sta
     if sorted(space.goal) == list(range(space.values)):
         is_sure = solvable & _are_permutations(states)
     for row in np.flatnonzero(~is_sure).tolist():
-        text = space.write(states[row][None])[0]
+        text = space.write(np.array([states[row]]))[0]
         if not np.array_equal(space.read([accepted(domain, text, first + row)])[0], states[row]):
             raise InputError(f"row {first + row}: number it as the goal is, {space.goal.tolist()}")
     return states, solvable
 
 
 def _are_permutations(states: States) -> Array:
-    seen = np.zeros(states.shape, np.bool_)
-    seen.put(states + np.arange(0, states.size, states.shape[1])[:, None], True)
-    return np.ones(len(states), np.bool_) if seen.all() else np.asarray(seen.all(axis=1))
+    """Each value below their width sets a bit, in words of 32."""
+    found = np.zeros(len(states), np.uint8)
+    for least in range(0, states.shape[1], 32):
+        bits = np.left_shift(np.uint32(1), states - np.uint8(least))  # 0 beyond the word
+        found += np.bitwise_count(np.bitwise_or.reduce(bits, axis=1))
+    return np.asarray(found == states.shape[1])
 
 
 def _as_array(given: Any) -> Array:

@@ -5,12 +5,19 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import hstar
 from scripts.benchmarks.measuring import show
 
 _ESTIMATED, _SOLVED = 2_000_000, 10_000
+_ESTIMATES: dict[str, dict[str, Any]] = {
+    "every core": {},
+    "one core": {"workers": 1},
+    "one core, table by table": {"workers": 1, "per_table": True},
+}
 
 
 def run(folder: Path) -> None:
@@ -26,11 +33,11 @@ def run(folder: Path) -> None:
     puzzle.solve(puzzle.sample(100, seed=1))
 
     boards = puzzle.sample(_ESTIMATED)
-    for per_table in (False, True):
-        puzzle.estimate(boards[:100_000], "pdb", per_table=per_table)
-        _, seconds = _timed(lambda: puzzle.estimate(boards, "pdb", per_table=per_table))  # noqa: B023
-        what = "estimate 15-puzzles with pdb, one core" + ", table by table" * per_table
-        show(what, f"{_ESTIMATED / seconds / 1e6:.2f} M a second")
+    for what, keywords in _ESTIMATES.items():
+        puzzle.estimate(boards[:500_000], "pdb", **keywords)
+        wall, processor = _timed(partial(puzzle.estimate, boards, "pdb", **keywords))
+        rates = f"{_ESTIMATED / wall / 1e6:.2f} M/s, {_ESTIMATED / processor / 1e6:.2f} M/s a core"
+        show(f"estimate 15-puzzles with pdb, {what}", rates)
 
     costs: list[float] = []
     for what, work in {

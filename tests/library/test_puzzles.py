@@ -66,14 +66,17 @@ def test_a_function_guides_a_search_but_proves_nothing(eight, truth):
     assert (set(found.status), found.cost.tolist()) == ({"solved"}, truth(boards))
 
 
-def test_estimates_whole_and_table_by_table(eight):
+def test_estimates_whole_and_table_by_table(eight, monkeypatch):
+    monkeypatch.setattr("pipeline.library.estimating._ROWS_AT_ONCE", 70)
     boards, groups = eight.sample(300, seed=3), [[1, 2, 3, 4], [5, 6, 7, 8]]
     assert eight.estimate(boards, "2*manhattan").tolist() == (2 * manhattan(boards)).tolist()
     assert eight.estimate(boards, manhattan).tolist() == manhattan(boards).tolist()
-    columns = eight.estimate(boards, "pdb", per_table=True, tiles=groups)
+    columns = eight.estimate(boards, "pdb", per_table=True, tiles=groups, workers=3)
     for column, tiles in zip(columns.T, groups, strict=True):
         known = oracle.pattern_distances(GOAL, 3, tiles)
         assert column.tolist() == [known[oracle.blur(board, tiles)] for board in boards.tolist()]
+    plain = eight.estimate(boards, "pdb-unreflected(1-4/5-8)", workers=2)
+    assert plain.tolist() == columns.sum(axis=1).tolist()
     reflected_too = eight.estimate(boards, "pdb", tiles=groups) - columns.sum(axis=1)
     assert reflected_too.min() == 0 < reflected_too.max()
     assert [(each.tiles, each.built) for each in eight.tables.plan(groups)] == [
@@ -123,6 +126,8 @@ def test_states_are_read_in_any_usual_form(eight):
         ("3x3", [1.5, 2, 3, 4, 5, 6, 7, 8, 0], "row 1: no board holds 1.5"),
         ("3x3", [np.nan, 2, 3, 4, 5, 6, 7, 8, 0], "row 1: no board holds nan"),
         ("3x3", [1, 2, 3], "not all of one length"),
+        ("9x9", [*range(1, 79), 70, 70, 0], "row 1: tile 70 is repeated"),
+        ("9x9", [*range(1, 79), 71, 70, 0], "row 1: tile 7. is repeated"),
         ("hanoi-3", [0, 4, 4], "row 1: .* give the peg"),
         ("pancake-4", [1, 1, 3, 4], "row 1: 1 appears too often"),
         ("pancake-4", [0, 1, 2, 3], "row 1: number it as the goal is"),
