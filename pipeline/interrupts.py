@@ -44,25 +44,6 @@ def raise_on_signals(farewell: Callable[[], None]) -> None:
 
 
 @contextmanager
-def past_keyboard_handlers() -> Iterator[None]:
-    """Let Ctrl-C end a block that would catch a KeyboardInterrupt, as Celery does."""
-
-    def interrupt(number: int, _frame: FrameType | None) -> NoReturn:
-        raise Interrupted(number)
-
-    if signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
-        yield
-        return
-    signal.signal(signal.SIGINT, interrupt)
-    try:
-        yield
-    except Interrupted:
-        raise KeyboardInterrupt from None
-    finally:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-
-
-@contextmanager
 def deferred_termination() -> Iterator[threading.Event]:
     """Hold SIGTERM back until the block ends. The event tells the block to hurry."""
     asked = threading.Event()

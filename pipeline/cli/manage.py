@@ -17,9 +17,10 @@ from pipeline.cli.output import (
     show,
 )
 from pipeline.cli.running import at_work, store_of
+from pipeline.errors import InputError
 from pipeline.library.errors import UnavailableError
 from pipeline.library.store import Store
-from pipeline.library.store.jobs import KINDS
+from pipeline.library.store.jobs import KINDS, NO_BROKER
 from pipeline.settings import Settings
 from pipeline.text import duration, visible
 
@@ -36,8 +37,14 @@ _SUBJECT_OF_A_JOB = ("dataset", "experiment", "first_number", "last_number", "in
 @options.with_settings()
 def worker(settings: Settings, concurrency: int, only: str | None) -> None:
     """Run a Celery worker. It needs only the database and the broker."""
+    from importlib.metadata import entry_points
+
+    if not settings.broker:
+        raise InputError(NO_BROKER)
     set_farewell("Stopped. Finished work is kept, and any worker can continue the rest.")
-    store_of(settings).worker(concurrency=concurrency, only=only)
+    # Imports run from `workers` to `pipeline`, so the worker is found by its entry point.
+    serve = entry_points(group="hstar")["worker"].load()
+    serve(settings, concurrency, KINDS[only] if only else [*KINDS["builds"], *KINDS["solves"]])
 
 
 @click.command()

@@ -70,7 +70,8 @@ class LocalPool:
         # Ctrl-C reaches the whole process group, but only this process should act on it.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         try:
-            child = subprocess.Popen(_command(), stdin=subprocess.PIPE, stdout=2, env=environment)
+            command = running_module(f"{__package__}.local_child")
+            child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=2, env=environment)
             self._children.append(child)
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
@@ -86,11 +87,11 @@ class LocalPool:
             child.communicate()
 
 
-def _command() -> list[str]:
-    """A child finds modules where this process does, but never runs the user's main script."""
+def running_module(name: str) -> list[str]:
+    """A command that finds modules where this process does, but never runs the user's script."""
     program = (
         f"import runpy, sys; sys.path[:] = {list(map(str, sys.path))!r}; "
-        f"runpy.run_module('{__package__}.local_child', run_name='__main__')"
+        f"runpy.run_module({name!r}, run_name='__main__')"
     )
     return [sys.executable, "-P", "-c", program]
 

@@ -123,3 +123,14 @@ def test_ctrl_c_ends_the_pool_and_leaves_its_jobs_queued(site):
     assert site.value(running) is None
     assert store.status("d").datasets[0].state == "queued"
     assert store.cancel("d") == 2
+
+
+def test_a_worker_does_detached_work_until_ctrl_c_and_ends_nothing_else(site, redis):
+    store = hstar.open(broker=redis.url())
+    assert store.label("d", "2x2", all=True, detach=True) is None
+    before = psutil.Process().children()
+    interrupt_when(lambda: site.value("SELECT count(*) = 12 FROM runs"))
+    with pytest.raises(KeyboardInterrupt):
+        store.worker(concurrency=1)
+    assert psutil.Process().children() == before
+    assert store.status().workers == []

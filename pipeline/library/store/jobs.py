@@ -1,12 +1,12 @@
 """Watching and steering work."""
 
+import os
+import subprocess
 from collections.abc import Sequence
 from contextlib import closing
-from itertools import chain
 from typing import TYPE_CHECKING
 
 from pipeline.errors import HstarError, InputError
-from pipeline.interrupts import past_keyboard_handlers
 from pipeline.library import values
 from pipeline.library.keywords import cores, public
 from pipeline.library.store.base import Base
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from pipeline.jobs.overview import Overview
 
 KINDS = {"builds": ["build"], "solves": ["solve", "check"]}
+NO_BROKER = "a worker needs a broker; set HSTAR_BROKER or --broker to a Redis URL"
 
 
 class Jobs(Base):
@@ -55,16 +56,26 @@ class Jobs(Base):
 
     @public
     def worker(self, *, concurrency: int | None = None, only: str | None = None) -> None:
-        """Make this process a Celery worker, until Ctrl-C. `only` is "builds" or "solves"."""
-        from importlib.metadata import entry_points
+        """Run `hstar worker` on this store until Ctrl-C. `only` is "builds" or "solves".
 
-        if not self._settings.broker:
-            raise InputError("a worker needs a broker; set HSTAR_BROKER or --broker to a Redis URL")
-        kinds = KINDS[values.choice(only, KINDS)] if only else list(chain(*KINDS.values()))
-        # Imports run from `workers` to `pipeline`, so the worker is found by its entry point.
-        serve = entry_points(group="hstar")["worker"].load()
-        with past_keyboard_handlers():
-            serve(self._settings, cores(concurrency), kinds)
+        It gets a process of its own, since Celery takes over signals, logging and all children.
+        """
+        from pipeline.jobs.local import running_module
+
+        settings, words = self._settings, ["worker", f"--concurrency={cores(concurrency)}"]
+        if not settings.broker:
+            raise InputError(NO_BROKER)
+        words += [f"--only={values.choice(only, KINDS)}"] if only else []
+        given = vars(settings) | {"plugins": os.pathsep.join(map(str, settings.plugins))}
+        variables = {f"HSTAR_{name.upper()}": str(value) for name, value in given.items()}
+        command = running_module(f"{__name__.partition('.library.')[0]}.__main__")
+        with subprocess.Popen([*command, *words], env=os.environ | variables) as worker:
+            try:
+                worker.wait()
+            finally:
+                worker.terminate()
+                worker.wait()
+        raise HstarError("the worker stopped; its messages say why")
 
     def _continue(
         self, name: str | None, states: Sequence[str], workers: int, detach: bool
