@@ -70,7 +70,7 @@ class Single:
 
     def _stages(self, tables: TableSet) -> Iterator[tuple[TableSet, int | None]]:
         """Each with the nodes that it gets. Most searches end before large tables could be had."""
-        if not self.groups:
+        if tables.own and not self.groups:
             yield from reversed(list(self._rungs_below(tables.without_alternatives())))
         if tables.alternatives:
             must_build = self.folder.missing(tables.alternatives)
