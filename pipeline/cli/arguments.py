@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import click
 
@@ -24,7 +24,7 @@ def require_unambiguous(
         if parameter.name not in _ADDRESS_OPTIONS:
             given = parsed.get(str(parameter.name))
             for value in given if isinstance(given, list | tuple) else [given]:
-                _require(values.text, name, str(value))
+                _require_text(name, str(value))
     if not rest or command.get_help_option(context) in mentions:
         return
     if not isinstance(command, click.Group):
@@ -41,13 +41,9 @@ def shielded(word: str) -> str:
     return f" {word}" if re.match(r"-[0-9]+[\s,]", word) else word
 
 
-def refuse_url(name: str, value: str) -> None:
-    _require(values.no_url, name, value)
-
-
-def _require(read: Callable[[str], str], name: str, value: str) -> None:
+def _require_text(name: str, value: str) -> None:
     try:
-        read(value)
+        values.text(value)
     except InputError as error:
         raise click.UsageError(f"{name} {error}") from None
 
