@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import Connection, and_, or_, select
+from sqlalchemy import Connection, and_, select
 
 from db.records import fetch
 from db.schema.data import instances
@@ -15,6 +15,7 @@ class Answer(NamedTuple):
     state: str
     source_id: str | None
     source_file: str | None
+    source_place: str | None
     expected_cost: float | None
     given_solution: str | None
     move_convention: str | None
@@ -32,7 +33,6 @@ def between(
     numbers: range,
     splits: str | None = None,
 ) -> list[Answer]:
-    """Of those instances that came with a cost or a solution."""
     span, own = (numbers[0], numbers[-1]), instances.c
     label = and_(
         runs.c.experiment_id == labelling_id,
@@ -43,6 +43,5 @@ def between(
         select(*(own[name] if name in own else runs.c[name] for name in Answer._fields))
         .select_from(instances.outerjoin(runs, label))
         .where(own.dataset_id == dataset_id, own.number.between(*span), holds(splits))
-        .where(or_(own.expected_cost.is_not(None), own.given_solution.is_not(None)))
     )
     return fetch(connection, Answer, query.order_by(own.number))

@@ -1,6 +1,7 @@
 """Checks in the store: making and replacing them, and the rows that their jobs write and read."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -21,10 +22,13 @@ from db.schema.checks import (
 )
 from db.schema.data import datasets
 from db.schema.work import jobs
+from db.splits import members
 
 Rows = Sequence[tuple[Any, ...]]
 
 _KEYS_PER_QUERY = 10_000
+_PLAIN_PDB = re.compile(r"(?:^|[ (*,])pdb(?:$|[ ),])")
+"""In a formula. Only its check says which tables it means."""
 _IS_UNFINISHED = exists().where(jobs.c.check_id == checks.c.id, jobs.c.state != "done")
 _CHECKS = select(checks, datasets.c.name.label("dataset"), _IS_UNFINISHED.label("is_unfinished"))
 _CHECKS = _CHECKS.outerjoin(datasets).order_by(checks.c.id)
@@ -38,6 +42,8 @@ class CheckedHeuristic(NamedTuple):
     is_current: bool
     given: str | None
     """As it was typed. Release 0.1.0 kept that as its name."""
+    remaining_splits: str | None = None
+    """Those for which this is still its latest check, once a later one has taken others."""
 
 
 def find(connection: Connection, fingerprint: str) -> Check | None:
@@ -90,10 +96,13 @@ def make_current(connection: Connection, check: Check) -> None:
     rivals = select(checks.c.id).where(
         checks.c.id != check.id, *_subject(check.dataset_id, check.puzzle, check.goal)
     )
-    names = [heuristic.name for heuristic in heuristics_of(connection, check.id)]
-    flag = update(check_heuristics).where(each.name.in_(names))
-    connection.execute(flag.where(each.check_id.in_(rivals)).values(is_current=False))
-    connection.execute(flag.where(each.check_id == check.id).values(is_current=True))
+    latest = {heuristic.name: heuristic for heuristic in heuristics_of(connection, check.id)}
+    for rival in of_subject(connection, check.dataset_id, check.puzzle, check.goal):
+        for old in heuristics_of(connection, rival.id):
+            if rival.id != check.id and old.is_current and old.name in latest:
+                _give_way(connection, rival, old, check, latest[old.name])
+    own = update(check_heuristics).where(each.check_id == check.id)
+    connection.execute(own.values(is_current=True, remaining_splits=None))
 
     def has(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
         return exists().where(each.check_id == checks.c.id, *conditions)
@@ -109,10 +118,28 @@ def make_current(connection: Connection, check: Check) -> None:
         remove(connection, check_id)
 
 
+def _give_way(
+    connection: Connection, rival: Check, old: CheckedHeuristic, check: Check, new: CheckedHeuristic
+) -> None:
+    """In the splits of `check`, or in all if the name stands for another heuristic now."""
+    has_other_tables = _PLAIN_PDB.search(new.identity) and rival.patterns != check.patterns
+    knows_splits = old.given is not None  # unlike release 0.1.0
+    held = members(old.remaining_splits or rival.splits)
+    left = [split for split in held if split not in members(check.splits)]
+    if old.identity != new.identity or has_other_tables or not (knows_splits and left):
+        retire(connection, rival.id, old.position)
+    elif len(left) < len(held):
+        _change(connection, rival.id, old.position, remaining_splits=" ".join(left))
+
+
 def retire(connection: Connection, check_id: int, position: int) -> None:
     """Take one of its heuristics out of the views."""
+    _change(connection, check_id, position, is_current=False)
+
+
+def _change(connection: Connection, check_id: int, position: int, **values: Any) -> None:
     own = check_heuristics.c.check_id == check_id, check_heuristics.c.position == position
-    connection.execute(update(check_heuristics).where(*own).values(is_current=False))
+    connection.execute(update(check_heuristics).where(*own).values(**values))
 
 
 def restart(connection: Connection, check_id: int, inputs: str | None) -> None:

@@ -38,6 +38,15 @@ def in_words(splits: str) -> str:
     return f"the {' and '.join(splits.split())} split{'s' * (' ' in splits)}"
 
 
+def members(splits: str | None) -> Sequence[str]:
+    return SPLITS if splits is None else splits.split()
+
+
+def common(a: str | None, b: str | None) -> str | None:
+    """Empty if they share none."""
+    return " ".join(split for split in members(a) if split in members(b)) if a or b else None
+
+
 def holds(splits: str | None) -> ColumnElement[bool]:
     """A condition on `instances`."""
     if splits is None:

@@ -42,6 +42,7 @@ check_heuristics = Table(
     Column("formula", Text, nullable=False),
     Column("is_current", Boolean, nullable=False),
     Column("given", Text),
+    Column("remaining_splits", Text),  # null until a later check takes over some of its splits
 )
 
 check_tables = Table(

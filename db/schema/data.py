@@ -58,6 +58,7 @@ instances = Table(
     Column("given_solution", Text),
     Column("move_convention", Text),
     Column("source_file", Text),
+    Column("source_place", Text),
     # PostgreSQL's B-tree refuses a key as long as a large knapsack. Its radix tree does not.
     Index("ix_instances_state", "state", postgresql_using="spgist"),
     sqlite_with_rowid=False,

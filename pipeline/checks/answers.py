@@ -8,19 +8,26 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
-from db import answers, catalog, labels, splits
+from db import answers, catalog, labels
 from db.answers import Answer
 from db.records import Dataset
-from pipeline.checks.replay import Attempt, Replayed, replay
+from pipeline.checks.replay import Attempt, replay
+from pipeline.checks.state_paths import Replayed, Unreadable
 from pipeline.checks.tally import ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE
 from pipeline.errors import InputError
-from pipeline.files.answers import NO_SOLUTION
+from pipeline.files.answers import NO_ANSWER, NO_SOLUTION
 from pipeline.reports.table import ReportTable
 from pipeline.search.domain import Domain
 from pipeline.text import cost_text, number, plural, shortened
 
 WRONG = ("invalid", "suboptimal", "impossible", "miscounted")
-VERDICTS = ("correct", *WRONG, "undecided")
+ANSWERED = ("correct", *WRONG, "undecided", "unreadable")
+VERDICTS = (*ANSWERED, "unanswered")
+FAILING = (*WRONG, "unreadable")
+"""An answer that was not read may be wrong, so it must not pass."""
+LISTS = {"wrong-answers": WRONG, "unmarked-answers": ("unreadable", "unanswered")}
+"""The verdicts whose rows are shown, by the key of their table."""
+MOST_LISTED = 100
 
 _PAGE = 2000
 _SIX_DIGITS = 1e-5
@@ -30,6 +37,8 @@ _WIDEST_CELL = 60
 class Judged(NamedTuple):
     number: int
     file: str | None
+    place: str | None
+    """Such as "line 3", if it has no id."""
     id: str | None
     state: str
     verdict: str
@@ -43,12 +52,10 @@ class Judged(NamedTuple):
 
 @dataclass
 class Answers:
-    instances: int
-    """With an answer or without."""
     by_file: dict[str | None, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    """Verdicts. Only a dataset from several files knows their names."""
-    wrong: list[Judged] = field(default_factory=list)
-    """The first of them."""
+    """Verdicts. A dataset from one file with ids does not know its name."""
+    listed: dict[str, list[Judged]] = field(default_factory=lambda: defaultdict(list))
+    """The first rows of each of LISTS."""
 
     def count(self, *verdicts: str) -> int:
         return sum(counts[verdict] for counts in self.by_file.values() for verdict in verdicts)
@@ -60,21 +67,22 @@ def judge_answers(
     domain: Domain,
     chosen: str | None = None,
     convention: str | None = None,
-    most_wrong: int | None = None,
+    most_listed: int | None = None,
 ) -> Answers | None:
     """In the `chosen` splits. `convention` is for the files that state none."""
     require_convention(domain, convention)
     columns = ("expected_cost", "given_solution") if dataset.source_sha256 else ()
     if not any(labels.has_values(connection, dataset.id, name) for name in columns):
         return None
-    found = Answers(splits.count(connection, dataset.id, chosen, dataset.size))
+    found = Answers()
     labelling, every = catalog.labelling_of(connection, dataset.id), range(1, dataset.size + 1)
     for start in range(0, dataset.size, _PAGE):
         page = answers.between(connection, dataset.id, labelling.id, every[start:][:_PAGE], chosen)
         for each in _judge_all(domain, page, convention):
             found.by_file[each.file][each.verdict] += 1
-            if each.verdict in WRONG and (most_wrong is None or len(found.wrong) < most_wrong):
-                found.wrong.append(each)
+            for key, verdicts in LISTS.items():
+                if each.verdict in verdicts and len(found.listed[key]) != most_listed:
+                    found.listed[key].append(each)
     return found if found.by_file else None
 
 
@@ -102,7 +110,8 @@ def _judge_all(domain: Domain, page: Sequence[Answer], convention: str | None) -
         verdict, cost, reason = _judge(domain, each, replayed.get(each.number))
         is_measured = verdict == "suboptimal" and cost is not None and each.cost is not None
         excess = _difference(cost or 0, each.cost or 0) if is_measured else None
-        subject = each.number, each.source_file, each.source_id, each.state
+        own_id = None if each.source_id == each.source_file else each.source_id
+        subject = each.number, each.source_file, each.source_place, own_id, each.state
         yield Judged(*subject, verdict, cost, each.cost, excess, reason)
 
 
@@ -110,10 +119,19 @@ def _judge(
     domain: Domain, answer: Answer, replayed: Replayed | None
 ) -> tuple[str, float | None, str | None]:
     """The verdict, the answer's cost, and the reason."""
-    stated = answer.expected_cost
+    stated, text = answer.expected_cost, answer.given_solution
+    if text is None and stated is None:
+        return _judge_silence(domain, answer)
     if isinstance(replayed, str):
+        quoted = repr(shortened(str(text), 30))
+        if text in ("[]", "()"):
+            return _judge_silence(domain, answer, quoted)
+        if isinstance(replayed, Unreadable):
+            if NO_ANSWER.fullmatch(str(text)):
+                return _judge_silence(domain, answer, quoted)
+            return "unreadable", None, f"in {quoted}, {replayed}"
         return "invalid", None, replayed
-    if replayed is None and answer.given_solution:
+    if replayed is None and text:
         return _judge_denial(answer)
     cost = (stated or 0) if replayed is None else replayed
     verdict, reason = _compare(domain, answer, cost, is_replayed=replayed is not None)
@@ -122,6 +140,14 @@ def _judge(
     if abs(stated - cost) > max(rounding(stated, cost), _noise(cost)):
         return "miscounted", cost, f"the file gives its {domain.measure} as {cost_text(stated)}"
     return verdict, cost, reason
+
+
+def _judge_silence(domain: Domain, answer: Answer, said: str = "") -> tuple[str, None, str]:
+    """`None` or -1 may mean that there is no solution, or that none was found. A marker decides."""
+    reason = f"it says {said}" if said else "it gives no solution and no length"
+    if answer.status == "unsolvable":
+        reason += f"; the {domain.noun} has no solution"
+    return "unanswered", None, reason
 
 
 def _judge_denial(answer: Answer) -> tuple[str, None, str | None]:
@@ -178,29 +204,28 @@ def _noise(cost: float) -> float:
 def answer_tables(
     found: Answers | None, domain: Domain, most: int | None = None
 ) -> list[ReportTable]:
-    """The verdicts by file, and the first `most` wrong answers."""
+    """The verdicts by file, and the first `most` rows of each list."""
     if not found:
         return []
     counts = [
-        [file, each.total(), *(each[verdict] for verdict in VERDICTS)]
+        [file, each.total() - each["unanswered"], *(each[verdict] for verdict in VERDICTS)]
         for file, each in found.by_file.items()
     ]
-    blank = found.instances - found.count(*VERDICTS)
-    note = f"Without an answer: {plural(blank, domain.noun)}." if blank else ""
-    rows = [each._replace(state=shortened(each.state, _WIDEST_CELL)) for each in found.wrong[:most]]
-    headers = [*Judged._fields[:5], domain.measure, f"optimal {domain.measure}", "excess", "reason"]
-    more = found.count(*WRONG) - len(rows)
-    rest = f"And {more:,} more. `hstar report --table wrong-answers` lists all." if more else ""
-    return [
-        ReportTable("answers", "Answers", ["file", "answers", *VERDICTS], counts, note),
-        ReportTable("wrong-answers", "Wrong answers", headers, rows, rest),
-    ]
+    tables = [ReportTable("answers", "Answers", ["file", "answers", *VERDICTS], counts)]
+    headers = [*Judged._fields[:6], domain.measure, f"optimal {domain.measure}", "excess", "reason"]
+    for key, verdicts in LISTS.items():
+        rows = [
+            r._replace(state=shortened(r.state, _WIDEST_CELL)) for r in found.listed[key][:most]
+        ]
+        more = found.count(*verdicts) - len(rows)
+        rest = f"And {more:,} more. `hstar report --table {key}` lists all." if more else ""
+        tables.append(ReportTable(key, key.replace("-", " ").capitalize(), headers, rows, rest))
+    return tables
 
 
 def as_json(found: Answers) -> dict[str, Any]:
     return {
-        "answers": found.count(*VERDICTS),
+        "answers": found.count(*ANSWERED),
         **{verdict: found.count(verdict) for verdict in VERDICTS},
-        "unanswered": found.instances - found.count(*VERDICTS),
-        "wrong": [each._asdict() for each in found.wrong],
+        **{key.removesuffix("-answers"): [r._asdict() for r in found.listed[key]] for key in LISTS},
     }

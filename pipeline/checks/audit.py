@@ -1,6 +1,7 @@
 """A finished check, read back from the store, and what may be concluded from it."""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -168,10 +169,26 @@ def read_audit(
     return Audit(check, domain, list(verdicts.values()), pairs)
 
 
+def latest_audits(
+    connection: Connection,
+    check: Check,
+    domain: Domain,
+    positions: Container[int],
+    chosen: str | None,
+) -> list[Audit]:
+    """Of each heuristic, only in the splits that no later check has taken over."""
+    alike = defaultdict(list)
+    for each in checks.heuristics_of(connection, check.id):
+        if each.position in positions:
+            alike[splits.common(each.remaining_splits, chosen)].append(each.position)
+    alike.pop("", None)
+    return [read_audit(connection, check, domain, some, shown) for shown, some in alike.items()]
+
+
 def _narrowed(connection: Connection, check: Check, chosen: str, counts: Sequence[Counts]) -> Check:
     """As if only those splits had been checked."""
     assert check.dataset_id
-    shared = " ".join(split for split in chosen.split() if split in (check.splits or chosen))
+    shared = splits.common(chosen, check.splits)
     last = splits.nth_number(connection, check.dataset_id, check.splits, check.size)
     size = splits.count(connection, check.dataset_id, shared, last) if shared else 0
     unknown = (r.states for r in counts if (r.zone, r.position, r.group) == (OWN, 0, None))

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from db import catalog, checks
 from pipeline.checks import answers, document
-from pipeline.checks.answers import WRONG, Answers, judge_answers
+from pipeline.checks.answers import FAILING, Answers, judge_answers
 from pipeline.checks.audit import Audit, read_audit
 from pipeline.checks.contradictions import Contradictions, contradictions
 from pipeline.checks.submit import Submitted
@@ -20,7 +20,7 @@ class CheckOutcome(NamedTuple):
 
     @property
     def has_violations(self) -> bool:
-        has_wrong_answers = self.answers and self.answers.count(*WRONG)
+        has_wrong_answers = self.answers and self.answers.count(*FAILING)
         return bool(self.audit.has_violations or has_wrong_answers or self.contradictions)
 
     @property

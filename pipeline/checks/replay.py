@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pipeline.checks.lists import items_of
+from pipeline.checks.state_paths import BETWEEN_STATES, Replayed, Unreadable, readings_as_states
 from pipeline.errors import InputError
 from pipeline.files.numbers import is_number
 from pipeline.search.arrays import States
@@ -17,10 +19,6 @@ from pipeline.text import plural, shortened
 _BY_NUMBER = "number"
 """The one convention that a solution shows by itself."""
 _BETWEEN_MOVES = "->|→", "[,;]", " "
-_BETWEEN_STATES = "->|→", "[,;]", " - ", r"(?<=\S)-(?=\S)", " "
-"""A name may hold any of them, so each is tried."""
-_BRACKETED = re.compile(r"[\[(](.*)[\])]")
-_QUOTED = re.compile(r"""(['"])(.+)\1""")
 _LETTER_OR_WORD = re.compile(r"UP|DOWN|LEFT|RIGHT|[^->→]")
 _PRIMES = "'\N{RIGHT SINGLE QUOTATION MARK}\N{PRIME}"
 
@@ -32,11 +30,21 @@ class Attempt(NamedTuple):
     """One of the space's ways to name a move. None is the usual one."""
 
 
-Replayed = float | str
-"""A solution's cost, or why it is none."""
-
-
 def replay(domain: Domain, attempts: Sequence[Attempt]) -> list[Replayed]:
+    """As moves, or else as states. Of several readings, the one that gets furthest counts."""
+    found = _as_moves(domain, attempts)
+    for row, each in enumerate(attempts):
+        if isinstance(found[row], str):
+            as_states = readings_as_states(domain, each.state, each.solution)
+            found[row] = min([*as_states, found[row]], key=_shortcoming)
+    return found
+
+
+def _shortcoming(outcome: Replayed) -> int:
+    return isinstance(outcome, str) + isinstance(outcome, Unreadable)
+
+
+def _as_moves(domain: Domain, attempts: Sequence[Attempt]) -> list[Replayed]:
     if not (space := domain.space):
         return [_alone(domain, each) for each in attempts]
     rows, found = defaultdict(list), dict[int, Replayed]()
@@ -52,28 +60,24 @@ def replay(domain: Domain, attempts: Sequence[Attempt]) -> list[Replayed]:
 def _alone(domain: Domain, attempt: Attempt) -> Replayed:
     instance, text = domain.instance(attempt.state), attempt.solution
     separator, lists_states = domain.moves
-    lists = [_items(text, each) for each in (_BETWEEN_STATES if lists_states else _BETWEEN_MOVES)]
+    lists = [items_of(text, each) for each in (BETWEEN_STATES if lists_states else _BETWEEN_MOVES)]
     likeliest = separator.join(next((items for items in lists if len(items) > 1), lists[0]))
-    faults = {}
+    faults = dict[str, str]()
     for reading in dict.fromkeys([text, *map(separator.join, lists)]):
         try:
             cost = instance.replay(reading)
         except InputError as error:
             if domain.plugins:  # its code has failed, which is no fault of the answer's
                 raise
-            faults[reading] = str(error)
+            faults[reading] = Unreadable(error)
             continue
         if cost is not None:
             return cost
-        faults[reading] = "it breaks a rule, or does not end at the goal"
-    return faults[likeliest]
-
-
-def _items(text: str, divider: str) -> list[str]:
-    """A list may be as Python prints it."""
-    inner = match[1] if (match := _BRACKETED.fullmatch(text)) else text
-    items = filter(None, map(str.strip, re.split(divider, inner)))
-    return [quoted[2] if (quoted := _QUOTED.fullmatch(item)) else item for item in items]
+        if instance.knows_moves(reading):
+            faults[reading] = "it breaks a rule, or does not end at the goal"
+        else:
+            faults[reading] = Unreadable("it names a move that is unknown there")
+    return min(faults[likeliest], *faults.values(), key=_shortcoming)
 
 
 def _under_any_convention(
@@ -90,9 +94,13 @@ def _under_any_convention(
         for row, outcome in zip(failed, again, strict=True):
             if not isinstance(outcome, str):
                 found[row] = f"{found[row]}; it is a solution with --moves {other}"
-    for row, each in enumerate(attempts):
-        if isinstance(found[row], str) and is_number(each.solution):
-            found[row] = f"{found[row]}; for a column of lengths, label with --column expected=…"
+    known = set(map(str, range(1, space.values)) if convention == _BY_NUMBER else space.moves)
+    for row in [row for row, each in enumerate(found) if isinstance(each, str)]:
+        if unknown := [name for name in moves[row] if name not in known]:
+            found[row] = Unreadable(f"{shortened(unknown[0], 20)!r} is not a move")
+        if is_number(attempts[row].solution):
+            hint = "for a column of lengths, label with --column expected=…"
+            found[row] = Unreadable(f"{found[row]}; {hint}")
     return found
 
 
@@ -111,10 +119,7 @@ def _play(
         is_meant = names == typed[origins]
         going = rows[origins[is_meant]]
         for row in np.setdiff1d(rows, going, assume_unique=True).tolist():
-            name = solutions[row][step]
-            is_known = name in space.moves or convention == _BY_NUMBER
-            fault = "cannot be played there" if is_known else "is not a move"
-            faults[row] = f"move {step + 1}, {shortened(name, 20)!r}, {fault}"
+            faults[row] = f"move {step + 1}, {solutions[row][step]!r}, cannot be played there"
         states[going], rows = space.play(states[going], moves[is_meant]), going
     for row in np.flatnonzero(~space.are_goals(states)).tolist():
         faults.setdefault(row, f"it is not at the goal after {plural(lengths[row], 'move')}")
@@ -125,7 +130,7 @@ def _moves(space: Space, solution: str, convention: str) -> list[str]:
     """As the space names them, where it is plain which are meant."""
     if set(words := solution.split() if space.separator else list(solution)) <= set(space.moves):
         return words
-    words = _items(solution, r" (?:->|→) |[,; ]")
+    words = items_of(solution, r" (?:->|→) |[,; ]")
     if convention == _BY_NUMBER:
         return words
     if not space.separator:

@@ -1,11 +1,13 @@
 """An audit in words and tables. Nothing here may claim more than the check has shown."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import product
 from typing import NamedTuple
 
 from db.findings import Counts, Finding
-from db.splits import in_words
+from db.splits import SPLITS, in_words
 from pipeline.checks.audit import NEAR_GOAL, ON_PATHS, OWN, Audit, Pair, Verdict
 from pipeline.checks.depths import whole
 from pipeline.checks.tally import ABSOLUTE_TOLERANCE, FAULTS, RELATIVE_TOLERANCE
@@ -79,6 +81,12 @@ def scope(audit: Audit) -> list[str]:
     return lines + [f"Also checked: {' and '.join(beyond)}."] * bool(beyond)
 
 
+def title(verdict: Verdict, audit: Audit, audits: Sequence[Audit]) -> str:
+    """Its name, with its splits if it has checks of others too."""
+    namesakes = sum(each.name == verdict.name for other in audits for each in other.verdicts)
+    return f"{verdict.name} ({audit.check.splits})" if namesakes > 1 else verdict.name
+
+
 def verdict_table(audits: Sequence[Audit]) -> ReportTable:
     rows = [
         [
@@ -98,12 +106,12 @@ def verdict_table(audits: Sequence[Audit]) -> ReportTable:
 def beyond_table(audits: Sequence[Audit]) -> ReportTable:
     """Only where there is something to tell."""
     rows = []
-    for verdict in (verdict for audit in audits for verdict in audit.verdicts):
-        for zone in (NEAR_GOAL, ON_PATHS):
+    for audit in audits:
+        for verdict, zone in product(audit.verdicts, (NEAR_GOAL, ON_PATHS)):
             counts = [verdict.violations(kind, zone) for kind in FAULTS]
             if (missing := verdict.total("missing", zone)) or any(counts):
-                where, states = _WHERE[zone].strip(), verdict.total("states", zone)
-                rows.append([verdict.name, where, states, *counts, missing or None])
+                where = _WHERE[zone].strip(), verdict.total("states", zone)
+                rows.append([title(verdict, audit, audits), *where, *counts, missing or None])
     headers = ["heuristic", "where", "states", *_HEADERS, "missing"]
     return ReportTable("beyond", "Beyond the dataset", headers, rows)
 
@@ -144,11 +152,16 @@ def quality_table(audits: Sequence[Audit]) -> ReportTable:
 
 
 def split_table(audits: Sequence[Audit]) -> ReportTable:
+    """Of the heuristics that were checked in several."""
+    by_name = defaultdict[str, list[Counts]](list)
+    for audit in audits:
+        for verdict in audit.verdicts:
+            by_name[verdict.name] += verdict.by_split
     rows = [
-        [verdict.name, row.group, row.states - row.missing, *quality([row], audit.domain)]
-        for audit in audits
-        for verdict in audit.verdicts
-        for row in (verdict.by_split if len(verdict.by_split) > 1 else ())
+        [name, row.group, row.states - row.missing, *quality([row], audits[0].domain)]
+        for name, counts in by_name.items()
+        for row in sorted(counts, key=lambda row: SPLITS.index(row.group))
+        if len(counts) > 1
     ]
     headers = ["heuristic", "split", "states", *QUALITIES]
     return ReportTable("quality-by-split", "Quality by split", headers, rows)
@@ -156,7 +169,10 @@ def split_table(audits: Sequence[Audit]) -> ReportTable:
 
 def depth_table(audits: Sequence[Audit]) -> ReportTable:
     rows = [
-        [verdict.name, whole(row.group), row.states - row.missing, *quality([row], audit.domain)]
+        [
+            *(title(verdict, audit, audits), whole(row.group), row.states - row.missing),
+            *quality([row], audit.domain),
+        ]
         for audit in audits
         for verdict in audit.verdicts
         for row in verdict.by_depth
@@ -176,7 +192,8 @@ def dominance_table(audits: Sequence[Audit]) -> ReportTable:
 
     rows = [
         [
-            *(pair.a.name, pair.b.name, RELATIONS.get(pair.relation, pair.relation)),
+            *(title(each, audit, audits) for each in (pair.a, pair.b)),
+            RELATIONS.get(pair.relation, pair.relation),
             *(pair.greater, pair.equal, pair.less, *witnesses(pair)),
         ]
         for audit in audits
@@ -200,7 +217,8 @@ def counterexamples(audit: Audit) -> Iterator[Counterexample]:
 def counterexample_table(audits: Sequence[Audit]) -> ReportTable:
     rows = [
         [
-            *(verdict.name, _offence(audit.domain, kind), _WHERE[zone].strip() or None),
+            title(verdict, audit, audits),
+            *(_offence(audit.domain, kind), _WHERE[zone].strip() or None),
             *(fault.total, fault.greatest, shortened(fault.state, _WIDEST_CELL), fault.estimate),
             *(fault.cost, fault.path and shortened(fault.path, _WIDEST_CELL)),
         ]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pipeline.cli import options
-from pipeline.cli.output import print_json, print_titled, say, show
+from pipeline.cli.output import command, print_json, print_titled, say, show
 from pipeline.cli.problems import problem_option
 from pipeline.cli.reading import with_reading
 from pipeline.cli.running import at_work, problem_of
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
 
 VIOLATION_FOUND = 1
 
-_MOST_WRONG_ANSWERS = 100
 _OF_GRAPHS = {name: OF_PROBLEMS[name] for name in (*OF_TABLES, "format", "name-case", "no-edge")}
 
 moves_option = click.option(
@@ -80,8 +79,8 @@ def check(
     """Check admissibility, consistency and dominance on the dataset NAME, or on a complete space.
 
     Any solutions or lengths that the dataset's files brought are judged too. The exit status is 1
-    if there is a violation or a wrong answer. Results are stored under the views `estimates`,
-    `verdicts` and `dominance`.
+    if there is a violation, or an answer that is wrong or unreadable. Results are stored under the
+    views `estimates`, `verdicts` and `dominance`.
     """
     problem = ProblemOptions(**{option: keywords.pop(option) for option in OF_WHOLE_SPACES})
     is_space = problem.graph or (problem.puzzle and everything)
@@ -95,19 +94,24 @@ def check(
     if as_json:
         print_json(found)
     else:
-        _print(found.outcome)
+        _print(found.outcome, asks_for_heuristics=bool(heuristics))
     if contradictions := found.outcome.contradictions:
         say(contradictions.table.title)
     return VIOLATION_FOUND if found.has_violations else 0
 
 
-def _print(outcome: "CheckOutcome") -> None:
-    from pipeline.checks.answers import answer_tables
+def _print(outcome: "CheckOutcome", *, asks_for_heuristics: bool) -> None:
+    from pipeline.checks.answers import MOST_LISTED, answer_tables
 
-    if outcome.audit.states():
-        _print_audit(outcome.audit)
-    for table in answer_tables(outcome.answers, outcome.audit.domain, _MOST_WRONG_ANSWERS):
+    audit = outcome.audit
+    is_wanted = asks_for_heuristics or audit.has_violations or not outcome.answers
+    if audit.states() and is_wanted:
+        _print_audit(audit)
+    for table in answer_tables(outcome.answers, audit.domain, MOST_LISTED):
         print_titled(table)
+    if audit.states() and not is_wanted:
+        report = command("report", str(audit.check.dataset))
+        say(f"\nThe built-in heuristics showed no violation. For their figures, run: {report}")
     if outcome.contradictions:
         print_titled(outcome.contradictions.table)
 

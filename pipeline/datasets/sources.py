@@ -114,7 +114,7 @@ def digest_of_first(size: int, columns: Callable[[int, int], Columns]) -> str:
 
 def _digested(chunk: Iterable[NewInstance]) -> bytes:
     """Stored digests are of four fields, unless there is a solution. A file may be renamed."""
-    return _line([each[:-1] if each.given_solution else each[:4] for each in chunk])
+    return _line([each[:6] if each.given_solution else each[:4] for each in chunk])
 
 
 def _line(chunk: Sequence[Sequence[Any]]) -> bytes:

@@ -96,7 +96,7 @@ def assign(
         if len(columns) > 1 and not (role.name == "state" and (wanted or role.spread(names))):
             found[role.name] = fitting(columns, [role])
             if len(found[role.name]) != 1 or role.need is not Need.REQUIRED:
-                raise _doubt([role], headings, columns)
+                raise doubt([role], headings, columns)
 
     taken = {column for columns in found.values() for column in columns}
     spare = [n for n, name in enumerate(names) if n not in taken and not _BYSTANDER.fullmatch(name)]
@@ -111,12 +111,12 @@ def assign(
         among = f" among {', '.join(headings[:12])[:200]}" * any(headings)
         raise InputError(f"found no column for {wanted}{among}; see --column and --delimiter")
     if in_order and len(left) > len(in_order):
-        raise _doubt(in_order, headings, left)
+        raise doubt(in_order, headings, left)
     found |= {role.name: [column] for role, column in zip(in_order, left, strict=False)}
 
     numeric = [n for n in spare if n not in left and any(_NUMERIC.match(row[n]) for row in sample)]
     if usual and numeric:
-        raise _doubt(usual, headings, numeric)
+        raise doubt(usual, headings, numeric)
     return {role.name: found[role.name] for role in roles if found.get(role.name)}
 
 
@@ -130,7 +130,7 @@ def label(headings: Sequence[str], column: int) -> str:
     return heading if is_clear and not heading.isdigit() else f"column {column + 1}"
 
 
-def _doubt(roles: Sequence[Role], headings: Sequence[str], among: Sequence[int]) -> InputError:
+def doubt(roles: Sequence[Role], headings: Sequence[str], among: Sequence[int]) -> InputError:
     labels = [label(headings, column) for column in among[:8]]
     example = " ".join(
         f"--column {role.name}={shlex.quote(each.removeprefix('column '))}"

@@ -7,7 +7,7 @@ from string import digits
 from typing import Any, NamedTuple
 
 from pipeline.errors import InputError
-from pipeline.files.answers import NO_SOLUTION, find_solutions, solution_of
+from pipeline.files.answers import NO_ANSWER, NO_SOLUTION, WITH_UNIT, find_solutions, solution_of
 from pipeline.files.columns import Need, Role, headed
 from pipeline.files.dialects import Dialect
 from pipeline.files.new_instance import NewInstance
@@ -24,6 +24,7 @@ NO_COST = re.compile(rf"{MISSING.pattern}|{NO_SOLUTION.pattern}|[udlr ,]+", re.I
 """A column of `moves` may hold the moves themselves."""
 
 _GREATEST_COST = 1e18
+_NUMERIC = re.compile(r"[+-]?[0-9.,][0-9.,\s]*([eE][+-]?[0-9]+)?")
 _LONE_HEADING = re.compile(r'"?states?"?\s*([,;]*)', re.IGNORECASE)
 _PROSE = re.compile(r"#+ +[^\W\d]")
 
@@ -52,6 +53,8 @@ class Record(NamedTuple):
     goal: str = ""
     solution: str | None = None
     convention: str | None = None
+    may_answer: bool = False
+    """Whether its table has a column for costs or solutions."""
 
 
 OwnFormat = Callable[[InputFile], Iterable[Record] | None]
@@ -67,10 +70,16 @@ def entries_of(records: Iterable[Record], parse: Callable[[Record], str]) -> Ite
                 raise InputError(f"an id must be at most {LONGEST_ID:,} printable characters")
         except InputError as error:
             raise record.file.fault(record.line, error) from None
-        file, has_answer = record.file, record.solution or record.expected is not None
-        source = visible(file.name) if has_answer and file.reading.has_several_sources else None
-        answer = record.solution, record.convention, source
+        answer = record.solution, record.convention, *_origin(record)
         yield NewInstance(state, record.expected, name or None, None, *answer)
+
+
+def _origin(record: Record) -> tuple[str | None, str | None]:
+    """Its file and its place there, where a check may need them to point at the row."""
+    file, may_answer = record.file, record.may_answer or record.expected is not None
+    needs_place = may_answer and record.line and record.source_id.strip() in ("", file.name)
+    name = visible(file.name) if needs_place or file.reading.has_several_sources else None
+    return name, f"{file.unit} {record.line}" if needs_place else None
 
 
 def read_states(
@@ -135,6 +144,7 @@ def table_records(table: InputTable, noun: str = "instance") -> Iterator[Record]
     """A state is in its column, or is given by its `start` and its `end`."""
     find_solutions(table)
     count, ends = 0, [role for role in ("state", "start", "end") if role in table.columns]
+    may_answer = not table.columns.keys().isdisjoint(("expected", "solution"))
     for count, (line, row) in enumerate(table.rows(), 1):  # noqa: B007
         if isinstance(parts := row.get("state"), tuple) and "" in parts:
             raise table.fault(line, "a cell of the state is empty; write 0 for a blank")
@@ -142,7 +152,7 @@ def table_records(table: InputTable, noun: str = "instance") -> Iterator[Record]
         expected = _expected(table, line, row.get("expected"))
         puzzle, goal = text_of(row.get("puzzle")), text_of(row.get("goal"))
         name, solution = as_typed(text_of(row.get("id"))), _solution(table, line, row)
-        yield Record(table.file, line, state, expected, name, puzzle, goal, *solution)
+        yield Record(table.file, line, state, expected, name, puzzle, goal, *solution, may_answer)
     table.report(plural(count, noun))
 
 
@@ -186,18 +196,27 @@ def _is_comment(file: InputFile, number: int, text: str, state: Role) -> bool:
 
 
 def _solution(table: InputTable, line: int, row: dict[str, Any]) -> tuple[str | None, str | None]:
-    """And its convention. A column of costs may say that there is no solution."""
+    """And its convention. Words in place of a cost are the row's answer, if it has no other."""
     if not (solution := solution_of(row.get("solution"))):
-        denial = NO_SOLUTION.fullmatch(text_of(row.get("expected")))
-        return denial[0] if denial else None, None
+        words = _cost_text(row.get("expected"))
+        return None if not words or _NUMERIC.fullmatch(words) else solution_of(words), None
     if (convention := text_of(row.get("convention")) or None) not in (None, *MOVE_CONVENTIONS):
         raise table.fault(line, f"the convention of moves must be {listed(MOVE_CONVENTIONS)}")
     return as_typed(solution), convention
 
 
+def _cost_text(value: Any) -> str:
+    text = text_of(value).partition("#")[0].strip()
+    return match[1] if (match := WITH_UNIT.fullmatch(text)) else text
+
+
 def _expected(table: InputTable, line: int, value: Any) -> float | None:
     """A negative cost is how arrays say that none is known."""
-    if value is None or NO_COST.fullmatch(text := text_of(value).partition("#")[0].strip()):
+    if value is None:
+        return None
+    if not _NUMERIC.fullmatch(text := _cost_text(value)):
+        if not (NO_COST.fullmatch(text) or NO_ANSWER.fullmatch(text)):
+            table.file.passed_over["unreadable cost"] += 1
         return None
     if (cost := table.number(line, text, "expected cost")) > _GREATEST_COST:
         raise table.fault(line, f"the expected cost {text[:40]} is too great")

@@ -16,4 +16,5 @@ class NewInstance(NamedTuple):
     move_convention: str | None = None
     """Of that solution, if its file states one."""
     source_file: str | None = None
-    """Which of several files gave a cost or a solution."""
+    source_place: str | None = None
+    """Such as "line 3", for a row that may bring an answer and has no id to be found by."""

@@ -115,7 +115,8 @@ def register_run(
 def _renamed(connection: Connection, experiment: Experiment, names: Names) -> Experiment:
     given = {column: name for column, name in names._asdict().items() if name}
     named = experiment._replace(**given)
-    method = replace(method_of(named), heuristic=named.heuristic_shown)
+    weight = named.weight and float(f"{named.weight:.7g}")  # all that a float32 means
+    method = replace(method_of(named), heuristic=named.heuristic_shown, weight=weight)
     settings = _name(method, None if named.heuristic_short_name else named.patterns, None)
     catalog.name_experiment(connection, named.id, title=named.short_name or settings, **given)
     return catalog.experiment_by_id(connection, named.id)

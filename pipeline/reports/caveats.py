@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from db.splits import in_words
 from pipeline.checks.audit import Audit
+from pipeline.checks.wording import title
 from pipeline.reports.limits import limits_in_words, stops_in_words
 from pipeline.reports.report import Report
 from pipeline.reports.runs import Series
@@ -46,13 +47,13 @@ def of_checks(report: Report, audits: Sequence[Audit]) -> list[str]:
         for each in audit.verdicts:
             faults = []
             if audit.check.splits != report.splits:
-                faults.append(f"was checked only in {in_words(str(audit.check.splits))}")
+                faults.append(f"is shown only in {in_words(str(audit.check.splits))}")
             if missing := each.total("missing"):
                 faults.append(f"has no prediction for {plural(missing, report.domain.noun)}")
             if each.commits("overestimates"):
                 faults.append("is not admissible")
             if faults:
-                sentences.append(f"{each.name} {', and '.join(faults)}.")
+                sentences.append(f"{title(each, audit, audits)} {', and '.join(faults)}.")
     is_from_a_file = any("@" in each.identity for audit in audits for each in audit.verdicts)
     if is_from_a_file and any("train" in (audit.check.splits or "train") for audit in audits):
         sentences.append("The training split is included.")

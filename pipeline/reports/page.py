@@ -55,7 +55,7 @@ def page(report: Report, tables: Sequence[ReportTable], plots: Sequence[Plot]) -
     scopes = dict.fromkeys(" ".join(wording.scope(audit)) for audit in report.audits)
     spreads = [key for key in by_key if key.startswith("spread")]
     sections = {
-        "Answers": showing("answers", "wrong-answers"),
+        "Answers": showing("answers", "wrong-answers", "unmarked-answers"),
         "Checks": _paragraphs(scopes) + showing("verdicts", "beyond"),
         "Counterexamples": _columns(_counterexample(report.domain, each) for each in examples),
         "Plots": _columns(map(_figure, plots)),

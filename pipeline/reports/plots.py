@@ -4,7 +4,7 @@ import io
 import itertools
 import textwrap
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
+from pipeline.checks import wording
 from pipeline.checks.audit import Audit, Verdict
 from pipeline.reports import caveats
 from pipeline.reports.histograms import Histogram
@@ -30,8 +31,8 @@ _SIZE = 5.2, 3.4
 _LEGEND_ROW_INCHES, _CAPTION_ROW_INCHES = 0.19, 0.135
 _LONGEST_NAME = 60
 _CAPTION_CHARACTERS = 92
-_MOST_CLOUDS = 4
-"""With this many in a scatter plot, each is thinned."""
+_MOST_DRAWN_POINTS = 4000
+"""More in a scatter plot are kept as an image, which keeps the file small."""
 _STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,
     "axes.grid": True,
@@ -83,7 +84,13 @@ def plots_of(report: Report, histograms: Sequence[Histogram]) -> Iterator[Plot]:
     if labels.solved:
         about = f"How many {report.domain.noun}s have each optimal {measure}."
         yield plot("lengths", f"Optimal {measure}s", partial(_lengths, report), about, *of_labels)
-    if verdicts := [v for audit in report.audits for v in audit.verdicts if v.by_depth]:
+    verdicts = {
+        wording.title(verdict, audit, report.audits): verdict
+        for audit in report.audits
+        for verdict in audit.verdicts
+        if verdict.by_depth
+    }
+    if verdicts:
         extreme = "lowest" if report.domain.maximises else "highest"
         about = f"Lines are means, and dashes are each heuristic's {extreme} value."
         title, draw = (
@@ -131,14 +138,14 @@ def _lengths(report: Report, axes: Axes) -> None:
     _counting(axes.yaxis)
 
 
-def _estimates(domain: Domain, verdicts: Sequence[Verdict], axes: Axes) -> None:
+def _estimates(domain: Domain, verdicts: Mapping[str, Verdict], axes: Axes) -> None:
     measure, reach = domain.measure, []
-    for verdict, look in zip(verdicts, _looks(), strict=False):
+    for (name, verdict), look in zip(verdicts.items(), _looks(), strict=False):
         rows = verdict.by_depth
         states = np.array([row.states - row.missing for row in rows])
         costs = [row.cost_sum for row in rows] / states
         means = [row.estimate_sum for row in rows] / states
-        axes.plot(costs, means, label=_name(verdict.name), **look)
+        axes.plot(costs, means, label=_name(name), **look)
         # The side on which an estimate errs, which its mean would hide.
         extremes = [row.lowest if domain.maximises else row.highest for row in rows]
         axes.plot(costs, extremes, "_", color=look["color"], markersize=4, alpha=0.7)
@@ -166,8 +173,8 @@ def _nodes(report: Report, experiments: Sequence[Series], axes: Axes) -> None:
 
 
 def _tradeoff(experiments: Sequence[Series], axes: Axes) -> None:
-    shapes = itertools.cycle(itertools.product("osD^", _COLOURS))
-    for series, (marker, colour) in zip(experiments, shapes, strict=False):
+    for series, look in zip(experiments, _looks(), strict=False):
+        marker, colour = look["marker"], look["color"]
         ratios, nodes = series.suboptimality, series.spent["generated"]
         x, y = ratios.mean or 1, nodes.geometric_mean or 1
         across, up = (
@@ -184,13 +191,13 @@ def _tradeoff(experiments: Sequence[Series], axes: Axes) -> None:
 def _paired(experiments: Sequence[Series], axes: Axes) -> None:
     """Against the one that solved most, which hides the fewest of the others' points."""
     base = max(experiments, key=lambda series: series.solved)
-    step = 1 + (len(experiments) - 1) // _MOST_CLOUDS
-    for series, colour in zip(experiments, itertools.cycle(_COLOURS), strict=False):
+    is_crowded = (len(experiments) - 1) * len(base.sample) > _MOST_DRAWN_POINTS
+    for series, look in zip(experiments, _looks(), strict=False):
         if series is base:
             continue
-        points = np.maximum([base.sample, series.sample], 1)[:, ::step]
-        look: dict[str, Any] = {"markersize": 3, "markeredgewidth": 0, "alpha": 0.6}
-        axes.plot(*points, "o", color=colour, label=_name(series.name), **look)
+        points = np.maximum([base.sample, series.sample], 1)
+        look |= {"linestyle": "", "markersize": 3.4, "markeredgewidth": 0, "alpha": 0.6}
+        axes.plot(*points, label=_name(series.name), rasterized=is_crowded, **look)
     nodes = np.maximum([series.sample for series in experiments], 1)
     ends = [np.nanmin(nodes), np.nanmax(nodes)] if np.isfinite(nodes).any() else [1, 10]
     axes.plot(ends, ends, "--", color=_GREY, linewidth=1)
@@ -260,8 +267,10 @@ def _add_caption(figure: Figure, caption: str) -> None:
 
 
 def _looks() -> Iterator[dict[str, Any]]:
-    for style, colour in itertools.cycle(itertools.product(("-", "-.", ":"), _COLOURS)):
-        yield {"linestyle": style, "color": colour, "marker": "o", "markersize": 2.2}
+    """Each round of the colours has its own marker, and a line unlike the last round's."""
+    for marker, style in zip(itertools.cycle("o^sDvPX<>*"), itertools.cycle(("-", "-.", ":"))):
+        for colour in _COLOURS:
+            yield {"linestyle": style, "color": colour, "marker": marker, "markersize": 2.2}
 
 
 def _name(text: str) -> str:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from db import catalog, checks, splits
 from db.migrate import open_database
 from db.records import Dataset
-from pipeline.checks.answers import Answers, judge_answers
-from pipeline.checks.audit import Audit, read_audit
+from pipeline.checks.answers import LISTS, MOST_LISTED, Answers, judge_answers
+from pipeline.checks.audit import Audit, latest_audits
 from pipeline.checks.contradictions import Contradictions, contradictions
 from pipeline.datasets.producer import domain_of
 from pipeline.errors import UnfitHostError
@@ -18,9 +18,6 @@ from pipeline.reports.runs import Statistics, gather
 from pipeline.search.domain import Domain
 from pipeline.search.plugins import Plugins
 from pipeline.settings import Settings
-
-WRONG_ANSWERS = "wrong-answers"
-_MOST_WRONG_ANSWERS = 100
 
 
 @dataclass(frozen=True)
@@ -40,7 +37,7 @@ class Report(NamedTuple):
     splits: str | None
     statistics: Statistics
     audits: Sequence[Audit]
-    """For each name of a heuristic, its latest check, if that is finished."""
+    """For each name of a heuristic and each split, its latest check, if that is finished."""
     answers: Answers | None
     contradictions: Contradictions | None
     """Among all runs, since they cast doubt on any part."""
@@ -56,12 +53,13 @@ def read_report(settings: Settings, name: str, request: ReportRequest) -> Report
         experiments = (named if request.experiments or request.heuristics else every).experiments
         checked = (named if request.heuristics else every).checked
         audits = [
-            read_audit(connection, check, domain, positions, chosen)
+            audit
             for check in checks.of_datasets(connection, [dataset.id])
             if (positions := {position for own, position in checked if own == check.id})
             and not (check.is_unfinished or check.error)
+            for audit in latest_audits(connection, check, domain, positions, chosen)
         ]
-        answers, most = None, None if WRONG_ANSWERS in request.tables else _MOST_WRONG_ANSWERS
+        answers, most = None, None if LISTS.keys() & request.tables else MOST_LISTED
         with suppress(UnfitHostError):  # only the plug-in can replay them, and none was given
             answers = judge_answers(connection, dataset, domain, chosen, request.moves, most)
         return Report(

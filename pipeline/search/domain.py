@@ -66,6 +66,10 @@ class Instance(ABC):
     def replay(self, solution: str) -> float | None:
         """The solution's cost or profit by the rules alone, or None if it is no solution."""
 
+    def knows_moves(self, solution: str) -> bool:
+        """Of one that does not replay: false if it may only name its moves in some other way."""
+        return True
+
     def backward(self) -> Problem:
         """The problem with every move reversed, where the domain is `reversible`."""
         return self.problem
@@ -263,6 +267,10 @@ class Domain(ABC):
     @abstractmethod
     def parse_state(self, text: str) -> str:
         """The canonical text of what a user typed. Raises InputError."""
+
+    def parse_step(self, text: str) -> str:
+        """A state on a path that someone typed, as an instance would `describe` it."""
+        raise InputError(f"a solution in the domain {self.name} is no list of states")
 
     def accept(self, text: str) -> str:
         """`parse_state` for one that is to be searched. It refuses if that might never end."""

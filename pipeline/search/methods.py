@@ -77,7 +77,7 @@ def resolve(domain: Domain, method: Method, limits: Limits | None = None) -> Met
         fitting = [name for name in algorithms_for(domain) if setting in settings_of(domain, name)]
         raise InputError(f"{algorithm} takes no {setting.replace('_', ' ')}; use {listed(fitting)}")
     traits = ALGORITHMS[algorithm]
-    weight = traits.weight if method.weight is None else float(method.weight)
+    weight = traits.weight if method.weight is None else _as_meant(float(method.weight))
     least = 0 if traits.batched else 1  # below 1 it is on g, as DeepCubeA's is
     if weight is not None and not least <= weight < math.inf:
         raise InputError(f"the weight of {algorithm} is a number from {least} up, not {weight:g}")
@@ -137,6 +137,12 @@ def is_exact(domain: Domain, method: Method) -> bool:
     traits = ALGORITHMS[str(method.algorithm)]
     exact = traits.exact or method.weight == 1 or (traits.fewest_moves and domain.unit_costs)
     return exact and parse(domain, method.heuristic).is_admissible(domain)
+
+
+def _as_meant(weight: float) -> float:
+    """3 * 0.1 is 0.3, and the same experiment."""
+    short = float(f"{weight:.9g}")
+    return short if math.isclose(short, weight, rel_tol=1e-13) else weight
 
 
 def _given(method: Method) -> set[str]:

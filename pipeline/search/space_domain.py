@@ -76,6 +76,14 @@ class SpaceDomain(Domain):
             raise InputError(f"{text[:80]!r} is not a state; give numbers as in {self.goal}")
         return " ".join(map(str, numbers))
 
+    def parse_step(self, text: str) -> str:
+        """A scramble stands for a state elsewhere, but within a solution it is moves."""
+        words, space = re.findall(r"\w+", text), self.space
+        are_moves = all(w[0].isalpha() and (len(w) <= 3 or w in space.moves) for w in words)
+        if are_moves or sum(map(len, words)) < len(space.goal):
+            raise InputError(f"{text[:80]!r} is not a state")
+        return self.parse_state(text)
+
     def sample(self, seed: int, start: int, stop: int) -> list[str]:
         return self.space.write(self.space.sample(seed, start, stop))
 

@@ -7,11 +7,13 @@ import random
 import pytest
 
 from pipeline.checks.replay import Attempt, replay
+from pipeline.checks.state_paths import Unreadable
 from pipeline.errors import InputError
+from pipeline.search.domains.grid.domain import GridDomain
 from pipeline.search.domains.options import ProblemOptions
 from pipeline.search.domains.registry import make_domain
 from tests.bench import PANCAKES, Bench
-from tests.files.helpers import SAVED
+from tests.files.helpers import SAVED, instances
 
 LABEL = "label d --puzzle 2x3 --goal blank-last --from"
 ONE, TWO, SWAPPED = "1 2 3 4 0 5", "1 2 3 0 4 5", "2 1 3 4 5 0"
@@ -40,8 +42,8 @@ def answers(bench, *options, status=1):
 
 
 def verdicts(bench, *options, status=1):
-    wrong = answers(bench, *options, status=status)["wrong"]
-    return {each["number"]: (each["verdict"], each["excess"]) for each in wrong}
+    found = answers(bench, *options, status=status)
+    return {r["number"]: (r["verdict"], r["excess"]) for r in found["wrong"] + found["unmarked"]}
 
 
 def test_a_homework_is_marked(either_bench):
@@ -52,7 +54,6 @@ def test_a_homework_is_marked(either_bench):
         "long": ("suboptimal", 2, "2 moves longer than optimal"),
         "short": ("invalid", None, "it is not at the goal after 1 move"),
         "wall": ("invalid", None, "move 1, 'L', cannot be played there"),
-        "typo": ("invalid", None, "move 2, 'X', is not a move"),
         "mirror": (
             "invalid",
             None,
@@ -64,8 +65,12 @@ def test_a_homework_is_marked(either_bench):
         "over": ("suboptimal", 6, "6 moves longer than optimal"),
         "under": ("impossible", None, "1 move shorter than optimal"),
     }
+    assert {w["id"]: (w["verdict"], w["reason"]) for w in found["unmarked"]} == {
+        "typo": ("unreadable", "in 'RX', 'X' is not a move"),
+        "blank": ("unanswered", "it gives no solution and no length"),
+    }
     assert "2 moves longer than optimal" in either_bench.run("check d --heuristic zero", status=1)
-    assert len(either_bench.report("d")["wrong-answers"]) == 10
+    assert len(either_bench.report("d")["wrong-answers"]) == 9
     [split] = either_bench.site.rows("SELECT split FROM labels WHERE number = 1")
     alike = either_bench.column("d", "split").count(*split)
     assert (part := answers(either_bench, "--split", *split))["answers"] == alike - 1
@@ -137,10 +142,13 @@ def test_routes_in_a_graph(bench):
     paths = ["New York -> Rye -> G", "\"['New York', 'G']\"", "New York-Pit-G", "New York-Ry-G"]
     bench.write("a.csv", "from,to,path\n" + "".join(f"New York,G,{path}\n" for path in paths))
     bench.run("label d --graph g.csv --from a.csv")
-    assert [(w["number"], w["excess"], w["reason"]) for w in answers(bench)["wrong"]] == [
+    found = answers(bench)
+    assert [
+        (w["number"], w["excess"], w["reason"]) for w in found["wrong"] + found["unmarked"]
+    ] == [
         (2, 0.2, "0.2 above the optimal cost"),
-        (3, None, "it breaks a rule, or does not end at the goal"),
-        (4, None, "the graph has no place 'Ry'; did you mean 'Rye'?"),
+        (3, None, "no move leads to state 2, 'Pit'"),
+        (4, None, "in 'New York-Ry-G', the graph has no place 'Ry'; did you mean 'Rye'?"),
     ]
 
 
@@ -153,7 +161,7 @@ def test_a_rounded_cost_is_correct_but_a_corner_cut_is_not(bench):
         3: ("suboptimal", pytest.approx(2 - math.sqrt(2))),
         4: ("invalid", None),
         5: ("suboptimal", pytest.approx(1.7 - math.sqrt(2))),
-        6: ("invalid", None),
+        6: ("unreadable", None),
     }
 
 
@@ -169,7 +177,6 @@ def test_less_profit_is_suboptimal(bench):
     assert [(each["verdict"], each["excess"]) for each in found] == [
         ("suboptimal", 5),
         ("invalid", None),
-        ("invalid", None),
         ("impossible", None),
         ("suboptimal", 1),
     ]
@@ -180,11 +187,10 @@ def test_a_users_own_domain_replays_by_its_own_rules(site):
     bench.write("a.csv", "state\n2 1 3\n")
     bench.run("label one --from a.csv --domain", f"{PANCAKES}:Pancakes")
     [flip] = bench.column("one", "solution")
-    bench.write(
-        "a.csv", f'state,plan\n2 1 3,{flip}\n2 1 3,"{flip},{flip},{flip}"\n2 1 3,none of it\n'
-    )
+    plans = [flip, f"{flip},{flip},{flip}", "3", "flip two", "[(2, 1, 3), (1, 2, 3)]"]
+    bench.write("a.csv", "state,plan\n" + "".join(f'2 1 3,"{plan}"\n' for plan in plans))
     bench.run("label d --from a.csv --domain", f"{PANCAKES}:Pancakes")
-    assert verdicts(bench) == {2: ("suboptimal", 2), 3: ("invalid", None)}
+    assert verdicts(bench) == {2: ("suboptimal", 2), 3: ("invalid", None), 4: ("unreadable", None)}
     assert len(bench.report("d")["wrong-answers"]) == 2
     assert "answers" not in Bench(site).report("d")  # a report runs no code that it was not given
 
@@ -192,7 +198,12 @@ def test_a_users_own_domain_replays_by_its_own_rules(site):
 @pytest.mark.parametrize(
     ("problem", "state", "solutions", "cost"),
     [
-        ({"puzzle": "2x3"}, TWO, ["r r", "Right, RIGHT", "['R', 'R']", "R->R", "[4, 5]"], 2),
+        (
+            {"puzzle": "2x3"},
+            TWO,
+            ["r r", "R R.", "Right, RIGHT", "['R', 'R']", "R->R", "[4, 5]"],
+            2,
+        ),
         ({"puzzle": "pancake-4"}, "3 1 2 4", ["3 2", "3,2", "(3, 2)", "3 -> 2"], 2),
         ({"puzzle": "hanoi-2"}, "1 1", ["1>2 1>4 2>4", "1->2, 1->4, 2->4"], 3),
         ({"puzzle": "cube2"}, "R U2 F'", ["F U2 R'", "F1 U2' R\N{PRIME}"], 3),
@@ -217,3 +228,77 @@ def test_replaying_many_at_once_agrees_with_playing_each():
     truth = [domain.instance(each.state).replay(each.solution) for each in attempts]
     assert sum(cost is not None for cost in truth) > 30
     assert [None if isinstance(c, str) else c for c in replay(domain, attempts)] == truth
+
+
+def outcomes(domain, state, solutions):
+    found = replay(domain, [Attempt(state, each, None) for each in solutions])
+    return [{str: "invalid", Unreadable: "unreadable"}.get(type(each), each) for each in found]
+
+
+@pytest.mark.parametrize("puzzle", ["2x3", "pancake-4", "hanoi-3", "cube2"])
+def test_a_path_of_states_in_any_puzzle(puzzle):
+    domain = make_domain(ProblemOptions(puzzle))
+    path = [domain.goal]
+    while len(path) < 4:
+        nearby = domain.space.write(domain.space.successors(domain.space.read(path[:1]))[2])
+        path.insert(0, next(state for state in nearby if state not in path))
+    forms = [" -> ".join(path), " -> ".join(path[1:]), "; ".join(path), str(path), " ".join(path)]
+    spoilt = [" -> ".join(each) for each in (path[:-1], [path[0], path[0], path[-1]])]
+    assert outcomes(domain, path[0], forms + spoilt) == [3] * 5 + ["invalid"] * 2
+
+
+def test_boards_and_cells_as_programs_print_them():
+    boards = [[1, 2, 3, 0, 4, 5], [1, 2, 3, 4, 0, 5], [1, 2, 3, 4, 5, 0]]
+    forms = [boards, list(map(tuple, boards)), [[b[:3], b[3:]] for b in boards], "123405 123450"]
+    assert outcomes(make_domain(ProblemOptions("2x3")), TWO, map(str, forms)) == [2] * 4
+    paths = {
+        "[(0, 0), (1, 0), (1, 1)]": 2,
+        "1,0 1,1": 2,
+        "0 0 -> 1 0 -> 1 1.": 2,
+        "(0,0) (1,1)": "invalid",
+        "(0,0) (0,1) (1,1)": "unreadable",  # right as x,y
+        "N by east": "unreadable",
+    }
+    assert outcomes(GridDomain([".#", ".."]), "0,0 -> 1,1", paths) == list(paths.values())
+
+
+def test_moves_that_are_not_read_do_not_pass_for_a_scramble():
+    cube = make_domain(ProblemOptions("cube2"))
+    assert outcomes(cube, cube.parse_state("R"), ["R R R R U U U U", "R x x x x R'"]) == [
+        "invalid",
+        "unreadable",
+    ]
+
+
+def test_a_class_is_marked_whatever_its_files_say(bench):
+    silent = ["None,-1", "timeout,", "Failed: out of memory,0", "[],", ",timed out"]
+    rows = [f"{TWO},{cells}" for cells in ("RR,2 moves", "RR,two", *silent, ",two", "R2,")]
+    bench.write("ada.csv", "\n".join(["board,solution,length", *rows, f"{SWAPPED},None,-1"]))
+    bench.write("bo.csv", f"board,my_solution\n{SWAPPED},No solution.\n{ONE},LLL\n")
+    path = [[[1, 2, 3], [4, 0, 5]], [[1, 2, 3], [4, 5, 0]]]
+    bench.write("cy.json", json.dumps([{"board": ONE, "path": p} for p in (path, path[1:], None)]))
+    bench.run(LABEL, "ada.csv", "bo.csv", "cy.json")
+
+    shown = bench.run("check d", status=1)
+    assert shown.split()[0] == "Answers"
+    assert "manhattan" not in shown
+    report = bench.report("d")
+    columns = "file", "correct", "invalid", "unreadable", "unanswered"
+    assert [[row[key] for key in columns] for row in report["answers"]] == [
+        ["ada.csv", 2, 0, 2, 6],
+        ["bo.csv", 1, 1, 0, 0],
+        ["cy.json", 2, 0, 0, 1],
+    ]
+    listed = report["wrong-answers"] + report["unmarked-answers"]
+    assert [(row["file"], row["place"]) for row in listed] == [
+        ("bo.csv", "line 3"),
+        *(("ada.csv", f"line {line}") for line in range(4, 12)),
+        ("cy.json", "item 3"),
+    ]
+    assert listed[-2]["reason"].endswith("the board has no solution")
+
+
+@pytest.mark.parametrize("headings", ["solution,my_solution", "solution_bfs,solution_dfs"])
+def test_two_columns_of_solutions_are_a_doubt(write, headings):
+    with pytest.raises(InputError, match="'solution' could be"):
+        instances(write(f"board,{headings}\n{ONE},R,L\n"), puzzle="2x3", goal="blank-last")

@@ -163,3 +163,15 @@ def test_ctrl_c_cancels_what_is_left_for_good(small, bench):
     assert column(small, states) == ["cancelled"]
     assert small.run("d", heuristic=net)[0]["solved"] == 12
     assert small.status("d").datasets[0].state == "done"
+
+
+def test_an_unchanged_model_keeps_its_checks_of_other_splits(store):
+    store.label("d", "2x3", sample=60)
+    model, query = Table(), "SELECT DISTINCT split FROM estimates ORDER BY 1"
+    for split in ("test", "validation"):
+        store.check("d", {"net": model}, split=split, paths=0)
+    assert column(store, query) == ["test", "validation"]
+    assert store.report("d", split="test").tables["quality"]["heuristic"].to_pylist() == ["net"]
+    model.values[1, 2, 3, 4, 0, 5] = 0
+    store.check("d", {"net": model}, split="test", paths=0)
+    assert column(store, query) == ["test"]

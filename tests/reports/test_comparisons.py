@@ -3,10 +3,14 @@
 import json
 import re
 import statistics
+from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
+from db.splits import SPLITS
 from pipeline.errors import InputError
 from pipeline.reports import distribution, plots, runs
 from pipeline.reports.distribution import Distribution
@@ -78,10 +82,10 @@ def test_a_split_of_a_report_is_as_if_only_that_had_been_done(labelled, monkeypa
     labelled.run(
         "check eight --split test --paths 0 --heuristic manhattan --heuristic", BLANK, status=1
     )
-    alone = report(labelled)
+    alone = report(labelled, "--split test")
     for key in ("verdicts", "quality", "dominance", "counterexamples", "quality-by-depth"):
         assert alone[key] == part[key]
-    assert "verdicts" not in report(labelled, "--split train")
+    assert [row["splits"] for row in report(labelled, "--split train")["verdicts"]] == ["train"] * 2
 
 
 def test_work_is_selected_and_removed_by_name(labelled):
@@ -134,3 +138,49 @@ def test_a_distribution_agrees_with_numpy(monkeypatch, most_exact):
         [values.std(ddof=1), *np.quantile(values, shares)], abs=1e-12 if is_exact else 1e-4
     )
     assert (len(found._values) == len(values)) == is_exact
+
+
+def test_checks_of_different_splits_add_up(either_bench):
+    bench = either_bench
+    bench.run("label d --puzzle 2x3 --sample 60")
+    sizes = dict(bench.site.rows("SELECT split, count(*) FROM labels GROUP BY split"))
+
+    def check(options, heuristic="manhattan"):
+        bench.run(f"check d --paths 0 --heuristic f={heuristic} --heuristic zero {options}")
+        rows = bench.site.rows("SELECT split, number FROM estimates WHERE heuristic = 'f'")
+        assert len(rows) == len(set(rows))
+        for total in (
+            "sum(states) FROM verdicts WHERE heuristic = 'f'",
+            "greater + equal + less FROM dominance WHERE a = 'f'",
+        ):
+            assert bench.site.value(f"SELECT {total}") == len(rows)
+        return Counter(split for split, _ in rows)
+
+    def reported(table, column, options=""):
+        rows = json.loads(bench.run(f"report d --json {options}"))[table]
+        return [row[column] for row in rows if row["heuristic"] == "f"]
+
+    check("--split test")
+    assert check("--split validation") == {name: sizes[name] for name in ("test", "validation")}
+    assert reported("quality", "splits", "--split test") == ["test"]
+    assert check("") == sizes == check("--split test")
+    assert reported("verdicts", "splits") == ["train validation", "test"]
+    assert reported("quality-by-split", "states") == [sizes[name] for name in SPLITS]
+    assert check("--split test", "misplaced") == {"test": sizes["test"]}
+
+
+def test_the_paired_plot_has_every_instance_and_tells_experiments_apart():
+    samples = np.arange(1.0, 331).reshape(11, 30).tolist()
+    series = [SimpleNamespace(name=f"e{n}", solved=30, sample=s) for n, s in enumerate(samples)]
+    plots._paired(series, axes := Figure().add_subplot())
+    clouds, _ = axes.get_legend_handles_labels()
+    assert [cloud.get_ydata().tolist() for cloud in clouds] == samples[1:]
+    assert len({(cloud.get_color(), cloud.get_marker()) for cloud in clouds}) == 10
+
+
+def test_a_computed_weight_is_named_as_it_was_meant(bench):
+    bench.run("label d --puzzle 2x3 --sample 2")
+    weights = (f"--weight={w}" for w in (1.1 * 3, 3.3, float(np.float32(1.1))))
+    bench.run("run d --algorithm weighted-astar --heuristic manhattan", *weights)
+    names = [row["experiment"].split()[-1] for row in bench.report("d")["effort"]]
+    assert names == ["weight=3.3", "weight=1.1"]

@@ -26,12 +26,13 @@ def upgrade() -> None:
         sa.Column("is_tuned", sa.Boolean(), server_default=sa.false(), nullable=False),
     )
     op.execute("UPDATE experiments SET is_tuned = true WHERE name = 'labels'")
-    for name in ("given_solution", "move_convention", "source_file"):
+    for name in ("given_solution", "move_convention", "source_file", "source_place"):
         op.add_column("instances", sa.Column(name, sa.Text()))
     op.add_column("experiments", sa.Column("batch_size", sa.Integer()))
     op.add_column("hard_boards", sa.Column("cost", sa.Numeric(asdecimal=False)))
     op.execute("UPDATE hard_boards SET cost = length(solution)")
     op.add_column("check_heuristics", sa.Column("given", sa.Text()))
+    op.add_column("check_heuristics", sa.Column("remaining_splits", sa.Text()))
     op.add_column("checks", sa.Column("definition", sa.Text()))
     op.add_column("checks", sa.Column("inputs", sa.Text()))
     op.add_column("checks", sa.Column("splits", sa.Text()))
@@ -50,7 +51,7 @@ def upgrade() -> None:
         sa.Column("wanted_until", sa.DateTime(timezone=True), nullable=False),
         sa.Column("sending_until", sa.DateTime(timezone=True)),
     )
-    for view in ("results", "checked_heuristics", "estimates", "verdicts"):
+    for view in ("results", "checked_heuristics", "estimates", "verdicts", "dominance"):
         _replace_view(view)
 
 

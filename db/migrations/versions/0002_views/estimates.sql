@@ -12,3 +12,6 @@ JOIN check_estimates e ON e.check_id = h.check_id AND e.first_position = h.posit
 JOIN instances i ON i.dataset_id = h.dataset_id AND i.number = e.number
 JOIN experiments l ON l.dataset_id = h.dataset_id AND l.name = 'labels'
 LEFT JOIN runs r ON r.experiment_id = l.id AND r.number = e.number AND r.status = 'optimal'
+WHERE h.splits IS NULL
+   OR h.splits LIKE CASE WHEN i.bucket < 80 THEN '%train%'
+                         WHEN i.bucket < 90 THEN '%validation%' ELSE '%test%' END

@@ -13,7 +13,9 @@ FROM checked_heuristics h
 LEFT JOIN (
     SELECT check_id, position, sum(states) AS states, sum(missing) AS missing,
            sum(undecided) AS undecided
-    FROM check_counts WHERE region = 'own' GROUP BY check_id, position
+    FROM check_counts JOIN check_heuristics USING (check_id, position)
+    WHERE region = 'own' AND coalesce(remaining_splits LIKE '%' || split || '%', true)
+    GROUP BY check_id, position
 ) c ON c.check_id = h.check_id AND c.position = h.position
 LEFT JOIN (
     SELECT check_id, position,
@@ -23,5 +25,7 @@ LEFT JOIN (
            sum(count) FILTER (WHERE region = 'own' AND kind = 'negative') AS negative,
            sum(count) FILTER (WHERE region = 'own' AND kind = 'nonzero_goals') AS nonzero_goals,
            sum(count) FILTER (WHERE region <> 'own') AS beyond
-    FROM check_findings WHERE other IS NULL GROUP BY check_id, position
+    FROM check_findings JOIN check_heuristics USING (check_id, position)
+    WHERE other IS NULL AND coalesce(remaining_splits LIKE '%' || split || '%', true)
+    GROUP BY check_id, position
 ) f ON f.check_id = h.check_id AND f.position = h.position

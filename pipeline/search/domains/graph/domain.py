@@ -242,6 +242,9 @@ class GraphDomain(Domain):
             raise InputError(f"this graph's goal is {self.goal}, not {goal}")
         return f"{start} -> {goal}"
 
+    def parse_step(self, text: str) -> str:
+        return self.places[self.number_of(text)]
+
     def sample(self, seed: int, start: int, stop: int) -> list[str]:
         pairs = (below(len(self.places), seed, index, 2) for index in range(start, stop))
         return [f"{self.places[a]} -> {self.goal or self.places[b]}" for a, b in pairs]

@@ -153,6 +153,11 @@ class GridDomain(Domain):
                 )
         return _route(*ends)
 
+    def parse_step(self, text: str) -> str:
+        if not (cell := re.fullmatch(_CELL, text)):
+            raise InputError(f"{text[:40]!r} is not a cell; give row,column")
+        return f"{int(cell[1])},{int(cell[2])}"
+
     def sample(self, seed: int, start: int, stop: int) -> list[str]:
         draws = (below(len(self._open_cells), seed, index, 2) for index in range(start, stop))
         pairs = (self._open_cells[draw].tolist() for draw in draws)
@@ -198,9 +203,10 @@ class _Route(Instance):
 
     def replay(self, solution: str) -> float | None:
         (row, column), cost = self._ends[0], 0.0
-        for direction in solution.upper().split():
-            if direction not in DIRECTIONS:
-                raise InputError(f"{direction[:20]!r} is not a move; use {listed([*DIRECTIONS])}")
+        directions = solution.upper().split()
+        for unknown in (each for each in directions if each not in DIRECTIONS):
+            raise InputError(f"{unknown[:20]!r} is not a move; use {listed([*DIRECTIONS])}")
+        for direction in directions:
             down, across = DIRECTIONS[direction]
             touched = (row + down, column), (row, column + across), (row + down, column + across)
             if any(self._domain.terrain_at(*cell) != self._terrain for cell in touched):

@@ -142,6 +142,9 @@ class PluginDomain(Domain):
     def parse_state(self, text: str) -> str:
         return self._text(self.rules.parse(text))
 
+    def parse_step(self, text: str) -> str:
+        return self.rules.format(self.rules.parse(text))
+
     def sample(self, seed: int, start: int, stop: int) -> list[str]:
         self.rules.require("sample")
         generators = (random.Random(f"{seed}:{index}") for index in range(start, stop))

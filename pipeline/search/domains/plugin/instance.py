@@ -59,3 +59,15 @@ class Start(Instance):
         if (total := math.fsum(move.cost for move in path)) >= _LARGEST_EXACT_SUM:
             raise InputError(f"a path costs {total:g}, and sums are exact only below 2^53")
         return total if self._rules.is_goal(path[-1].state if path else self._state) else None
+
+    def knows_moves(self, solution: str) -> bool:
+        """A class lists its moves nowhere, so the first that fails must have been met nearby."""
+        state, met = self._state, set[str]()
+        for name in solution.split():
+            targets = {each.move: each.state for each in self._rules.successors(state)}
+            met.update(targets)
+            if name not in targets:
+                ahead = map(self._rules.successors, targets.values())
+                return name in met or any(each.move == name for some in ahead for each in some)
+            state = targets[name]
+        return True

@@ -166,7 +166,7 @@ def test_an_array_may_be_one_board(read, board):
         ("id,board\n1,1,2,3,4,0,5\n", "line 2: found 7 cells, but there are 2 columns"),
         (f'id,board\n1,"{A}\n', "line 2: a quotation mark"),
         (f"board,board\n{A},{B}\n", "'state' could be column 1 or column 2"),
-        (f"board,length\n{A},many\n", "line 2: expected cost: 'many' is not a number"),
+        (f"board,length\n{A},1.2.3\n", "line 2: expected cost: '1.2.3' is not a number"),
         (f"board,goal\n{A},blank-first\n", "line 2: the file's goal is blank-first, not blank-la"),
         (f"board,puzzle\n{A},3x2\n", "line 2: the file's puzzle is 3x2, not 2x3"),
         ("0,1,2,3,4,5\n1,2,3,4,0,5\n", "line 1: this row could be a board or the numbers of"),
