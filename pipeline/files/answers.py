@@ -21,7 +21,7 @@ NO_ANSWER = re.compile(
     re.IGNORECASE,
 )
 """It claims nothing about the instance."""
-WITH_UNIT = re.compile(r"([0-9]+) ?(move|step|turn|flip)s?\.?", re.IGNORECASE)
+WITH_UNIT = re.compile(r"([0-9]+)\s*(move|step|turn|flip)s?\.?", re.IGNORECASE)
 
 _SURE_HEADINGS = r"""
     (?!optimal_|has|is|found|(\w*_)?(of|to|in|per|no?|num|len|length|cost|time)_)\w*(?<!re)solution

@@ -272,7 +272,10 @@ def test_moves_that_are_not_read_do_not_pass_for_a_scramble():
 
 def test_a_class_is_marked_whatever_its_files_say(bench):
     silent = ["None,-1", "timeout,", "Failed: out of memory,0", "[],", ",timed out"]
-    rows = [f"{TWO},{cells}" for cells in ("RR,2 moves", "RR,two", *silent, ",two", "R2,")]
+    rows = [
+        f"{TWO},{cells}"
+        for cells in ("RR,2 moves", ",2\xa0moves", "RR,two", *silent, ",two", "R2,")
+    ]
     bench.write("ada.csv", "\n".join(["board,solution,length", *rows, f"{SWAPPED},None,-1"]))
     bench.write("bo.csv", f"board,my_solution\n{SWAPPED},No solution.\n{ONE},LLL\n")
     path = [[[1, 2, 3], [4, 0, 5]], [[1, 2, 3], [4, 5, 0]]]
@@ -285,14 +288,14 @@ def test_a_class_is_marked_whatever_its_files_say(bench):
     report = bench.report("d")
     columns = "file", "correct", "invalid", "unreadable", "unanswered"
     assert [[row[key] for key in columns] for row in report["answers"]] == [
-        ["ada.csv", 2, 0, 2, 6],
+        ["ada.csv", 3, 0, 2, 6],
         ["bo.csv", 1, 1, 0, 0],
         ["cy.json", 2, 0, 0, 1],
     ]
     listed = report["wrong-answers"] + report["unmarked-answers"]
     assert [(row["file"], row["place"]) for row in listed] == [
         ("bo.csv", "line 3"),
-        *(("ada.csv", f"line {line}") for line in range(4, 12)),
+        *(("ada.csv", f"line {line}") for line in range(5, 13)),
         ("cy.json", "item 3"),
     ]
     assert listed[-2]["reason"].endswith("the board has no solution")
