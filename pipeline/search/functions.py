@@ -13,6 +13,7 @@ from pipeline.search.plugins import Plugins, blame, pin
 from pipeline.search.problem import LARGEST_TERM
 
 OnBatch = Callable[[States], Any]
+_TRIALS = 16
 
 
 class UserFunction:
@@ -44,18 +45,34 @@ class UserFunction:
         So the trial has unequal sides, and equal rows.
         """
         trial, noisy = np.tile(state, (3 if len(state) == 2 else 2, 1)), []
-        for way in (self._function, self._on_each_array, self._on_each_tuple):
+        for way in (self._function, self._on_each_list, self._on_each_array):
             estimates, fault = self._call(way, trial)
             if not fault and np.allclose(estimates, estimates[0], equal_nan=True):
+                if way == self._on_each_list:
+                    self._require_one_meaning(state)
                 return way
             noisy += [] if fault else [way]
         return next(iter(noisy), None)
+
+    def _require_one_meaning(self, state: Array) -> None:
+        """Code for a list may run on an array, and mean something else there, or the reverse."""
+        others = self._space.sample(0, 0, min(_TRIALS, self._space.size or _TRIALS))
+        for trial in np.vstack([state, others])[:, None]:
+            (listed, fault), (arrayed, other_fault) = (
+                self._call(way, trial) for way in (self._on_each_list, self._on_each_array)
+            )
+            if not (fault or other_fault or np.allclose(listed, arrayed, equal_nan=True)):
+                raise InputError(
+                    f"for {self._noun} {self._space.write(trial)[0]}, {self.name} gives "
+                    f"{listed[0]:g} as a list and {arrayed[0]:g} as a NumPy array; say which it "
+                    "takes, by beginning it with `state = list(state)` or `state = np.array(state)`"
+                )
 
     def _on_each_array(self, states: States) -> list[Any]:
         # Not of bytes, whose differences would wrap round.
         return [self._function(state) for state in states.astype(np.int64)]
 
-    def _on_each_tuple(self, states: States) -> list[Any]:
+    def _on_each_list(self, states: States) -> list[Any]:
         return [self._function(State(state)) for state in states.tolist()]
 
     def _call(self, way: OnBatch, states: States) -> tuple[Array, str | None]:
@@ -93,26 +110,36 @@ class UserFunction:
         message = f"{self.name} {fault} on {where} {self._space.write(states[:1])[0]}"
         if self._way:
             return message
-        alone = self._call(self._on_each_tuple, states[:1])[1]
+        alone = self._call(self._on_each_list, states[:1])[1]
         return (
             f"{message}. It gets a batch, which is an array with a row for each {self._noun}, and "
             "must return a number for each row"
-        ) + f". Given that {self._noun} alone, as a flat tuple, it {alone}" * (
+        ) + f". Given that {self._noun} alone, as a flat list, it {alone}" * (
             alone not in (None, fault)
         )
 
 
-class State(tuple[int, ...]):
-    """A tuple that also equals a list of its numbers, since a user's goal may be either."""
+class State(list[int]):
+    """A list that also serves code which was written for a tuple."""
 
     def __eq__(self, other: object) -> bool:
-        return super().__eq__(tuple(other) if isinstance(other, list) else other)
+        return super().__eq__(list(other) if isinstance(other, tuple) else other)
 
     def __ne__(self, other: object) -> bool:
-        return super().__ne__(tuple(other) if isinstance(other, list) else other)
+        return super().__ne__(list(other) if isinstance(other, tuple) else other)
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(tuple(self))
 
     def __getitem__(self, place: Any) -> Any:
         found = super().__getitem__(place)
         return State(found) if isinstance(place, slice) else found
 
-    __hash__ = tuple.__hash__
+    def __add__(self, other: Any) -> Any:
+        return State([*self, *other]) if isinstance(other, list | tuple) else NotImplemented
+
+    def __radd__(self, other: Any) -> Any:
+        return State([*other, *self]) if isinstance(other, list | tuple) else NotImplemented
+
+    def copy(self) -> "State":
+        return State(self)

@@ -40,6 +40,19 @@ def by_comparing(board):
         return 0
     return by_loop(board) or 1000
 
+def by_copy(board):
+    tiles = board.copy()
+    tiles[tiles.index(0)] = None
+    return by_loop(board[:4] + tuple(board[4:]))
+
+def spoils_an_array(board):
+    tiles = board[:]
+    tiles[0] = 0
+    return board[0]
+
+def counts_in_an_array(board):
+    return np.sum(board != (1, 2, 3, 4, 5, 6, 7, 8, 0))
+
 def forgets_to_return(board):
     by_loop(board)
 
@@ -201,7 +214,7 @@ def test_a_function_drives_searches_on_other_puzzles(mine, puzzle):
 
 
 @pytest.mark.parametrize(
-    "function", ["by_loop", "by_index", "by_comparing", "by_where", "by_columns", "squeezed"]
+    "function", ["by_loop", "by_index", "by_comparing", "by_where", "by_columns", "squeezed", "by_copy"]
 )
 def test_a_function_of_one_board_works(mine, function):
     assert mine(EIGHT, "123405786", "idastar", function).expanded == 2
@@ -211,12 +224,20 @@ def test_a_function_of_one_board_works(mine, function):
     )
 
 
+@pytest.mark.parametrize("function", ["spoils_an_array", "counts_in_an_array"])
+def test_a_function_that_means_one_thing_for_a_list_and_another_for_an_array_is_refused(
+    mine, function
+):
+    with pytest.raises(InputError, match=r"as a list and . as a NumPy array; say which"):
+        mine(EIGHT, "302158764", "beam", function)
+
+
 def test_a_function_that_takes_neither_is_told_what_it_gets(mine):
     with pytest.raises(
-        InputError, match=r"gets a batch.* row for each board.* flat tuple, it raised"
+        InputError, match=r"gets a batch.* row for each board.* flat list, it raised"
     ):
         mine(EIGHT, "302158764", "beam", "by_grid")
-    with pytest.raises(InputError, match=r"alone, as a flat tuple, it returned None"):
+    with pytest.raises(InputError, match=r"alone, as a flat list, it returned None"):
         mine(EIGHT, "302158764", "beam", "forgets_to_return")
 
 
