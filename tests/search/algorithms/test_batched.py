@@ -214,7 +214,8 @@ def test_a_function_drives_searches_on_other_puzzles(mine, puzzle):
 
 
 @pytest.mark.parametrize(
-    "function", ["by_loop", "by_index", "by_comparing", "by_where", "by_columns", "squeezed", "by_copy"]
+    "function",
+    ["by_loop", "by_index", "by_comparing", "by_where", "by_columns", "squeezed", "by_copy"],
 )
 def test_a_function_of_one_board_works(mine, function):
     assert mine(EIGHT, "123405786", "idastar", function).expanded == 2

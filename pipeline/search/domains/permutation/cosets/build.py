@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.search.arrays import Array
+from pipeline.search.compiled import specialise
 from pipeline.search.domains.permutation.cosets import planes
 from pipeline.search.domains.permutation.cosets.layout import (
     BLOCK_BITS,
@@ -54,6 +55,10 @@ class Builder:
         self._by_move = [list(self._groups(move)) for move in layout.moves]
         self._by_symmetry = list(self._fixed_rows())
         self._threads = threading.local()
+        # Looking a kernel up takes longer than a small table's many calls to it do.
+        links, scratch = self._links(self._by_move[0][0]), self._scratch()
+        self._follow_each = specialise(planes.follow_each, self._parts, links, 0, False)
+        self._follow_all = specialise(planes.follow_all, self._parts, links, 0, 0, False, scratch)
 
     def run(self) -> None:
         saved = self._site.restore([self._table])
@@ -78,9 +83,9 @@ class Builder:
         def mark(group: Group) -> int:
             if self._is_sparse(at):
                 back = Group(group.others, group.rows, self._layout.undoing(group.mapping))
-                return planes.follow_each(self._parts, self._links(back), 1, True)
+                return self._follow_each(self._parts, self._links(back), 1, True)
             links = self._links(group)
-            return planes.follow_all(self._parts, links, at.top, at.top, True, self._scratch())
+            return self._follow_all(self._parts, links, at.top, at.top, True, self._scratch())
 
         # One move at a time, so that no two threads write in one row.
         for move, groups in enumerate(self._by_move):
@@ -109,8 +114,8 @@ class Builder:
     def _count_leaving(self, at: Progress, other_top: int, group: Group) -> int:
         links = self._links(group)
         if self._is_sparse(at):
-            return planes.follow_each(self._parts, links, other_top, False)
-        return planes.follow_all(self._parts, links, at.top, other_top, False, self._scratch())
+            return self._follow_each(self._parts, links, other_top, False)
+        return self._follow_all(self._parts, links, at.top, other_top, False, self._scratch())
 
     def _groups(self, move: Array) -> Iterator[Group]:
         layout = self._layout

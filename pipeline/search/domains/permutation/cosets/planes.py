@@ -39,7 +39,6 @@ class Scratch(NamedTuple):
     tile: Array
 
 
-@kernel
 def follow_each(table: Parts, links: Links, other_top: int, marks: bool) -> int:
     """Count the entries above `other_top` that those of code 0 lead to. `marks` makes them 1."""
     count = 0
@@ -61,7 +60,6 @@ def follow_each(table: Parts, links: Links, other_top: int, marks: bool) -> int:
     return count
 
 
-@kernel
 def follow_all(
     table: Parts, links: Links, top: int, other_top: int, marks: bool, work: Scratch
 ) -> int:
