@@ -243,8 +243,8 @@ def _receive(views: Views, rules: Rules, node: Node) -> bool:
     node.codes[unsigned(node.awaited)] = code
     node.code_sum += code
     reading = views.base + code
-    if not code:
-        reading = floor_of(views, node.entry) if node.left <= views.base else 0
+    if not code:  # a floor has to be waited for, so it is read only where it can prune
+        reading = floor_of(views, node.entry) if node.left < views.base else 0
     return _learn(rules, node, node.awaited, reading)
 
 

@@ -2,10 +2,15 @@
 
 from pipeline.search.deepening import DeepeningSolver
 from pipeline.search.domains.permutation.cosets.layout import Layout
-from pipeline.search.domains.permutation.cosets.paths import LONGEST_PATH, path_counts
+from pipeline.search.domains.permutation.cosets.paths import (
+    LONGEST_PATH,
+    odd_pieces_of,
+    path_counts,
+)
 from pipeline.search.domains.permutation.cosets.rules import rules_of
 from pipeline.search.domains.permutation.cosets.search import workspace_for
 from pipeline.search.domains.permutation.cosets.views import LoadedCosets
+from pipeline.search.domains.permutation.group import group_of
 from pipeline.search.space import Space
 
 SECONDS_PER_NODE = 140e-9
@@ -14,6 +19,12 @@ SECONDS_PER_NODE = 140e-9
 def nodes_for(layout: Layout, paths: float) -> float:
     """Of an iteration that rules out so many paths. It is fitted to the cube's tables."""
     return float(0.0035 * paths / layout.entries**0.93)
+
+
+def seconds_per_state(layout: Layout) -> float:
+    """The mean for a uniform one. Where bounds step by 2, the last iteration overshoots further."""
+    nodes = nodes_for(layout, group_of(layout.points.definition).order)
+    return SECONDS_PER_NODE * nodes * (1.5 if len(odd_pieces_of(layout.points)) else 1)
 
 
 class CosetSolver(DeepeningSolver):

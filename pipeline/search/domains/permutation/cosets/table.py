@@ -18,10 +18,9 @@ from pipeline.search.arrays import Array
 from pipeline.search.domains.permutation.cosets.build import Builder
 from pipeline.search.domains.permutation.cosets.layout import BLOCK_BITS, Layout, layout_of
 from pipeline.search.domains.permutation.cosets.paths import random_walks
-from pipeline.search.domains.permutation.cosets.solver import SECONDS_PER_NODE, nodes_for
+from pipeline.search.domains.permutation.cosets.solver import seconds_per_state
 from pipeline.search.domains.permutation.cosets.views import LoadedCosets
 from pipeline.search.domains.permutation.definition import Definition
-from pipeline.search.domains.permutation.group import group_of
 from pipeline.search.domains.permutation.patterns.pattern import table_name
 from pipeline.search.tables import BuildSite, Needs
 from pipeline.text import shortened
@@ -105,7 +104,7 @@ class CosetTable:
             layout.bytes
             + (24 + 12 * host.cores()) * layout.width,  # keys, and each thread's scratch
             layout.bytes,
-            search_seconds=SECONDS_PER_NODE * nodes_for(layout, group_of(self.definition).order),
+            search_seconds=seconds_per_state(layout),
         )
 
     def empty(self) -> Array:
