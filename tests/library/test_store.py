@@ -126,6 +126,7 @@ def test_ctrl_c_ends_the_pool_and_leaves_its_jobs_queued(site):
 
 
 def test_a_worker_does_detached_work_until_ctrl_c_and_ends_nothing_else(site, redis):
+    signal.siginterrupt(signal.SIGINT, False)  # as some libraries leave it
     store = hstar.open(broker=redis.url())
     assert store.label("d", "2x2", all=True, detach=True) is None
     before = psutil.Process().children()

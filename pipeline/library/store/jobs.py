@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import time
 from collections.abc import Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING
@@ -71,7 +72,9 @@ class Jobs(Base):
         command = running_module(f"{__name__.partition('.library.')[0]}.__main__")
         with subprocess.Popen([*command, *words], env=os.environ | variables) as worker:
             try:
-                worker.wait()
+                # Polars, for one, has the system restart a wait that Ctrl-C interrupts.
+                while worker.poll() is None:
+                    time.sleep(0.1)
             finally:
                 worker.terminate()
                 worker.wait()
