@@ -103,14 +103,17 @@ class Tally(NamedTuple):
 
 
 def run(work: Work, mode: str, store: str, count: int, seed: int, expected: Fingerprint) -> Tally:
-    """Play rounds until `count` faults have struck. The seed fixes their order, not their aim."""
+    """Play rounds until `count` faults have struck. The seed fixes their order, not their aim.
+
+    A few faults may all miss the running jobs, which proves little, so then more are played.
+    """
     rng, struck = random.Random(f"{seed} {mode} {store}"), Counter[str]()
     order, repeated, pieces = None, 0, 0
-    while struck.total() < count:
+    while struck.total() < (count if repeated else 4 * count):
         with _stage(work, mode, store, rng) as staged:
             names = [fault.__name__ for fault in staged.faults()]
             order = order or itertools.cycle(["outlive_lease", *rng.sample(names, len(names))])
-            struck += staged.play(order, count - struck.total())
+            struck += staged.play(order, count - struck.total() % count)
             audit(staged.site, work, expected)
             again = "SELECT count(*), count(parent_id) FROM jobs WHERE epoch > 1"
             [(jobs, of_pieces)] = staged.site.rows(again)
