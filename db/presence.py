@@ -8,7 +8,8 @@ import psutil
 from sqlalchemy import Connection, select, text, union
 
 from db.clock import now
-from db.schema.work import jobs, workers
+from db.schema.hosts import workers
+from db.schema.work import jobs
 
 LONGEST_SILENCE_SECONDS = 1.0
 """A live worker checks in at least this often."""

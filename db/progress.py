@@ -12,7 +12,8 @@ from db.ledger import WAITS, Scope
 from db.records import fetch
 from db.schema.checks import checks
 from db.schema.data import datasets, instances
-from db.schema.work import experiments, jobs, pattern_databases, runs, workers
+from db.schema.hosts import workers
+from db.schema.work import experiments, jobs, pattern_databases, runs
 
 _RATE_WINDOW_SECONDS = 300
 _UNFINISHED = jobs.c.state.in_(("queued", "running", "failed", "cancelled"))

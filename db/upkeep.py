@@ -8,7 +8,8 @@ from sqlalchemy import ColumnElement, Connection, Row, delete, insert, or_, sele
 from db.clock import now
 from db.engine import APPLICATION_NAME
 from db.ledger import READY, TABLE_LINKS, Scope, failed, released
-from db.schema.work import jobs, workers
+from db.schema.hosts import workers
+from db.schema.work import jobs
 
 _RUNNING = jobs.c.state == "running"
 _OPEN = jobs.c.state.in_(("queued", "running"))

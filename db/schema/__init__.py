@@ -1,8 +1,8 @@
 """The tables. A test holds them equal to what the migrations build."""
 
-from db.schema import checks, data, views, work
+from db.schema import checks, data, hosts, views, work
 from db.schema.base import metadata
 
-__all__ = ["REVISION", "checks", "data", "metadata", "views", "work"]
+__all__ = ["REVISION", "checks", "data", "hosts", "metadata", "views", "work"]
 
 REVISION = "0002"

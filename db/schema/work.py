@@ -182,14 +182,3 @@ runs = Table(
     Index("ix_runs_cost", "cost"),
     sqlite_with_rowid=False,
 )
-
-workers = Table(
-    "workers",
-    metadata,
-    Column("name", Text, primary_key=True),
-    Column("version", Text, nullable=False),
-    Column("slots", Integer, nullable=False),
-    Column("kinds", Text, nullable=False),
-    Column("is_local", Boolean, nullable=False),
-    Column("alive_until", Moment, nullable=False),
-)

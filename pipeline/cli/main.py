@@ -9,7 +9,7 @@ from contextlib import suppress
 import click
 
 from pipeline import __version__
-from pipeline.cli import check, depths, export, label, manage, pdb, report, run, solve, sql
+from pipeline.cli import check, depths, export, label, manage, pdb, report, run, solve, sql, worker
 from pipeline.cli.arguments import require_unambiguous, shielded
 from pipeline.cli.output import farewell
 from pipeline.errors import InputError
@@ -38,6 +38,7 @@ for command in (
     check.check,
     report.report,
     sql.sql,
+    worker.worker,
     *manage.COMMANDS,
 ):
     hstar.add_command(command)

@@ -1,4 +1,4 @@
-"""Commands that watch and steer work: worker, status, resume, retry, cancel, list and remove."""
+"""Commands that watch and steer work: status, resume, retry, cancel, list and remove."""
 
 import time
 from collections.abc import Callable
@@ -13,14 +13,11 @@ from pipeline.cli.output import (
     print_json,
     print_table,
     say,
-    set_farewell,
     show,
 )
 from pipeline.cli.running import at_work, store_of
-from pipeline.errors import InputError
 from pipeline.library.errors import UnavailableError
 from pipeline.library.store import Store
-from pipeline.library.store.jobs import KINDS, NO_BROKER
 from pipeline.settings import Settings
 from pipeline.text import duration, visible
 
@@ -29,22 +26,6 @@ if TYPE_CHECKING:
 
 _WATCH_SECONDS = 2
 _SUBJECT_OF_A_JOB = ("dataset", "experiment", "first_number", "last_number", "instance")
-
-
-@click.command()
-@options.cores("--concurrency", "Jobs at once.")
-@click.option("--only", type=click.Choice(list(KINDS)), help="Solves include checks.")
-@options.with_settings()
-def worker(settings: Settings, concurrency: int, only: str | None) -> None:
-    """Run a Celery worker. It needs only the database and the broker."""
-    from importlib.metadata import entry_points
-
-    if not settings.broker:
-        raise InputError(NO_BROKER)
-    set_farewell("Stopped. Finished work is kept, and any worker can continue the rest.")
-    # Imports run from `workers` to `pipeline`, so the worker is found by its entry point.
-    serve = entry_points(group="hstar")["worker"].load()
-    serve(settings, concurrency, KINDS[only] if only else [*KINDS["builds"], *KINDS["solves"]])
 
 
 @click.command()
@@ -150,7 +131,7 @@ def remove(
     say(f"removed {what}")
 
 
-COMMANDS = (worker, status, resume, retry, cancel, list_datasets, remove)
+COMMANDS = (status, resume, retry, cancel, list_datasets, remove)
 
 
 def _print_status(seen: "Overview") -> None:

@@ -7,6 +7,7 @@ could no longer be shown in this shape (see `db.migrate`).
 import sqlalchemy as sa
 from alembic import op
 
+from db.migrations import steps_hosts, steps_shards
 from db.schema import views
 
 revision = "0002"
@@ -51,6 +52,8 @@ def upgrade() -> None:
         sa.Column("wanted_until", sa.DateTime(timezone=True), nullable=False),
         sa.Column("sending_until", sa.DateTime(timezone=True)),
     )
+    steps_hosts.upgrade()
+    steps_shards.upgrade()
     for view in ("results", "checked_heuristics", "estimates", "verdicts", "dominance"):
         _replace_view(view)
 

@@ -13,9 +13,10 @@ from pipeline.library.store.experiments import Experiments
 from pipeline.library.store.jobs import Jobs
 from pipeline.library.store.queries import Queries
 from pipeline.library.store.tables import StoredTables
+from pipeline.library.store.workers import Workers
 
 
-class Store(Datasets, Experiments, Queries, Jobs, StoredTables):
+class Store(Datasets, Experiments, Queries, Jobs, StoredTables, Workers):
     """What `hstar.open` returns. It holds no connection between calls, and needs no closing."""
 
 

@@ -1,22 +1,15 @@
 """Watching and steering work."""
 
-import os
-import subprocess
-import time
 from collections.abc import Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING
 
-from pipeline.errors import HstarError, InputError
-from pipeline.library import values
+from pipeline.errors import HstarError
 from pipeline.library.keywords import cores, public
 from pipeline.library.store.base import Base
 
 if TYPE_CHECKING:
     from pipeline.jobs.overview import Overview
-
-KINDS = {"builds": ["build"], "solves": ["solve", "check"]}
-NO_BROKER = "a worker needs a broker; set HSTAR_BROKER or --broker to a Redis URL"
 
 
 class Jobs(Base):
@@ -54,31 +47,6 @@ class Jobs(Base):
             with database.write() as connection:
                 scope = scope_of(connection, *chosen, everything=name is None)
                 return upkeep.cancel(connection, scope)
-
-    @public
-    def worker(self, *, concurrency: int | None = None, only: str | None = None) -> None:
-        """Run `hstar worker` on this store until Ctrl-C. `only` is "builds" or "solves".
-
-        It gets a process of its own, since Celery takes over signals, logging and all children.
-        """
-        from pipeline.jobs.local import running_module
-
-        settings, words = self._settings, ["worker", f"--concurrency={cores(concurrency)}"]
-        if not settings.broker:
-            raise InputError(NO_BROKER)
-        words += [f"--only={values.choice(only, KINDS)}"] if only else []
-        given = vars(settings) | {"plugins": os.pathsep.join(map(str, settings.plugins))}
-        variables = {f"HSTAR_{name.upper()}": str(value) for name, value in given.items()}
-        command = running_module(f"{__name__.partition('.library.')[0]}.__main__")
-        with subprocess.Popen([*command, *words], env=os.environ | variables) as worker:
-            try:
-                # Polars, for one, has the system restart a wait that Ctrl-C interrupts.
-                while worker.poll() is None:
-                    time.sleep(0.1)
-            finally:
-                worker.terminate()
-                worker.wait()
-        raise HstarError("the worker stopped; its messages say why")
 
     def _continue(
         self, name: str | None, states: Sequence[str], workers: int, detach: bool

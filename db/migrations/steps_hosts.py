@@ -1,0 +1,5 @@
+"""The part of revision 0002 that concerns hosts."""
+
+
+def upgrade() -> None:
+    pass
