@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Select, delete, exists, func, or_, select, update
 
 from db import evidence, splits
-from db.bulk import insert_columns
+from db.bulk import insert_columns, plain_rows
 from db.ledger import LIMITS, Job, Span, add_solves
 from db.records import Experiment, Run, fetch
 from db.schema.data import instances
@@ -27,21 +27,25 @@ def open_instances(connection: Connection, job: Job, experiment: Experiment) -> 
         run.number: run
         for run in evidence.runs_between(connection, dataset_id, *span, experiment.id)
     }
-    rows = connection.execute(_open(experiment, *span).add_columns(instances.c.state)).all()
-    return OpenInstances([row[0] for row in rows], [row[1] for row in rows], earlier)
+    states = dict(plain_rows(connection, _chosen(experiment, *span).add_columns(instances.c.state)))
+    for number, run in earlier.items():
+        if run.status != "limit":
+            states.pop(number, None)
+    return OpenInstances(list(states), list(states.values()), earlier)
 
 
 def open_numbers(connection: Connection, experiment: Experiment, among: range) -> list[int]:
-    return list(connection.scalars(_open(experiment, among[0], among[-1])))
-
-
-def _open(experiment: Experiment, first: int, last: int) -> Select[int]:
+    span = among[0], among[-1]
     run = runs.c.experiment_id == experiment.id, runs.c.number == instances.c.number
-    is_answered = exists().where(*run, runs.c.number.between(first, last), runs.c.status != "limit")
+    is_answered = exists().where(*run, runs.c.number.between(*span), runs.c.status != "limit")
+    return list(connection.scalars(_chosen(experiment, *span).where(~is_answered)))
+
+
+def _chosen(experiment: Experiment, first: int, last: int) -> Select[int]:
     return (
         select(instances.c.number)
         .where(instances.c.dataset_id == experiment.dataset_id, splits.holds(experiment.splits))
-        .where(instances.c.number.between(first, last), ~is_answered)
+        .where(instances.c.number.between(first, last))
         .order_by(instances.c.number)
     )
 

@@ -16,6 +16,7 @@ from sqlalchemy import (
     Text,
     UniqueConstraint,
     false,
+    text,
     true,
 )
 
@@ -81,6 +82,14 @@ pattern_database_parts = Table(
     owner("table_id", "pattern_databases", primary_key=True),
     Column("part", Integer, primary_key=True),
     Column("data", LargeBinary, nullable=False),
+)
+
+pattern_database_values = Table(
+    "pattern_database_values",
+    metadata,
+    owner("table_id", "pattern_databases", primary_key=True),
+    Column("value", Integer, primary_key=True),
+    Column("entries", BigInteger, nullable=False),
 )
 
 experiment_tables = Table(
@@ -177,8 +186,14 @@ runs = Table(
         "ELSE cost IS NULL AND (status = 'limit' OR status = 'unsolvable') END",
         name="cost_only_when_solved",
     ),
-    # SQLite, which has no statistics, picks the first for a range and the second for one cost.
-    Index("ix_runs_experiment_cost", "experiment_id", "cost"),
-    Index("ix_runs_cost", "cost"),
+    # Partial, so that only a filter on cost can use it. Until PostgreSQL has statistics of a new
+    # experiment, it might else read all of its runs here to find those of one job.
+    Index(
+        "ix_runs_experiment_cost",
+        "experiment_id",
+        "cost",
+        postgresql_where=text("cost IS NOT NULL"),
+        sqlite_where=text("cost IS NOT NULL"),
+    ),
     sqlite_with_rowid=False,
 )

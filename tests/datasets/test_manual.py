@@ -73,6 +73,8 @@ def test_the_usual_filters_are_indexed(bench):
     for condition, index in [
         ("state = '1 2 3 0'", r"state=\?"),
         ("dataset = 'd' AND state = '1 2 3 0'", r"state=\?"),
+        ("optimal_cost = 3", r"cost=\?"),
+        ("optimal_cost > 3", r"cost>\?"),
         ("dataset = 'd' AND optimal_cost = 3", r"cost=\?"),
         ("dataset = 'd' AND optimal_cost BETWEEN 3 AND 5", r"cost>\?"),
         ("dataset = 'd' AND number BETWEEN 3 AND 5", r"number>\?"),

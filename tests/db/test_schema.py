@@ -10,13 +10,15 @@ from sqlalchemy import CheckConstraint, inspect
 from db.errors import StoreError
 from db.migrate import open_database
 from db.schema import REVISION, metadata
+from db.schema.base import OWNED_IN_BULK
 
 
 def test_the_migrations_build_the_declared_schema(database):
     with database.read() as connection:
         context = MigrationContext.configure(connection)
         assert context.get_current_revision() == REVISION
-        assert compare_metadata(context, metadata) == []
+        lacking = [(change, key.table.name) for change, key in compare_metadata(context, metadata)]
+        assert sorted(lacking) == sorted(("add_fk", n) for n in OWNED_IN_BULK if database.is_server)
         for table in metadata.tables.values():
             built = {
                 check["name"] for check in inspect(connection).get_check_constraints(table.name)

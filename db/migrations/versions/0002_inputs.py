@@ -1,7 +1,7 @@
 """Record what users' code read, short names, choices of splits, and the solutions in files.
 
-It only adds. Rebuilding a table on SQLite would copy all of its rows, and a read-only store
-could no longer be shown in this shape (see `db.migrate`).
+It also makes a row cheaper to store. It rebuilds no table: on SQLite that would copy all of its
+rows, and a read-only store could no longer be shown in this shape (see `db.migrate`).
 """
 
 import sqlalchemy as sa
@@ -12,6 +12,23 @@ from db.schema import views
 
 revision = "0002"
 down_revision = "0001"
+
+_DELETE_OWNED_ROWS = """
+    CREATE FUNCTION delete_owned_rows() RETURNS trigger LANGUAGE plpgsql AS $$
+    BEGIN
+        EXECUTE format('DELETE FROM %I.%I WHERE %I = $1', TG_TABLE_SCHEMA, TG_ARGV[0], TG_ARGV[1])
+        USING OLD.id;
+        RETURN NULL;
+    END $$
+"""
+# The rows in all, and then for each value of an index's first column, and of its first two.
+_TYPICAL_SIZES = """
+    INSERT INTO sqlite_stat1 (tbl, idx, stat) VALUES
+        ('instances', 'instances', '1000000 100000 1'),
+        ('instances', 'ix_instances_state', '1000000 1'),
+        ('runs', 'runs', '1000000 100000 1'),
+        ('runs', 'ix_runs_experiment_cost', '1000000 100000 2000')
+"""
 
 
 def upgrade() -> None:
@@ -52,10 +69,60 @@ def upgrade() -> None:
         sa.Column("wanted_until", sa.DateTime(timezone=True), nullable=False),
         sa.Column("sending_until", sa.DateTime(timezone=True)),
     )
+    op.create_table(
+        "pattern_database_values",
+        sa.Column(
+            "table_id",
+            sa.Integer(),
+            sa.ForeignKey("pattern_databases.id", ondelete="CASCADE"),
+            primary_key=True,
+        ),
+        sa.Column("value", sa.Integer(), primary_key=True),
+        sa.Column("entries", sa.BigInteger(), nullable=False),
+    )
+    _keep_one_index_on_cost()
+    if op.get_bind().dialect.name == "sqlite":
+        _state_typical_sizes()
+    else:
+        _replace_keys_of_large_tables()
     steps_hosts.upgrade()
     steps_shards.upgrade()
     for view in ("results", "checked_heuristics", "estimates", "verdicts", "dominance"):
         _replace_view(view)
+    for view in ("depths", "table_histograms"):
+        op.execute(views.definitions(op.get_bind().dialect.name, revision)[view])
+
+
+def _keep_one_index_on_cost() -> None:
+    op.drop_index("ix_runs_cost")
+    op.drop_index("ix_runs_experiment_cost")
+    op.execute(
+        "CREATE INDEX ix_runs_experiment_cost ON runs (experiment_id, cost) WHERE cost IS NOT NULL"
+    )
+
+
+def _state_typical_sizes() -> None:
+    """SQLite gathers no statistics by itself, and would take a dataset to have ten rows."""
+    op.execute("ANALYZE sqlite_master")  # makes the table of statistics, and later reads it
+    op.execute("DELETE FROM sqlite_stat1 WHERE tbl IN ('instances', 'runs')")
+    op.execute(_TYPICAL_SIZES)
+    op.execute("ANALYZE sqlite_master")
+
+
+def _replace_keys_of_large_tables() -> None:
+    """See `OWNED_IN_BULK`."""
+    op.execute(_DELETE_OWNED_ROWS)
+    for table, key, owners in (
+        ("instances", "dataset_id", "datasets"),
+        ("runs", "experiment_id", "experiments"),
+        ("check_estimates", "check_id", "checks"),
+        ("check_predictions", "check_id", "checks"),
+    ):
+        op.drop_constraint(f"{table}_{key}_fkey", table)
+        op.execute(
+            f"CREATE TRIGGER delete_{table} AFTER DELETE ON {owners} "
+            f"FOR EACH ROW EXECUTE FUNCTION delete_owned_rows('{table}', '{key}')"
+        )
 
 
 def _replace_view(name: str) -> None:
