@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import zip_longest
+from typing import TYPE_CHECKING
 
 import click
 
@@ -12,24 +13,34 @@ from pipeline.cli.running import puzzle_of
 from pipeline.search.domains.options import ProblemOptions
 from pipeline.settings import Settings
 
+if TYPE_CHECKING:
+    from pipeline.library.tables import Counted
+
 
 @click.command()
 @with_puzzle(required=True)
 @options.groups
 @options.workers
 @options.as_json
-@options.with_settings("tables")
+@options.with_settings("db", "tables")
 def histogram(
     settings: Settings, problem: ProblemOptions, groups: Sequence[str], workers: int, as_json: bool
 ) -> None:
     """Count exactly how many entries of each table have each value.
 
-    Missing tables are built here.
+    Missing tables are built here. If the database lists a table, it gets the counts too.
     """
+    from pipeline.tables.histograms import add_to_store
+
     found = puzzle_of(problem, settings).tables.histograms(groups, workers=workers)
     if as_json:
         print_json([each._asdict() for each in found])
-        return
+    else:
+        _print(found)
+    add_to_store(settings, {each.table: each.counts for each in found})
+
+
+def _print(found: "Sequence[Counted]") -> None:
     counts = zip_longest(*(each.counts for each in found))
     headers = ["value", *(each.tiles for each in found)]
     print_table(headers, [[value, *row] for value, row in enumerate(counts)])

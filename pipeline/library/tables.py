@@ -12,8 +12,9 @@ from pipeline.library.keywords import Tiles, cores, public, read
 from pipeline.library.stopping import stoppably
 from pipeline.search.control import StopFlag
 from pipeline.search.domain import Domain
-from pipeline.search.histograms import histogram_of
+from pipeline.search.histograms import Histogram
 from pipeline.search.tables import PDB, TableSpec, Workload
+from pipeline.tables import histograms
 from pipeline.tables.choice import Room, best_tables
 from pipeline.tables.folder import TableFolder
 from pipeline.tables.plans import Plan, plans_for
@@ -84,11 +85,11 @@ class Tables:
 
         def count(table: TableSpec, pieces: str) -> Counted:
             def report(share: float) -> None:
-                stop.raise_if_set()
                 bars.show({f"counting {table.name}": (share, 1)})
 
-            array = folder.obtain(table, stop := StopFlag(), partial(bars.show_build, table)).array
-            found = histogram_of(table, array, report)
+            folder.obtain_file(table, stop := StopFlag(), partial(bars.show_build, table))
+            counts = histograms.count(folder, table, stop, report)
+            found = Histogram(counts, table.needs().entries - sum(counts))
             return Counted(table.name, pieces, found.mean, *found)
 
         with self.display.bars() as bars:

@@ -119,7 +119,7 @@ def plots_of(report: Report, histograms: Sequence[Histogram]) -> Iterator[Plot]:
         about = "How many instances are solved, if each is given that much processor time."
         yield plot("cactus", "Solved within a time", partial(_cactus, shown), about, *of_runs)
     if histograms:
-        about = "Each alone, on random states; the greatest over its symmetric lookups."
+        about = "How many of each table's entries have each value, counted exactly."
         yield Plot("tables", "Pattern databases", about, partial(_tables, histograms))
     for n, audit in enumerate(audit for audit in report.audits if audit.pairs):
         about = "The share of these states on which the row is greater than the column."
@@ -223,7 +223,7 @@ def _tables(histograms: Sequence[Histogram], axes: Axes) -> None:
         shares, edges = 100 * counts / counts.sum(), np.arange(len(counts) + 1) - 0.5
         axes.stairs(shares, edges, color=look["color"], alpha=0.15, fill=True)
         axes.stairs(shares, edges, color=look["color"], linewidth=1.4, label=f"pieces {pieces}")
-    axes.set(xlabel="the table's value", ylabel="% of states")
+    axes.set(xlabel="the table's value", ylabel="% of entries")
     _counting(axes.xaxis)
 
 

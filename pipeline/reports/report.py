@@ -1,11 +1,11 @@
 """All that the store knows about one dataset, or about a part of it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from db import catalog, checks, splits
+from db import catalog, checks, histograms, splits
 from db.migrate import open_database
 from db.records import Dataset
 from pipeline.checks.answers import LISTS, MOST_LISTED, Answers, judge_answers
@@ -41,6 +41,8 @@ class Report(NamedTuple):
     answers: Answers | None
     contradictions: Contradictions | None
     """Among all runs, since they cast doubt on any part."""
+    table_values: Mapping[str, Sequence[int]]
+    """The histograms that the store has, by the table's name."""
 
 
 def read_report(settings: Settings, name: str, request: ReportRequest) -> Report:
@@ -70,4 +72,5 @@ def read_report(settings: Settings, name: str, request: ReportRequest) -> Report
             [audit for audit in audits if audit.states()],
             answers,
             contradictions(connection, dataset.id, domain),
+            histograms.by_table(connection),
         )
