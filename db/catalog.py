@@ -1,35 +1,55 @@
 """Datasets, their instances, and the experiments that solve them."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import JSON, Connection, cast, delete, exists, func, select, update
+from sqlalchemy import (
+    JSON,
+    ColumnElement,
+    Connection,
+    cast,
+    delete,
+    exists,
+    func,
+    null,
+    select,
+    update,
+)
 
-from db.bulk import insert_columns, insert_if_absent
+from db import shards
+from db.bulk import insert_if_absent
 from db.clock import now
 from db.errors import StoreError
 from db.ledger import released
-from db.records import LABELS, Dataset, Experiment, fetch, fetch_one
+from db.records import LABELS, Dataset, Experiment, fetch
 from db.schema.data import datasets, instances, worlds
 from db.schema.work import experiments, jobs, runs
 
 
 def find_dataset(connection: Connection, name: str) -> Dataset | None:
-    return fetch_one(connection, Dataset, select(datasets).where(datasets.c.name == name))
+    return next(iter(_datasets(connection, datasets.c.name == name)), None)
 
 
 def dataset_by_id(connection: Connection, dataset_id: int) -> Dataset:
-    return fetch(connection, Dataset, select(datasets).where(datasets.c.id == dataset_id))[0]
+    return _datasets(connection, datasets.c.id == dataset_id)[0]
 
 
 def whole_dataset(connection: Connection, name: str) -> Dataset:
-    if (dataset := dataset_named(connection, name)).stored < dataset.size:
+    if not (dataset := dataset_named(connection, name)).is_whole:
         raise StoreError(f"dataset {name!r} is not all stored; see `hstar resume`")
     return dataset
 
 
 def dataset_named(connection: Connection, name: str) -> Dataset:
+    """Never a shard or a partial merge, which a caller might take for the whole."""
+    if (dataset := dataset_or_part(connection, name)).lacks:
+        raise StoreError(f"dataset {name!r} is incomplete: {dataset.shortfall}; see `hstar merge`")
+    return dataset
+
+
+def dataset_or_part(connection: Connection, name: str) -> Dataset:
     if dataset := find_dataset(connection, name):
         return dataset
     known = ", ".join(repr(dataset.name) for dataset in all_datasets(connection)[-10:])
@@ -37,13 +57,22 @@ def dataset_named(connection: Connection, name: str) -> Dataset:
 
 
 def all_datasets(connection: Connection) -> Sequence[Dataset]:
-    return fetch(connection, Dataset, select(datasets).order_by(datasets.c.id))
+    return _datasets(connection)
+
+
+def _datasets(connection: Connection, *conditions: ColumnElement[bool]) -> list[Dataset]:
+    def described(dataset: Dataset) -> Dataset:
+        holdings = [] if dataset.is_whole else shards.recorded(connection, dataset.id)
+        return dataset._replace(lacks=shards.lacking(holdings, dataset.size) if holdings else None)
+
+    query = select(datasets, null().label("lacks")).where(*conditions).order_by(datasets.c.id)
+    return list(map(described, fetch(connection, Dataset, query)))
 
 
 def ensure_dataset(connection: Connection, name: str, definition: str, **settings: Any) -> Dataset:
     """The dataset of that name, made with `settings` if there is none."""
     insert_if_absent(connection, datasets, name=name, created_at=now(), **settings)
-    dataset = dataset_named(connection, name)
+    dataset = dataset_or_part(connection, name)
     insert_if_absent(connection, worlds, dataset_id=dataset.id, definition=definition)
     return dataset
 
@@ -65,30 +94,9 @@ def redefine(connection: Connection, dataset: Dataset, definition: str, sha256: 
 
 
 def longest_of_first_states(connection: Connection, dataset_id: int) -> int:
-    first = instances.c.dataset_id == dataset_id, instances.c.number <= 100
-    return connection.scalar(select(func.max(func.length(instances.c.state))).where(*first)) or 1
-
-
-def append_instances(
-    connection: Connection, dataset_id: int, stored: int, columns: Mapping[str, Sequence[Any]]
-) -> int:
-    """Add instances if just `stored` precede them. Returns how many there are now.
-
-    Two producers of one dataset can therefore take turns, and either can finish the other's work.
-    """
-    dataset, count = datasets.c.id == dataset_id, len(columns["state"])
-    advance = update(datasets).where(dataset, datasets.c.stored == stored)
-    if connection.execute(advance.values(stored=stored + count)).rowcount:
-        numbers = range(stored + 1, stored + count + 1)
-        insert_columns(
-            connection,
-            instances,
-            {"dataset_id": [dataset_id] * count, "number": numbers, **columns},
-        )
-    total: int | None = connection.scalar(select(datasets.c.stored).where(dataset))
-    if total is None:
-        raise StoreError("the dataset was removed while it was being stored")
-    return total
+    own = select(instances.c.state).where(instances.c.dataset_id == dataset_id)
+    first = own.order_by(instances.c.number).limit(100).subquery()
+    return connection.scalar(select(func.max(func.length(first.c.state)))) or 1
 
 
 def show_instances(connection: Connection, dataset_id: int, count: int) -> None:
@@ -100,7 +108,7 @@ def extend_dataset(connection: Connection, dataset: Dataset, **settings: Any) ->
     """Does nothing if another command has extended it since `dataset` was read."""
     unchanged = datasets.c.id == dataset.id, datasets.c.size == dataset.size
     connection.execute(update(datasets).where(*unchanged).values(settings))
-    return dataset_named(connection, dataset.name)
+    return dataset_or_part(connection, dataset.name)
 
 
 def states_among(
@@ -186,6 +194,12 @@ def set_splits(connection: Connection, experiment_id: int, splits: str | None) -
     own = experiments.c.id == experiment_id
     if connection.scalar(select(experiments.c.splits).where(own)) == splits:
         return
+    unplan(connection, experiment_id)
+    connection.execute(update(experiments).where(own).values(splits=splits))
+
+
+def unplan(connection: Connection, experiment_id: int) -> None:
+    """Drop what is left of its plan. A worker whose job is deleted can store nothing."""
     own_jobs = jobs.c.experiment_id == experiment_id
     unfinished = own_jobs, jobs.c.state != "done"
     # A job that ends while this waits for it may leave new ones.
@@ -194,7 +208,25 @@ def set_splits(connection: Connection, experiment_id: int, splits: str | None) -
     # The new jobs take over the `limit` rows, so that no two ever have the same instance.
     limited = update(jobs).where(own_jobs, jobs.c.has_limit_rows)
     connection.execute(limited.values(has_limit_rows=False))
-    connection.execute(update(experiments).where(own).values(splits=splits, planned=0))
+    mark_unplanned(connection, experiment_id)
+
+
+def mark_unplanned(connection: Connection, experiment_id: int) -> None:
+    own = experiments.c.id == experiment_id
+    connection.execute(update(experiments).where(own).values(planned=0))
+
+
+def has_jobs(connection: Connection, experiment_id: int) -> bool:
+    return bool(connection.scalar(select(exists().where(jobs.c.experiment_id == experiment_id))))
+
+
+def label_counts(connection: Connection, dataset: Dataset) -> dict[str, int]:
+    """By status, the commonest first. Unlike the views, this sees a dataset that is not whole."""
+    own = runs.c.experiment_id == labelling_of(connection, dataset.id).id
+    query = select(runs.c.status, func.count()).where(own).group_by(runs.c.status)
+    counts = Counter({status: count for status, count in connection.execute(query)})  # noqa: C416
+    counts["pending"] = dataset.stored - counts.total()
+    return dict((+counts).most_common())
 
 
 def take_unplanned(connection: Connection, experiment_id: int, size: int) -> range:

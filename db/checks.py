@@ -118,6 +118,23 @@ def make_current(connection: Connection, check: Check) -> None:
         remove(connection, check_id)
 
 
+def take_place(connection: Connection, check: Check) -> None:
+    """For one from another store. Of two checks of a heuristic, the later stays in the views."""
+    subject = _subject(check.dataset_id, check.puzzle, check.goal)
+    by_age = _CHECKS.where(*subject).order_by(None).order_by(checks.c.created_at, checks.c.id)
+    rivals = fetch(connection, Check, by_age)
+    place = [rival.id for rival in rivals].index(check.id)
+    pairs = [(each, check) for each in rivals[:place]] + [(check, e) for e in rivals[place + 1 :]]
+    for earlier, later in pairs:
+        latest = {
+            each.name: each for each in heuristics_of(connection, later.id) if each.is_current
+        }
+        for old in heuristics_of(connection, earlier.id):
+            if old.is_current and (new := latest.get(old.name)):
+                holder = later._replace(splits=new.remaining_splits or later.splits)
+                _give_way(connection, earlier, old, holder, new)
+
+
 def _give_way(
     connection: Connection, rival: Check, old: CheckedHeuristic, check: Check, new: CheckedHeuristic
 ) -> None:

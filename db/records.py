@@ -37,6 +37,17 @@ class Dataset(NamedTuple):
     shown: int
     version: str
     created_at: datetime
+    lacks: str | None
+    """What has yet to be merged, in words, if it came in parts and is not whole."""
+
+    @property
+    def is_whole(self) -> bool:
+        return self.stored == self.size
+
+    @property
+    def shortfall(self) -> str:
+        held = f"{self.stored:,} of {self.size:,} rows"
+        return f"it has {held}, and lacks {self.lacks}" if self.lacks else f"it has {held}"
 
 
 class Experiment(NamedTuple):

@@ -15,12 +15,14 @@ from pipeline.library.puzzles import Puzzle, Successors
 from pipeline.library.reporting import Plot, Report
 from pipeline.library.solutions import Solution, Solutions
 from pipeline.library.store import Store, open
+from pipeline.merging.outcome import Merged
 
 __all__ = [
     "Check",
     "HstarError",
     "InputError",
     "Labelled",
+    "Merged",
     "Plot",
     "Problem",
     "Puzzle",

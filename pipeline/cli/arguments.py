@@ -9,7 +9,7 @@ import click
 from pipeline.errors import InputError
 from pipeline.library import values
 
-_ADDRESS_OPTIONS = ("db", "broker")
+_ADDRESS_OPTIONS = ("db", "broker", "databases")
 
 
 def require_unambiguous(

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pipeline.cli import options
+from pipeline.cli.kinds import ReadBy
 from pipeline.cli.output import command, say, show
 from pipeline.cli.problems import INPUT, SPAN, with_problem
 from pipeline.cli.running import at_work, problem_of
 from pipeline.errors import InputError
+from pipeline.library import values
 from pipeline.library.keywords import keywords_for
 from pipeline.search.domains.options import ProblemOptions
 from pipeline.settings import Settings
@@ -38,6 +40,11 @@ if TYPE_CHECKING:
     "--from", "files", type=INPUT, multiple=True, help="Instances from files; - is standard input."
 )
 @click.option("--exclude", metavar="NAME", multiple=True, help="Leave out this dataset's states.")
+@click.option(
+    "--shard",
+    type=ReadBy(values.shard, "I/N"),
+    help="Only part I of N, from 1, for `hstar merge` to join.",
+)
 @click.option("--extend", is_flag=True, help="Let the dataset grow, keeping the rows it has.")
 @click.option("--optimal-moves", is_flag=True, help="Also find every optimal first move.")
 @options.groups
@@ -74,6 +81,9 @@ def _advise(name: str, labelled: "Labelled") -> None:
         say(f"To replay the solutions that came with them, run: {command('check', name)}")
     if "limit" in labelled.statuses:
         say("Run it again with higher limits, or none, to continue from the proven bounds.")
+    if labelled.incomplete:
+        say("Once every shard is labelled, join their databases with `hstar merge`.")
+        return
     quoted = name.replace("'", "''")
     query = f"SELECT state, optimal_cost, solution FROM labels WHERE dataset = '{quoted}' LIMIT 5"
     steps = command("report", name), command("check", name), command("sql", query)

@@ -9,7 +9,20 @@ from contextlib import suppress
 import click
 
 from pipeline import __version__
-from pipeline.cli import check, depths, export, label, manage, pdb, report, run, solve, sql, worker
+from pipeline.cli import (
+    check,
+    depths,
+    export,
+    label,
+    manage,
+    merge,
+    pdb,
+    report,
+    run,
+    solve,
+    sql,
+    worker,
+)
 from pipeline.cli.arguments import require_unambiguous, shielded
 from pipeline.cli.output import farewell
 from pipeline.errors import InputError
@@ -31,6 +44,7 @@ def hstar() -> None:
 for command in (
     solve.solve,
     label.label,
+    merge.merge,
     run.run,
     pdb.pdb,
     depths.depths,

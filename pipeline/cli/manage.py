@@ -1,7 +1,7 @@
 """Commands that watch and steer work: status, resume, retry, cancel, list and remove."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 import click
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from pipeline.jobs.overview import Overview
 
 _WATCH_SECONDS = 2
+_AT_REST = ("done", "incomplete", "failed", "cancelled")
 _SUBJECT_OF_A_JOB = ("dataset", "experiment", "first_number", "last_number", "instance")
 
 
@@ -51,7 +52,7 @@ def status(settings: Settings, name: str | None, watch: bool, as_json: bool) -> 
                     "warning: work is queued, but no worker is alive to take it; start one with "
                     f"`{command('worker')}`, or run it here with `{command('resume')}`"
                 )
-            is_over = all(d.state in ("done", "failed", "cancelled") for d in seen.work)
+            is_over = all(d.state in _AT_REST for d in seen.work)
             if not watch or (is_over and not seen.builds):
                 return
         time.sleep(_WATCH_SECONDS)
@@ -69,7 +70,9 @@ def _continuing(method: Callable[..., None], summary: str) -> click.Command:
         with at_work(settings) as store:
             method(store, name, workers=workers, detach=detach)
         if not detach:
-            show(f"{name or 'everything'} is done")
+            parts = [d for d in store.datasets() if d.lacks and name in (None, d.name)]
+            show(f"{name or 'everything'} is done{', as far as it is in this store' * bool(parts)}")
+            _show_incomplete((d.name, d.shortfall) for d in parts)
 
     return resubmitting
 
@@ -100,23 +103,37 @@ def list_datasets(settings: Settings) -> None:
             for d in datasets
         ],
     )
+    _show_incomplete((d.name, d.shortfall) for d in datasets if not d.is_whole)
+
+
+def _show_incomplete(shortfalls: Iterable[tuple[str, str]]) -> None:
+    for name, shortfall in shortfalls:
+        show(f"{name} is incomplete: {shortfall}")
 
 
 @click.command()
-@click.argument("name")
+@click.argument("name", required=False)
 @click.option(
     "--experiment", "experiments", multiple=True, metavar="E", help="Only its runs; repeat it."
 )
 @click.option(
     "--heuristic", "heuristics", multiple=True, metavar="H", help="Only its runs and its checks."
 )
+@click.option(
+    "--check",
+    "checks",
+    type=options.Count(),
+    multiple=True,
+    help="In place of NAME: the check with this number in `status`.",
+)
 @click.option("--yes", is_flag=True, help="Do not ask.")
 @options.with_settings("db")
 def remove(
     settings: Settings,
-    name: str,
+    name: str | None,
     experiments: tuple[str, ...],
     heuristics: tuple[str, ...],
+    checks: tuple[int, ...],
     yes: bool,
 ) -> None:
     """Delete a dataset, with its labels, runs, checks and jobs, or only some of its work."""
@@ -126,7 +143,7 @@ def remove(
             click.confirm(f"Delete {what}?", abort=True, err=True)
 
     what = store_of(settings).remove(
-        name, experiment=experiments, heuristic=heuristics, confirm=confirm
+        name, experiment=experiments, heuristic=heuristics, check=checks, confirm=confirm
     )
     say(f"removed {what}")
 
@@ -149,6 +166,7 @@ def _print_status(seen: "Overview") -> None:
         ],
     )
     show()
+    _show_incomplete((d.name, d.incomplete) for d in seen.datasets if d.incomplete)
     for table, share in seen.builds.items():
         show(f"table {table}: {'queued' if share is None else f'{share:.0%} built'}")
     show(f"{plural(len(seen.workers), 'worker')} alive")

@@ -14,7 +14,6 @@ from db.migrate import open_database
 from db.records import Dataset
 from pipeline.datasets.others import require_alike
 from pipeline.datasets.producer import domain_of
-from pipeline.datasets.sources import Source
 from pipeline.datasets.splits import symmetric_fingerprints
 from pipeline.errors import InputError
 from pipeline.files.new_instance import NewInstance
@@ -61,14 +60,15 @@ class Exclusion:
         return barred
 
 
-def require_apart(address: str, database: Database, dataset: Dataset, source: Source) -> None:
+def require_apart(
+    address: str, database: Database, dataset: Dataset, domain: Domain, added: Iterable[str]
+) -> None:
     """An extension must not bring in what a dataset that excluded this one has drawn since."""
     with database.read() as connection:
         every = catalog.all_datasets(connection)
     if names := [other.name for other in every if dataset.name in _excluded_by(other)]:
-        exclusion = Exclusion(address, dataset.name, names, source.domain)
-        for start in range(dataset.size, source.size, _LOOKED_UP_AT_ONCE):
-            states = source.columns(start, min(start + _LOOKED_UP_AT_ONCE, source.size))[0]
+        exclusion, added = Exclusion(address, dataset.name, names, domain), iter(added)
+        while states := list(islice(added, _LOOKED_UP_AT_ONCE)):
             for state in exclusion.barred(states):
                 raise InputError(
                     f"{listed(list(map(repr, names)))} excluded {dataset.name!r}, and holds "
@@ -91,6 +91,7 @@ def reserved_states(connection: Connection, dataset: Dataset, space: Space) -> A
     for other in catalog.all_datasets(connection):
         is_excluded = other.name in _excluded_by(dataset)
         if other.puzzle == dataset.puzzle and (is_excluded or dataset.name in _excluded_by(other)):
+            catalog.dataset_named(connection, other.name)  # a part of it would not do
             for first in range(1, other.shown + 1, _PAGE):
                 span = first, first + _PAGE - 1
                 page = labels.page_of(connection, other.name, ["state", "solution"], *span)

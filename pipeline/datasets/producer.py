@@ -1,16 +1,19 @@
 """Store a dataset, in short transactions that any later command can carry on from."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import chain, islice
 from typing import Any
 
 from sqlalchemy import Connection
 
-from db import answers, catalog, evidence
+from db import catalog, shards, storing
 from db.engine import Database
 from db.records import Dataset
+from db.shards import WHOLE, Shard
 from pipeline import __version__
-from pipeline.datasets import sources
+from pipeline.datasets import sources, spool, walks
 from pipeline.datasets.sources import Source
 from pipeline.datasets.splits import buckets_of
 from pipeline.errors import InputError
@@ -21,9 +24,12 @@ from pipeline.search.plugins import Plugins
 from pipeline.tables import capacity
 
 LONGEST_NAME = 200
+IDENTITY = "state", "expected_cost", "given_solution"
+"""What makes two instances the same. An id may come from a file's name, and so may differ."""
 
 _LEAST_BYTES_BESIDE_STATE = 120
 _FIRST_CHUNK = 100
+_BLOCKS_AT_ONCE = 50
 _COMPARED_AT_ONCE = 1000
 _CHUNK_CHARACTERS = 1_000_000
 _SOLUTION = "given_solution", "move_convention"
@@ -62,32 +68,27 @@ def to_extend(database: Database, name: str, source: Source) -> Dataset | None:
 
 
 def _require_same_beginning(database: Database, dataset: Dataset, source: Source) -> None:
-    """Ids are not compared: an instance from a file may take that file's name among several."""
-    if dataset.stored < dataset.size:
-        raise InputError(
-            f"dataset {dataset.name!r} is not all stored; finish it before extending it"
-        )
+    with database.read() as connection:
+        if shards.unfinished(connection, dataset):
+            raise InputError(
+                f"dataset {dataset.name!r} is not all stored; finish it before extending it"
+            )
     for start in range(0, dataset.size, _COMPARED_AT_ONCE):
         stop = min(start + _COMPARED_AT_ONCE, dataset.size)
         with database.read() as connection:
-            stored = evidence.labels_between(connection, dataset.id, start + 1, stop)
-            labelling = catalog.labelling_of(connection, dataset.id)
-            given = answers.between(
-                connection, dataset.id, labelling.id, range(start + 1, stop + 1)
-            )
-        solutions = {each.number: each.given_solution for each in given}
-        for old, new in zip(stored, map(NewInstance, *source.columns(start, stop)), strict=True):
-            is_same = (old.state, old.expected_cost) == (new.state, new.expected_cost)
-            if not is_same or solutions.get(old.number) != new.given_solution:
+            held = storing.held_among(connection, dataset.id, range(start + 1, stop + 1), *IDENTITY)
+        given = dict(zip(NewInstance._fields, source.columns(start, stop), strict=True))
+        for number, *old in sorted(map(tuple, held)):
+            if old != [given[name][number - start - 1] for name in IDENTITY]:
                 raise InputError(
                     f"the instances differ from those of dataset {dataset.name!r} at number "
-                    f"{old.number}; --extend adds rows only after the same ones"
+                    f"{number}; --extend adds rows only after the same ones"
                 )
 
 
-def require_disk(database: Database, source: Source, stored: int) -> None:
+def require_disk(database: Database, source: Source, shard: Shard, stored: int) -> None:
     """A server's disk cannot be seen from here."""
-    if database.file and (missing := source.size - stored) > _COMPARED_AT_ONCE:
+    if database.file and (missing := source.size // shard.parts - stored) > _COMPARED_AT_ONCE:
         states = source.columns(0, _FIRST_CHUNK)[0]
         # A state is stored in its row and again in an index.
         size = missing * (2 * sum(map(len, states)) // len(states) + _LEAST_BYTES_BESIDE_STATE)
@@ -95,7 +96,11 @@ def require_disk(database: Database, source: Source, stored: int) -> None:
 
 
 def register(
-    connection: Connection, name: str, source: Source, smaller: Dataset | None = None
+    connection: Connection,
+    name: str,
+    source: Source,
+    smaller: Dataset | None = None,
+    shard: Shard = WHOLE,
 ) -> Dataset:
     """`smaller` comes from `to_extend`, which may take too long for a transaction."""
     wanted, notes = _settings(source), "; ".join(source.notes) or None
@@ -106,7 +111,23 @@ def register(
             connection, name, source.domain.dumps(), version=__version__, notes=notes, **wanted
         )
     require_same(name, dataset._asdict(), wanted)
-    return dataset
+    dataset = storing.lock(connection, dataset.id)
+    start = shards.reached(connection, dataset, shard)
+    if dataset.lacks or shard != WHOLE:
+        shards.record(connection, dataset, shard, start, wanted=source.size)
+    if source.blocks:
+        _keep(connection, dataset, source.blocks, shard.runs(start, source.size))
+    return catalog.dataset_by_id(connection, dataset.id)
+
+
+def _keep(
+    connection: Connection, dataset: Dataset, blocks: spool.Blocks, runs: Iterable[range]
+) -> None:
+    """In the transaction that makes or extends the dataset, so that it can always be completed."""
+    kept = storing.kept_blocks(connection, dataset.id)
+    missing = (place for place in spool.blocks_under(runs) if place not in kept)
+    while some := [(place, blocks(place)) for place in islice(missing, _BLOCKS_AT_ONCE)]:
+        storing.keep_blocks(connection, dataset.id, some)
 
 
 def digest_of(domain: Domain) -> str:
@@ -126,46 +147,93 @@ def _settings(source: Source) -> dict[str, Any]:
     }
 
 
-def require_same(name: str, stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> None:
+def differences(stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> dict[str, str]:
+    """In words, by setting. A digest is named only if nothing else explains it."""
     changed = [k for k, v in wanted.items() if stored[k] != v and None not in (stored[k], v)]
-    readable = [f"{key} {stored[key]}, not {wanted[key]}" for key in changed if key not in _DIGESTS]
-    if changed:
-        differences = "; ".join(readable or [_DIGESTS[key] for key in changed])
-        grows = set(changed) - {"source_sha256"} == {"size"} and wanted["size"] > stored["size"]
+    readable = {k: f"{k} {stored[k]}, not {wanted[k]}" for k in changed if k not in _DIGESTS}
+    return readable or {key: _DIGESTS[key] for key in changed}
+
+
+def require_same(name: str, stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> None:
+    if changed := differences(stored, wanted):
+        is_only_size = (
+            changed.keys() == {"size"} and stored["world_sha256"] == wanted["world_sha256"]
+        )
+        grows = is_only_size and wanted["size"] > stored["size"]
         raise InputError(
-            f"dataset {name!r} exists with other settings ({differences}); "
+            f"dataset {name!r} exists with other settings ({'; '.join(changed.values())}); "
             f"{'add --extend, ' * grows}choose another name, or remove it with `hstar remove`"
         )
 
 
 def store(
-    database: Database, dataset: Dataset, source: Source, report: Callable[[int], None]
+    database: Database,
+    dataset: Dataset,
+    source: Source,
+    report: Callable[[int], None],
+    shard: Shard = WHOLE,
 ) -> None:
-    stored, chunk = dataset.stored, _FIRST_CHUNK
-    while stored < source.size:
-        values = source.columns(stored, min(stored + chunk, source.size))
-        named, states = zip(NewInstance._fields, values, strict=True), values[0]
-        columns = {name: each for name, each in named if each.count(None) < len(each)}
-        columns["bucket"] = buckets_of(source.domain, states)
+    """`report` hears how far along the whole source the shard is stored."""
+    with database.read() as connection:
+        start, chunk = shards.reached(connection, dataset, shard), _FIRST_CHUNK
+    while start < source.size:
+        runs = list(_first(chunk, shard.runs(start, source.size)))
+        columns: dict[str, list[Any]] = {"number": [place + 1 for place in chain(*runs)]}
+        stop = runs[-1].stop if len(columns["number"]) == chunk else source.size
+        if runs:
+            named = zip(NewInstance._fields, source.read(runs), strict=True)
+            columns |= {name: each for name, each in named if each.count(None) < len(each)}
+            columns["bucket"] = buckets_of(source.domain, states := columns["state"])
+            chunk = 1 + _CHUNK_CHARACTERS * len(states) // (1 + sum(map(len, states)))
         with database.write() as connection:
-            stored = catalog.append_instances(connection, dataset.id, stored, columns)
-            if stored >= source.size:
+            start = storing.append(connection, dataset.id, shard, range(start, stop), columns)
+            if shard == WHOLE and start >= source.size:  # though another command has extended it
                 catalog.show_instances(connection, dataset.id, source.size)
-        chunk = 1 + _CHUNK_CHARACTERS * len(states) // (1 + sum(map(len, states)))
-        report(stored)
+        report(start)
+
+
+def _first(count: int, runs: Iterable[range]) -> Iterator[range]:
+    for run in runs:
+        yield run[:count]
+        if (count := count - len(run)) <= 0:
+            return
 
 
 def domain_of(connection: Connection, dataset_id: int, plugins: Plugins | None = None) -> Domain:
     return load_domain(catalog.domain_definition(connection, dataset_id), plugins)
 
 
-def source_of(dataset: Dataset, domain: Domain) -> Source:
-    """Make an interrupted dataset's source again."""
+def complete(database: Database, dataset: Dataset, plugins: Plugins) -> None:
+    """Store the rest of whatever `label` began to store here."""
+    with database.read() as connection:
+        if not (holdings := shards.unfinished(connection, dataset)):
+            return
+        domain = domain_of(connection, dataset.id, plugins)
+    try:
+        for each in holdings:
+            source = replace(_source_of(database, dataset, domain), size=each.wanted)
+            store(database, dataset, source, lambda _: None, each.shard)
+    except InputError:
+        with database.read() as connection:  # another command may have finished, and tidied up
+            if shards.unfinished(connection, catalog.dataset_by_id(connection, dataset.id)):
+                raise
+
+
+def _source_of(database: Database, dataset: Dataset, domain: Domain) -> Source:
     if dataset.source == "all":
         return sources.every_state(domain)
     if dataset.source == "sample":
         return sources.sample(domain, dataset.size, dataset.seed or 0)
-    raise InputError(
-        f"dataset {dataset.name!r} was interrupted while it was being stored; "
-        "run its `hstar label` command again"
-    )
+    if settings := walks.settings_in(dataset.source):
+        return walks.walks(domain, dataset.size, dataset.seed or 0, *settings)
+
+    def block(place: int) -> bytes:
+        with database.read() as connection:
+            if data := storing.kept_block(connection, dataset.id, place):
+                return data
+        raise InputError(  # release 0.1.0 kept none
+            f"dataset {dataset.name!r} was interrupted while it was being stored; "
+            "run its `hstar label` command again"
+        )
+
+    return Source(domain, dataset.source, dataset.size, spool.reader(block))

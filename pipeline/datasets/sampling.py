@@ -1,6 +1,6 @@
 """From the options that choose a dataset's instances to its source."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -10,7 +10,7 @@ from pipeline.datasets import depths, exclusion, sources
 from pipeline.datasets.depths import Filter, Quota, spell
 from pipeline.datasets.others import Pool
 from pipeline.datasets.sources import Source, space_of
-from pipeline.datasets.walks import walk_states
+from pipeline.datasets.walks import settings_in, walks
 from pipeline.errors import InputError
 from pipeline.files.new_instance import NewInstance
 from pipeline.search.domain import Domain
@@ -81,15 +81,12 @@ def open_source(
             entries = allowed(depths.within(space_of(domain, "--within"), asked.within))
         elif asked.per_depth:
             kind, entries, notes = _quota(asked, domain, allowed, address)
-        elif asked.walk:
-            kind, entries, notes = _walks(asked, domain, allowed)
         else:
-            size = asked.sample
-            plain = sources.sample(domain, size, seed) if size else sources.every_state(domain)
+            plain = _plain(asked, domain)
             if not asked.exclude:
                 yield plain
                 return
-            kind, entries = plain.kind, _excluding(plain, allowed)
+            kind, entries, notes = plain.kind, _excluding(plain, allowed), list(plain.notes)
 
         if asked.exclude:
             kind += exclusion.suffix(asked.exclude)
@@ -115,37 +112,21 @@ def _quota(asked: Sampling, domain: Domain, allowed: Filter, address: str) -> Dr
     return kind + f" from {asked.pool!r}" * bool(pool), *quota.draw()
 
 
-def _walks(asked: Sampling, domain: Domain, allowed: Filter) -> Drawn:
-    space, size, lengths = space_of(domain, "--walk"), asked.sample, asked.walk
-    assert size
-    assert lengths
-    sources.require_storable(size)
-
-    def entries(start: int, stop: int) -> list[NewInstance]:
-        settings = lengths, bool(asked.backtrack), asked.seed or 0
-        states, drawn = walk_states(space, *settings, start, stop)
-        pairs = zip(space.write(states), drawn.tolist(), strict=True)
-        return [NewInstance(state, walk_length=length) for state, length in pairs]
-
-    draws = _MOST_DRAWS_A_ROW * size + _CHUNK if asked.exclude else size
-    article = "an" if domain.noun[0] in "aeiou" else "a"
-    notes = [f"walks do not sample uniformly, and may repeat {article} {domain.noun}"]
-    if len(lengths) == 1 and space.alternates:
-        notes.append(f"walks of one length reach only {'odd' if lengths[0] % 2 else 'even'} depths")
-    kind = f"walk {spell(lengths)} {'with' if asked.backtrack else 'without'} backtracking"
-    return kind, islice(allowed(_stream(entries, draws)), size), notes
+def _plain(asked: Sampling, domain: Domain) -> Source:
+    """One that can be read at any place without drawing what comes before."""
+    size, seed = asked.sample, asked.seed or 0
+    if size and asked.walk:
+        return walks(domain, size, seed, asked.walk, bool(asked.backtrack))
+    return sources.sample(domain, size, seed) if size else sources.every_state(domain)
 
 
 def _excluding(plain: Source, allowed: Filter) -> Iterator[NewInstance]:
     """A sample goes on along its sequence until it is full."""
-    domain = plain.domain
-    draws = (domain.space and domain.size) or _MOST_DRAWS_A_ROW * plain.size
-    entries = _stream(lambda start, stop: map(NewInstance, plain.columns(start, stop)[0]), draws)
+    domain, draws = plain.domain, _MOST_DRAWS_A_ROW * plain.size
+    if settings_in(plain.kind):
+        draws += _CHUNK
+    elif domain.space:
+        draws = domain.size or draws
+    chunks = (plain.columns(start, min(start + _CHUNK, draws)) for start in range(0, draws, _CHUNK))
+    entries = (entry for columns in chunks for entry in map(NewInstance, *columns))
     return islice(allowed(entries), plain.size)
-
-
-def _stream(
-    entries: Callable[[int, int], Iterable[NewInstance]], size: int
-) -> Iterator[NewInstance]:
-    for start in range(0, size, _CHUNK):
-        yield from entries(start, min(start + _CHUNK, size))

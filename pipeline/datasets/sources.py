@@ -7,19 +7,20 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import chain, islice
+from functools import partial
+from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
-from db.bulk import transposed
+from pipeline.datasets import spool
 from pipeline.errors import InputError
 from pipeline.files.new_instance import MOST_INSTANCES, NewInstance
 from pipeline.search.domain import Domain
 from pipeline.search.space import Space
 from pipeline.tables.capacity import require_disk
 
-_CHUNK = 200
 _FEW = 7
+_READ_AT_ONCE = 1000
 _LONGEST_SPELLED = 10**15
 
 Columns = list[list[Any]]
@@ -32,13 +33,22 @@ class Source:
     kind: str
     """With the settings that an extension must keep."""
     size: int
-    columns: Callable[[int, int], Columns]
-    """The instances from one position, counted from 0, up to another."""
+    read: Callable[[Sequence[range]], Columns]
+    """The instances at some runs of places, which count from 0."""
     seed: int | None = None
     sha256: str | None = None
     """Of the instances, where the settings alone do not determine them."""
     notes: tuple[str, ...] = ()
     """What a user of the data should know about how it was drawn."""
+    blocks: spool.Blocks | None = None
+    """What `read` reads, where the settings alone do not determine the instances."""
+
+    def columns(self, start: int, stop: int) -> Columns:
+        return self.read([range(start, stop)])
+
+    def states_from(self, first: int) -> Iterator[str]:
+        for start in range(first, self.size, _READ_AT_ONCE):
+            yield from self.columns(start, min(start + _READ_AT_ONCE, self.size))[0]
 
     def few(self) -> list[str]:
         """States from all along the sequence."""
@@ -68,7 +78,7 @@ def require_storable(size: int) -> None:
 
 def every_state(domain: Domain) -> Source:
     if states := domain.every_state():
-        return Source(domain, "all", len(states), lambda start, stop: _bare(states[start:stop]))
+        return Source(domain, "all", len(states), _bare(lambda start, stop: states[start:stop]))
     space, size = space_of(domain, "--all"), size_of(domain, "--all")
     if size > MOST_INSTANCES:
         count = f"{size:,}" if size < _LONGEST_SPELLED else f"about {Decimal(size):.2g}"
@@ -76,11 +86,7 @@ def every_state(domain: Domain) -> Source:
             f"the {domain.puzzle} puzzle has {count} states, and a dataset holds at most "
             f"{MOST_INSTANCES:,}; use --sample"
         )
-
-    def columns(start: int, stop: int) -> Columns:
-        return _bare(space.write(space.numbered(start, stop)))
-
-    return Source(domain, "all", size, columns)
+    return Source(domain, "all", size, _bare(lambda *span: space.write(space.numbered(*span))))
 
 
 def sample(domain: Domain, size: int, seed: int) -> Source:
@@ -91,38 +97,40 @@ def sample(domain: Domain, size: int, seed: int) -> Source:
         )
     require_storable(size)
     domain.sample(seed, 0, 1)  # a plug-in that cannot sample fails here, before anything is stored
-    return Source(domain, "sample", size, lambda a, b: _bare(domain.sample(seed, a, b)), seed)
+    return Source(domain, "sample", size, _bare(partial(domain.sample, seed)), seed)
 
 
 def without(source: Source, *fields: str) -> Source:
     """As if its files gave none of those."""
 
-    def columns(start: int, stop: int) -> Columns:
-        named = zip(NewInstance._fields, source.columns(start, stop), strict=True)
+    def read(runs: Sequence[range]) -> Columns:
+        named = zip(NewInstance._fields, source.read(runs), strict=True)
         return [[None] * len(values) if name in fields else values for name, values in named]
 
-    return replace(source, columns=columns, sha256=digest_of_first(source.size, columns))
+    bare = replace(source, read=read, blocks=None)
+    return replace(bare, sha256=digest_of_first(source.size, bare.columns))
 
 
 def digest_of_first(size: int, columns: Callable[[int, int], Columns]) -> str:
     digest = hashlib.sha256()
-    for start in range(0, size, _CHUNK):
-        rows = zip(*columns(start, min(start + _CHUNK, size)), strict=True)
+    for start in range(0, size, spool.BLOCK):
+        rows = zip(*columns(start, min(start + spool.BLOCK, size)), strict=True)
         digest.update(_digested(map(NewInstance._make, rows)))
     return digest.hexdigest()
 
 
 def _digested(chunk: Iterable[NewInstance]) -> bytes:
     """Stored digests are of four fields, unless there is a solution. A file may be renamed."""
-    return _line([each[:6] if each.given_solution else each[:4] for each in chunk])
+    fields = [each[:6] if each.given_solution else each[:4] for each in chunk]
+    return f"{json.dumps(fields)}\n".encode()
 
 
-def _line(chunk: Sequence[Sequence[Any]]) -> bytes:
-    return f"{json.dumps(chunk)}\n".encode()
+def columns_of(state: list[str], **others: list[Any]) -> Columns:
+    return [state, *(others.get(name, [None] * len(state)) for name in NewInstance._fields[1:])]
 
 
-def _bare(states: list[str]) -> Columns:
-    return [states, *([None] * len(states) for _ in NewInstance._fields[1:])]
+def _bare(states: Callable[[int, int], list[str]]) -> Callable[[Sequence[range]], Columns]:
+    return lambda runs: columns_of([each for run in runs for each in states(run.start, run.stop)])
 
 
 @contextmanager
@@ -131,40 +139,17 @@ def spooled(
 ) -> Iterator[Source]:
     """Read all of `entries` to disk first, so that an error in the last leaves nothing stored."""
     entries = iter(entries)
-    first = list(islice(entries, _CHUNK))
-    size = expected * len(json.dumps(first)) // max(len(first), 1)
-    require_disk(size, Path(tempfile.gettempdir()), f"drawing {expected:,} instances")
+    first = list(islice(entries, spool.BLOCK))
+    room = expected * len(spool.packed(first)) // max(len(first), 1)
+    require_disk(room, Path(tempfile.gettempdir()), f"drawing {expected:,} instances")
     with tempfile.TemporaryFile() as file:
-        spool = _Spool(file, chain(first, entries))
-        if not spool.size:
-            raise InputError("there are no instances to store")
-        yield Source(domain, kind, spool.size, spool.columns, sha256=spool.sha256)
-
-
-class _Spool:
-    """A line of JSON for each _CHUNK entries."""
-
-    _position: int
-    _rows: Iterator[list[Any]]
-
-    def __init__(self, file: IO[bytes], entries: Iterator[NewInstance]) -> None:
-        self._file, self.size, digest = file, 0, hashlib.sha256()
-        while chunk := list(islice(entries, _CHUNK)):
-            file.write(_line(chunk))
+        written, size, digest, chunk = spool.Spool(file), 0, hashlib.sha256(), first
+        while chunk:
+            written.add(chunk)
             digest.update(_digested(chunk))
-            self.size += len(chunk)
-            require_storable(self.size)
-        self.sha256 = digest.hexdigest()
-        self._rewind()
-
-    def columns(self, start: int, stop: int) -> Columns:
-        if start < self._position:
-            self._rewind()
-        rows = islice(self._rows, start - self._position, stop - self._position)
-        self._position = stop
-        return transposed(list(rows))
-
-    def _rewind(self) -> None:
-        self._file.seek(0)
-        self._position = 0
-        self._rows = (row for line in self._file for row in json.loads(line))
+            require_storable(size := size + len(chunk))
+            chunk = list(islice(entries, spool.BLOCK))
+        if not size:
+            raise InputError("there are no instances to store")
+        read = spool.reader(written.block)
+        yield Source(domain, kind, size, read, sha256=digest.hexdigest(), blocks=written.block)

@@ -27,6 +27,8 @@ class Status(NamedTuple):
     jobs: dict[str, int]
     per_second: float | None
     seconds_left: float | None
+    incomplete: str | None = None
+    """What a shard or a partial merge has and lacks. The counts are of what it has."""
 
 
 class Overview(NamedTuple):
@@ -79,11 +81,21 @@ def overview(database: Database, name: str | None) -> Overview:
 def _dataset_status(connection: Connection, dataset: Dataset) -> Status:
     experiments = catalog.experiments_of(connection, dataset.id)
     scope = Scope(tuple(experiment.id for experiment in experiments))
+    labelling = catalog.labelling_of(connection, dataset.id)
     # The labels cover every instance. Another experiment covers those that it was run on.
-    planned = sum(splits.count(connection, dataset.id, e.splits, e.planned) for e in experiments)
-    total = planned + dataset.size - catalog.labelling_of(connection, dataset.id).planned
+    others = [each for each in experiments if not each.makes_labels]
+    in_runs = sum(splits.count(connection, dataset.id, e.splits, e.planned) for e in others)
+    held = dataset.stored if dataset.lacks else dataset.size
     subject = dataset.name, dataset.puzzle, dataset.source, dataset.size
-    return _status(connection, scope, subject, planned, total)
+    planned = min(labelling.planned, held)
+    status = _status(connection, scope, subject, in_runs + planned, in_runs + held)
+    if not planned and status.jobs["done"]:  # rows are arriving, so the jobs do not add up
+        pending = catalog.label_counts(connection, dataset).get("pending", 0)
+        status = status._replace(finished=in_runs + dataset.stored - pending)
+    if dataset.lacks:
+        state = status.state if status.state != "done" else "incomplete"
+        status = status._replace(state=state, incomplete=dataset.shortfall)
+    return status
 
 
 def _check_status(connection: Connection, check: Check) -> Status:

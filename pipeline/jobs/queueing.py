@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from sqlalchemy import Connection
 
-from db import catalog, iterations, ledger, manifest, results
+from db import catalog, iterations, ledger, manifest, progress, replanning, results, storing
 from db.ledger import Span
 from db.records import Dataset, Experiment
 from pipeline.search.control import Limits
@@ -28,16 +28,39 @@ def set_limits(connection: Connection, experiment: Experiment, limits: Limits) -
 def queue_experiment(
     connection: Connection, dataset: Dataset, experiment: Experiment, tables: TableSet
 ) -> None:
-    if unplanned := catalog.take_unplanned(connection, experiment.id, dataset.size):
+    if experiment.makes_labels and _has_gaps(connection, dataset, experiment):
+        dataset = catalog.dataset_by_id(connection, dataset.id)
+        size = job_size(connection, dataset, dataset.stored)
+        replanning.replan(connection, experiment, dataset.size, size, "queued")
+        results.continue_limited(connection, experiment.id)
+        if progress.has_work(connection, experiment.id):
+            _link_tables(connection, experiment, tables)
+    elif unplanned := catalog.take_unplanned(connection, experiment.id, dataset.size):
         numbers: Sequence[int] = unplanned
         if not experiment.makes_labels:  # it may be for some splits, and have runs from others
             current = catalog.experiment_by_id(connection, experiment.id)
             numbers = results.open_numbers(connection, current, unplanned)
-        for table_id in request_tables(connection, tables.every):
-            manifest.link(connection, experiment.id, table_id)
-        fitting = _MOST_CHARACTERS // catalog.longest_of_first_states(connection, dataset.id)
-        size = max(1, min(_LARGEST_JOB, fitting, len(numbers) // _FEWEST_JOBS))
+        _link_tables(connection, experiment, tables)
+        size = job_size(connection, dataset, len(numbers))
         ledger.add_solves(connection, experiment.id, spans(numbers, size))
+
+
+def _has_gaps(connection: Connection, dataset: Dataset, labelling: Experiment) -> bool:
+    """Whether what is left to plan is other than all the numbers after those that are planned."""
+    lacks = storing.lock(connection, dataset.id).lacks
+    planned = catalog.experiment_by_id(connection, labelling.id).planned
+    is_interleaved = not planned and catalog.has_jobs(connection, labelling.id)
+    return planned < dataset.size and bool(lacks or is_interleaved)
+
+
+def job_size(connection: Connection, dataset: Dataset, instances: int) -> int:
+    fitting = _MOST_CHARACTERS // catalog.longest_of_first_states(connection, dataset.id)
+    return max(1, min(_LARGEST_JOB, fitting, instances // _FEWEST_JOBS))
+
+
+def _link_tables(connection: Connection, experiment: Experiment, tables: TableSet) -> None:
+    for table_id in request_tables(connection, tables.every):
+        manifest.link(connection, experiment.id, table_id)
 
 
 def request_tables(connection: Connection, specs: Sequence[TableSpec]) -> tuple[int, ...]:

@@ -68,7 +68,7 @@ def _record_outline(connection: Connection, labelling: Experiment, code: UserCod
 
 
 def _labels(database: Database, dataset: Dataset) -> Iterator[Run]:
-    for first in range(1, dataset.stored + 1, _PAGE):
+    for first in range(1, dataset.size + 1, _PAGE):
         with database.read() as connection:
             page = evidence.labels_between(connection, dataset.id, first, first + _PAGE - 1)
         yield from (label for label in page if label.status)

@@ -8,9 +8,11 @@ from sqlalchemy import Connection
 from db import catalog, checks, upkeep
 from db.ledger import Scope
 from db.migrate import open_database
+from pipeline.errors import InputError
 from pipeline.jobs.overview import scope_of
 from pipeline.jobs.selection import Selected, select
 from pipeline.settings import Settings
+from pipeline.text import listed
 
 
 def remove(
@@ -26,10 +28,10 @@ def remove(
     """
     with closing(open_database(settings.db)) as database:
         with database.read() as connection:
-            dataset = catalog.dataset_named(connection, name)
+            dataset = catalog.dataset_or_part(connection, name)
             chosen = select(connection, dataset, experiments, heuristics)
         if not (experiments or heuristics):
-            confirm(f"{name!r} and its {dataset.size:,} rows")
+            confirm(f"{name!r} and its {dataset.stored:,} rows")
             with database.write() as connection:
                 upkeep.cancel(connection, scope_of(connection, [dataset]))
                 catalog.remove_dataset(connection, dataset.id)
@@ -42,6 +44,30 @@ def remove(
         return what
 
 
+def remove_checks(
+    settings: Settings, check_ids: Sequence[int], confirm: Callable[[str], object]
+) -> str:
+    """By the numbers that `status` shows, which is the only name of a complete space's check."""
+    with closing(open_database(settings.db)) as database:
+        with database.read() as connection:
+            known = {check.id: check for check in checks.of_datasets(connection, None)}
+        for unknown in sorted(set(check_ids) - known.keys()):
+            raise InputError(f"there is no check {unknown}; `hstar status` lists them")
+        chosen = [known[check_id] for check_id in sorted(set(check_ids))]
+        subjects = (repr(c.dataset) if c.dataset else f"every state of {c.puzzle}" for c in chosen)
+        names = [f"check {c.id} of {of}" for c, of in zip(chosen, subjects, strict=True)]
+        confirm(what := listed(names, "and"))
+        with database.write() as connection:
+            for check in chosen:
+                _remove_check(connection, check.id)
+        return what
+
+
+def _remove_check(connection: Connection, check_id: int) -> None:
+    upkeep.cancel(connection, Scope(check_ids=(check_id,)))
+    checks.remove(connection, check_id)
+
+
 def _remove_work(connection: Connection, chosen: Selected) -> None:
     """Its jobs are cancelled first, and with them any builds that only they wait for."""
     for experiment in chosen.experiments.values():
@@ -50,5 +76,4 @@ def _remove_work(connection: Connection, chosen: Selected) -> None:
     for check_id, position in sorted(chosen.checked):
         checks.retire(connection, check_id, position)
         if not any(each.is_current for each in checks.heuristics_of(connection, check_id)):
-            upkeep.cancel(connection, Scope(check_ids=(check_id,)))
-            checks.remove(connection, check_id)
+            _remove_check(connection, check_id)

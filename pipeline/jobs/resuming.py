@@ -69,13 +69,10 @@ def resubmit(settings: Settings, name: str | None, states: Sequence[str]) -> Sub
 
 def _finish_storing(settings: Settings, database: Database, dataset: Dataset) -> str | None:
     """Returns why that cannot be done."""
-    if dataset.stored < dataset.size:
-        try:
-            with database.read() as connection:
-                domain = producer.domain_of(connection, dataset.id, Plugins(settings.plugins))
-            producer.store(database, dataset, producer.source_of(dataset, domain), lambda _: None)
-        except (InputError, UnfitHostError) as error:
-            return str(error)
+    try:
+        producer.complete(database, dataset, Plugins(settings.plugins))
+    except (InputError, UnfitHostError) as error:
+        return str(error)
     return None
 
 

@@ -11,6 +11,7 @@ from db.engine import Database
 from db.ledger import Scope
 from db.migrate import open_database
 from db.records import Dataset, Experiment
+from db.shards import WHOLE, Shard
 from pipeline.datasets import exclusion, producer, sources
 from pipeline.datasets.sources import Source
 from pipeline.errors import InputError
@@ -68,6 +69,7 @@ class Request:
     """Those to run on. With none, it is the whole dataset."""
     short_name: str | None = None
     """For the one experiment that is run."""
+    shard: Shard = WHOLE
 
 
 def submit_labels(
@@ -102,14 +104,15 @@ def submit_labels(
             stored, wanted = ({"--vouch": word or "none"} for word in (vouched, domain.vouched))
             producer.require_same(name, stored, wanted)
     source = producer.as_stored(existing, source)
-    producer.require_disk(database, source, existing.stored if existing else 0)
+    producer.require_disk(database, source, request.shard, existing.stored if existing else 0)
     if code and existing and existing.world_sha256 == producer.digest_of(domain):
         require_true_labels(database, existing, domain, plugins, adding=True)
     smaller = producer.to_extend(database, name, source) if request.extends else None
     if smaller:
-        exclusion.require_apart(settings.db, database, smaller, source)
+        added = source.states_from(smaller.size)
+        exclusion.require_apart(settings.db, database, smaller, domain, added)
     with database.write() as connection:
-        dataset = producer.register(connection, name, source, smaller)
+        dataset = producer.register(connection, name, source, smaller, request.shard)
         experiment = experiments.register_labels(
             connection, dataset, method, tables, code.dumps(), request.optimal_moves
         )
@@ -120,7 +123,7 @@ def submit_labels(
             stored = {"--tiles": experiment.patterns or "none"}
             producer.require_same(name, stored, {"--tiles": tables.described})
         queueing.set_limits(connection, experiment, request.limits)
-    producer.store(database, dataset, source, report)
+    producer.store(database, dataset, source, report, request.shard)
     work = Planned(dataset, experiment, experiments.tables_of(domain, experiment))
     with database.write() as connection:
         queueing.queue_experiment(connection, *work)
@@ -220,7 +223,7 @@ def named(database: Database, name: str | None) -> tuple[Sequence[Dataset], tupl
         table = manifest.find_table(connection, name)
         if table and not catalog.find_dataset(connection, name):
             return [], (table.id,)
-        return [catalog.dataset_named(connection, name)], ()
+        return [catalog.dataset_or_part(connection, name)], ()
 
 
 def carry_on(
@@ -249,7 +252,8 @@ def carry_on(
 
 def _size(connection: Connection, work: Planned) -> int:
     chosen = catalog.experiment_by_id(connection, work.experiment.id).splits
-    return splits.count(connection, work.dataset.id, chosen, work.dataset.size)
+    dataset = catalog.dataset_by_id(connection, work.dataset.id)
+    return splits.count(connection, dataset.id, chosen, dataset.stored)
 
 
 def _request_unsound(database: Database, folder: TableFolder, specs: Sequence[TableSpec]) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from db import catalog
 from db.engine import Database
 from db.records import Run
 from pipeline.datasets.sampling import Sampling, open_source
@@ -37,6 +38,8 @@ class Labelled:
     domain: Domain
     summary: Summary
     seconds: float
+    incomplete: str | None = None
+    """What a shard has and lacks. The summary is then of what it has."""
 
     @property
     def statuses(self) -> dict[str, int]:
@@ -56,7 +59,9 @@ class Labelled:
         summary, domain = self.summary, self.domain
         statuses = ", ".join(f"{count:,} {status}" for status, count in self.statuses.items())
         size = plural(sum(self.statuses.values()), domain.noun)
-        lines = [f"{self.name}: {size} in {duration(self.seconds)}: {statuses}"]
+        lines = [f"{self.name}: {size} in {duration(self.seconds)}: {statuses}".removesuffix(": ")]
+        if self.incomplete:
+            lines.append(f"This is a part of the dataset: {self.incomplete}.")
         if costs := summary.costs:
             least, most = cost_text(costs.least), cost_text(costs.most)
             lines.append(f"{domain.measure}: {least} to {most}, mean {costs.mean:.2f}")
@@ -103,6 +108,12 @@ def source_of(
 
 def summed_up(database: Database, name: str, domain: Domain, started: float) -> Labelled:
     seconds = time.monotonic() - started
+    with database.read() as connection:
+        if (dataset := catalog.dataset_or_part(connection, name)).lacks:
+            summary = Summary(
+                catalog.label_counts(connection, dataset), None, None, {}, None, [], False
+            )
+            return Labelled(name, domain, summary, seconds, dataset.shortfall)
     return Labelled(name, domain, summarise(database, name, domain), seconds)
 
 

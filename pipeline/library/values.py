@@ -17,6 +17,7 @@ from pipeline.errors import InputError
 from pipeline.text import listed
 
 LARGEST_INTEGER = 2**62
+MOST_SHARDS = 100_000
 SPLITS = ("train", "validation", "test")
 STATUSES = ("optimal", "unsolvable", "limit", "pending")
 
@@ -62,6 +63,18 @@ def span(value: object) -> range:
     if match and (found := range(int(match[1]), int(match[2] or match[1]) + 1)):
         return found
     raise InputError(f"{value!r} is not a number, or a rising range such as 10-30")
+
+
+def shard(value: object) -> tuple[int, int]:
+    """Which one and of how many, as `"2/8"` or `(2, 8)`."""
+    given = value if isinstance(value, str) else "/".join(map(str, several(value)))
+    match = re.fullmatch(r"\s*([0-9]{1,9})\s*/\s*([0-9]{1,9})\s*", given)
+    if not match or not 1 <= int(match[1]) <= int(match[2]) <= MOST_SHARDS:
+        raise InputError(
+            f"{given!r} is not a shard such as 2/8: I/N, where I counts from 1 to N, "
+            f"and N is at most {MOST_SHARDS:,}"
+        )
+    return int(match[1]), int(match[2])
 
 
 def percentages(value: object) -> tuple[int, ...]:

@@ -208,3 +208,13 @@ def test_a_damaged_distance_file_is_not_believed(tmp_path):
 def test_too_large_a_space_is_refused(bench):
     with pytest.raises(InputError, match="up to 250,000,000 states"):
         bench.check(TileDomain("4x4"))
+
+
+def test_a_check_of_a_complete_space_can_be_removed(bench):
+    for puzzle in ("2x2", "2x3"):
+        bench.run("check --all --heuristic manhattan --puzzle", puzzle)
+    assert "there is no check 3" in bench.attempt("remove --check 3 --yes").err
+    assert "or else only --check" in bench.attempt("remove d --check 1 --yes").err
+    assert "check 1 of every state of 2x2" in bench.attempt("remove --check 1 --yes").err
+    assert bench.site.rows("SELECT puzzle FROM verdicts") == [("2x3",)]
+    assert bench.site.rows("SELECT DISTINCT check_id FROM check_counts") == [(2,)]

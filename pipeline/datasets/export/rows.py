@@ -66,7 +66,8 @@ class Rows:
             optional = {
                 column: kind
                 for column, kind in _OPTIONAL.items()
-                if dataset.source_sha256 and labels.has_values(connection, dataset.id, column)
+                if dataset.source not in ("sample", "all")
+                and labels.has_values(connection, dataset.id, column)
             }
             domain = domain_of(connection, dataset.id)
             self._space = space = domain.space

@@ -1,7 +1,7 @@
 """Datasets: labelling them, taking their rows out, and removing them."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from pipeline.library.labelling import Labelled
     from pipeline.library.problems import Problem
     from pipeline.library.states import StatesLike
+    from pipeline.merging.outcome import Merged
 
 
 class Datasets(Base):
@@ -42,6 +43,7 @@ class Datasets(Base):
         problem: "Problem | str | None" = None,
         *,
         states: "StatesLike" = None,
+        shard: str | tuple[int, int] | None = None,
         extend: bool = False,
         optimal_moves: bool = False,
         tiles: Tiles = (),
@@ -53,9 +55,11 @@ class Datasets(Base):
 
         The instances are `states` or those of `files`, or are drawn by `sample`, `all`, `within`
         or `per_depth`. `problem` may be a puzzle's name, and files may say it themselves.
+        With `shard="2/8"` or `(2, 8)`, it stores only that part, for `merge` to join to the rest.
         """
         started = time.monotonic()
 
+        from db.shards import WHOLE, Shard
         from pipeline.jobs.submit import Request, submit_labels
         from pipeline.library import labelling
 
@@ -63,7 +67,8 @@ class Datasets(Base):
         problem = labelling.as_problem(problem, self._settings, self._display)
         settings, workers = self._settings.allowing(problem.plugins), cores(workers)
         limits, groups = limits_in(keywords), values.groups(tiles)
-        request = Request(dataset, groups, limits, workers, extend, optimal_moves)
+        part = WHOLE if shard is None else Shard(*values.shard(shard))
+        request = Request(dataset, groups, limits, workers, extend, optimal_moves, shard=part)
         sampling = besides_limits(keywords)
         with (
             labelling.source_of(dataset, problem, states, sampling, settings) as (source, reading),
@@ -79,6 +84,30 @@ class Datasets(Base):
             labelled = labelling.summed_up(database, dataset, source.domain, started)
         self._display.warn(labelled.warnings)
         return labelled
+
+    @public
+    def merge(
+        self, *databases: File | Sequence[File], datasets: Names = (), extend: bool = False
+    ) -> "Merged":
+        """Copy other stores into this one, joining their shards. A repeat adds only what is new.
+
+        It searches nothing, replays every path, and never writes to the `databases`. `datasets`
+        chooses among theirs, and `extend` lets one here grow to the size that it has there.
+        """
+        from pipeline.library.settings import database
+        from pipeline.merging.merge import merge
+
+        addresses = [database(each) for given in databases for each in values.several(given)]
+        names = list(map(values.text, values.several(datasets)))
+        with self._display.bars() as bars:
+            merged = merge(
+                *(self._settings, addresses, names),
+                extends=extend,
+                report=lambda done, total: bars.show({"merging": (done, total)}),
+            )
+        self._display.note(*(f"note: {note}" for note in merged.notes))
+        self._display.warn(merged.warnings)
+        return merged
 
     @public
     def load(
@@ -151,17 +180,24 @@ class Datasets(Base):
     @public
     def remove(
         self,
-        dataset: str,
+        dataset: str | None = None,
         *,
         experiment: Names = (),
         heuristic: Names = (),
+        check: int | Sequence[int] = (),
         confirm: Callable[[str], object] = lambda what: None,
     ) -> str:
         """Delete a dataset with all its work, or only that of some experiments or heuristics.
 
+        Or delete each `check`, by its number in `status`, as one of a complete space needs.
         It returns what went, in words. `confirm` hears the same first, and may raise.
         """
-        from pipeline.jobs.removal import remove
+        from pipeline.jobs.removal import remove, remove_checks
 
         chosen = values.several(experiment), values.several(heuristic)
-        return remove(self._settings, dataset, *chosen, confirm)
+        check_ids = list(map(values.count, values.several(check)))
+        if dataset is not None and not check_ids:
+            return remove(self._settings, dataset, *chosen, confirm)
+        if dataset is not None or any(chosen) or not check_ids:
+            raise InputError("give a dataset's NAME, or else only --check N")
+        return remove_checks(self._settings, check_ids, confirm)

@@ -1,0 +1,25 @@
+"""What the store knows about a dataset until all of its instances are there."""
+
+from sqlalchemy import BigInteger, Column, Integer, LargeBinary, Table
+
+from db.schema.base import metadata, owner
+
+# A dataset with no row here holds the numbers from 1 to its `stored`. Any other may have gaps.
+shards = Table(
+    "shards",
+    metadata,
+    owner("dataset_id", "datasets", primary_key=True),
+    Column("part", Integer, primary_key=True),
+    Column("parts", Integer, primary_key=True),
+    Column("reached", BigInteger, nullable=False),  # its numbers up to this one are all stored
+    Column("wanted", BigInteger, nullable=False),  # how far `label` was to take it; 0 if merged
+)
+
+# Instances that no settings could give again, such as a file's, in compressed blocks.
+spooled_blocks = Table(
+    "spooled_blocks",
+    metadata,
+    owner("dataset_id", "datasets", primary_key=True),
+    Column("block", Integer, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+)

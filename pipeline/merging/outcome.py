@@ -1,0 +1,57 @@
+"""What a merge has left in the store."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pipeline.text import listed, plural
+
+_MOST_NAMED = 20
+
+
+class MergedDataset(NamedTuple):
+    name: str
+    added: int
+    """Labels that were new, or better than a `limit` row here."""
+    statuses: dict[str, int]
+    """Of all the instances that are here now."""
+    incomplete: str | None
+    """What it has and lacks, if it is not whole."""
+    unfinished: list[str]
+    """The stores that had instances with no label."""
+
+    def __str__(self) -> str:
+        statuses = ", ".join(f"{count:,} {status}" for status, count in self.statuses.items())
+        whole = "incomplete" if self.incomplete else "whole"
+        added = plural(self.added, "label")
+        return f"{self.name}: added {added}; it is {whole}, with {statuses or 'no rows'}"
+
+
+@dataclass(frozen=True, repr=False)
+class Merged:
+    datasets: list[MergedDataset]
+    notes: list[str]
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether each of the datasets has all of its instances, and a label for each."""
+        return not self.warnings
+
+    @property
+    def warnings(self) -> list[str]:
+        found = []
+        for each in self.datasets:
+            if each.incomplete:
+                found.append(f"{each.name!r} is incomplete: {each.incomplete}")
+            if pending := each.statuses.get("pending"):
+                stores = each.unfinished[:_MOST_NAMED] + ["others"] * (
+                    len(each.unfinished) > _MOST_NAMED
+                )
+                there = f"finish {listed(stores, 'and')} and merge again, or " if stores else ""
+                found.append(
+                    f"{each.name!r} has {plural(pending, 'row')} with no label; "
+                    f"{there}run `hstar resume` here"
+                )
+        return found
+
+    def __repr__(self) -> str:
+        return "\n".join(map(str, self.datasets)) or "there were no datasets to merge"
