@@ -38,6 +38,14 @@ def settlement(connection: Connection, dataset_id: int, splits: str | None = Non
     return Settlement(*connection.execute(query).one())
 
 
+def greatest_cost(connection: Connection, dataset_id: int, splits: str | None) -> float | None:
+    """That of `settlement`, from the end of an index."""
+    query = select(runs.c.cost).where(_labels(dataset_id), runs.c.cost.is_not(None), _IS_SETTLED)
+    query = query.where(*of_runs(dataset_id, splits))
+    greatest: float | None = connection.scalar(query.order_by(runs.c.cost.desc()).limit(1))
+    return greatest
+
+
 def finished_jobs(connection: Connection, dataset_id: int) -> int:
     """It rises whenever a run is stored."""
     query = select(func.count()).select_from(jobs.join(experiments))
@@ -91,16 +99,20 @@ def contradictions(
     connection: Connection, dataset_id: int, *, maximises: bool, most: int = 10
 ) -> tuple[int, Sequence[Sequence[Any]]]:
     """How many instances have a solution that beats a proof, and all runs of the first few."""
-    count = select(func.count()).where(experiments.c.dataset_id == dataset_id)
-    if connection.execute(count).scalar_one() < 2:
+    others = select(experiments.c.id).where(
+        experiments.c.dataset_id == dataset_id, experiments.c.name != LABELS
+    )
+    if not (ids := connection.scalars(others).all()):
         return 0, []
+    # A label alone contradicts nothing, and experiments often cover a small part of a dataset.
+    tried = select(runs.c.number).where(runs.c.experiment_id.in_(ids)).correlate(None)
     sign, bound = (-1, runs.c.upper_bound) if maximises else (1, runs.c.lower_bound)
     reached = func.min(sign * runs.c.cost)
     proven = func.max(sign * case((runs.c.status == "optimal", runs.c.cost), else_=bound))
     is_unsolvable = func.count().filter(runs.c.status == "unsolvable") > 0
     found = connection.execute(
         select(runs.c.number, func.count().over())
-        .where(_any_experiment(dataset_id))
+        .where(_any_experiment(dataset_id), runs.c.number.in_(tried))
         .group_by(runs.c.number)
         .having(
             or_(

@@ -1,12 +1,12 @@
 """Queries over stored labels and runs."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Double, cast, column, func, select, table
 
 from db import catalog
-from db.records import fetch
 from db.schema.data import instances
 from db.schema.work import experiments, runs
 from db.splits import of_runs
@@ -25,20 +25,23 @@ class StatusCount(NamedTuple):
     least: float
     most: float
     mean: float
-    """Of the optimal costs, which only that status has."""
+    """Of the dataset's optimal costs, if it has any."""
 
 
 def by_status(connection: Connection, dataset: str) -> dict[str, StatusCount]:
-    cost = labels.c.optimal_cost
-    query = (
-        select(labels.c.status, func.count().label("instances"))
-        .add_columns(func.min(cost).label("least"), func.max(cost).label("most"))
-        .add_columns(cast(func.avg(cost), Double).label("mean"))
-        .where(labels.c.dataset == dataset)
-        .group_by(labels.c.status)
-        .order_by(func.count().desc())
-    )
-    return {row.status: row for row in fetch(connection, StatusCount, query)}
+    """As the view has them, the commonest first. One pass over the runs alone is far quicker."""
+    if not (found := catalog.find_dataset(connection, dataset)):
+        return {}
+    own = runs.c.experiment_id == catalog.labelling_of(connection, found.id).id
+    cost, statuses = runs.c.cost, ("optimal", "unsolvable", "limit")
+    *counts, least, most, mean = connection.execute(
+        select(*(func.count().filter(runs.c.status == status) for status in statuses))
+        .add_columns(func.min(cost), func.max(cost), cast(func.avg(cost), Double))
+        .where(own, runs.c.number <= found.shown, runs.c.status != "solved")
+    ).one()
+    totals = Counter(dict(zip(statuses, counts, strict=True)))
+    totals["pending"] = found.shown - totals.total()
+    return {s: StatusCount(s, count, least, most, mean) for s, count in (+totals).most_common()}
 
 
 def page_of(

@@ -30,5 +30,5 @@ def stops_in_words(groups: Sequence[UnderLimits]) -> str | None:
     """Which limits were hit, the commonest first."""
     counts = Counter[str]()
     for group in groups:
-        counts.update({group.limit_hit: group.runs} if group.limit_hit else {})
+        counts.update({group.limit_hit: group.hits} if group.limit_hit else {})
     return ", ".join(limit for limit, _ in counts.most_common()) or None

@@ -13,7 +13,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from db import catalog, evidence, measures, splits
-from db.measures import MEASURES, STATUSES, UnderLimits
+from db.measures import STATUSES, UnderLimits
 from db.records import LABELS, Dataset, Experiment
 from pipeline.checks.depths import BANDS, band_of, depth_width
 from pipeline.checks.tally import ABSOLUTE_TOLERANCE
@@ -28,8 +28,10 @@ _PAGE = 50_000
 _SAMPLE = 1000
 _FLOORS = {"expanded": 1.0, "generated": 1.0, "seconds": SHORTEST_SECONDS}
 """Each measure of effort, and the least that a run counts as in a geometric mean."""
-_RUN = np.dtype([(name, np.float64) for name in MEASURES])
 _OPTIMAL, _SOLVED, _UNSOLVABLE, _LIMIT = range(len(STATUSES))
+
+Page = Mapping[str, Array]
+"""Each measure of some instances' runs. It is NaN where there is no run."""
 
 
 class Series:
@@ -75,7 +77,7 @@ class Series:
     def is_suboptimal(self) -> bool:
         return (self.suboptimality.quantile(1) or 1) > 1 + ABSOLUTE_TOLERANCE
 
-    def add(self, runs: Array, is_chosen: Array, bands: Array, sampled: slice) -> None:
+    def add(self, runs: Page, is_chosen: Array, bands: Array, sampled: slice) -> None:
         is_stored = ~np.isnan(runs["status"])
         self.assigned += int(np.count_nonzero(is_stored | is_chosen))
         self.fingerprint = zlib.crc32(is_stored.tobytes(), self.fingerprint)
@@ -97,7 +99,7 @@ class Series:
         for name, sums in self.by_depth.items():
             sums += np.bincount(bands[placed], weights.get(name), BANDS)
 
-    def compare(self, runs: Array, labels: Array, maximises: bool) -> None:
+    def compare(self, runs: Page, labels: Page, maximises: bool) -> None:
         solved = runs["status"] <= _SOLVED
         tried = solved | ((runs["status"] == _LIMIT) & (labels["status"] != _UNSOLVABLE))
         for name, spent in self.spent.items():
@@ -122,7 +124,7 @@ class Rivalry:
     fewer_same_more: Array = field(default_factory=lambda: np.zeros(3, np.int64))
     """Of best-first searches, by their states with f below the optimal cost."""
 
-    def add(self, a: Array, b: Array) -> None:
+    def add(self, a: Page, b: Page) -> None:
         by_a, by_b = a["status"] <= _SOLVED, b["status"] <= _SOLVED
         kinds = both, _, _ = (
             by_a & by_b,
@@ -163,18 +165,18 @@ def gather(
         for name, each in [(LABELS, catalog.labelling_of(connection, dataset.id)), *named.items()]
     ]
     rivalries = [Rivalry(a, b) for a, b in itertools.combinations(experiments, 2)]
-    width = depth_width(domain, evidence.settlement(connection, dataset.id, chosen).greatest_cost)
+    width = depth_width(domain, evidence.greatest_cost(connection, dataset.id, chosen))
     size = splits.count(connection, dataset.id, chosen, dataset.size)
     stride = math.ceil(size / _SAMPLE)
 
     for start in range(0, dataset.size, _PAGE):
         numbers = range(start + 1, min(start + _PAGE, dataset.size) + 1)
         members = {
-            choice: np.isin(numbers, splits.among(connection, dataset.id, choice, numbers))
+            choice: measures.are_in(connection, dataset.id, choice, numbers)
             for choice in {chosen, *(series.experiment.splits for series in every)}
         }
         kept, sampled = members[chosen], slice(-labels.assigned % stride, None, stride)
-        pages = {series: _page(connection, series, numbers, domain)[kept] for series in every}
+        pages = {series: _page(connection, series, numbers, domain, kept) for series in every}
         bands = band_of(pages[labels]["cost"], width)
         for series in every:
             series.add(pages[series], members[series.experiment.splits][kept], bands, sampled)
@@ -195,10 +197,13 @@ def branching_factor(nodes: Array, depths: Array) -> Array:
     return np.asarray(np.exp(low))
 
 
-def _page(connection: Connection, series: Series, numbers: range, domain: Domain) -> Array:
-    """A record for each number, of NaN where there is no run."""
-    rows = measures.page(connection, series.experiment.id, numbers, domain.moves)
-    found = np.array(rows, np.float64).reshape(-1, len(MEASURES))
-    runs = np.full((len(numbers), len(MEASURES)), math.nan)
-    runs[found[:, 0].astype(np.int64) - numbers[0]] = found
-    return runs.view(_RUN)[:, 0]
+def _page(
+    connection: Connection, series: Series, numbers: range, domain: Domain, kept: Array
+) -> Page:
+    found = measures.page(connection, series.experiment, numbers, domain.moves)
+    places = found.pop("number").astype(np.int64) - numbers[0]
+    page = {}
+    for name, values in found.items():
+        (column := np.full(len(numbers), math.nan))[places] = values
+        page[name] = column[kept]
+    return page
