@@ -21,14 +21,6 @@ _DELETE_OWNED_ROWS = """
         RETURN NULL;
     END $$
 """
-# The rows in all, and then for each value of an index's first column, and of its first two.
-_TYPICAL_SIZES = """
-    INSERT INTO sqlite_stat1 (tbl, idx, stat) VALUES
-        ('instances', 'instances', '1000000 100000 1'),
-        ('instances', 'ix_instances_state', '1000000 1'),
-        ('runs', 'runs', '1000000 100000 1'),
-        ('runs', 'ix_runs_experiment_cost', '1000000 100000 2000')
-"""
 
 
 def upgrade() -> None:
@@ -82,7 +74,7 @@ def upgrade() -> None:
     )
     _keep_one_index_on_cost()
     if op.get_bind().dialect.name == "sqlite":
-        _state_typical_sizes()
+        _recommend_index_on_cost()
     else:
         _replace_keys_of_large_tables()
     steps_hosts.upgrade()
@@ -101,11 +93,16 @@ def _keep_one_index_on_cost() -> None:
     )
 
 
-def _state_typical_sizes() -> None:
-    """SQLite gathers no statistics by itself, and would take a dataset to have ten rows."""
+def _recommend_index_on_cost() -> None:
+    """With no statistics, SQLite takes an experiment to have ten runs, and reads all for one cost.
+
+    So it is told that a cost has one of an experiment's twenty. Statistics of a partial index
+    change no other plan, where those of whole tables would.
+    """
     op.execute("ANALYZE sqlite_master")  # makes the table of statistics, and later reads it
-    op.execute("DELETE FROM sqlite_stat1 WHERE tbl IN ('instances', 'runs')")
-    op.execute(_TYPICAL_SIZES)
+    op.execute(
+        "INSERT INTO sqlite_stat1 VALUES ('runs', 'ix_runs_experiment_cost', '1000000 20 1')"
+    )
     op.execute("ANALYZE sqlite_master")
 
 
