@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
+from db import aggregates
 from db.engine import Database
 from db.errors import StoreError, first_line
 
@@ -32,12 +33,15 @@ def select_only(database: Database, query: str) -> Iterator[tuple[list[str], Row
 @contextmanager
 def _on_sqlite(database: Database, query: str) -> Iterator[tuple[list[str], Rows]]:
     with database.read(), closing(database.connect_to_file(read_only=True)) as connection:
+        refusals = aggregates.add_to(connection)
         connection.set_authorizer(_authorise)
         # Entering Python now and then lets Ctrl-C end a long query.
         connection.set_progress_handler(lambda: 0, 100_000)
         try:
-            yield _result(connection.execute(query))
+            yield _result(connection.execute(aggregates.for_sqlite(query)))
         except sqlite3.Error as error:
+            if "user-defined aggregate" in str(error):
+                raise StoreError(f"SQL: {refusals[0] if refusals else 'interrupted'}") from None
             wrote = "authoriz" in str(error) or "modif" in str(error)
             raise StoreError(f"SQL: {first_line(error)}{_HINT if wrote else ''}") from None
 

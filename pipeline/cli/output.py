@@ -17,7 +17,7 @@ from pipeline.reports.table import ReportTable, Typeset, column_texts, is_numeri
 from pipeline.text import plural as plural
 from pipeline.text import visible, visible_lines
 
-_WIDE_ENOUGH = 100_000
+_GAP = "   "
 
 _farewell = "Stopped."
 
@@ -101,20 +101,28 @@ def _is_terminal(stream: TextIO) -> bool:
 
 
 def _print(table: Typeset) -> None:
-    import rich.table
-    from rich import box
-    from rich.console import Console
-    from rich.text import Text
+    columns = zip(map(visible, table.headers), *table.rows, strict=True)
+    padded = map(_padded, columns, table.flush_right)
+    heading, *rows = map(_GAP.join, zip(*padded, strict=True))
+    click.echo(click.style(heading.rstrip(), bold=True))
+    click.echo("\n".join(["─" * _width(heading), *map(str.rstrip, rows)]))
 
-    grid = rich.table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for header, flush_right in zip(table.headers, table.flush_right, strict=True):
-        grid.add_column(Text(visible(header)), justify="right" if flush_right else "left")
-    for row in table.rows:
-        grid.add_row(*map(Text, row))
-    console = Console(width=_WIDE_ENOUGH)
-    with console.capture() as rendered:  # on a broken pipe, Rich would exit with 1
-        console.print(grid)
-    click.echo(rendered.get(), nl=False)
+
+def _padded(cells: Sequence[str], flush_right: bool) -> list[str]:
+    widths = list(map(_width, cells))
+    pad, widest = str.rjust if flush_right else str.ljust, max(widths)
+    return [
+        pad(cell, len(cell) + widest - width) for cell, width in zip(cells, widths, strict=True)
+    ]
+
+
+def _width(text: str) -> int:
+    """On a terminal, where a character may take two columns or none."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 def _quote(word: str) -> str:

@@ -1,61 +1,66 @@
 """`hstar sql`."""
 
-import csv
 import itertools
 import json
-import math
-from collections.abc import Iterable, Sequence
-from types import SimpleNamespace
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import click
 
 from pipeline.cli import options
-from pipeline.cli.output import print_table, say, write_data
-from pipeline.cli.running import store_of
+from pipeline.cli.output import plural, print_table, say, show, write_data
+from pipeline.cli.running import at_work, store_of
+from pipeline.errors import InputError
+from pipeline.library.cells import distinct, plain, write_csv
 from pipeline.settings import Settings
-from pipeline.spreadsheet import as_text
 
 _MOST_TABLE_ROWS = 10_000
 
 
 @click.command()
 @click.argument("query")
-@click.option("--format", "form", type=click.Choice(["table", "csv", "json"]), default="table")
+@click.option(
+    "--format", "form", type=click.Choice(["table", "csv", "json"]), help="Default: table"
+)
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(dir_okay=False, readable=False, path_type=Path),
+    help="Write every row to this file, .parquet or .csv, in place of printing.",
+)
 @options.with_settings("db")
-def sql(settings: Settings, query: str, form: str) -> None:
+def sql(settings: Settings, query: str, form: str | None, output: Path | None) -> None:
     """Run one read-only QUERY. Start with the view `labels`."""
-    with store_of(settings).rows(query) as (columns, found):
-        rows = ([_plain(value) for value in row] for row in found)
-        {"table": _print_table, "csv": _print_csv, "json": _print_json}[form](columns, rows)
+    if not output:
+        with store_of(settings).rows(query) as answer:
+            _PRINTERS[form or "table"](*answer)
+        return
+    if form and output.suffix.lower() != f".{form}":
+        raise InputError("the ending of --output gives the format, so leave out --format")
+    with at_work(settings, "Stopped. The file was not written.") as store:
+        count = store.sql(query, output=output)
+    show(f"{output}: {plural(count, 'row')}")
 
 
 def _print_table(columns: Sequence[str], rows: Iterable[list[Any]]) -> None:
-    shown = list(itertools.islice(rows, _MOST_TABLE_ROWS + 1))
+    shown = [list(map(plain, row)) for row in itertools.islice(rows, _MOST_TABLE_ROWS + 1)]
     print_table(columns, shown[:_MOST_TABLE_ROWS], grouped=False)
     if len(shown) > _MOST_TABLE_ROWS:
-        say(f"These are the first {_MOST_TABLE_ROWS:,} rows; --format csv or json gives all.")
-
-
-def _print_csv(columns: Sequence[str], rows: Iterable[list[Any]]) -> None:
-    writer = csv.writer(SimpleNamespace(write=write_data), lineterminator="\n")
-    writer.writerows(map(as_text, row) for row in itertools.chain([columns], rows))
+        say(f"These are the first {_MOST_TABLE_ROWS:,} rows; --format csv or --output gives all.")
 
 
 def _print_json(columns: Sequence[str], rows: Iterable[list[Any]]) -> None:
-    # An object would keep only the last of two columns with one name.
-    keys = [f"{name}_{n + 1}" if name in columns[:n] else name for n, name in enumerate(columns)]
+    keys, encode = distinct(columns), json.JSONEncoder(ensure_ascii=False, default=str).encode
     write_data("[")
     for n, row in enumerate(rows):
-        record = json.dumps(dict(zip(keys, row, strict=True)), ensure_ascii=False, default=str)
-        write_data(f"{',' if n else ''}\n{record}")
+        write_data(f"{',' if n else ''}\n{encode(dict(zip(keys, map(plain, row), strict=True)))}")
     write_data("\n]\n")
 
 
-def _plain(value: Any) -> Any:
-    """The same value from either database, in a type that JSON has."""
-    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
-        return int(value)
-    if isinstance(value, float) and not math.isfinite(value):
-        return str(value)
-    return value.hex() if isinstance(value, bytes) else value
+_PRINTERS: dict[str, Callable[[Sequence[str], Iterable[list[Any]]], object]] = {
+    "table": _print_table,
+    "csv": partial(write_csv, write_data),
+    "json": _print_json,
+}

@@ -1,13 +1,12 @@
 """Tables as CSV, JSON, Markdown and LaTeX. In each, a user's text is never markup."""
 
-import csv
 import io
 import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 
 from pipeline.reports.table import ReportTable
-from pipeline.spreadsheet import as_text
+from pipeline.spreadsheet import as_text, csv_writer
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~$#!:@]")
 _LATEX = str.maketrans(
@@ -31,7 +30,7 @@ _LATEX = str.maketrans(
 def as_csv(tables: Sequence[ReportTable]) -> str:
     """Several tables are set apart by an empty line, each under its title."""
     text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
+    writer = csv_writer(text.write)
     for table in tables:
         if len(tables) > 1:
             writer.writerows([[], [table.title]] if text.tell() else [[table.title]])

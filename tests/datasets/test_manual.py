@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from sqlalchemy import inspect
 
+from db.readonly import select_only
 from tests import oracle
 
 ROOT = Path(__file__).parents[2]
@@ -38,16 +39,19 @@ def test_from_labels_to_a_checked_model(site):
     assert abs(errors).mean() < gap
 
 
-def test_the_dozen_queries(either_site, either_bench):
+def test_the_manuals_queries(either_site, either_bench):
     for line in first_block("sql.md", "sh").splitlines():
         either_bench.run(line.removeprefix("hstar"))
-    answers = list(map(either_site.rows, first_block("sql.md", "sql").split(";")[:-1]))
+    answers = []
+    for query in first_block("sql.md", "sql").split(";")[:-1]:
+        with select_only(either_site.database, query) as (_, rows):
+            answers.append(list(rows))
     truth = oracle.distances((1, 2, 3, 4, 5, 0), 3)
     assert answers[0] == [("demo", "optimal", 360)]
     assert answers[1][0][0] == 21
     assert answers[2] == sorted(Counter(truth.values()).items())
     deepest = sum(depth >= 20 for depth in truth.values())
-    assert list(map(len, answers[3:])) == [deepest, 1, 3, 0, 0, 4, 2 * 22, 5, 1]
+    assert list(map(len, answers[3:])) == [1, deepest, 1, 3, 0, 0, 4, 4, 2 * 22, 5, 1]
     assert answers[-1][0][:2] == ("manhattan", "misplaced")
 
 
@@ -81,4 +85,5 @@ def test_the_usual_filters_are_indexed(bench):
     ]:
         plan = str(bench.site.rows(f"EXPLAIN QUERY PLAN SELECT * FROM labels WHERE {condition}"))
         assert re.search(index, plan)
-        assert "SCAN" not in plan
+        assert not re.search("SCAN [ir]", plan)  # of instances or runs
+    assert "ix_" not in str(bench.site.rows("EXPLAIN QUERY PLAN SELECT * FROM labels"))

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 from db.errors import StoreError
+from pipeline.library import values
 from pipeline.library.errors import plainly
-from pipeline.library.keywords import public
+from pipeline.library.keywords import File, public, read
 from pipeline.library.store.base import Base
 
 if TYPE_CHECKING:
@@ -15,9 +16,22 @@ if TYPE_CHECKING:
 
 
 class Queries(Base):
+    @overload
+    def sql(self, query: str) -> "pa.Table": ...
+    @overload
+    def sql(self, query: str, *, output: File) -> int: ...
     @public
-    def sql(self, query: str) -> "pa.Table":
-        """The answer to one read-only query. Start with the view `labels`."""
+    def sql(self, query: str, *, output: File | None = None) -> "pa.Table | int":
+        """The answer to one read-only query. Start with the view `labels`.
+
+        With `output`, a .parquet or .csv file, it streams there and returns the number of rows.
+        """
+        if output is not None:
+            from pipeline.library.query_files import save
+
+            with self._database() as database:
+                return save(self.rows(query), read("output", output, values.path), database.file)
+
         from pipeline.library.arrow import table_of
 
         with self.rows(query) as (names, rows):
@@ -31,7 +45,8 @@ class Queries(Base):
         with plainly(), self._database() as database:
             try:
                 with select_only(database, query) as (names, rows):
-                    yield names, (list(map(_number, row)) for row in rows)
+                    plain = (map(_number, row) for row in rows) if database.is_server else rows
+                    yield names, map(list, plain)
             except StoreError as error:
                 if str(error) == "SQL: interrupted":  # SQLite swallows what interrupted it
                     raise KeyboardInterrupt from None
