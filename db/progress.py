@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, exists, func, or_, select
 
 from db.clock import now
-from db.ledger import WAITS, Scope
+from db.ledger import KINDS, WAITS, Scope
 from db.records import fetch
 from db.schema.checks import checks
 from db.schema.data import datasets, instances
@@ -121,6 +121,10 @@ def rate(connection: Connection, scope: Scope) -> float | None:
 
 def troubles(connection: Connection, scope: Scope, most: int = 100) -> list[Trouble]:
     refused = jobs.c.state.in_(("queued", "running")) & jobs.c.refusal.is_not(None)
+    troubled = or_(jobs.c.state == "failed", refused)
+    # Commands ask five times a second, and the join takes PostgreSQL longer to plan than to run.
+    if not connection.scalar(select(exists().where(troubled))):
+        return []
     only_instance = select(instances.c.state).where(
         instances.c.dataset_id == datasets.c.id,
         instances.c.number == jobs.c.first_number,
@@ -131,7 +135,7 @@ def troubles(connection: Connection, scope: Scope, most: int = 100) -> list[Trou
         .add_columns(func.coalesce(experiments.c.title, experiments.c.name).label("experiment"))
         .add_columns(only_instance.scalar_subquery().label("instance"))
         .select_from(jobs.outerjoin(pattern_databases).outerjoin(experiments).outerjoin(datasets))
-        .where(scope.condition, or_(jobs.c.state == "failed", refused))
+        .where(scope.condition, troubled)
     )
     return fetch(connection, Trouble, query.order_by(jobs.c.id).limit(most))
 
@@ -160,9 +164,11 @@ def still_exists(connection: Connection, scope: Scope) -> bool:
 
 def unserved(connection: Connection, scope: Scope) -> set[str]:
     """The kinds of job that could run, but that no live worker takes."""
+    taken = connection.scalars(select(workers.c.kinds).where(workers.c.alive_until > now()))
+    if not (others := set(KINDS).difference(*map(str.split, taken))):
+        return others
     active = jobs.c.state.in_(("queued", "running")), ~WAITS, scope.condition
-    wanted = set(connection.scalars(select(jobs.c.kind).where(*active).distinct()))
-    return wanted.difference(*(worker.kinds.split() for worker in live_workers(connection)))
+    return others.intersection(connection.scalars(select(jobs.c.kind).where(*active).distinct()))
 
 
 def live_workers(connection: Connection) -> Sequence[Worker]:
