@@ -1,4 +1,4 @@
-"""More workers, Celery against the local pool, more boards, and the limit of the ledger."""
+"""More workers, Celery against the local pool, more boards, and what PostgreSQL can bear."""
 
 import multiprocessing
 import os
@@ -18,7 +18,7 @@ from scripts.benchmarks.measuring import measure, show
 from scripts.lab.servers import Postgres, Redis
 from scripts.lab.site import Site
 
-BOARDS = 100_000
+BOARDS, EASY_BOARDS = 100_000, 500_000
 LEDGER_WORKERS, LEDGER_JOBS, WAIT_SECONDS = 32, 6000, 0.01
 
 
@@ -36,9 +36,10 @@ def run(folder: Path) -> None:
 
         urls = {"db": postgres.url(postgres.new_database()), "broker": redis.url()}
         worker = site.worker("--concurrency 2", **urls)
-        celery = measure(site, line, (), **urls).seconds
+        celery, cost = _with_cost(postgres, site, line, BOARDS, **urls)
         worker.process.terminate()
         show("the same on Celery and PostgreSQL", f"{celery:.1f} s: {celery / two - 1:+.0%}")
+        show("  PostgreSQL's processor time, with that for watching", cost)
 
         # Search is so quick on 3x4 that the producer and the store are most of the work.
         for size in (100_000, 1_000_000):
@@ -47,7 +48,22 @@ def run(folder: Path) -> None:
                 f"{size:,} 3x4 boards",
                 f"{size / took.seconds:,.0f} rows/s, {took.megabytes:.0f} MB",
             )
+        url = postgres.url(postgres.new_database())
+        site.run("label warm --puzzle 3x4 --sample 100", db=url)
+        line = f"label d --puzzle 3x4 --sample {EASY_BOARDS} --workers 2"
+        seconds, cost = _with_cost(postgres, site, line, EASY_BOARDS, db=url)
+        show(f"{EASY_BOARDS:,} on PostgreSQL", f"{EASY_BOARDS / seconds:,.0f} rows/s")
+        show("  PostgreSQL's processor time", cost)
         _ledger(folder, postgres)
+
+
+def _with_cost(
+    postgres: Postgres, site: Site, line: str, labels: int, **settings: str
+) -> tuple[float, str]:
+    """Its seconds, and what all of the server's processes spent for each label meanwhile."""
+    before = postgres.cpu_seconds()
+    seconds = measure(site, line, (), **settings).seconds
+    return seconds, f"{1e6 * (postgres.cpu_seconds() - before) / labels:.1f} µs a label"
 
 
 class _Waiting(Work):
