@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sqlalchemy import URL, Connection, create_engine, exc
 
-from db import sqlite
+from db import occupancy, sqlite
 from db.address import name_of, parse_address
 from db.errors import LockedError, StoreError, UnavailableError, first_line
 
@@ -30,6 +30,7 @@ class Database:
         self.file = place if isinstance(place, Path) else None
         self.is_server = self.file is None
         self.is_read_only = read_only or bool(self.file and sqlite.is_read_only(self.file))
+        self._is_shared = bool(self.file and occupancy.is_shared(self.file))
         self._opening_statements: Sequence[str] = ()
         if isinstance(place, Path):
             sqlite.require_recent_version()
@@ -41,7 +42,9 @@ class Database:
             self._engine = postgresql.engine_for(place, APPLICATION_NAME)
         # Such a file is read without locks, though its owner may yet write to it.
         is_unguarded = (
-            self.file and sqlite.is_read_only(self.file) and not sqlite.has_log(self.file)
+            self.file
+            and sqlite.is_read_only(self.file)
+            and (self._is_shared or not sqlite.has_log(self.file))
         )
         self._modified = self._modified_now() if is_unguarded else None
 
@@ -52,7 +55,9 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Connection]:
         with self._translating_errors(), self._engine.connect() as connection:
+            self._require_own(connection)
             yield connection
+            self._require_own(connection)
         if self._modified and self._modified != self._modified_now():
             raise UnavailableError(f"database {self.name}: it changed while being read; try again")
 
@@ -70,16 +75,19 @@ class Database:
                 f"database {self.name} is read-only; to change it, copy it to a folder of your own"
             )
         with self._translating_errors(), self._engine.begin() as connection:
+            self._require_own(connection)
             if not self.is_server:
                 cursor = connection.connection.cursor()
                 cursor.execute(f"PRAGMA foreign_keys = {foreign_keys}")  # only before BEGIN
                 # A plain BEGIN fails at once when it later needs a lock that is taken.
                 sqlite.execute_when_unlocked(cursor, "BEGIN IMMEDIATE", patience)
             yield connection
+            self._require_own(connection)
 
     def connect_to_file(self, *, read_only: bool = False) -> sqlite3.Connection:
         assert self.file
-        connection = sqlite.connect(self.file, read_only=read_only or self.is_read_only)
+        read_only = read_only or self.is_read_only
+        connection = sqlite.connect(self.file, read_only=read_only, is_shared=self._is_shared)
         for statement in self._opening_statements:
             connection.execute(statement)
         return connection
@@ -98,7 +106,17 @@ class Database:
     def close(self) -> None:
         self._engine.dispose()
 
+    def _require_own(self, connection: Connection) -> None:
+        """That no other host has the file."""
+        if self.file and self._is_shared:
+            if isinstance(driver := connection.connection.driver_connection, occupancy.Connection):
+                driver.require_held()
+            else:
+                occupancy.require_vacant(self.file)
+
     def _modified_now(self) -> int:
+        if self._is_shared:
+            occupancy.forget_cached(Path(self.name))
         return Path(self.name).stat().st_mtime_ns
 
     @contextmanager

@@ -37,6 +37,12 @@ class LockedError(UnavailableError):
     """Another process holds SQLite's only write lock."""
 
 
+class OccupiedError(StoreError):
+    """Another host has the SQLite file."""
+
+    exit_status = 3
+
+
 def redact(text: str) -> str:
     """Hide the addresses in a text that someone else wrote: a library, a plug-in or the user."""
     return _ADDRESSES.sub("***", text)

@@ -14,19 +14,26 @@ from db.schema.work import jobs
 LONGEST_SILENCE_SECONDS = 1.0
 """A live worker checks in at least this often."""
 
+SLURM_TAG = "slurm"
+"""A worker's name is `host:pid:tag`. In a job of Slurm's, its tag begins so."""
+
+
+def pid_of(worker: str) -> int | None:
+    match worker.rsplit(":", 2):
+        case [_, pid, _] if pid.isdecimal():
+            return int(pid)
+    return None
+
 
 class Heartbeat(NamedTuple):
     worker: str
-    """`host:pid:tag`."""
     version: str
     good_until: datetime
 
     @property
     def is_gone_from_here(self) -> bool:
-        match self.worker.rsplit(":", 2):
-            case [host, pid, _] if host == socket.gethostname() and pid.isdecimal():
-                return not psutil.pid_exists(int(pid))
-        return False
+        pid = pid_of(self.worker) if self.worker.startswith(f"{socket.gethostname()}:") else None
+        return pid is not None and not psutil.pid_exists(pid)
 
 
 def heartbeats(connection: Connection) -> set[Heartbeat]:

@@ -3,10 +3,12 @@
 import os
 import sqlite3
 import time
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from db.errors import StoreError
+from db import occupancy
+from db.errors import StoreError, UnavailableError
 
 LOCK_WAIT_SECONDS = 60
 
@@ -22,16 +24,27 @@ def require_recent_version() -> None:
         )
 
 
-def connect(path: Path, *, read_only: bool) -> sqlite3.Connection:
+def connect(path: Path, *, read_only: bool, is_shared: bool) -> sqlite3.Connection:
     """It changes nothing in the file, and begins no transaction by itself."""
-    options = _read_only_options(path) if read_only else ""
-    connection = sqlite3.connect(
-        f"{path.as_uri()}?{options}",
-        uri=True,
-        timeout=_SHORT_WAIT_SECONDS,
-        isolation_level=None,
-        check_same_thread=False,
-    )
+    options = _read_only_options(path, is_shared) if read_only else ""
+    with ExitStack() as on_failure:
+        lock = None
+        if is_shared and not is_read_only(path):
+            try:
+                lock = on_failure.enter_context(occupancy.occupy(path))
+            except OSError as error:
+                raise UnavailableError(f"database {path}: {error.strerror}") from None
+        connection = sqlite3.connect(
+            f"{path.as_uri()}?{options}",
+            uri=True,
+            timeout=_SHORT_WAIT_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+            factory=occupancy.Connection if lock else sqlite3.Connection,
+        )
+        if lock and isinstance(connection, occupancy.Connection):
+            connection.hold(path, lock)
+        on_failure.pop_all()
     if "unix-none" in options:
         connection.execute("PRAGMA locking_mode = EXCLUSIVE")
     execute_when_unlocked(connection, "PRAGMA cache_size = -16000")
@@ -63,14 +76,15 @@ def execute_when_unlocked(cursor: Any, statement: str, patience: float = LOCK_WA
             time.sleep(0.005)
 
 
-def _read_only_options(path: Path) -> str:
+def _read_only_options(path: Path, is_shared: bool) -> str:
     """An ordinary reader makes a log and an index of it, which a read-only folder forbids."""
     if not is_read_only(path):
         return "mode=ro"
     if not has_log(path):
         return "mode=ro&immutable=1"
     # A log holds committed rows. With exclusive locking, its index is built in memory.
-    return "mode=ro" if _beside(path, "-shm").exists() else "mode=ro&vfs=unix-none"
+    has_index = _beside(path, "-shm").exists() and not is_shared
+    return "mode=ro" if has_index else "mode=ro&vfs=unix-none"
 
 
 def _beside(path: Path, ending: str) -> Path:

@@ -1,19 +1,36 @@
 """Changes to many jobs at once: recovering, publishing, cancelling and reviving them."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, delete, insert, or_, select, text, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Row,
+    delete,
+    func,
+    insert,
+    or_,
+    select,
+    text,
+    update,
+)
 
 from db.clock import now
 from db.engine import APPLICATION_NAME
 from db.ledger import READY, TABLE_LINKS, Scope, failed, released
+from db.presence import SLURM_TAG
 from db.schema.hosts import workers
 from db.schema.work import jobs
 
 _RUNNING = jobs.c.state == "running"
 _OPEN = jobs.c.state.in_(("queued", "running"))
 _IN_FLIGHT_SECONDS = 2
+_IS_SLURMS = jobs.c.worker.contains(f":{SLURM_TAG}")
+_MAY_BE_CUT_OFF = _IS_SLURMS | jobs.c.worker.in_(select(workers.c.name).where(workers.c.is_local))
+"""A command or a batch job may be ended whole at any time, which costs its jobs no attempt. A
+service is started again by itself, so a job that kills it must run out of attempts."""
 
 
 def check_in(connection: Connection, name: str, lease: float, **details: Any) -> None:
@@ -28,21 +45,43 @@ def check_out(connection: Connection, name: str) -> None:
     connection.execute(delete(workers).where(or_(workers.c.name == name, long_dead)))
 
 
-def running_in(connection: Connection, pid_space: str) -> Sequence[Row[int, int, int]]:
-    """Id, epoch and process of the jobs whose processes the caller can see."""
-    query = select(jobs.c.id, jobs.c.epoch, jobs.c.pid)
+def running_in(connection: Connection, pid_space: str) -> Sequence[Row[int, int, int, str]]:
+    """Id, epoch, process and worker of the jobs whose processes the caller can see."""
+    query = select(jobs.c.id, jobs.c.epoch, jobs.c.pid, jobs.c.worker)
     return connection.execute(query.where(_RUNNING, jobs.c.pid_space == pid_space)).all()
 
 
-def fail_orphan(connection: Connection, job_id: int, epoch: int, error: str) -> None:
-    _update_unlocked(
-        connection, failed(error), _RUNNING, jobs.c.id == job_id, jobs.c.epoch == epoch
-    )
+def take_back_orphan(
+    connection: Connection, job_id: int, epoch: int, error: str, *, with_worker: bool
+) -> None:
+    """Its process has died, alone or `with_worker`."""
+    orphan = _RUNNING, jobs.c.id == job_id, jobs.c.epoch == epoch
+    if with_worker:
+        _update_unlocked(connection, released(), *orphan, _MAY_BE_CUT_OFF)
+    _update_unlocked(connection, failed(error), *orphan)
 
 
-def expire_leases(connection: Connection) -> None:
+def expire_leases(connection: Connection, lease: float) -> None:
+    expired = _RUNNING, jobs.c.lease_until < now()
+    answering = select(workers.c.name).where(workers.c.alive_until > now(lease / 2))
+    is_cut_off = _MAY_BE_CUT_OFF & jobs.c.worker.not_in(answering)
+    _update_unlocked(connection, released(), *expired, is_cut_off)
     error = "worker " + jobs.c.worker + " stopped answering"
-    _update_unlocked(connection, failed(error), _RUNNING, jobs.c.lease_until < now())
+    _update_unlocked(connection, failed(error), *expired)
+
+
+def inherit(connection: Connection, boot: str, lease: float) -> None:
+    """Give back, with no wait, the jobs that an earlier batch job must have left behind.
+
+    A SQLite file is open on one host at a time. A server that Slurm's workers have not reached
+    since it started was ended with them.
+    """
+    if connection.dialect.name == "sqlite":
+        is_left = ~jobs.c.pid_space.startswith(boot, autoescape=True)
+    else:
+        started = func.pg_postmaster_start_time()
+        is_left = _IS_SLURMS & (jobs.c.lease_until < started + timedelta(seconds=lease))
+    _update_unlocked(connection, released(), _RUNNING, is_left)
 
 
 def evict_stalled_sessions(connection: Connection, lease: float) -> None:

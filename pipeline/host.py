@@ -3,19 +3,28 @@
 import math
 import os
 import socket
-from functools import cache
-from pathlib import Path
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
 
 import psutil
 
-from pipeline import cgroups, rlimits
+from pipeline import cgroups, rlimits, slurm
+
+
+class Usage(NamedTuple):
+    """Of the memory of several processes."""
+
+    private: int
+    shared: int
+    """Tables and libraries, counted once."""
 
 
 def cores() -> int:
     count = (
         len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     )
-    return min([count, *map(math.ceil, cgroups.core_limits())])
+    return min([count, *map(math.ceil, cgroups.core_limits()), *slurm.core_limits()])
 
 
 def free_memory() -> int:
@@ -25,31 +34,32 @@ def free_memory() -> int:
 
 def free_shared_memory() -> int:
     """What this process and those that it starts can still take together."""
-    left = (max(0, memory.limit - memory.used) for memory in cgroups.memory_limits())
-    return min([psutil.virtual_memory().available, *left])
+    left = [memory.limit - memory.used for memory in cgroups.memory_limits()]
+    if limit := slurm.memory_limit():
+        left.append(limit - sum(memory_of(slurm.processes())))
+    return max(0, min([psutil.virtual_memory().available, *left]))
 
 
 def total_memory() -> int:
+    """The tasks that Slurm starts on one node each count on an equal part."""
+    return memory_limit() // slurm.tasks_here()
+
+
+def memory_limit() -> int:
+    whole = psutil.virtual_memory().total
     limits = (memory.limit for memory in cgroups.memory_limits())
-    return min([psutil.virtual_memory().total, *limits])
+    return min([whole, slurm.memory_limit() or whole, *limits])
+
+
+def memory_of(processes: Iterable[psutil.Process]) -> Usage:
+    private = shared = 0
+    for process in processes:
+        with suppress(psutil.Error):  # gone
+            memory = process.memory_info()
+            mapped = getattr(memory, "shared", 0)
+            private, shared = private + memory.rss - mapped, max(shared, mapped)
+    return Usage(private, shared)
 
 
 def name() -> str:
     return socket.gethostname()
-
-
-@cache
-def pid_space() -> str:
-    """Equal for processes that see each other's ids. A host's name is not enough to tell."""
-    boot = Path("/proc/sys/kernel/random/boot_id")
-    if not boot.exists():
-        return f"{name()} {psutil.boot_time()}"
-    return f"{boot.read_text().strip()} {Path('/proc/self/ns/pid').stat().st_ino}"
-
-
-def is_alive(pid: int) -> bool:
-    try:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        # Another user's process may be hidden from /proc, but not from a null signal.
-        return psutil.pid_exists(pid)

@@ -11,10 +11,14 @@ from contextlib import contextmanager
 from types import FrameType
 from typing import NoReturn, TypeVar
 
+from db.locks import release_unshared
+
 T = TypeVar("T")
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _SECONDS_TO_STOP = 1.7
+_SECONDS_TO_TERMINATE = 8
+"""No person waits for it, and a file server may be slow. Docker allows 10, and Slurm 30."""
 
 
 class Interrupted(BaseException):
@@ -32,9 +36,10 @@ def raise_on_signals(farewell: Callable[[], None]) -> None:
 
         def give_up() -> None:
             farewell()
-            os._exit(interrupted.exit_status)
+            _exit_at_once(interrupted.exit_status)
 
-        threading.Timer(_SECONDS_TO_STOP, give_up).start()
+        seconds = _SECONDS_TO_TERMINATE if number == signal.SIGTERM else _SECONDS_TO_STOP
+        threading.Timer(seconds, give_up).start()
         raise interrupted
 
     for number in STOP_SIGNALS:
@@ -51,9 +56,17 @@ def deferred_termination() -> Iterator[threading.Event]:
     try:
         yield asked
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        # A second SIGTERM, as from Slurm and then from the pool, must not cut the exit short.
+        if not asked.is_set():
+            signal.signal(signal.SIGTERM, previous)
         if asked.is_set():
-            os._exit(0)  # the second thread may be compiling, which nothing else can end
+            _exit_at_once(0)
+
+
+def _exit_at_once(status: int) -> NoReturn:
+    """A second thread may be compiling, which nothing else can end."""
+    release_unshared()
+    os._exit(status)
 
 
 def in_background(work: Callable[[], T]) -> Future[T]:

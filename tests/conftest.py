@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from pipeline.search.plugins import watching
 from scripts.lab import forking, kernels
+from scripts.lab.disk import remote_mount
 from scripts.lab.servers import Postgres, Redis
 from scripts.lab.site import Site
 from tests.bench import Bench
@@ -119,6 +120,14 @@ def cluster(tmp_path, postgres, redis):
         tmp_path, db=postgres.url(postgres.new_database()), broker=redis.url(), lease=3
     ) as made:
         yield made
+
+
+@pytest.fixture
+def mounts(tmp_path):
+    """One folder of a file server, `tmp_path/served`, as each of two hosts has it."""
+    (served := tmp_path / "served").mkdir()
+    with remote_mount(served) as left, remote_mount(served) as right:
+        yield left, right
 
 
 @pytest.fixture

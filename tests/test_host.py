@@ -1,6 +1,8 @@
-"""Limits of control groups, on mock trees."""
+"""Limits of control groups, on mock trees, and those that Slurm only announces."""
 
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -74,3 +76,36 @@ def test_the_tightest_limit_of_any_enclosing_group_holds(trees, kind):
 def test_a_host_without_groups_has_no_limit(trees):
     assert host.cores() == 64
     assert host.total_memory() >= host.free_memory() > 90 * MB
+
+
+@pytest.mark.parametrize(
+    ("variables", "cores", "mebibytes"),
+    [
+        ("CPUS_PER_TASK=4 CPUS_ON_NODE=4 MEM_PER_NODE=900", 4, 900),
+        ("CPUS_ON_NODE=6 MEM_PER_CPU=100", 6, 600),
+        ("CPUS_PER_TASK=128 MEM_PER_NODE=900", 64, 900),
+        ("CPUS_ON_NODE=12 MEM_PER_CPU=100 STEP_TASKS_PER_NODE=2(x3),4 NODEID=2", 6, 600),
+        ("CPUS_ON_NODE=12 MEM_PER_CPU=100 STEP_TASKS_PER_NODE=2(x3),4 NODEID=3", 3, 300),
+        ("CPUS_PER_TASK= MEM_PER_NODE=0", 64, None),
+    ],
+)
+def test_slurms_variables_hold_without_groups(trees, monkeypatch, variables, cores, mebibytes):
+    whole = host.total_memory()
+    for variable in variables.split():
+        monkeypatch.setenv(*f"SLURM_{variable}".split("="))
+    assert (host.cores(), host.total_memory()) == (cores, mebibytes << 20 if mebibytes else whole)
+
+
+def test_what_the_other_processes_of_a_slurm_job_take_is_not_free(trees, monkeypatch):
+    monkeypatch.setenv("SLURM_MEM_PER_NODE", "4000")
+    monkeypatch.setenv("SLURM_JOB_ID", str(os.getpid()))
+    holding = [sys.executable, "-c", f"held = b'x' * {200 * MB}; print(flush=True); input()"]
+    before, taken = host.free_memory(), []
+    for job in (os.getpid(), 0):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        with subprocess.Popen(holding, env={"SLURM_JOB_ID": str(job)}, **pipes) as other:
+            other.stdout.readline()
+            taken.append(before - host.free_memory())
+            other.communicate(b"\n")
+    assert before < 4000 << 20
+    assert taken == pytest.approx([200 * MB, 0], abs=20 * MB)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from db.locks import Lock, made_once
 from pipeline.datasets.producer import digest_of
 from pipeline.jobs.context import Context
 from pipeline.search.arrays import Array
@@ -14,7 +15,6 @@ from pipeline.search.domain import Domain
 from pipeline.search.space import Space
 from pipeline.tables import capacity
 from pipeline.tables.file import write_atomically
-from pipeline.tables.locks import exclusive
 
 _QUICK_STATES, _QUICK_BYTES = 2_000_000, 100_000_000
 MOST_STATES = 250_000_000
@@ -43,18 +43,19 @@ def distances_for(context: Context, domain: Domain, stop: StopFlag) -> Array:
 
 def kept_distances(path: Path, space: Space, patience: float, stop: StopFlag) -> Array:
     """The file is the table, then the SHA-256 of the file's name and the table."""
-    if (distances := _read(path, space.rank_count)) is not None:
+    made: list[Array] = []
+
+    def make() -> Array:
+        made.append(distances := space.distances(stop))
+        write_atomically(path, [distances.data, _digest(path, distances)])
         return distances
+
     try:
-        (locks := path.parent / ".locks").mkdir(parents=True, exist_ok=True)
-    except OSError:
-        return space.distances(stop)
-    with exclusive(locks / f"{path.name}.lock", patience, stop):
-        if (distances := _read(path, space.rank_count)) is None:
-            distances = space.distances(stop)
-            with suppress(OSError):  # the file only saves time
-                write_atomically(path, [distances.data, _digest(path, distances)])
-    return distances
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lock = Lock(path.with_name(f".{path.name}.lock"), patience)
+        return made_once(lock, lambda: _read(path, space.rank_count), make, stop.raise_if_set)
+    except OSError:  # the file only saves time
+        return made[0] if made else space.distances(stop)
 
 
 def _read(path: Path, states: int) -> Array | None:

@@ -6,6 +6,7 @@ from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING
 
 from pipeline.cli.output import command, given_as_option, say, set_farewell
+from pipeline.interrupts import Interrupted
 from pipeline.library.display import Display
 from pipeline.library.store import Store
 from pipeline.search.domains.options import ProblemOptions
@@ -52,8 +53,14 @@ def at_work(
 ) -> Iterator[Store]:
     """For a call that takes a while. It may run a user's file, which may print."""
     set_farewell(farewell)
-    with redirect_stdout(sys.stderr):
-        yield store_of(settings)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield store_of(settings)
+    except Interrupted:
+        from db.occupancy import close_all
+
+        close_all()  # the process ends without Python's own cleaning up
+        raise
 
 
 def problem_of(options: ProblemOptions, settings: Settings) -> "Problem":

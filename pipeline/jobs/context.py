@@ -11,10 +11,10 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Connection
 
-from db import manifest
+from db import locks, manifest, presence
 from db.engine import Database
 from db.ledger import Claimant, Job
-from pipeline import __version__, host
+from pipeline import __version__, host, slurm
 from pipeline.errors import StaleProcessError, UnfitHostError
 from pipeline.search.control import StopFlag
 from pipeline.search.domain import Domain
@@ -32,7 +32,8 @@ _LEAST_FOR_A_SEARCH = 1_000_000
 
 def worker_name() -> str:
     """For the process that supervises a pool. Containers can share a host's name and a pid."""
-    return f"{host.name()}:{os.getpid()}:{os.urandom(2).hex()}"
+    job = f"{presence.SLURM_TAG}{slurm.job()}-" if slurm.job() else ""
+    return f"{host.name()}:{os.getpid()}:{job}{os.urandom(2).hex()}"
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Context:
 
     @classmethod
     def of(cls, settings: Settings, worker: str, threads: int) -> "Context":
-        claimant = Claimant(worker, host.name(), host.pid_space(), os.getpid(), __version__)
+        claimant = Claimant(worker, host.name(), locks.pid_space(), os.getpid(), __version__)
         folder = TableFolder(settings.tables, threads, settings.lease)
         return cls(Database(settings.db), folder, claimant, settings.lease, settings.plugins)
 

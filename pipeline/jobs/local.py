@@ -49,12 +49,13 @@ class LocalPool:
                 self._false_starts += child.returncode > 0
         if self._false_starts >= _MOST_FALSE_STARTS:
             raise HstarError("worker processes keep exiting; their messages are above")
-        while len(self._children) < self._size:
-            self._start_child()
         if now >= self._next_round:
             self._reaper.make_round()
             self._sender.make_round()
             self._next_round = now + self._reaper.interval
+        # After the first round, which gives back the jobs that an earlier command left.
+        while len(self._children) < self._size:
+            self._start_child()
 
     def close(self) -> None:
         dismiss(self._pids())

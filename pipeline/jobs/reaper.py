@@ -7,11 +7,11 @@ from contextlib import suppress
 
 import psutil
 
-from db import upkeep
+from db import locks, upkeep
 from db.engine import Database
 from db.errors import UnavailableError
 from db.ledger import KINDS
-from db.presence import LONGEST_SILENCE_SECONDS
+from db.presence import LONGEST_SILENCE_SECONDS, pid_of
 from pipeline import __version__, host
 
 
@@ -41,6 +41,7 @@ class Reaper:
             "kinds": " ".join(kinds),
         }
         self._last_round = self._watching_since = -math.inf
+        self._is_new = True
         self._frozen_since: dict[int, float] = {}
         self.interval = min(LONGEST_SILENCE_SECONDS, lease / 5)
 
@@ -57,13 +58,16 @@ class Reaper:
             if now - last_round > self._lease * 0.8:
                 self._watching_since = now
             upkeep.check_in(connection, self._worker, self._lease, **self._details)
-            for job_id, epoch, pid in upkeep.running_in(connection, host.pid_space()):
-                if not host.is_alive(pid):
+            if self._is_new:
+                upkeep.inherit(connection, locks.boot(), self._lease)
+            for job_id, epoch, pid, worker in upkeep.running_in(connection, locks.pid_space()):
+                if not locks.is_alive(pid):
                     error = f"process {pid} on {host.name()} died: killed, crashed or out of memory"
-                    upkeep.fail_orphan(connection, job_id, epoch, error)
+                    is_gone = not locks.is_alive(pid_of(worker) or pid)
+                    upkeep.take_back_orphan(connection, job_id, epoch, error, with_worker=is_gone)
             if now - self._watching_since > self._lease:
-                upkeep.expire_leases(connection)
-        self._last_round = now
+                upkeep.expire_leases(connection, self._lease)
+        self._last_round, self._is_new = now, False
 
     def _kill_frozen_children(self) -> None:
         """Such a child wastes a slot, and may hold SQLite's only write lock."""

@@ -11,6 +11,8 @@ from pipeline.jobs.follow import Snapshot, follow, look, publish
 from pipeline.jobs.submit import Submission
 from pipeline.library.display import Display
 from pipeline.library.reminder import LimitReminder
+from pipeline.tables.construction import resumption
+from pipeline.tables.folder import TableFolder
 from pipeline.text import plural, shortened
 
 _LONGEST_INSTANCE = 200
@@ -36,6 +38,7 @@ def see_through(
         return False
 
     display.will_wait(submission.settings, names)
+    display.note(*_resumed_builds(submission))
     snapshot = _watch(submission, display, workers)
     display.note(*map(describe_trouble, snapshot.troubles))
     if failed := snapshot.backlog.jobs.get("failed"):
@@ -43,6 +46,14 @@ def see_through(
     if snapshot.backlog.jobs:
         raise HstarError(f"the work was cancelled; to continue, run: {how_to('resume')}")
     return True
+
+
+def _resumed_builds(submission: Submission) -> list[str]:
+    """Those of the local pool. A Celery worker says so in its own log."""
+    folder = TableFolder(submission.settings.tables)
+    builds = () if submission.settings.broker else look(submission).backlog.builds
+    shares = {table: folder.checkpointed(table) for table in builds}
+    return [resumption(table, share) for table, share in shares.items() if share is not None]
 
 
 def _watch(submission: Submission, display: Display, workers: int) -> Snapshot:

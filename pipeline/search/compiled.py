@@ -75,5 +75,6 @@ def _specialise(function: Any, signature: tuple[Any, ...]) -> Any:
     twin.__qualname__ = kernel_cache.entry_name(function, signature)
     compiled = numba.njit(nogil=True, **_OPTIONS)(twin)
     compiled._cache = kernel_cache.Entry(twin.__qualname__)
-    compiled.compile(signature)
+    compiled._cache.fill_once(lambda: compiled.compile(signature))
+    compiled.compile(signature)  # loads it, unless this process has just compiled it
     return compiled

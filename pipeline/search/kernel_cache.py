@@ -23,6 +23,8 @@ from numba.core.compiler import CompileResult
 from numba.core.registry import cpu_target
 from numba.core.serialize import dumps
 
+from db.locks import Lock, done_once
+
 _CHECKSUM_BYTES = 32
 # Read on import, since an upgrade may replace the files under a process that still runs the old.
 _CORE = hashlib.sha256(
@@ -46,13 +48,19 @@ class Entry(NullCache):  # type: ignore[misc]
         default = platformdirs.user_cache_path("hstar") / "kernels"
         self._file = Path(os.environ.get("NUMBA_CACHE_DIR") or default) / f"{name}.kernel"
 
+    def fill_once(self, compile_and_save: Callable[[], object]) -> None:
+        """Of all the processes that lack this kernel, one compiles it while the others wait."""
+        with suppress(OSError):
+            self._file.parent.mkdir(parents=True, exist_ok=True)
+            done_once(Lock(self._file.with_suffix(".lock")), self._file.exists, compile_and_save)
+
     def load_overload(self, signature: tuple[Any, ...], context: Any) -> Any:
         try:
             stored = self._file.read_bytes()
         except OSError:
             return None
         checksum, code = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
-        if hashlib.sha256(code).digest() != checksum:
+        if not code or hashlib.sha256(code).digest() != checksum:
             return None
         context.refresh()
         compiled = CompileResult._rebuild(context, *pickle.loads(code))
@@ -60,12 +68,10 @@ class Entry(NullCache):  # type: ignore[misc]
         return compiled if compiled.signature.args == tuple(signature) else None
 
     def save_overload(self, signature: tuple[Any, ...], compiled: Any) -> None:
-        if compiled.library.has_dynamic_globals:
-            return  # it holds addresses of this process
-        code = dumps(compiled._reduce())
+        # Code that holds addresses of this process leaves an empty entry, for which none waits.
+        code = b"" if compiled.library.has_dynamic_globals else dumps(compiled._reduce())
         draft = self._file.with_suffix(f".{os.urandom(8).hex()}")
         with suppress(OSError):
-            self._file.parent.mkdir(parents=True, exist_ok=True)
             try:
                 draft.write_bytes(hashlib.sha256(code).digest() + code)
                 draft.replace(self._file)

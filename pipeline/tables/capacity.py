@@ -14,6 +14,9 @@ from pipeline.tables import file, shared
 PROCESS_BYTES = 250_000_000
 """Python, the compiler and one job's rows."""
 
+SHARE_FOR_TABLES = 0.8
+"""Of the free memory, for the default tables and the processes that use them."""
+
 START_SECONDS = 2.0
 _BUILDER_BYTES = 190_000_000
 """A process that builds holds no rows."""
@@ -76,9 +79,13 @@ def require_room_to_build(tables: Sequence[TableSpec], folder: Path) -> None:
     require_disk(size, folder, f"storing {' and '.join(table.name for table in tables)}")
 
 
-def require_disk(size: int, folder: Path, purpose: str) -> None:
+def free_disk(folder: Path) -> int:
     existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    if size > (free := shutil.disk_usage(existing).free):
+    return shutil.disk_usage(existing).free
+
+
+def require_disk(size: int, folder: Path, purpose: str) -> None:
+    if size > (free := free_disk(folder)):
         raise UnfitHostError(
             f"{purpose} needs {decimal(size)} of disk, "
             f"but {folder} on {host.name()} has {decimal(free)} free"

@@ -2,15 +2,16 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from pipeline import host
+from db.locks import Lock, made_once
+from pipeline import host, slurm
 from pipeline.errors import UnfitHostError
 from pipeline.search.control import StopFlag
 from pipeline.search.domain import Domain
@@ -18,9 +19,8 @@ from pipeline.search.domains.registry import table_named
 from pipeline.search.tables import LoadedTables, TableSet, TableSpec
 from pipeline.settings import DEFAULT_LEASE
 from pipeline.tables import capacity, file, loading
-from pipeline.tables.construction import Site
+from pipeline.tables.construction import Site, saved_share
 from pipeline.tables.loading import SoundTable
-from pipeline.tables.locks import exclusive
 
 T = TypeVar("T")
 
@@ -56,8 +56,15 @@ class TableFolder:
         paths = sorted(self.path.glob(f"*{_SUFFIX}"))
         return {path.stem: table_named(path.stem, file.header_of(path)) for path in paths}
 
+    def names(self) -> list[str]:
+        return sorted(path.stem for path in self.path.glob(f"*{_SUFFIX}"))
+
     def missing(self, specs: Iterable[TableSpec]) -> list[TableSpec]:
         return [spec for spec in specs if not self.file_of(spec).exists()]
+
+    def checkpointed(self, name: str) -> float | None:
+        """The share done at which that table's build would continue, if it has a checkpoint."""
+        return saved_share(self._finals(name)[1])
 
     def check(self, spec: TableSpec, sha256: str | None, stop: StopFlag) -> str:
         """Read every byte of its file, and keep none. Returns the file's SHA-256."""
@@ -113,11 +120,15 @@ class TableFolder:
     ) -> T:
         """`read` the file that is here, or else the one that is fetched, or else built."""
         sha256 = published.sha256 if published else None
-        with suppress(file.DamagedFileError):
-            return read(spec, sha256, stop)
-        with self._turn_to_write(spec, stop):
+
+        def find() -> T | None:
             with suppress(file.DamagedFileError):
-                return read(spec, sha256, stop)  # the process before us may have made it
+                return read(spec, sha256, stop)
+            return None
+
+        def make() -> T:
+            for abandoned in self._partials(spec.name):
+                abandoned.unlink(missing_ok=True)
             if published:
                 capacity.require_disk(spec.needs().disk, self.path, f"storing {spec.name}")
                 with suppress(file.DamagedFileError):
@@ -134,14 +145,12 @@ class TableFolder:
                     f"{self.file_of(spec)} on {host.name()} was just written, but {error}"
                 ) from None
 
-    @contextmanager
-    def _turn_to_write(self, spec: TableSpec, stop: StopFlag) -> Iterator[None]:
+        # The lock only saves work. Builds are deterministic and files are renamed into place, so
+        # a holder that wakes up after it was seized does no harm.
         try:
-            (locks := self.path / ".locks").mkdir(parents=True, exist_ok=True)
-            with exclusive(locks / f"{spec.name}.lock", self.patience, stop):
-                for abandoned in self._partials(spec.name):
-                    abandoned.unlink(missing_ok=True)
-                yield
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock = Lock(self.path / f".{spec.name}.lock", self.patience)
+            return made_once(lock, find, make, stop.raise_if_set)
         except (OSError, MemoryError) as error:
             reason = getattr(error, "strerror", "out of memory")
             raise UnfitHostError(
@@ -158,17 +167,25 @@ class TableFolder:
                 checkpoint.unlink(missing_ok=True)  # the fault may be in it
                 raise
         try:
-            return file.write(self.file_of(spec), spec, [array])
-        finally:
-            # Also on a full disk, where the checkpoint may be what is in the way.
-            checkpoint.unlink(missing_ok=True)
+            sha256 = file.write(self.file_of(spec), spec, [array])
+        except OSError:
+            checkpoint.unlink(missing_ok=True)  # on a full disk, it may be what is in the way
+            raise
+        checkpoint.unlink(missing_ok=True)
+        return sha256
 
-    def _admission(self, spec: TableSpec, stop: StopFlag) -> AbstractContextManager[None]:
-        """Large builds take turns on a host: each uses every core, so two would gain nothing."""
+    def _admission(self, spec: TableSpec, stop: StopFlag) -> AbstractContextManager[object]:
+        """Large builds take turns on a host: each uses every core, so two would gain nothing.
+
+        Slurm's jobs have cores and memory of their own.
+        """
         if spec.needs().entries < _LARGE_BUILD_ENTRIES:
             return nullcontext()
-        lock = Path(tempfile.gettempdir(), f"hstar-build-{os.getuid()}.lock")
-        return exclusive(lock, self.patience, stop)
+        name = f"hstar-build-{os.getuid()}-{host.name()}-{slurm.job() or 0}.lock"
+        lock = Lock(Path(tempfile.gettempdir(), name), self.patience)
+        while not lock.take():
+            lock.wait(stop.raise_if_set)
+        return lock
 
     def _finals(self, name: str) -> tuple[Path, Path]:
         """The table's file, and its checkpoint."""

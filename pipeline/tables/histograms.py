@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from db.errors import EmptyStoreError
+from db.locks import Lock, made_once
 from pipeline.errors import UnfitHostError
 from pipeline.search.control import StopFlag
 from pipeline.search.histograms import histogram_of
@@ -13,7 +14,6 @@ from pipeline.search.tables import TableSpec
 from pipeline.settings import Settings
 from pipeline.tables import file
 from pipeline.tables.folder import TableFolder
-from pipeline.tables.locks import exclusive
 
 _LONGEST_BUILD_SECONDS = 60
 """Of a table that is counted though no one asked for that, on one core."""
@@ -55,8 +55,12 @@ def in_passing(
     if is_worthwhile and folder.file_of(spec).exists():
         with suppress(OSError, MemoryError, UnfitHostError, file.DamagedFileError):
             (place := _place(folder, spec)).parent.mkdir(exist_ok=True)
-            with exclusive(place.with_suffix(".lock"), folder.patience, stop):
-                return count(folder, spec, stop, lambda _: None)
+            return made_once(
+                Lock(place.with_suffix(".counting"), folder.patience),
+                lambda: remembered(folder, spec),
+                lambda: count(folder, spec, stop, lambda _: None),
+                stop.raise_if_set,
+            )
     return None
 
 

@@ -1,4 +1,4 @@
-"""Real file systems that are full or read-only. Mounting them needs root on Linux."""
+"""Real file systems that are full, read-only or remote. Mounting them needs root on Linux."""
 
 import os
 import subprocess
@@ -31,6 +31,17 @@ def read_only(folder: Path) -> Iterator[None]:
         yield
     finally:
         subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+@contextmanager
+def remote_mount(folder: Path) -> Iterator[Path]:
+    """As one host has a file server's folder: its caches and its locks are that host's alone."""
+    with tempfile.TemporaryDirectory(prefix="hstar-mount-") as place:
+        subprocess.run(["bindfs", "-o", "attr_timeout=20", folder, place], check=True)
+        try:
+            yield Path(place)
+        finally:
+            subprocess.run(["umount", "--lazy", place], check=True)
 
 
 @contextmanager

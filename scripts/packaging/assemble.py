@@ -5,13 +5,30 @@ keeps them, and its copy has `hstar.` put before each. No line moves, so traceba
 """
 
 import re
+import runpy
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 _ROOT = Path(__file__).parents[2]
 _PLACES = {"hstar": "", "pipeline": "pipeline", "workers": "workers", "db": "db"}
 # `from db.engine import`, which is how all of them are imported, or the place of the migrations.
 _OWN_NAME = re.compile(rb'(from (?=(?:pipeline|workers|db)[\w.]* import )|"(?=db:migrations"))')
+
+
+def refresh(package: Path) -> None:
+    """As `assemble`, where many hosts may start at once. If nothing has changed, none waits."""
+
+    def is_current() -> bool:
+        with suppress(OSError):  # another is changing it
+            held = {path.relative_to(package): path.read_bytes() for path in _shipped(package)}
+            return held == dict(_files())
+        return False
+
+    package.parent.mkdir(exist_ok=True)
+    locks = runpy.run_path(str(_ROOT / "db" / "locks.py"))
+    lock = locks["Lock"](package.with_suffix(".lock"))
+    locks["done_once"](lock, is_current, lambda: assemble(package))
 
 
 def assemble(package: Path) -> None:

@@ -3,7 +3,7 @@ from dataclasses import asdict
 
 import pytest
 
-from db import catalog, iterations, ledger, manifest, results, upkeep
+from db import catalog, iterations, ledger, locks, manifest, results, upkeep
 from db.errors import StoreError, UnavailableError
 from db.ledger import Claimant, LeaseLostError, Scope, Span
 from db.migrate import open_database
@@ -33,8 +33,9 @@ def plan(database, name="d", groups=None):
 
 
 def claim(database, which, worker="w", lease=60):
+    in_a_container = Claimant(worker, "h", f"{locks.boot()} unseen", 1, "0")
     with database.write() as connection:
-        return ledger.claim(connection, which, Claimant(worker, "h", "elsewhere", 1, "0"), lease)
+        return ledger.claim(connection, which, in_a_container, lease)
 
 
 def do(database, change, *arguments):
@@ -94,7 +95,7 @@ def test_a_duplicate_message_claims_nothing(database):
 )
 def test_a_worker_that_lost_its_lease_can_change_nothing(database, either_site, change):
     stale = claim(database, plan(database), lease=-1)
-    do(database, upkeep.expire_leases)
+    do(database, upkeep.expire_leases, 60)
     either_site.change("UPDATE jobs SET not_before = NULL")
     current = claim(database, stale.id)
     with pytest.raises(LeaseLostError):

@@ -5,6 +5,7 @@ import signal
 
 from pipeline.jobs.piece import Piece
 from pipeline.search.outcome import SHARES
+from pipeline.tables.construction import Site
 from scripts.lab.servers import wait_until
 
 
@@ -21,3 +22,16 @@ class StallingPiece(Piece):
         super().run(stop)
         if self._shares.start >= SHARES // 2:
             wait_until(stop.is_set)
+
+
+class StallingSite(Site):
+    """A build that gets five levels further, and then waits to be stopped."""
+
+    _levels = 0
+
+    def save_if_due(self, arrays, **progress):
+        super().save_if_due(arrays, **progress)
+        self._levels += 1
+        if self._levels == 5:
+            os.write(2, b"stalled at depth %d\n" % progress["depth"])
+            wait_until(self.stop.is_set)

@@ -6,7 +6,7 @@ from unittest import mock
 import psutil
 import pytest
 
-from pipeline import host
+from db import locks
 from scripts.lab import forking
 from scripts.lab.disk import filled, small_disk
 from scripts.lab.servers import wait_until
@@ -80,7 +80,7 @@ def test_children_save_their_work_and_end_when_the_command_is_killed(site):
     command = start_with_a_slow_board(site, "--workers 2", prefix=AFRESH)
     children = command.children()
     command.process.kill()
-    wait_until(lambda: not any(host.is_alive(child.pid) for child in children))
+    wait_until(lambda: not any(locks.is_alive(child.pid) for child in children))
     assert site.value(SOLVED) >= 314
 
 

@@ -1,7 +1,4 @@
 import itertools
-import signal
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -13,7 +10,6 @@ from pipeline.search.domains.tiles.patterns.pattern import Pattern
 from pipeline.tables import construction, folder
 from pipeline.tables.file import DamagedFileError
 from pipeline.tables.folder import Published, TableFolder
-from pipeline.tables.locks import exclusive
 
 TINY = Pattern(2, 3, 0, (1, 2, 3))
 MEDIUM = Pattern(4, 4, 0, (1, 2, 3, 5, 6, 7))
@@ -100,28 +96,3 @@ def test_a_build_does_not_start_without_the_memory(tmp_path, monkeypatch):
     monkeypatch.setattr(host, "free_memory", lambda: 5_000_000)
     with pytest.raises(UnfitHostError, match=r"building table .* needs .* MB of memory"):
         obtain(TableFolder(tmp_path), MEDIUM)
-
-
-def test_a_frozen_holder_loses_the_lock_and_a_live_one_keeps_it(tmp_path):
-    hold = (
-        "import pathlib, sys; from pipeline.tables.locks import *\n"
-        "with exclusive(pathlib.Path(sys.argv[1]), 9, StopFlag()): print(flush=True); input()"
-    )
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    holder = subprocess.Popen([sys.executable, "-c", hold, tmp_path / "a.lock"], **pipes)
-    holder.stdout.readline()
-
-    def take():
-        with exclusive(tmp_path / "a.lock", 2, StopFlag()):
-            return True
-
-    with ThreadPoolExecutor() as pool:
-        taken = pool.submit(take)
-        try:
-            with pytest.raises(TimeoutError):
-                taken.result(3)
-            holder.send_signal(signal.SIGSTOP)
-            assert taken.result(60)
-        finally:
-            holder.kill()
-            holder.communicate()

@@ -4,7 +4,6 @@ It brings `.build/hstar` up to date with the checkout, and gives way to that. So
 has only the one name, and runs just what a wheel would.
 """
 
-import fcntl
 import importlib
 import runpy
 import sys
@@ -13,10 +12,7 @@ from pathlib import Path
 _PACKAGING = Path(__file__).parents[2]
 _BUILD = _PACKAGING.parents[1] / ".build"
 
-_BUILD.mkdir(exist_ok=True)
-with (_BUILD / ".lock").open("w") as _lock:
-    fcntl.flock(_lock, fcntl.LOCK_EX)  # two commands may start at once
-    runpy.run_path(str(_PACKAGING / "assemble.py"))["assemble"](_BUILD / "hstar")
+runpy.run_path(str(_PACKAGING / "assemble.py"))["refresh"](_BUILD / "hstar")
 sys.path.insert(0, str(_BUILD))
 del sys.modules[__name__]
 importlib.import_module(__name__)
