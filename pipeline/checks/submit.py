@@ -38,7 +38,7 @@ from pipeline.search.plugins import Plugins
 from pipeline.search.tables import Workload
 from pipeline.settings import Settings
 from pipeline.tables import capacity
-from pipeline.tables.choice import Room, stored_tables, tables_for
+from pipeline.tables.choice import room_for, stored_tables, tables_for
 
 MOST_HEURISTICS = 32
 
@@ -132,7 +132,7 @@ def _submit(
         raise InputError(f"a check takes at most {MOST_HEURISTICS} heuristics, not {len(named)}")
     formulas = [each.formula for each in named]
     settings = settings.allowing(files_to_run(formulas))
-    room = Room(settings.tables, request.workers)  # and no search, to repay large tables
+    room = room_for(settings, request.workers)  # and no search, to repay large tables
     tables = tables_for(domain, formulas, request.groups, room, Workload(0), labelled_with)
     require_broker(settings)
     require_room(settings, tables := tables.without_alternatives())

@@ -14,6 +14,7 @@ from db.progress import Backlog, Trouble
 from pipeline import host
 from pipeline.errors import HstarError
 from pipeline.jobs import reserved
+from pipeline.jobs.idleness import Refusals
 from pipeline.jobs.live_worker import LiveWorker
 from pipeline.jobs.local import LocalPool
 from pipeline.jobs.submit import Submission
@@ -62,7 +63,6 @@ def follow(submission: Submission, workers: int) -> Generator[Snapshot, None, No
     """Snapshots, until nothing more can be done. Close the iterator to stop a local pool."""
     settings, snapshot = submission.settings, look(submission)
     pool, live, sound_at = None, None, time.monotonic()
-    first_refusals: dict[int, int] = {}  # the epoch, by job
     with ExitStack() as stack:
         if tokens := [str(code.inputs().token) for code in submission.code if code.live_functions]:
             live = stack.enter_context(closing(LiveWorker(submission, tokens, workers)))
@@ -76,6 +76,7 @@ def follow(submission: Submission, workers: int) -> Generator[Snapshot, None, No
             processes = min(workers, affordable) if backlog.instances else 1
             pool = LocalPool(settings, submission.database, submission.scope, processes, workers)
             stack.callback(pool.close)
+            refusals = Refusals(pool.name)  # no other host will take a refused job
         yield snapshot
         while snapshot.backlog.is_active:
             try:
@@ -86,7 +87,8 @@ def follow(submission: Submission, workers: int) -> Generator[Snapshot, None, No
                 time.sleep(_POLL_SECONDS)
                 snapshot = look(submission)
                 if pool:
-                    _raise_if_stuck(snapshot, pool, first_refusals)
+                    _raise_if_unsaved(snapshot, pool)
+                    refusals.raise_if_stuck(snapshot.backlog, snapshot.troubles)
                 sound_at = time.monotonic()
             except UnavailableError as error:
                 # A server may come back and a lock may be freed, but a full disk needs a person.
@@ -99,12 +101,7 @@ def follow(submission: Submission, workers: int) -> Generator[Snapshot, None, No
             yield snapshot
 
 
-def _raise_if_stuck(snapshot: Snapshot, pool: LocalPool, first_refusals: dict[int, int]) -> None:
-    refused = [job for job in snapshot.troubles if job.refusal and job.worker == pool.name]
-    for job in refused:
-        if job.state == "running":
-            raise UnavailableError(job.refusal)  # its results cannot be stored
-    # No other host will take a refused job. But other work goes first, and the cause may pass.
-    again = [job for job in refused if first_refusals.setdefault(job.id, job.epoch) < job.epoch]
-    if again and snapshot.backlog.is_all_refused:
-        raise HstarError(again[0].refusal)
+def _raise_if_unsaved(snapshot: Snapshot, pool: LocalPool) -> None:
+    for job in snapshot.troubles:
+        if job.refusal and job.worker == pool.name and job.state == "running":
+            raise UnavailableError(job.refusal)

@@ -36,8 +36,10 @@ class _Jobs(Scope):
     condition = own
 
 
-def open_to_all(which: int | Scope) -> Scope:
-    """That job, or those of that scope, unless reserved."""
+def open_to_all(which: int | Scope | None) -> Scope:
+    """That job, those of that scope, or all, unless reserved."""
+    if which is None:
+        return _Jobs(where=~_IS_RESERVED)
     chosen = jobs.c.id == which if isinstance(which, int) else which.condition
     return _Jobs(where=chosen & ~_IS_RESERVED)
 

@@ -1,4 +1,4 @@
-"""Which tables a command uses: the user's own, or the best that this host can afford."""
+"""Which tables a command uses: the user's own, or the best that its hosts can afford."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -11,16 +11,25 @@ from pipeline.search.domain import Domain
 from pipeline.search.formulas import Formula, partitions_of
 from pipeline.search.partitions import Partition
 from pipeline.search.tables import TableSet, TableSpec, Workload
+from pipeline.settings import Settings
 from pipeline.tables import capacity
+from pipeline.tables.fleet import Fleet
 from pipeline.tables.folder import TableFolder
 
-_SHARE_OF_FREE_MEMORY = 0.8
 _BUILT_BONUS = 10_000
 
 
 class Room(NamedTuple):
+    """On this host."""
+
     folder: Path
     processes: int
+
+    def has(self, tables: Sequence[TableSpec]) -> bool:
+        return not TableFolder(self.folder).missing(tables)
+
+    def fits(self, tables: Sequence[TableSpec]) -> bool:
+        return self.holds(tables, capacity.SHARE_FOR_TABLES * host.free_memory())
 
     def holds(self, tables: Sequence[TableSpec], budget: float) -> bool:
         """Whether those that are missing can be built, one at a time, and then all be searched."""
@@ -30,11 +39,16 @@ class Room(NamedTuple):
         return max(building, solving) <= budget and capacity.can_map(tables)
 
 
+def room_for(settings: Settings, processes: int) -> Room | Fleet:
+    """Wherever a command's jobs will run."""
+    return Fleet(settings) if settings.broker else Room(settings.tables, processes)
+
+
 def tables_for(
     domain: Domain,
     formulas: Sequence[Formula],
     groups: Sequence[str],
-    room: Room,
+    room: Room | Fleet,
     work: Workload,
     otherwise: str | None = None,
 ) -> TableSet:
@@ -70,16 +84,15 @@ def _exactly(domain: Domain, groups: Sequence[str]) -> TableSet:
     return domain.pattern_databases().named(groups, completed=False) if groups else TableSet()
 
 
-def best_tables(domain: Domain, room: Room, work: Workload) -> TableSet:
-    """The strongest that the work repays and the host can hold. Else the smallest.
+def best_tables(domain: Domain, room: Room | Fleet, work: Workload) -> TableSet:
+    """The strongest that the work repays and the room can hold. Else the smallest.
 
     Tables that are built already are repaid by far less work.
     """
-    databases, budget = domain.pattern_databases(), _SHARE_OF_FREE_MEMORY * host.free_memory()
+    databases = domain.pattern_databases()
     work = work._replace(sample=cache(work.sample))
     repaid = list(databases.defaults(work))
     for tables in databases.defaults(work._replace(instances=work.instances * _BUILT_BONUS)):
-        fits = room.holds(tables.every, budget)
-        if fits and (tables in repaid or not TableFolder(room.folder).missing(tables.every)):
+        if (tables in repaid or room.has(tables.every)) and room.fits(tables.every):
             break
     return tables

@@ -9,6 +9,7 @@ from pipeline.search.domain import Domain
 from pipeline.search.tables import TableSet, TableSpec, Workload
 from pipeline.tables.capacity import building_memory, require_room_to_build
 from pipeline.tables.choice import Room, best_tables
+from pipeline.tables.fleet import Fleet
 from pipeline.tables.folder import TableFolder
 
 _ENDLESS = Workload(instances=10**15)
@@ -31,18 +32,18 @@ class Plan(NamedTuple):
 
 
 def tables_to_build(
-    domain: Domain, groups: Sequence[str], folder: Path, cores: int
+    domain: Domain, groups: Sequence[str], room: Room | Fleet
 ) -> dict[TableSpec, str]:
     """Each with its pieces, as a user names them."""
     own = domain.pattern_databases().named(groups, completed=False)
-    return _described(own if groups else best_tables(domain, Room(folder, cores), Workload()))
+    return _described(own if groups else best_tables(domain, room, Workload()))
 
 
 def plans_for(
     domain: Domain, groups: Sequence[str], folder: Path, cores: int, warn: Callable[[str], None]
 ) -> list[Plan]:
     """For `tables_to_build`, among their whole ladder if the speed of each rung is known."""
-    shown = chosen = tables_to_build(domain, groups, folder, cores)
+    shown = chosen = tables_to_build(domain, groups, Room(folder, cores))
     if not groups and all(table.needs().search_seconds for table in chosen):
         ladder = reversed(list(domain.pattern_databases().defaults(_ENDLESS)))
         shown = {table: tiles for rung in ladder for table, tiles in _described(rung).items()}

@@ -32,11 +32,12 @@ class StoredTables(Base):
         """Build these tables or the default ones, or carry on from where a build stopped."""
         from db import manifest
         from pipeline.jobs.submit import submit_tables
+        from pipeline.tables.choice import room_for
         from pipeline.tables.plans import tables_to_build
 
         self._require_workers(detach)
         groups, workers = values.groups(tiles), cores(workers)
-        chosen = tables_to_build(puzzle.domain, groups, self._settings.tables, workers)
+        chosen = tables_to_build(puzzle.domain, groups, room_for(self._settings, workers))
         submission = submit_tables(self._settings, list(chosen))
         with closing(submission.database) as database:
             if not self._see_through(submission, [each.name for each in chosen], workers, detach):

@@ -6,7 +6,7 @@ import time
 
 from pipeline.errors import HstarError, InputError
 from pipeline.library import values
-from pipeline.library.keywords import cores, public
+from pipeline.library.keywords import cores, public, read
 from pipeline.library.store.base import Base
 
 KINDS = {"builds": ["build"], "solves": ["solve", "check"]}
@@ -15,9 +15,16 @@ NO_BROKER = "a worker needs a broker; set HSTAR_BROKER or --broker to a Redis UR
 
 class Workers(Base):
     @public
-    def worker(self, *, concurrency: int | None = None, only: str | None = None) -> None:
-        """Run `hstar worker` on this store until Ctrl-C. `only` is "builds" or "solves".
+    def worker(
+        self,
+        *,
+        concurrency: int | None = None,
+        only: str | None = None,
+        exit_when_idle: float | None = None,
+    ) -> None:
+        """Run `hstar worker` until Ctrl-C, or until `exit_when_idle` seconds pass with no work.
 
+        `only` is "builds" or "solves".
         It gets a process of its own, since Celery takes over signals, logging and all children.
         """
         from pipeline.jobs.local import running_module
@@ -26,6 +33,10 @@ class Workers(Base):
         if not settings.broker:
             raise InputError(NO_BROKER)
         words += [f"--only={values.choice(only, KINDS)}"] if only else []
+        if exit_when_idle is not None:
+            words.append(
+                f"--exit-when-idle={read('exit_when_idle', exit_when_idle, values.amount)}"
+            )
         given = vars(settings) | {"plugins": os.pathsep.join(map(str, settings.plugins))}
         variables = {f"HSTAR_{name.upper()}": str(value) for name, value in given.items()}
         command = running_module(f"{__name__.partition('.library.')[0]}.__main__")
@@ -37,4 +48,5 @@ class Workers(Base):
             finally:
                 worker.terminate()
                 worker.wait()
-        raise HstarError("the worker stopped; its messages say why")
+        if worker.returncode:
+            raise HstarError("the worker stopped; its messages say why")
