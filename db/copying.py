@@ -4,7 +4,6 @@ The schema says which columns there are, so one that a later revision adds is co
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -13,27 +12,27 @@ from sqlalchemy import (
     Column,
     ColumnElement,
     Connection,
-    DateTime,
     Double,
-    Select,
     Table,
     cast,
+    false,
     insert,
     inspect,
     literal,
+    or_,
     select,
 )
 
 from db import sqlite
 from db.address import parse_address
-from db.bulk import insert_columns, plain_rows, transposed
+from db.bulk import plain_rows, transposed
 from db.engine import Database
 from db.errors import StoreError
 from db.migrate import _find_revision
 from db.schema.base import Cost
+from db.storing import Columns
 
 Record = dict[str, Any]
-Columns = Mapping[str, Sequence[Any]]
 
 _PAGE = 10_000
 
@@ -52,51 +51,66 @@ class Origin:
             raise StoreError(f"there is no database {self.name}")
         self.is_empty = _find_revision(address, self._database) is None
         self._present: dict[str, set[str]] = {}
+        self._empty: dict[str, set[str]] = {}
 
     def records(self, table: Table, *conditions: ColumnElement[bool]) -> list[Record]:
-        with self._query(table, conditions) as (connection, query):
-            if query is None:
-                return []
+        if not (chosen := self._selectable(table)):
+            return []
+        query = select(*chosen.values()).where(*conditions).order_by(*table.primary_key)
+        with self._database.read() as connection:
             return list(map(_record, connection.execute(query).mappings()))
 
     def columns(
         self, table: Table, *conditions: ColumnElement[bool], most: int | None = None
     ) -> Columns:
-        """In the order of the table's key. For tables of text and numbers."""
-        with self._query(table, conditions) as (connection, query):
-            rows = [] if query is None else plain_rows(connection, query.limit(most))
-        return _columns(table, rows)
+        """Of a table of text and numbers, in the order of its key.
+
+        A null is as slow to fetch as a value, and half of all columns hold nothing else. So of
+        those that were empty last time, this only asks whether they still are.
+        """
+        every, empty = self._selectable(table), self._empty.pop(table.name, set())
+        chosen = {name: each for name, each in every.items() if name not in empty}
+        has_more = or_(false(), *(every[name].is_not(None) for name in empty))
+        query = select(*chosen.values(), has_more).where(*conditions).order_by(*table.primary_key)
+        with self._database.read() as connection:
+            rows = plain_rows(connection, query.limit(most))
+        *values, flags = transposed(rows) if rows else [[] for _ in query.selected_columns]
+        if any(flags):
+            return self.columns(table, *conditions, most=most)
+        found = dict.fromkeys(empty, [None] * len(rows)) | dict(zip(chosen, values, strict=True))
+        self._empty[table.name] = {n for n, v in found.items() if rows and v.count(None) == len(v)}
+        costs = [c.name for c in table.c if c.type is Cost and self._database.is_server]
+        return found | {name: _whole_where_possible(found[name]) for name in costs}
 
     def pages(self, table: Table, *conditions: ColumnElement[bool]) -> Iterator[Columns]:
-        """The same, for any number of rows."""
-        with self._query(table, conditions) as (connection, query):
-            if query is not None:
-                for rows in connection.execute(
-                    query.execution_options(yield_per=_PAGE)
-                ).partitions():
-                    yield _columns(table, rows)
+        """Any number of rows of a table that has no moments and no costs."""
+        chosen = self._selectable(table)
+        query = select(*chosen.values()).where(*conditions).execution_options(yield_per=_PAGE)
+        with self._database.read() as connection:
+            for rows in connection.execute(query).partitions():
+                yield dict(zip(chosen, transposed(rows), strict=True))
 
     def close(self) -> None:
         self._database.close()
 
-    @contextmanager
-    def _query(
-        self, table: Table, conditions: Sequence[ColumnElement[bool]]
-    ) -> Iterator[tuple[Connection, Select[*tuple[Any, ...]] | None]]:
-        with self._database.read() as connection:
-            if table.name not in self._present:
+    def _selectable(self, table: Table) -> dict[str, ColumnElement[Any]]:
+        """What to select for each of today's columns. Nothing, if the store lacks the table."""
+        if table.name not in self._present:
+            with self._database.read() as connection:
                 stored = inspect(connection)
                 found = stored.get_columns(table.name) if stored.has_table(table.name) else []
-                self._present[table.name] = {column["name"] for column in found}
-            present = self._present[table.name]
-            query = select(*(_portable(c) if c.name in present else _default(c) for c in table.c))
-            query = query.where(*conditions).order_by(*table.primary_key)
-            yield connection, query if present else None
+            self._present[table.name] = {column["name"] for column in found}
+        present, is_server = self._present[table.name], self._database.is_server
+        return {
+            c.name: _portable(c, is_server) if c.name in present else _default(c)
+            for c in table.c
+            if present
+        }
 
 
 def records(connection: Connection, table: Table, *conditions: ColumnElement[bool]) -> list[Record]:
     """Of this store, in the form in which an Origin gives its own."""
-    query = select(*map(_portable, table.c)).where(*conditions).order_by(*table.primary_key)
+    query = select(table).where(*conditions).order_by(*table.primary_key)
     return list(map(_record, connection.execute(query).mappings()))
 
 
@@ -107,19 +121,13 @@ def add_records(connection: Connection, table: Table, added: Sequence[Record]) -
     return list(connection.scalars(statement, rows)) if rows else []
 
 
-def add_columns(connection: Connection, table: Table, columns: Columns, **same: Any) -> None:
-    """`same` has the values that all the rows take in place of their own."""
-    if count := len(next(iter(columns.values()))):
-        constant = {name: [value] * count for name, value in same.items()}
-        insert_columns(connection, table, {**columns, **constant})
-
-
 def besides(record: Record, *names: str) -> Record:
     return {name: value for name, value in record.items() if name not in names}
 
 
-def _portable(column: Column[Any]) -> ColumnElement[Any]:
-    return cast(column, Double).label(column.name) if column.type is Cost else column
+def _portable(column: Column[Any], is_server: bool) -> ColumnElement[Any]:
+    """SQLite cannot take the decimals that PostgreSQL would give."""
+    return cast(column, Double).label(column.name) if is_server and column.type is Cost else column
 
 
 def _default(column: Column[Any]) -> ColumnElement[Any]:
@@ -134,15 +142,6 @@ def _record(row: Mapping[Any, Any]) -> Record:
 def _in_utc(moment: datetime) -> datetime:
     """SQLite keeps no zone, and PostgreSQL answers in the session's."""
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-
-
-def _columns(table: Table, rows: Sequence[Sequence[Any]]) -> Columns:
-    assert not any(isinstance(column.type, DateTime) for column in table.c)
-    values = transposed(rows) if rows else [[] for _ in table.c]
-    return {
-        column.name: _whole_where_possible(each) if column.type is Cost else each
-        for column, each in zip(table.c, values, strict=True)
-    }
 
 
 def _whole_where_possible(costs: list[Any]) -> list[Any]:

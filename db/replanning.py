@@ -8,15 +8,18 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 from typing import Any
 
-from sqlalchemy import Connection, Row, and_, delete, insert, or_, select, update
+from sqlalchemy import Connection, case, delete, func, insert, select, update
 
 from db import catalog, splits
+from db.bulk import plain_rows
 from db.ledger import LIMITS, PROTOCOL, Span
 from db.records import Experiment
 from db.schema.data import instances
 from db.schema.work import experiments, jobs, runs
+from db.storing import among
 
-_PAGE = 20_000
+_PAGE = 50_000
+_NO_JOB = -1
 
 
 def replan(
@@ -32,9 +35,8 @@ def replan(
     shared = {"kind": "solve", "protocol": PROTOCOL, "experiment_id": experiment.id}
     for page in _open_rows(connection, experiment, last):
         added = []
-        for (status, *limits), rows in groupby(page, lambda row: row[1:]):
-            settings = shared | {"state": "done" if status else state}
-            settings["has_limit_rows"] = bool(status)
+        for (is_limit, *limits), rows in groupby(page, lambda row: row[1:]):
+            settings = shared | {"state": "done" if is_limit else state, "has_limit_rows": is_limit}
             settings |= zip(LIMITS, limits, strict=True)
             while some := list(islice(rows, job_size)):
                 added.append(settings | Span(some[0][0], some[-1][0], len(some))._asdict())
@@ -45,21 +47,28 @@ def replan(
 
 def _open_rows(
     connection: Connection, experiment: Experiment, last: int
-) -> Iterator[list[Row[*tuple[Any, ...]]]]:
-    """Each has a number, and for a `limit` row also that status and its job's limits."""
-    own = instances.c.dataset_id == experiment.dataset_id
-    numbers, first = select(instances.c.number).where(own).order_by(instances.c.number), 1
-    while first <= last:
-        ahead = numbers.where(instances.c.number >= first).offset(_PAGE).limit(1)
-        span = first, min(connection.scalar(ahead) or last, last)
-        run = runs.c.experiment_id == experiment.id, runs.c.number == instances.c.number
-        joined = instances.outerjoin(runs, and_(*run, runs.c.number.between(*span)))
-        query = (
-            numbers.add_columns(runs.c.status, *jobs.c[LIMITS])
-            .select_from(joined.outerjoin(jobs, jobs.c.id == runs.c.job_id))
-            .where(instances.c.number.between(*span), splits.holds(experiment.splits))
-            .where(or_(runs.c.status.is_(None), runs.c.status == "limit"))
+) -> Iterator[list[tuple[Any, ...]]]:
+    """Each has a number, whether it is a `limit` row, and the limits of the job that made it.
+
+    Nothing is joined in SQL, since PostgreSQL has no statistics yet of the rows that just came.
+    """
+    own = instances.c.dataset_id == experiment.dataset_id, splits.holds(experiment.splits)
+    answered = runs.c.experiment_id == experiment.id, runs.c.status != "limit"
+    stored = catalog.dataset_by_id(connection, experiment.dataset_id).stored
+    if connection.scalar(select(func.count()).where(*answered)) == stored:
+        return  # as after nearly every merge
+    for first in range(1, last + 1, _PAGE):
+        numbers = first, min(first + _PAGE - 1, last)
+        held = *own, instances.c.number.between(*numbers)
+        span = runs.c.experiment_id == experiment.id, runs.c.number.between(*numbers)
+        chosen = plain_rows(
+            connection, select(instances.c.number).where(*held).order_by(instances.c.number)
         )
-        if page := list(connection.execute(query)):
+        limited = case((runs.c.status == "limit", runs.c.job_id))
+        made_by = dict(plain_rows(connection, select(runs.c.number, limited).where(*span)))
+        cited = among(connection, jobs.c.id, filter(None, set(made_by.values())))
+        stopped = connection.execute(select(jobs.c.id, *jobs.c[LIMITS]).where(cited))
+        kinds = {job[0]: (True, *job[1:]) for job in stopped}
+        kinds[_NO_JOB] = False, *(None for _ in LIMITS)
+        if page := [(n, *kinds[job]) for (n,) in chosen if (job := made_by.get(n, _NO_JOB))]:
             yield page
-        first = span[1] + 1

@@ -2,13 +2,17 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import compress
+from itertools import compress, pairwise
 from typing import Any
 
 from sqlalchemy import (
+    Column,
     ColumnElement,
     Connection,
+    Select,
+    Table,
     any_,
+    bindparam,
     delete,
     func,
     insert,
@@ -16,6 +20,7 @@ from sqlalchemy import (
     select,
     update,
 )
+from sqlalchemy.types import NullType
 
 from db import catalog, shards
 from db.bulk import insert_columns
@@ -26,6 +31,9 @@ from db.schema.shards import spooled_blocks
 from db.shards import WHOLE, Shard
 
 Columns = Mapping[str, Sequence[Any]]
+
+_ROWS_IN_A_STATEMENT = 1000
+_SHORTEST_RUN = 200
 
 
 def lock(connection: Connection, dataset_id: int) -> Dataset:
@@ -62,7 +70,7 @@ def add(connection: Connection, dataset: Dataset, columns: Columns) -> None:
     """Instances that the locked dataset lacks. With the last of them, the views show it."""
     if not (count := len(columns["number"])):
         return
-    insert_columns(connection, instances, {**columns, "dataset_id": [dataset.id] * count})
+    add_rows(connection, instances, columns, dataset_id=dataset.id)
     own = update(datasets).where(datasets.c.id == dataset.id)
     connection.execute(own.values(stored=dataset.stored + count))
     if dataset.stored + count == dataset.size:
@@ -71,12 +79,50 @@ def add(connection: Connection, dataset: Dataset, columns: Columns) -> None:
         _drop_blocks(connection, dataset.id)
 
 
+def add_rows(connection: Connection, table: Table, columns: Columns, **owner: int) -> None:
+    """All of them take the `owner`'s id in place of any of their own."""
+    [(key, owner_id)] = owner.items()
+    if not (count := len(next(iter(columns.values())))):
+        return
+    if connection.dialect.name != "sqlite":
+        insert_columns(connection, table, {**columns, key: [owner_id] * count})
+        return
+    # With many rows to a statement, SQLite is a third quicker, and lets other threads run.
+    given = {name: v for name, v in columns.items() if name != key and v.count(None) < count}
+    row = f"({owner_id:d}{', ?' * len(given)})"
+    flat: list[Any] = [None] * (count * len(given))
+    for place, values in enumerate(given.values()):
+        flat[place :: len(given)] = values
+    # With OR FAIL and no foreign keys, it keeps no journal to undo just that statement.
+    head = f"INSERT OR FAIL INTO {table.name} ({key}, {', '.join(given)}) VALUES "
+    cursor, step = connection.connection.cursor(), _ROWS_IN_A_STATEMENT * len(given)
+    for start in range(0, len(flat), step):
+        some = flat[start : start + step]
+        cursor.execute(head + ", ".join([row] * (len(some) // len(given))), some)
+
+
 def held_among(
     connection: Connection, dataset_id: int, numbers: Sequence[int], *names: str
 ) -> Sequence[Sequence[Any]]:
     """The number and the columns `names` of those that the dataset has."""
     query = select(*instances.c["number", *names]).where(instances.c.dataset_id == dataset_id)
-    return connection.execute(query.where(among(connection, instances.c.number, numbers))).all()
+    return rows_among(connection, query, instances.c.number, numbers)
+
+
+def rows_among(
+    connection: Connection,
+    query: Select[*tuple[Any, ...]],
+    key: Column[int],
+    numbers: Sequence[int],
+) -> Sequence[Sequence[Any]]:
+    """The query's rows whose `key` is one of the ascending `numbers`, a run at a time if long."""
+    starts = (n for n, (a, b) in enumerate(pairwise(numbers), 1) if b - a > 1)
+    breaks = [0, *starts, len(numbers)]
+    if len(breaks) * _SHORTEST_RUN > len(numbers):
+        return connection.execute(query.where(among(connection, key, numbers))).all()
+    run = query.where(key.between(bindparam("first"), bindparam("last")))
+    spans = ({"first": numbers[a], "last": numbers[b - 1]} for a, b in pairwise(breaks))
+    return [row for span in spans for row in connection.execute(run, span)]
 
 
 def among(
@@ -88,7 +134,8 @@ def among(
         return column.in_(select(func.json_each(listed).table_valued("value").c.value))
     from sqlalchemy.dialects.postgresql import ARRAY, BIGINT
 
-    return column == any_(literal(f"{{{listed[1:-1]}}}").cast(ARRAY(BIGINT)))
+    # With no type of its own it is a constant. As text, it would be parsed again for every row.
+    return column == any_(literal(f"{{{listed[1:-1]}}}", NullType()).cast(ARRAY(BIGINT)))
 
 
 def where(columns: Columns, chosen: Sequence[bool]) -> Columns:

@@ -11,13 +11,11 @@ from pipeline.settings import Settings
 
 @click.command()
 @click.argument("databases", nargs=-1, required=True, metavar="DATABASE...")
-@click.option(
-    "--dataset", "datasets", multiple=True, metavar="NAME", help="Only this one; repeat it."
-)
+@click.option("--only", multiple=True, metavar="NAME", help="Only this dataset; repeat it.")
 @click.option("--extend", is_flag=True, help="Let a dataset grow to the size that it has there.")
 @options.with_settings("db", "plugins")
 def merge(
-    settings: Settings, databases: tuple[str, ...], datasets: tuple[str, ...], extend: bool
+    settings: Settings, databases: tuple[str, ...], only: tuple[str, ...], extend: bool
 ) -> int:
     """Copy other stores into this one, joining the shards of `label --shard`.
 
@@ -26,6 +24,6 @@ def merge(
     lacks shards or labels.
     """
     with at_work(settings) as store:
-        merged = store.merge(databases, datasets=datasets, extend=extend)
+        merged = store.merge(databases, only=only, extend=extend)
     show(str(merged))
     return 0 if merged.is_complete else HstarError.exit_status

@@ -185,7 +185,7 @@ def store(
             columns |= {name: each for name, each in named if each.count(None) < len(each)}
             columns["bucket"] = buckets_of(source.domain, states := columns["state"])
             chunk = 1 + _CHUNK_CHARACTERS * len(states) // (1 + sum(map(len, states)))
-        with database.write() as connection:
+        with database.write(foreign_keys=False) as connection:  # it looks for the dataset itself
             start = storing.append(connection, dataset.id, shard, range(start, stop), columns)
             if shard == WHOLE and start >= source.size:  # though another command has extended it
                 catalog.show_instances(connection, dataset.id, source.size)

@@ -5,7 +5,7 @@ from functools import partial
 
 from sqlalchemy import Connection
 
-from db import catalog, copying, replanning, shards, splits, storing
+from db import catalog, copying, inputs, replanning, shards, splits, storing
 from db.bulk import insert_if_absent
 from db.copying import Record, besides
 from db.engine import Database
@@ -132,11 +132,14 @@ class Joining:
             _make_way(connection, part, dataset, theirs)
             _insert_experiment(connection, dataset, theirs)
         [ours] = copying.records(connection, experiments, *named)
-        if changed := Inputs.loads(ours["inputs"]).difference(Inputs.loads(theirs["inputs"])):
+        recorded, brought = Inputs.loads(ours["inputs"]), Inputs.loads(theirs["inputs"])
+        if changed := recorded.difference(brought):
             raise _clash(part, theirs, f"{changed} differs")
+        if ours["inputs"] and (both := recorded.including(brought)) != recorded:
+            inputs.store(connection, experiments, ours["id"], both.dumps())
         if ours["splits"] and ours["splits"] != theirs["splits"]:
-            both = {*splits.members(ours["splits"]), *splits.members(theirs["splits"])}
-            catalog.set_splits(connection, ours["id"], splits.choose(connection, dataset, both))
+            either = {*splits.members(ours["splits"]), *splits.members(theirs["splits"])}
+            catalog.set_splits(connection, ours["id"], splits.choose(connection, dataset, either))
         adopt_tables(
             connection, part.origin, experiment_tables, "experiment_id", theirs["id"], ours["id"]
         )

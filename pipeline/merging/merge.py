@@ -19,6 +19,10 @@ from pipeline.search.domains.registry import load_domain
 from pipeline.search.plugins import Plugins
 from pipeline.settings import Settings
 
+# Each page of rows touches the whole index of states, so SQLite should keep that in memory, and
+# let several versions of it gather in the log before it writes one to the file.
+_FOR_BULK = "PRAGMA cache_size = -64000", "PRAGMA wal_autocheckpoint = 50000"
+
 
 def merge(
     settings: Settings,
@@ -56,6 +60,7 @@ def merge(
         report(done := done + rows, total)
 
     with closing(open_database(settings.db, create=True)) as database:
+        database.begin_connections_with(_FOR_BULK if database.file else ())
         joinings = {
             name: Joining(settings.db, database, name, extends=extends)
             for name in dict.fromkeys(part.dataset.name for part in every)

@@ -6,19 +6,20 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection
 
 from db import catalog, copying, shards
-from db.copying import Columns, Origin, Record
+from db.copying import Origin, Record
 from db.records import LABELS, Dataset
 from db.schema.data import datasets, instances, worlds
 from db.schema.shards import shards as shards_table
 from db.schema.work import experiments
 from db.shards import Holding
+from db.storing import Columns
 from pipeline.datasets.producer import differences
 from pipeline.errors import InputError
 from pipeline.jobs.inputs import Inputs
 
 _SETTINGS = "domain", "puzzle", "goal", "source", "seed", "world_sha256"
 _FIRST_PAGE = 100
-_MOST_ROWS = 20_000
+_MOST_ROWS = 50_000
 _MOST_CHARACTERS = 2_000_000
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from db.copying import Columns
+from db.storing import Columns
 from pipeline.errors import InputError
 from pipeline.search.arrays import Array, States
 from pipeline.search.compiled import kernel

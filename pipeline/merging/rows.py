@@ -5,15 +5,19 @@ order of the parts does not matter, and a merge needs no record of how far it go
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, delete, select
 
-from db import catalog, copying, storing
-from db.copying import Columns, Record
+from db import catalog, copying, progress, storing
+from db.copying import Record
 from db.engine import Database
-from db.schema.work import jobs, runs
+from db.errors import StoreError
+from db.schema.work import experiments, jobs, runs
+from db.storing import Columns
 from pipeline.datasets.producer import IDENTITY
 from pipeline.errors import InputError
 from pipeline.merging import replay
@@ -72,8 +76,8 @@ def copy_rows(
 ) -> Copied:
     """The runs of one experiment, and any instances that are missing."""
     added = pending = 0
-    for page in _pages(part, domain, theirs):
-        with database.write() as connection:
+    for page in _ahead(_pages(part, domain, theirs)):
+        with _transaction(database, ours["id"]) as connection:
             dataset = storing.lock(connection, ours["dataset_id"])
             held = held_already(connection, part, dataset.id, page.instances)
             is_new = [number not in held for number in page.instances["number"]]
@@ -88,6 +92,19 @@ def copy_rows(
     return Copied(added, pending)
 
 
+@contextmanager
+def _transaction(database: Database, experiment_id: int) -> Iterator[Connection]:
+    """With SQLite's foreign keys, which cost a third, only if there are jobs to delete."""
+    with database.write(foreign_keys=False) as connection:
+        if not copying.records(connection, experiments, experiments.c.id == experiment_id):
+            raise StoreError("what was being merged has been removed from this store")
+        if not progress.has_work(connection, experiment_id):
+            yield connection
+            return
+    with database.write() as connection:
+        yield connection
+
+
 def held_already(connection: Connection, part: Part, dataset_id: int, page: Columns) -> set[int]:
     """The numbers of the page that the dataset has. Raises if it has another instance there."""
     held = storing.held_among(connection, dataset_id, page["number"], *IDENTITY)
@@ -99,6 +116,18 @@ def held_already(connection: Connection, part: Part, dataset_id: int, page: Colu
                 part, number, "it is another instance than the one with that number here"
             )
     return {row[0] for row in held}
+
+
+def _ahead(pages: Iterator[_Page]) -> Iterator[_Page]:
+    """Each is read and replayed while the database is busy with the one before."""
+    reader = ThreadPoolExecutor(1)
+    try:
+        coming = reader.submit(next, pages, None)
+        while page := coming.result():
+            coming = reader.submit(next, pages, None)
+            yield page
+    finally:
+        reader.shutdown(wait=False)
 
 
 def _pages(part: Part, domain: Domain, experiment: Record) -> Iterator[_Page]:
@@ -132,10 +161,9 @@ def _worth_writing(
 ) -> Columns:
     if not held:
         return found
-    query = select(*runs.c["number", *_Answer._fields]).where(
-        *_own(connection, experiment_id, held)
-    )
-    ours = {row[0]: row[1:] for row in connection.execute(query)}
+    query = select(*runs.c["number", *_Answer._fields]).where(runs.c.experiment_id == experiment_id)
+    rows = storing.rows_among(connection, query, runs.c.number, sorted(held))
+    ours = {row[0]: row[1:] for row in rows}
 
     def is_wanted(number: int, *answer: Any) -> bool:
         if number not in ours or ours[number] == answer:
@@ -157,15 +185,11 @@ def _write(
     held: set[int],
 ) -> None:
     if replaced := held.intersection(chosen["number"]):
-        connection.execute(delete(runs).where(*_own(connection, experiment_id, replaced)))
+        listed = storing.among(connection, runs.c.number, replaced)
+        connection.execute(delete(runs).where(runs.c.experiment_id == experiment_id, listed))
     ids = adopt_jobs(connection, experiment_id, [cited[n] for n in sorted(set(chosen["job_id"]))])
     renumbered = {**chosen, "job_id": list(map(ids.__getitem__, chosen["job_id"]))}
-    copying.add_columns(connection, runs, renumbered, experiment_id=experiment_id)
-
-
-def _own(connection: Connection, experiment_id: int, numbers: set[int]) -> Sequence[Any]:
-    listed = storing.among(connection, runs.c.number, sorted(numbers))
-    return runs.c.experiment_id == experiment_id, listed
+    storing.add_rows(connection, runs, renumbered, experiment_id=experiment_id)
 
 
 def _refusal(part: Part, number: int, why: str) -> InputError:

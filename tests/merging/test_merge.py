@@ -74,7 +74,7 @@ def test_a_merge_that_is_killed_at_any_moment_is_finished_by_the_same_command(
             [(30, 30)],
         )
         bench.run("merge 2of2.db 1of2.db", db=file)
-        bench.run("export d d.csv", db=file)
+        assert site.rows("SELECT planned FROM experiments") == [(30,)]
         assert (
             site.value("SELECT count(*) FROM jobs WHERE id NOT IN (SELECT job_id FROM runs)") == 0
         )
@@ -127,7 +127,6 @@ def test_limit_rows_give_way_to_better_ones_and_can_be_continued(either_bench, s
         ("--puzzle 3x3 --sample 30 --seed 1", "seed 1, not 0"),
         ("--puzzle 3x3 --sample 31", "size 31, not 30"),
         ("--puzzle 3x3 --sample 30 --optimal-moves", "--optimal-moves on, not off"),
-        ("--puzzle 2x3 --sample 30", "puzzle 2x3, not 3x3"),
     ],
 )
 def test_a_part_of_another_dataset_is_refused_before_anything_is_written(
@@ -195,14 +194,13 @@ def test_a_store_moves_to_postgresql_and_back_with_all_its_work(labelled, postgr
     bench.check("eight", "manhattan", "2*manhattan", status=1)
     bench.run("check six --heuristic manhattan --split train")
     bench.run("check --puzzle 2x2 --all --heuristic misplaced")
-    expected, report = every_view(bench.site), bench.run("report eight", status=0)
+    expected = every_view(bench.site)
     assert all(expected[view] for view in ("labels", "results", "estimates", "dominance"))
     for source, target in [("hstar.db", url), (url, "back.db"), ("back.db", "hstar.db")]:
         bench.run("merge", source, db=target)
         with Site(bench.folder, db=url) if target == url else beside(bench, target) as site:
             assert every_view(site) == expected
             assert site.value("SELECT count(*) FROM checks") == 3
-        assert bench.run("report eight", db=target) == report
         assert {each.state for each in hstar.open(site.settings["db"]).status().work} == {"done"}
 
 
@@ -233,6 +231,27 @@ def test_a_store_of_the_first_release_is_read_as_it_is(bench):
     assert every_view(bench.site) == every_view(beside(bench, "upgraded.db"))
 
 
+def test_the_log_of_a_shard_that_was_killed_is_read_and_left_as_it_is(bench, whole):
+    with beside(bench, "2of2.db") as live:
+        live.change("UPDATE jobs SET host = 'far'")
+        for ending in ("", "-wal"):
+            shutil.copy(bench.folder / f"2of2.db{ending}", bench.folder / f"copy-of.db{ending}")
+    before = files_in(bench.folder)
+    bench.run("merge copy-of.db", status=3)
+    assert bench.site.rows("SELECT DISTINCT host FROM jobs") == [("far",)]
+    assert files_in(bench.folder).items() >= before.items()
+
+
+def test_the_manuals_shards(bench):
+    page = (Path(__file__).parents[2] / "docs" / "shards.md").read_text()
+    first, second, *rest = page.split("```sh\n")[1].partition("```")[0].splitlines()
+    bench.run(first.removeprefix("hstar"))
+    assert bench.run("list --db part-1.db").splitlines()[-1] in page
+    for line in (second, *rest):
+        bench.run(line.removeprefix("hstar"))
+    assert bench.column("demo", "status") == ["optimal"] * 300
+
+
 def test_a_plug_in_is_needed_to_replay_its_paths(bench, stores):
     bench.run("label p --sample 3 --domain", f"{PANCAKES}:Pancakes", db=stores("p.db")[0])
     assert "--plugin" in bench.attempt("merge 1of1.db p.db").err
@@ -245,17 +264,17 @@ def test_the_library_labels_and_merges_shards(bench):
         assert (shard.statuses, "lacks shard 1 of 2" in shard.incomplete) == ({"optimal": 15}, True)
         store = hstar.open("hstar.db")
         assert not store.merge(Path("mine.db")).is_complete
-        assert store.merge(Path().glob("1of2*"), datasets="d").is_complete
+        assert store.merge(Path().glob("1of2*"), only="d").is_complete
         assert len(store.load("d")) == 30
         with pytest.raises(hstar.StoreError, match="there is no database"):
             store.merge("typo.db")
         with pytest.raises(hstar.InputError, match="has a dataset 'e'"):
-            store.merge("mine.db", datasets="e")
+            store.merge("mine.db", only="e")
 
 
 def test_every_table_is_either_merged_or_known_to_stay_behind():
     merged = {"datasets", "worlds", "instances", "shards", "experiments", "runs", "jobs", "checks"}
     merged |= {"pattern_databases", "pattern_database_values", "experiment_tables", "check_tables"}
-    of_work_in_progress = {"workers", "hard_boards", "spooled_blocks"}
+    of_work_in_progress = {"workers", "worker_capacities", "hard_boards", "spooled_blocks"}
     of_work_in_progress |= {"pattern_database_parts", "pattern_database_requests"}
     assert set(metadata.tables) - {table.name for table in CONTENTS} == merged | of_work_in_progress

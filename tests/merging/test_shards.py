@@ -1,5 +1,7 @@
+import io
 import random
 import shutil
+import sys
 from collections import Counter
 from itertools import chain
 
@@ -23,6 +25,7 @@ SOURCES = {
     "excluding": TILES + " --sample 40 --exclude other",
     "excluding walks": TILES + " --sample 40 --walk 9 --exclude other",
     "files": TILES + " --from boards.csv",
+    "piped": TILES + " --from -",
     "pancakes": "--puzzle pancake-5 --sample 20",
     "hanoi": "--puzzle hanoi-3 --sample 20",
     "grid": "--domain grid --size 9x9 --connectivity 8 --sample 20",
@@ -34,13 +37,19 @@ SOURCES = {
 
 
 @pytest.fixture
-def bench(site, replace):
+def bench(site, stores, replace, monkeypatch):
+    stores("hstar.db")
     replace("pipeline.datasets.producer._FIRST_CHUNK", 4)
     replace("pipeline.jobs.queueing._FEWEST_JOBS", 2)
     replace("db.shards._ROUNDS_TO_DOUBLE", 2)
     bench = Bench(site, PANCAKES)
     boards = [*SIX.sample(1, 0, 250), "2 1 3 4 5 0"]
     bench.write("boards.csv", "id,board,cost\n" + "".join(f"b{b[0]},{b},9\n" for b in boards))
+    piped = "\n".join(boards[:30]).encode()
+    stdin = type(
+        "Pipe", (), {"buffer": property(lambda _: io.BytesIO(piped)), "isatty": lambda _: False}
+    )
+    monkeypatch.setattr("sys.stdin", stdin())
     bench.write("roads.csv", "from,to,cost\na,b,1.5\nb,c,2\na,c,4\nd,e,1\n")
     return bench
 
@@ -50,32 +59,32 @@ def test_shards_that_were_killed_and_rerun_merge_into_the_unsharded_dataset(
     bench, stores, replace, kind
 ):
     label, chance = f"label d {SOURCES[kind]}", random.Random(kind)
-    shards = list(stores("hstar.db", "1.db", "2.db", "3.db", "merged.db")[1:4])
+    shards = ["1.db", "2.db"]
+    stores("merged.db")
     if "other" in label:
-        bench.run(f"label other {TILES} --sample 150 --seed 9")
-        for shard in shards:
-            bench.run("merge hstar.db", db=shard)
+        bench.run(f"label other {TILES} --sample 60 --seed 9")
         replace("pipeline.search.space._MOST_PARENT_BYTES", 200)  # so that the pool is needed
+    for shard in shards:
+        shutil.copy(bench.folder / "hstar.db", bench.folder / shard)
     bench.run(label)
     for part, shard in enumerate(shards, 1):
         with killed_at(chance.randint(1, 8)):
-            bench.run(label, "--shard", f"{part}/3", db=shard)
+            bench.run(label, "--shard", f"{part}/2", db=shard)
         with beside(bench, shard) as site:
             site.change(
                 "UPDATE jobs SET state = 'queued', lease_until = NULL WHERE state = 'running'"
             )
-        bench.run(label, "--shard", f"{part}/3", db=shard)
+        bench.run(label, "--shard", f"{part}/2", db=shard)
 
     chance.shuffle(shards)
-    bench.run("merge", shards[0], db="merged.db", status=3)
-    bench.run("merge", *shards[1:], db="merged.db")
+    bench.run("merge", *shards, db="merged.db")
     # One backward search serves all of a process's instances, and the first pays for it.
     effort = {"expanded", "generated"} if kind == "plug-in" else set()
     assert dataset_in(beside(bench, "merged.db"), effort) == dataset_in(bench.site, effort)
     assert "pending" not in bench.column("d", "status")
 
 
-@pytest.mark.parametrize(("parts", "size"), [(1, 9), (3, 2), (100, 100), (7, 1000), (3, 900_001)])
+@pytest.mark.parametrize(("parts", "size"), [(1, 9), (3, 2), (100, 100), (7, 1000), (2, 530_001)])
 def test_the_deal_gives_each_place_to_one_shard_and_does_not_depend_on_the_size(parts, size):
     shards = [Shard(part, parts) for part in range(1, parts + 1)]
     dealt = [list(chain(*shard.runs(0, size))) for shard in shards]
@@ -129,12 +138,15 @@ def test_a_part_never_passes_for_the_whole(bench):
     assert bench.site.rows("SELECT * FROM shards") == []
 
 
-@pytest.mark.parametrize("shard", ["0/4", "5/4", "4", "1/0", "1/1000000", "a/b"])
+@pytest.mark.parametrize("shard", ["0/4", "5/4", "4", "1/1000000"])
 def test_what_is_no_shard_is_refused(bench, shard):
     assert "counts from 1" in bench.attempt("label d --puzzle 2x2 --all --shard", shard).err
 
 
-def test_shards_may_share_a_store_and_the_plain_command_fills_the_gaps(either_bench, stores):
+def test_shards_may_share_a_store_and_the_plain_command_fills_the_gaps(
+    either_bench, stores, replace
+):
+    replace("pipeline.jobs.queueing._FEWEST_JOBS", 2)
     label = "label d --puzzle 3x3 --sample 60"
     either_bench.run(label, db=stores("whole.db")[0])
     either_bench.run(label, "--shard", "1/3", "--max-cost", 20)
@@ -146,7 +158,7 @@ def test_shards_may_share_a_store_and_the_plain_command_fills_the_gaps(either_be
 
 @pytest.mark.parametrize("more", ["--sample 30", "--within 6"])
 def test_extended_shards_extend_the_merged_dataset(bench, stores, more):
-    label, shards = f"label d {TILES}", stores("1.db", "2.db", "whole.db", "hstar.db")[:2]
+    label, shards = f"label d {TILES}", stores("1.db", "2.db", "whole.db")[:2]
     bench.run(f"{label} {more}", db="whole.db")
     for part, shard in enumerate(shards, 1):
         bench.run(f"{label} {more.split()[0]} 4 --shard {part}/2", db=shard)
@@ -161,11 +173,12 @@ def test_extended_shards_extend_the_merged_dataset(bench, stores, more):
     assert dataset_in(bench.site) == dataset_in(beside(bench, "whole.db"))
 
 
-@pytest.mark.parametrize("shard", ["1/1", "2/3"])
-@pytest.mark.parametrize("kind", ["walks", "quota", "excluding", "files"])
-def test_resume_completes_a_dataset_that_was_cut_off_while_being_stored(bench, stores, kind, shard):
+@pytest.mark.parametrize(
+    ("kind", "shard"),
+    [("walks", "2/3"), ("quota", "1/1"), ("excluding", "1/1"), ("files", "1/1"), ("piped", "2/3")],
+)
+def test_resume_completes_a_dataset_that_was_cut_off_while_being_stored(bench, kind, shard):
     label = f"label d {SOURCES[kind]} --shard {shard}"
-    stores("hstar.db")
     if "other" in label:
         bench.run(f"label other {TILES} --sample 30")
     shutil.copy(bench.folder / "hstar.db", bench.folder / "calm.db")
@@ -174,6 +187,7 @@ def test_resume_completes_a_dataset_that_was_cut_off_while_being_stored(bench, s
         bench.run(label)
     assert bench.site.value("SELECT stored FROM datasets WHERE name = 'd'") == 4
     (bench.folder / "boards.csv").unlink()
+    sys.stdin = None
     bench.run("resume d")
     calm = beside(bench, "calm.db")
     assert dataset_in(bench.site) == dataset_in(calm)

@@ -87,18 +87,18 @@ class Datasets(Base):
 
     @public
     def merge(
-        self, *databases: File | Sequence[File], datasets: Names = (), extend: bool = False
+        self, *databases: File | Sequence[File], only: Names = (), extend: bool = False
     ) -> "Merged":
         """Copy other stores into this one, joining their shards. A repeat adds only what is new.
 
-        It searches nothing, replays every path, and never writes to the `databases`. `datasets`
-        chooses among theirs, and `extend` lets one here grow to the size that it has there.
+        It searches nothing, replays every path, and never writes to the `databases`. `only`
+        names the datasets, and `extend` lets one here grow to the size that it has there.
         """
         from pipeline.library.settings import database
         from pipeline.merging.merge import merge
 
         addresses = [database(each) for given in databases for each in values.several(given)]
-        names = list(map(values.text, values.several(datasets)))
+        names = list(map(values.text, values.several(only)))
         with self._display.bars() as bars:
             merged = merge(
                 *(self._settings, addresses, names),
