@@ -29,7 +29,7 @@ from pipeline.search.plugins import Plugins
 from pipeline.search.tables import TableSet, TableSpec, Workload
 from pipeline.settings import Settings
 from pipeline.tables import capacity
-from pipeline.tables.choice import Room, tables_for
+from pipeline.tables.choice import room_for, tables_for
 from pipeline.tables.file import DamagedFileError
 from pipeline.tables.folder import TableFolder
 
@@ -86,7 +86,7 @@ def submit_labels(
     method = experiments.labelling_method(
         domain, request.limits, has_own_tables=bool(request.groups)
     )
-    formulas, room = [parse(domain, method.heuristic)], Room(settings.tables, request.workers)
+    formulas, room = [parse(domain, method.heuristic)], room_for(settings, request.workers)
     load = Workload(source.size, source.few, request.limits)
     tables = tables_for(domain, formulas, request.groups, room, load)
     require_broker(settings)
@@ -148,7 +148,7 @@ def submit_runs(
     methods = experiments.combine(domain, request.limits, **choices)
     names = _names(methods, heuristics, request.short_name)
     formulas = {method.heuristic: parse(domain, method.heuristic) for method in methods}
-    room = Room(settings.tables, request.workers)
+    room = room_for(settings, request.workers)
     load = Workload(dataset.stored, limits=request.limits)
     tables = tables_for(domain, [*formulas.values()], request.groups, room, load, labelled_with)
     require_room(settings, tables := tables.without_alternatives())
