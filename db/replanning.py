@@ -57,13 +57,13 @@ def _open_rows(
     stored = catalog.dataset_by_id(connection, experiment.dataset_id).stored
     if connection.scalar(select(func.count()).where(*answered)) == stored:
         return  # as after nearly every merge
-    for first in range(1, last + 1, _PAGE):
-        numbers = first, min(first + _PAGE - 1, last)
-        held = *own, instances.c.number.between(*numbers)
-        span = runs.c.experiment_id == experiment.id, runs.c.number.between(*numbers)
-        chosen = plain_rows(
-            connection, select(instances.c.number).where(*held).order_by(instances.c.number)
-        )
+    numbers, end = select(instances.c.number).where(*own).order_by(instances.c.number), 0
+    while end < last and (
+        first := connection.scalar(numbers.where(instances.c.number > end).limit(1))
+    ):
+        end = min(first + _PAGE, last)
+        chosen = plain_rows(connection, numbers.where(instances.c.number.between(first, end)))
+        span = runs.c.experiment_id == experiment.id, runs.c.number.between(first, end)
         limited = case((runs.c.status == "limit", runs.c.job_id))
         made_by = dict(plain_rows(connection, select(runs.c.number, limited).where(*span)))
         cited = among(connection, jobs.c.id, filter(None, set(made_by.values())))
