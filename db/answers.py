@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, and_, select
 
-from db.records import fetch
+from db.joins import without_loops
 from db.schema.data import instances
 from db.schema.work import runs
 from db.splits import holds
@@ -44,4 +44,4 @@ def between(
         .select_from(instances.outerjoin(runs, label))
         .where(own.dataset_id == dataset_id, own.number.between(*span), holds(splits))
     )
-    return fetch(connection, Answer, query.order_by(own.number))
+    return list(map(Answer._make, without_loops(connection, query.order_by(own.number))))

@@ -14,10 +14,12 @@ from sqlalchemy import (
     select,
 )
 
-from db.records import LABELS, Run, fetch, without_digests
+from db import catalog
+from db.joins import in_splits, without_loops
+from db.records import LABELS, Run, without_digests
 from db.schema.data import instances
 from db.schema.work import experiments, jobs, runs
-from db.splits import holds, of_runs
+from db.splits import holds
 
 _ABSOLUTE_ROUNDING, _RELATIVE_ROUNDING = 1e-9, 1e-12
 _IS_SETTLED = runs.c.status.in_(("optimal", "unsolvable"))
@@ -34,14 +36,14 @@ class Settlement(NamedTuple):
 
 def settlement(connection: Connection, dataset_id: int, splits: str | None = None) -> Settlement:
     query = select(func.count(), func.max(runs.c.cost)).where(_labels(dataset_id), _IS_SETTLED)
-    query = query.where(*of_runs(dataset_id, splits))
+    query = query.where(*in_splits(dataset_id, splits))
     return Settlement(*connection.execute(query).one())
 
 
 def greatest_cost(connection: Connection, dataset_id: int, splits: str | None) -> float | None:
     """That of `settlement`, from the end of an index."""
     query = select(runs.c.cost).where(_labels(dataset_id), runs.c.cost.is_not(None), _IS_SETTLED)
-    query = query.where(*of_runs(dataset_id, splits))
+    query = query.where(*in_splits(dataset_id, splits))
     greatest: float | None = connection.scalar(query.order_by(runs.c.cost.desc()).limit(1))
     return greatest
 
@@ -58,7 +60,8 @@ def distinct_states(connection: Connection, dataset_id: int, *, solvable_only: b
     if solvable_only:
         query = query.where(_labels(dataset_id), runs.c.status == "optimal")
         query = query.select_from(instances.join(runs, runs.c.number == instances.c.number))
-    return connection.execute(query.where(instances.c.dataset_id == dataset_id)).scalar_one()
+    query = query.where(instances.c.dataset_id == dataset_id)
+    return int(without_loops(connection, query).scalar_one())
 
 
 def labels_between(
@@ -70,12 +73,12 @@ def labels_between(
     )
     query = _RUNS.select_from(instances.outerjoin(runs, label)).order_by(instances.c.number)
     between = instances.c.dataset_id == dataset_id, instances.c.number.between(first, last)
-    return fetch(connection, Run, query.where(*between, holds(splits)))
+    return _all(connection, query.where(*between, holds(splits)))
 
 
 def first_labels(connection: Connection, dataset_id: int, status: str, most: int) -> list[Run]:
     query = _runs_of(dataset_id).where(_labels(dataset_id), runs.c.status == status)
-    return fetch(connection, Run, query.order_by(runs.c.number).limit(most))
+    return _all(connection, query.order_by(runs.c.number).limit(most))
 
 
 def unexpected_labels(connection: Connection, dataset_id: int) -> Iterator[Run]:
@@ -83,36 +86,36 @@ def unexpected_labels(connection: Connection, dataset_id: int) -> Iterator[Run]:
     expected = instances.c.expected_cost
     differs = expected.is_not(None), or_(runs.c.cost.is_(None), runs.c.cost != expected)
     query = _runs_of(dataset_id).where(_labels(dataset_id), *differs).order_by(runs.c.number)
-    return map(Run._make, connection.execute(query.execution_options(yield_per=1000)))
+    return map(Run._make, without_loops(connection, query.execution_options(yield_per=1000)))
 
 
 def runs_between(
     connection: Connection, dataset_id: int, first: int, last: int, experiment_id: int | None = None
 ) -> list[Run]:
     """Those of one experiment, or of all."""
-    own = runs.c.experiment_id == experiment_id if experiment_id else _any_experiment(dataset_id)
-    query = _runs_of(dataset_id).where(own, runs.c.number.between(first, last))
-    return fetch(connection, Run, query.order_by(runs.c.experiment_id))
+    ids = [experiment_id] if experiment_id else _experiments(connection, dataset_id)
+    spans = (table.c.number.between(first, last) for table in (instances, runs))
+    query = _runs_of(dataset_id).where(runs.c.experiment_id.in_(ids), *spans)
+    return _all(connection, query.order_by(runs.c.experiment_id))
 
 
 def contradictions(
     connection: Connection, dataset_id: int, *, maximises: bool, most: int = 10
 ) -> tuple[int, Sequence[Sequence[Any]]]:
     """How many instances have a solution that beats a proof, and all runs of the first few."""
-    others = select(experiments.c.id).where(
-        experiments.c.dataset_id == dataset_id, experiments.c.name != LABELS
-    )
-    if not (ids := connection.scalars(others).all()):
+    if len(ids := _experiments(connection, dataset_id)) < 2:
         return 0, []
     # A label alone contradicts nothing, and experiments often cover a small part of a dataset.
-    tried = select(runs.c.number).where(runs.c.experiment_id.in_(ids)).correlate(None)
+    others = set(ids) - {catalog.labelling_of(connection, dataset_id).id}
+    tried = select(runs.c.number).where(runs.c.experiment_id.in_(others)).correlate(None)
     sign, bound = (-1, runs.c.upper_bound) if maximises else (1, runs.c.lower_bound)
     reached = func.min(sign * runs.c.cost)
     proven = func.max(sign * case((runs.c.status == "optimal", runs.c.cost), else_=bound))
     is_unsolvable = func.count().filter(runs.c.status == "unsolvable") > 0
-    found = connection.execute(
+    found = without_loops(
+        connection,
         select(runs.c.number, func.count().over())
-        .where(_any_experiment(dataset_id), runs.c.number.in_(tried))
+        .where(runs.c.experiment_id.in_(ids), runs.c.number.in_(tried))
         .group_by(runs.c.number)
         .having(
             or_(
@@ -121,7 +124,7 @@ def contradictions(
             )
         )
         .order_by(runs.c.number)
-        .limit(most)
+        .limit(most),
     ).all()
     instance = and_(*_instance_of_run(dataset_id))
     details = (
@@ -134,10 +137,15 @@ def contradictions(
         .add_columns(runs.c.cost, bound)
         .select_from(runs.join(experiments).join(instances, instance))
         .where(experiments.c.dataset_id == dataset_id, runs.c.number.in_(row[0] for row in found))
+        .where(instances.c.number.in_(row[0] for row in found))
         .order_by(runs.c.number, experiments.c.id)
     )
     rows = [(*row[:2], without_digests(row[2]), *row[3:]) for row in connection.execute(details)]
     return (found[0][1], rows) if found else (0, [])
+
+
+def _all(connection: Connection, query: Select[*tuple[Any, ...]]) -> list[Run]:
+    return list(map(Run._make, without_loops(connection, query)))
 
 
 def _runs_of(dataset_id: int) -> Select[*tuple[Any, ...]]:
@@ -148,11 +156,8 @@ def _instance_of_run(dataset_id: int) -> list[ColumnElement[bool]]:
     return [instances.c.dataset_id == dataset_id, instances.c.number == runs.c.number]
 
 
-def _any_experiment(dataset_id: int) -> ColumnElement[bool]:
-    own = select(experiments.c.id).where(
-        experiments.c.dataset_id == dataset_id, experiments.c.is_current
-    )
-    return runs.c.experiment_id.in_(own.correlate(None))
+def _experiments(connection: Connection, dataset_id: int) -> list[int]:
+    return [each.id for each in catalog.experiments_of(connection, dataset_id)]
 
 
 def _labels(dataset_id: int) -> ColumnElement[bool]:

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Double, cast, column, func, select, table
 
 from db import catalog
+from db.joins import in_splits
 from db.schema.data import instances
 from db.schema.work import experiments, runs
-from db.splits import of_runs
 
 labels = table(
     "labels",
@@ -80,6 +80,6 @@ def by_experiment(connection: Connection, experiment_ids: Sequence[int]) -> list
     query = select(experiments.c.title.label("experiment"), *counts, *means).join(runs)
     totals: list[dict[str, Any]] = []
     for each in (catalog.experiment_by_id(connection, n) for n in sorted(experiment_ids)):
-        own = query.where(experiments.c.id == each.id, *of_runs(each.dataset_id, each.splits))
+        own = query.where(experiments.c.id == each.id, *in_splits(each.dataset_id, each.splits))
         totals += map(dict, connection.execute(own.group_by(experiments.c.id)).mappings())
     return totals

@@ -22,11 +22,12 @@ from sqlalchemy import (
     select,
 )
 
+from db.joins import in_splits, without_loops
 from db.ledger import LIMITS
-from db.records import Experiment, fetch
+from db.records import Experiment
 from db.schema.data import instances
 from db.schema.work import jobs, runs
-from db.splits import holds, of_runs
+from db.splits import holds
 
 STATUSES = ("optimal", "solved", "unsolvable", "limit")
 
@@ -50,21 +51,20 @@ class UnderLimits(NamedTuple):
 def limits(connection: Connection, experiment: Experiment, splits: str | None) -> list[UnderLimits]:
     """A job keeps the limits that it ran under, where the experiment has only the latest."""
     own = runs.c.experiment_id == experiment.id, runs.c.job_id == jobs.c.id
-    chosen = *own, *of_runs(experiment.dataset_id, splits)
+    chosen = *own, *in_splits(experiment.dataset_id, splits)
     groups = *jobs.c[LIMITS], runs.c.limit_hit
-    stopped = select(*groups, func.count().label("hits")).group_by(*groups)
+    stopped = select(*groups, func.count()).group_by(*groups)
     stopped = stopped.where(*chosen, runs.c.limit_hit.is_not(None))
 
     span = runs.c.number.between(jobs.c.first_number, jobs.c.last_number)
     one_run = select(runs.c.number).where(*chosen, span, runs.c.limit_hit.is_(None)).limit(1)
-    others = select(*jobs.c[LIMITS], null().label("limit_hit"), literal_column("0").label("hits"))
+    others = select(*jobs.c[LIMITS], null(), literal_column("0"))
     others = others.where(
         jobs.c.experiment_id == experiment.id,
         one_run.order_by(runs.c.number).scalar_subquery().is_not(None),
     )
-    return fetch(connection, UnderLimits, stopped) + fetch(
-        connection, UnderLimits, others.distinct()
-    )
+    rows = *without_loops(connection, stopped), *connection.execute(others.distinct())
+    return list(map(UnderLimits._make, rows))
 
 
 def page(

@@ -7,6 +7,7 @@ from sqlalchemy import Connection, Select, delete, exists, func, or_, select, up
 
 from db import evidence, splits
 from db.bulk import insert_columns, plain_rows
+from db.joins import in_splits, without_loops
 from db.ledger import LIMITS, Job, Span, add_solves
 from db.records import Experiment, Run, fetch
 from db.schema.data import instances
@@ -38,7 +39,7 @@ def open_numbers(connection: Connection, experiment: Experiment, among: range) -
     span = among[0], among[-1]
     run = runs.c.experiment_id == experiment.id, runs.c.number == instances.c.number
     is_answered = exists().where(*run, runs.c.number.between(*span), runs.c.status != "limit")
-    return list(connection.scalars(_chosen(experiment, *span).where(~is_answered)))
+    return list(without_loops(connection, _chosen(experiment, *span).where(~is_answered)).scalars())
 
 
 def _chosen(experiment: Experiment, first: int, last: int) -> Select[int]:
@@ -92,7 +93,7 @@ def continue_limited(connection: Connection, experiment_id: int, job_id: int | N
     limited = select(func.min(runs.c.number), func.max(runs.c.number), func.count()).where(
         runs.c.experiment_id == experiment_id,
         runs.c.status == "limit",
-        *splits.of_runs(experiment.dataset_id, experiment.splits),
+        *in_splits(experiment.dataset_id, experiment.splits),
     )
     spans = [
         Span(*connection.execute(limited.where(runs.c.number.between(*span))).one())
