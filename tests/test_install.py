@@ -96,6 +96,21 @@ def test_the_checkouts_own_environment_does_too(home):
     assert "proved admissible" in run(sys.executable, "-m", "hstar", *line.split(), cwd=home)
 
 
+def test_tasks_that_start_at_once_set_up_one_environment(tmp_path):
+    program = (
+        "import pathlib, sys, time; from scripts import install\n"
+        "def slowly(folder, _):\n"
+        "    print('installed'); time.sleep(0.5)\n"
+        "    (folder / 'bin').mkdir(); (folder / 'bin' / 'python').touch()\n"
+        "install._install, folder = slowly, pathlib.Path(sys.argv[1])\n"
+        "install.main(folder, '', stamp := folder / 'stamp', 'wanted'); print(stamp.read_text())"
+    )
+    command = [sys.executable, "-c", program, tmp_path / "venv"]
+    tasks = [subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE) for _ in range(4)]
+    said = sorted(word for task in tasks for word in task.communicate()[0].split())
+    assert said == [b"installed", *[b"wanted"] * 4]
+
+
 def test_importing_the_library_loads_nothing_heavy():
     script = "import sys, hstar; print(hstar.__version__, 'numpy' in sys.modules)"
     assert run(sys.executable, "-P", "-c", script) == f"{__version__} False\n"

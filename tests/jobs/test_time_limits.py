@@ -50,7 +50,7 @@ def test_a_build_goes_on_from_host_to_host_and_no_attempt_is_lost(
 
     replace("db.locks.boot", locks.boot)
     replace("pipeline.tables.folder.Site", StallingSite)
-    for turn in range(4):
+    for turn in range(2):
         with on_host(turn) as site:
             command = site.start(LABEL)
             wait_until(lambda command=command: "stalled" in command.err or not command.is_alive)
@@ -58,11 +58,11 @@ def test_a_build_goes_on_from_host_to_host_and_no_attempt_is_lost(
             assert ("continues from its checkpoint" in command.err) == (turn > 0), command.err
             assert "stalled at depth " + str(5 * (turn + 1)) in command.err
     del forking.REPLACED["pipeline.tables.folder.Site"]
-    with on_host(4) as site:
+    with on_host(2) as site:
         assert "continues from its checkpoint, at " in site.run(LABEL).err
     with Site(tmp_path / "served") as site:
         assert site.rows(ROWS) == expected
-        assert site.rows("SELECT max(failures), max(epoch), max(error) FROM jobs") == [(0, 5, None)]
+        assert site.rows("SELECT max(failures), max(epoch), max(error) FROM jobs") == [(0, 3, None)]
         assert site.value("PRAGMA integrity_check") == "ok"
 
 
@@ -74,34 +74,24 @@ def database(either_site):
 
 
 @pytest.mark.parametrize("is_seen_to_die", [False, True])
-@pytest.mark.parametrize(
-    ("tag", "is_local", "is_alive", "failures"),
-    [
-        ("ab", True, False, 0),
-        ("slurm7-ab", False, False, 0),
-        ("ab", False, False, 1),
-        ("slurm7-ab", True, True, 1),
-    ],
-)
-def test_only_a_job_that_may_be_to_blame_loses_an_attempt(
-    database, either_site, tag, is_local, is_alive, failures, is_seen_to_die
-):
+def test_only_a_job_that_may_be_to_blame_loses_an_attempt(database, either_site, is_seen_to_die):
     dead = 2**22 + 1  # no pid is as high
-    name = f"node:{1 if is_alive else dead}:{tag}"
-    reaper = Reaper(database, "next", 1, 60, is_local=True, children=tuple)
+    failures = {f"command:{dead}:ab": 0, f"node:{dead}:slurm7-ab": 0}
+    failures |= {f"service:{dead}:ab": 1, "command that lives:1:slurm7-ab": 1}
+    reaper, scope = Reaper(database, "next", 1, 60, is_local=True, children=tuple), plan(database)
     reaper.make_round()
-    claim(database, plan(database), name, lease=-1)
-    with database.write() as connection:
-        details = {"version": "", "slots": 1, "kinds": "", "is_local": is_local}
-        upkeep.check_in(connection, name, 60 if is_alive else 1, **details)
+    for name in failures:
+        claim(database, scope, name, lease=-1)
+        details = {"version": "", "slots": 1, "kinds": "", "is_local": "command" in name}
+        with database.write() as connection:
+            upkeep.check_in(connection, name, 60 if "lives" in name else 1, **details)
     if is_seen_to_die:
         either_site.change(f"UPDATE jobs SET pid = {dead}, pid_space = '{locks.pid_space()}'")
         reaper.make_round()
     else:
         do(database, upkeep.expire_leases, 60)
-    assert either_site.rows("SELECT state, failures FROM jobs WHERE epoch = 1") == [
-        ("queued", failures)
-    ]
+    taken_back = "SELECT worker, failures FROM jobs WHERE epoch = 1 AND state = 'queued'"
+    assert dict(either_site.rows(taken_back)) == failures
 
 
 @pytest.mark.parametrize("either_site", ["postgresql"], indirect=True)

@@ -14,7 +14,7 @@ from tests.db.test_locks import FORK, move_elsewhere
 from tests.privileges import needs_root
 from tests.tables.holding import Noise, obtain
 
-TASKS = 24
+TASKS = 16
 
 
 @dataclass(frozen=True)

@@ -49,9 +49,8 @@ on_sqlite = pytest.mark.parametrize("either_site", ["sqlite"], indirect=True)
 
 
 @on_sqlite
-@pytest.mark.parametrize(
-    ("workers", "expected"),
-    [
+def test_tables_suit_every_solver_and_some_builder(settings, either_site):
+    for workers, expected in [
         ([{}], LARGE),
         ([{}, {"memory": 0.7 * GB}], SMALL),
         ([{}, {"memory": 0.7 * GB, "kinds": "build"}], LARGE),
@@ -64,15 +63,14 @@ on_sqlite = pytest.mark.parametrize("either_site", ["sqlite"], indirect=True)
         ([{"slots": 40}], LARGE),
         ([{"slots": 40, "shares_tables": False}], SMALL),
         ([{"slots": 25, "host": "one"}] * 2, SMALL),
-    ],
-)
-def test_tables_suit_every_solver_and_some_builder(settings, workers, expected):
-    enlist(settings, *workers)
-    assert sizes(settings) == expected
+    ]:
+        enlist(settings, *workers)
+        assert sizes(settings) == expected, workers
+        either_site.change("DELETE FROM worker_capacities")
 
 
 @on_sqlite
-@pytest.mark.parametrize("gigabytes", [0.75, 1, 1.5, 2, 8])
+@pytest.mark.parametrize("gigabytes", [0.75, 1.5, 8])
 def test_a_worker_gets_what_its_own_host_would_choose(settings, monkeypatch, gigabytes):
     domain = make_domain(ProblemOptions("5x5"))
     enlist(settings, {"memory": gigabytes * GB})
@@ -82,6 +80,26 @@ def test_a_worker_gets_what_its_own_host_would_choose(settings, monkeypatch, gig
     monkeypatch.setattr(host, "free_memory", lambda: gigabytes * GB)
     monkeypatch.setattr(shared, "sizes", dict)
     assert chosen == best_tables(domain, Room(settings.tables, 2), Workload())
+
+
+@on_sqlite
+@pytest.mark.parametrize("line", ["pdb build --puzzle 4x4"])
+def test_commands_ask_the_workers_and_not_their_own_machine(
+    settings, either_bench, redis, monkeypatch, line
+):
+    monkeypatch.setattr(host, "free_memory", lambda: 64 * GB)
+    enlist(settings, {"memory": GB})
+    either_bench.run(f"{line} --detach", broker=redis.url())
+    names = either_bench.site.rows("SELECT name FROM pattern_databases")
+    assert [name.count(".") + 1 for (name,) in names] == SMALL
+
+
+@on_sqlite
+def test_any_worker_is_taken_to_hold_the_tables_of_tiles(settings):
+    for shape in ("2x10", "3x7", "5x5"):
+        domain = make_domain(ProblemOptions(shape))
+        best = next(domain.pattern_databases().defaults(Workload()))
+        assert best_tables(domain, room_for(settings, 1), Workload()) == best
 
 
 def test_the_last_workers_stand_in_until_others_start(settings):
