@@ -83,7 +83,7 @@ def test_a_worker_gets_what_its_own_host_would_choose(settings, monkeypatch, gig
 
 
 @on_sqlite
-@pytest.mark.parametrize("line", ["pdb build --puzzle 4x4"])
+@pytest.mark.parametrize("line", ["pdb build --puzzle 4x4", "label d --puzzle 4x4 --sample 9"])
 def test_commands_ask_the_workers_and_not_their_own_machine(
     settings, either_bench, redis, monkeypatch, line
 ):

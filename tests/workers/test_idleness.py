@@ -11,12 +11,14 @@ from tests.db.test_ledger import claim, do, plan
 from tests.jobs.test_local import SOLVED
 
 
-def test_a_worker_does_what_is_queued_and_exits_with_its_tables_on_record(cluster):
+def test_a_worker_does_what_is_queued_and_exits_with_its_room_on_record(cluster, monkeypatch):
+    monkeypatch.setenv("SLURM_MEM_PER_NODE", "2000")
     cluster.run("label d --puzzle 2x4 --sample 20 --tiles 1-4 --detach")
     assert "no more work" in cluster.run("worker --concurrency 1 --exit-when-idle 0").err
     assert cluster.value(SOLVED) == 20
     assert cluster.value("SELECT count(*) FROM workers") == 0
-    [(slots, tables)] = cluster.rows("SELECT slots, tables FROM worker_capacities")
+    [(slots, memory, tables)] = cluster.rows("SELECT slots, memory, tables FROM worker_capacities")
+    assert 1500 << 20 < memory <= 2000 << 20
     assert (slots, tables.split()) == (1, sorted(p.stem for p in cluster.tables.glob("*.pdb")))
 
 
