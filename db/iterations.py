@@ -2,15 +2,28 @@
 
 The instance's own job waits for the pieces, and then decides what comes next. A row here sums up
 the pieces that are done, in the transaction that marks each done.
+
+If a limit ends the instance's job first, the row stays with that job. The iteration is then
+*suspended*, and the job that continues under a higher limit takes it over.
 """
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Double, cast, delete, insert, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Double,
+    cast,
+    delete,
+    exists,
+    insert,
+    select,
+    update,
+)
 
 from db import ledger
-from db.ledger import Job
+from db.ledger import Job, Span
 from db.records import R, fetch_one
 from db.schema.work import experiments, hard_boards, jobs
 
@@ -26,6 +39,24 @@ def forget(connection: Connection, job: Job) -> None:
     connection.execute(delete(hard_boards).where(hard_boards.c.job_id == job.id))
 
 
+def find_suspended(connection: Connection, job: Job, number: int, kind: type[R]) -> R | None:
+    query = select(hard_boards).where(_is_suspended(job, Span(number, number, 1)))
+    return fetch_one(connection, kind, query)
+
+
+def forget_suspended(connection: Connection, job: Job, span: Span) -> None:
+    connection.execute(delete(hard_boards).where(_is_suspended(job, span)))
+
+
+def _is_suspended(job: Job, span: Span) -> ColumnElement[bool]:
+    return exists().where(
+        jobs.c.id == hard_boards.c.job_id,
+        jobs.c.experiment_id == job.experiment_id,
+        jobs.c.first_number.between(span.first_number, span.last_number),
+        ~_UNFINISHED,
+    )
+
+
 def begin(
     connection: Connection, job: Job, number: int, pieces: Sequence[range], iteration: NamedTuple
 ) -> None:
@@ -33,9 +64,10 @@ def begin(
     connection.execute(insert(hard_boards).values(job_id=job.id, **iteration._asdict()))
     shared = {"kind": "solve", "protocol": ledger.PROTOCOL, "experiment_id": job.experiment_id}
     shared |= {"parent_id": job.id, "first_number": number, "last_number": number}
-    rows = [shared | {"first_share": piece[0], "last_share": piece[-1]} for piece in pieces]
-    connection.execute(insert(jobs), rows)
-    drop_pieces(connection, job.experiment_id)  # its limits may have changed since it was claimed
+    if rows := [shared | {"first_share": each[0], "last_share": each[-1]} for each in pieces]:
+        connection.execute(insert(jobs), rows)
+    # Its limits may have changed since it was claimed.
+    drop_pieces(connection, job.experiment_id, hard_boards.c.job_id == job.id)
 
 
 def advance(connection: Connection, piece: Job, iteration: NamedTuple, *, is_over: bool) -> None:
@@ -43,17 +75,20 @@ def advance(connection: Connection, piece: Job, iteration: NamedTuple, *, is_ove
     connection.execute(update(hard_boards).where(own).values(iteration._asdict()))
     if is_over:
         connection.execute(delete(jobs).where(jobs.c.parent_id == piece.parent_id, _UNFINISHED))
+    else:
+        drop_pieces(connection, piece.experiment_id, own)
 
 
-def drop_pieces(connection: Connection, experiment_id: int) -> None:
+def drop_pieces(connection: Connection, experiment_id: int, *only: ColumnElement[bool]) -> None:
     """Leave to the instances' own jobs the open iterations that its limits now rule out."""
     limits = experiments.c
     ruled_out = (
         select(hard_boards.c.job_id)
         .join(experiments, limits.id == experiment_id)
         .where(
-            limits.max_nodes.is_not(None)
-            | limits.max_seconds.is_not(None)
+            *only,
+            (hard_boards.c.generated >= limits.max_nodes)
+            | (hard_boards.c.seconds >= limits.max_seconds)
             | (cast(hard_boards.c.bound, Double) > limits.max_cost),
         )
     )

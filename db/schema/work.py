@@ -158,6 +158,7 @@ hard_boards = Table(
     Column("generated", BigInteger, nullable=False),
     Column("seconds", Double, nullable=False),
     Column("cost", Cost),
+    Column("marks", Text, nullable=False, server_default=""),
 )
 
 runs = Table(

@@ -35,7 +35,7 @@ class Many:
                 solved.update(zip(rows, finished := batch.finished(), strict=False))
                 rows = rows[len(finished) :]
                 if batch.handover:
-                    hard[rows[0]], rows = batch.handover.iteration, rows[1:]
+                    hard[rows[0]], rows = batch.handover, rows[1:]
 
         with ThreadPoolExecutor(self.threads) as pool:
             try:
@@ -44,10 +44,9 @@ class Many:
             finally:
                 stop.set()
         for row, begun in hard.items():
-            rest = solve_on_threads(
-                self.make_solver, states[row], begun.bound, limits, self.threads
+            solved[row] = solve_on_threads(
+                self.make_solver, states[row], begun, limits, self.threads
             )
-            solved[row] = rest.after(begun)
             self.report(len(solved))
         return [solved[row] for row in range(len(states))]
 

@@ -55,17 +55,16 @@ class Single:
     def _tuned(self, labeller: Labeller, state: str, tables: TableSet, limits: Limits) -> Outcome:
         outcome, threads = Outcome("limit", None, 0, None, 0, 0, 0.0), self.folder.threads
         for stage, patience in self._stages(tables):
-            nodes = limits.max_nodes and limits.max_nodes - outcome.generated
-            allowed = replace(
-                limits,
-                max_nodes=min(filter(None, (nodes, patience)), default=None),
-                max_seconds=limits.max_seconds and limits.max_seconds - outcome.seconds,
-            )
+            left = limits.after(outcome)
+            nodes = min(filter(None, (left.max_nodes, patience)), default=None)
+            allowed = replace(left, max_nodes=nodes)
             loaded = self.folder.loaded(self.domain, stage, self.report)
             make_solver, bound = partial(labeller, loaded, threads > 1), outcome.lower_bound or 0
             outcome = solve_on_threads(make_solver, state, bound, allowed, threads).after(outcome)
-            if outcome.limit != "nodes" or outcome.generated >= (limits.max_nodes or math.inf):
+            if outcome.limit != "nodes" or limits.hit_by(outcome):
                 break
+        if outcome.limit == "nodes":  # it may have been the stage's own
+            return outcome._replace(limit=limits.hit_by(outcome) or outcome.limit)
         return outcome
 
     def _stages(self, tables: TableSet) -> Iterator[tuple[TableSet, int | None]]:

@@ -37,8 +37,8 @@ def solver_for(context: Context, experiment: Experiment, code: UserCode, stop: S
     def make() -> Solver:
         loaded = context.tables(domain, tables, stop)
         if labeller := experiment.is_tuned and domain.labellers.get(method.pair):
-            return labeller(loaded, not finds_moves)
+            return labeller(loaded, True)
         return Searcher(domain, method, loaded, code.plugins)
 
-    solver = context.keep("solver", (code, method, tables, experiment.is_tuned, finds_moves), make)
+    solver = context.keep("solver", (code, method, tables, experiment.is_tuned), make)
     return OptimalMoves(domain.space, solver) if domain.space and finds_moves else solver

@@ -11,6 +11,7 @@ died cannot know which instance killed it, so its next attempt only divides it.
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -26,8 +27,8 @@ from pipeline.jobs.queueing import spans
 from pipeline.jobs.solvers import code_for, solver_for
 from pipeline.jobs.user_code import UserCode
 from pipeline.search.control import Limits, StopFlag, default_max_bytes
-from pipeline.search.outcome import Batch, Handover, Iteration, Outcome
-from pipeline.search.pieces import Resumed
+from pipeline.search.outcome import Batch, Iteration, Outcome, Solver
+from pipeline.search.pieces import affordable_pieces
 
 SLICE_SECONDS = 5.0
 _GRACE_SECONDS = 0.5
@@ -54,6 +55,8 @@ def divide(numbers: Sequence[int], finished: int, seconds: float, *, keeps_one: 
 
 
 class Solving(Work):
+    _solver: Solver
+
     def __init__(self, context: Context, job: Job) -> None:
         super().__init__(context, job)
         self._numbers: list[int] = []
@@ -64,6 +67,9 @@ class Solving(Work):
         self._search: tuple[Batch, StopFlag] | None = None
         self._started = time.monotonic()
         self._only_divides = False
+        self._limits = Limits(job.max_nodes, job.max_seconds, job.max_cost)
+        self._continues = False
+        self._resumed: Iteration | None = None
 
     def run(self, stop: StopFlag) -> None:
         context, job = self._context, self._job
@@ -74,19 +80,19 @@ class Solving(Work):
         if not states:
             raise RuntimeError("every instance of this job has a result already")
         # An experiment starts afresh, so that its counts can be compared with those of others.
-        self._numbers, self._continued = numbers, earlier if experiment.makes_labels else {}
+        self._continues, self._resumed = experiment.makes_labels, iteration
+        self._numbers, self._continued = numbers, earlier if self._continues else {}
         if job.failures and self._is_worth_dividing():
             self._only_divides = True
             return
 
         self._code = code_for(context, experiment)
-        solver = solver_for(context, experiment, self._code, stop)
+        self._solver = solver = solver_for(context, experiment, self._code, stop)
         memory = min(job.max_bytes or default_max_bytes(), context.memory_share)
-        limits = Limits(job.max_nodes, job.max_seconds, job.max_cost, memory)
+        limits = replace(self._limits, max_bytes=memory)
         bounds = [old.lower_bound or 0 if old else 0 for old in map(self._continued.get, numbers)]
-        batch: Batch
         if iteration:
-            batch = Resumed(solver, states[0], iteration, limits)
+            batch = solver.resume(states[0], iteration, limits)
         else:
             batch = solver.batch(states, bounds, limits)
         self._started, self._search = time.monotonic(), (batch, stop)
@@ -123,16 +129,19 @@ class Solving(Work):
         self,
         division: Division,
         rows: Sequence[Outcome],
-        handover: Handover | None,
+        handover: Iteration | None,
         releases: bool,
         connection: Connection,
     ) -> None:
         """One transaction, whose `rows` become runs. The view `labels` shows those of `label`."""
         job, (done, kept, given_back) = self._job, division
         credited_job = job.id
+        if done and self._continued:
+            iterations.forget_suspended(connection, job, _span(done))
         if not kept:
             ledger.finish(connection, job, _span(done))
-            iterations.forget(connection, job)
+            if not self._suspends(rows):
+                iterations.forget(connection, job)
         elif done or given_back:
             ledger.narrow(connection, job, _span(kept))
             credited_job = ledger.finish_part(connection, job, _span(done)) if done else job.id
@@ -141,18 +150,35 @@ class Solving(Work):
         if releases:
             ledger.release(connection, job)
         if handover:
-            iterations.begin(connection, job, kept[0], handover.pieces, handover.iteration)
+            self._hand_over(connection, kept[0], handover)
         if done:
             columns = dict(zip(Outcome._fields, transposed(rows), strict=True))
             columns["limit_hit"] = columns.pop("limit")
             results.store_runs(connection, job.experiment_id, credited_job, done, columns)
         ledger.add_solves(connection, job.experiment_id, given_back)
 
+    def _suspends(self, rows: Sequence[Outcome]) -> bool:
+        """Whether a limit cut the iteration short, so that a higher one can use its pieces."""
+        is_limited = self._continues and rows[0].status == "limit"
+        return bool(is_limited and self._resumed and _is_open(self._resumed))
+
+    def _hand_over(self, connection: Connection, number: int, iteration: Iteration) -> None:
+        job = self._job
+        if suspended := iterations.find_suspended(connection, job, number, Iteration):
+            iterations.forget_suspended(connection, job, _span([number]))
+            iteration = self._solver.take_over(suspended, iteration)
+        pieces = affordable_pieces(iteration, self._limits)
+        iterations.begin(connection, job, number, pieces, iteration)
+
     def _is_worth_dividing(self) -> bool:
         with self._context.database.read() as connection:
             return len(self._numbers) > 1 and not progress.has_only_failed(
                 connection, self._job.experiment_id, _HOPELESS_FAILURES
             )
+
+
+def _is_open(iteration: Iteration) -> bool:
+    return bool(iteration.pieces) and not iteration.is_settled
 
 
 def _span(numbers: Sequence[int]) -> Span:

@@ -11,7 +11,7 @@ from pipeline.search.arrays import Array, States
 from pipeline.search.compiled import inlined, kernel
 from pipeline.search.control import WINDING_DOWN, Limits, StopFlag
 from pipeline.search.intrinsics import load_shared_byte, publish_writes, signed
-from pipeline.search.outcome import Batch, Handover, Outcome
+from pipeline.search.outcome import Batch, Iteration, Outcome
 from pipeline.search.problem import ILLEGAL, Problem
 from pipeline.search.space import Space
 
@@ -36,7 +36,7 @@ class CompiledBatch(Batch):
     def __init__(
         self,
         space: Space,
-        fill: Callable[[Rows], Handover | None],
+        fill: Callable[[Rows], Iteration | None],
         states: Sequence[str],
         bounds: Sequence[float],
         limits: Limits,

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 from contextvars import ContextVar
-from dataclasses import dataclass
-from typing import TypeVar
+from dataclasses import dataclass, replace
+from typing import Protocol, TypeVar
 
 import numpy as np
 
@@ -22,6 +22,15 @@ _SHARE_OF_MEMORY = 0.7
 _governor: ContextVar["StopFlag | None"] = ContextVar("governor", default=None)
 
 
+class Effort(Protocol):
+    @property
+    def expanded(self) -> int: ...
+    @property
+    def generated(self) -> int: ...
+    @property
+    def seconds(self) -> float: ...
+
+
 @dataclass(frozen=True)
 class Limits:
     """The most that one instance may take. None is no limit."""
@@ -34,8 +43,28 @@ class Limits:
 
     @property
     def caps_effort(self) -> bool:
-        """Whether nodes or time are limited, which only one search can keep count of."""
         return self.max_nodes is not None or self.max_seconds is not None
+
+    def allow(self, nodes: float, seconds: float) -> bool:
+        return (self.max_nodes is None or nodes <= self.max_nodes) and (
+            self.max_seconds is None or seconds <= self.max_seconds
+        )
+
+    def hit_by(self, effort: Effort) -> str | None:
+        """The name of a limit that `effort` has used up."""
+        if self.max_nodes is not None and effort.generated >= self.max_nodes:
+            return "nodes"
+        if self.max_seconds is not None and effort.seconds >= self.max_seconds:
+            return "seconds"
+        return None
+
+    def after(self, effort: Effort) -> "Limits":
+        """What `effort` leaves of them."""
+        return replace(
+            self,
+            max_nodes=self.max_nodes and self.max_nodes - effort.generated,
+            max_seconds=self.max_seconds and self.max_seconds - effort.seconds,
+        )
 
 
 def default_max_bytes() -> int:

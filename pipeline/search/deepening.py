@@ -13,7 +13,8 @@ from pipeline.search.compiled import expose_method, inlined, kernel
 from pipeline.search.compiled_batch import CompiledBatch, Rows, begin_row, end_row, has_rows
 from pipeline.search.control import Limits, StopFlag
 from pipeline.search.intrinsics import signed
-from pipeline.search.outcome import SHARES, Batch, Handover, Iteration, Outcome, Solver, divided
+from pipeline.search.outcome import SHARES, Batch, Iteration, Outcome, Solver
+from pipeline.search.pieces import leave_room_to_share
 from pipeline.search.space import Space
 
 _SUBTREES = 4 * SHARES
@@ -52,7 +53,7 @@ expose_method(Workspace.search_to_bound)
 
 
 class DeepeningSolver(Solver):
-    """With `hands_over`, a batch with no limit on its effort ends at its first hard iteration."""
+    """With `hands_over`, a batch ends at its first hard iteration."""
 
     hard_nodes: int
     """An iteration that is not over after so many, or a few seconds, is worth splitting."""
@@ -65,7 +66,7 @@ class DeepeningSolver(Solver):
 
     def batch(self, states: Sequence[str], bounds: Sequence[float], limits: Limits) -> Batch:
         scope = Scope()
-        if self._hands_over and not limits.caps_effort:
+        if self._hands_over and leave_room_to_share(limits, self.hard_nodes):
             scope = Scope(pause_nodes=self.hard_nodes, pause_bound=self.hard_bound)
         return self._batch(scope, states, bounds, limits)
 
@@ -90,7 +91,7 @@ class DeepeningSolver(Solver):
         batch.run(stop)
         return batch.finished()
 
-    def _fill(self, scope: Scope, rows: Rows) -> Handover | None:
+    def _fill(self, scope: Scope, rows: Rows) -> Iteration | None:
         _solve_rows(self.work, scope, rows)
         row = int(rows.done[0])
         if row == len(rows.states) or (meter := rows.meters[row])["halt"] != PAUSED:
@@ -100,10 +101,10 @@ class DeepeningSolver(Solver):
         plan = json.dumps({"shared_depth": shared_depth})
         effort = int(meter["expanded"]), int(meter["generated"])
         seconds = float(meter["polled"] - meter["started"])
-        return Handover(Iteration(bound, plan, *effort, seconds), pieces)
+        return Iteration(bound, plan, *effort, seconds).divided(pieces)
 
-    def _divide(self, state: str, bound: int) -> tuple[int, list[range]]:
-        """The depth at which to share out an iteration, and its pieces, sized by one share."""
+    def _divide(self, state: str, bound: int) -> tuple[int, float]:
+        """The depth at which to share out an iteration, and into how many pieces, by one share."""
         for depth in range(1, bound + 1):
             self._iterate(state, bound, Scope(depth, SHARES), None, StopFlag())
             if self.work.subtrees[0] >= _SUBTREES or 2 * depth >= bound:
@@ -112,7 +113,7 @@ class DeepeningSolver(Solver):
             self._iterate(state, bound, Scope(depth, SHARES - shares), self.hard_nodes, StopFlag())
             for shares in (0, 1)
         )
-        return depth, divided((one.generated - none.generated) * SHARES / self.hard_nodes)
+        return depth, (one.generated - none.generated) * SHARES / self.hard_nodes
 
 
 @inlined

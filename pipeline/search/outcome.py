@@ -1,19 +1,10 @@
 """What a search returns, and the shape in which the pipeline runs many."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
-from pipeline.search.control import Limits, StopFlag
-
-
-class Effort(Protocol):
-    @property
-    def expanded(self) -> int: ...
-    @property
-    def generated(self) -> int: ...
-    @property
-    def seconds(self) -> float: ...
+from pipeline.search.control import Effort, Limits, StopFlag
 
 
 class Outcome(NamedTuple):
@@ -39,6 +30,9 @@ class Outcome(NamedTuple):
     optimal_moves: str | None = None
     """Every first move of a shortest path, where they were asked for."""
 
+    def with_effort(self, effort: Effort) -> "Outcome":
+        return self._replace(**_summed(effort))
+
     def after(self, earlier: Effort) -> "Outcome":
         """With the effort of the search that this one continued."""
         return self._replace(**_summed(self, earlier))
@@ -52,12 +46,7 @@ A change to that, or to which nodes a solver puts in a share, needs a new job pr
 
 
 _FEWEST_PIECES = 16
-
-
-def divided(wanted: float) -> list[range]:
-    """The shares as about so many pieces."""
-    count = min(max(int(wanted), _FEWEST_PIECES), SHARES)
-    return [range(SHARES * n // count, SHARES * (n + 1) // count) for n in range(count)]
+_UNSEARCHED, _SEARCHED = ".", "x"
 
 
 class Iteration(NamedTuple):
@@ -69,10 +58,22 @@ class Iteration(NamedTuple):
     expanded: int
     generated: int
     seconds: float
+    """This effort, which the limits are held against, includes the earlier iterations'."""
     shares_done: int = 0
     cost: float | None = None
     solution: str | None = None
     """The cheapest that any piece has found. It may cost more than `bound`."""
+    marks: str = ""
+    """A character for each piece, which says whether it has been searched."""
+
+    def divided(self, wanted: float) -> "Iteration":
+        """Into about so many pieces."""
+        return self._replace(marks=_UNSEARCHED * min(max(int(wanted), _FEWEST_PIECES), SHARES))
+
+    @property
+    def pieces(self) -> list[range]:
+        """Those that are still to be searched."""
+        return [piece for piece, mark in self._marked() if mark == _UNSEARCHED]
 
     @property
     def is_settled(self) -> bool:
@@ -82,19 +83,20 @@ class Iteration(NamedTuple):
         return self._replace(**_summed(self, effort))
 
     def after(self, piece: range, found: Outcome) -> "Iteration":
-        summed = self.plus(found)._replace(shares_done=self.shares_done + len(piece))
+        marks = "".join(_SEARCHED if each == piece else mark for each, mark in self._marked())
+        summed = self.plus(found)._replace(shares_done=self.shares_done + len(piece), marks=marks)
         if found.cost is None or (self.cost is not None and self.cost <= found.cost):
             return summed
         return summed._replace(cost=found.cost, solution=found.solution)
 
-
-class Handover(NamedTuple):
-    iteration: Iteration
-    pieces: Sequence[range]
+    def _marked(self) -> Iterator[tuple[range, str]]:
+        count = len(self.marks)
+        for n, mark in enumerate(self.marks):
+            yield range(SHARES * n // count, SHARES * (n + 1) // count), mark
 
 
 class Batch(ABC):
-    handover: Handover | None = None
+    handover: Iteration | None = None
     """Set if `run` ended at a hard instance, the one after those that are finished."""
 
     @abstractmethod
@@ -121,6 +123,46 @@ class Solver(ABC):
     ) -> Outcome:
         """Of an iteration that it handed over. Only the solution and the effort count."""
         raise NotImplementedError
+
+    def resume(self, state: str, iteration: Iteration, limits: Limits) -> Batch:
+        """Go on with that instance, once none of its pieces is being searched."""
+        return _Resumed(self, state, iteration, limits)
+
+    def take_over(self, suspended: Iteration, begun: Iteration) -> Iteration:
+        """An iteration that an earlier search left at a limit, in place of one that is just begun.
+
+        The earlier search's effort has been counted already.
+        """
+        return suspended._replace(**_summed(begun))
+
+
+class _Resumed(Batch):
+    """It has the answer, or a limit, or more pieces to hand over, or else the next iterations."""
+
+    def __init__(self, solver: Solver, state: str, iteration: Iteration, limits: Limits) -> None:
+        self._earlier, cost = iteration, iteration.cost
+        self._outcomes: list[Outcome] = []
+        self._onward: Batch | None = None
+        proven = iteration.bound + solver.bound_step * (iteration.shares_done == SHARES)
+        is_too_dear = limits.max_cost is not None and proven > limits.max_cost
+        if cost is not None and cost <= proven:
+            self._outcomes = [Outcome("optimal", cost, cost, iteration.solution, 0, 0, 0.0)]
+        elif limit := "cost" if is_too_dear else limits.hit_by(iteration):
+            self._outcomes = [Outcome("limit", None, proven, None, 0, 0, 0.0, limit=limit)]
+        elif iteration.pieces:
+            self.handover = iteration
+        else:
+            self._onward = solver.batch([state], [proven], limits.after(iteration))
+
+    def run(self, stop: StopFlag) -> None:
+        if self._onward:
+            self._onward.run(stop)
+            if self._onward.handover:
+                self.handover = self._onward.handover.plus(self._earlier)
+
+    def finished(self) -> list[Outcome]:
+        outcomes = self._onward.finished() if self._onward else self._outcomes
+        return [outcome.after(self._earlier) for outcome in outcomes]
 
 
 def solve_each(

@@ -45,13 +45,16 @@ def do(database, change, *arguments):
 
 @pytest.mark.parametrize(
     ("limits", "pieces"),
-    [(Limits(), 2), (Limits(max_cost=80), 2), (Limits(max_cost=79), 0), (Limits(max_seconds=9), 0)],
+    [
+        *[(each, 2) for each in (Limits(), Limits(max_cost=80), Limits(501, max_seconds=10))],
+        *[(each, 0) for each in (Limits(max_cost=79), Limits(500), Limits(max_seconds=9))],
+    ],
 )
 def test_a_board_is_split_by_the_limits_of_now_and_not_those_of_its_claim(database, limits, pieces):
     job = claim(database, plan(database))
     with database.write() as connection:
         catalog.set_limits(connection, job.experiment_id, **asdict(limits))
-        iterations.begin(connection, job, 1, [range(9), range(9, 99)], Iteration(80, "", 0, 0, 0))
+        iterations.begin(connection, job, 1, [range(9), range(9, 99)], Iteration(80, "", 0, 500, 9))
         found = connection.exec_driver_sql("SELECT id FROM jobs WHERE parent_id IS NOT NULL").all()
     assert len(found) == pieces
 

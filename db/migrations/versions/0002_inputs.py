@@ -41,6 +41,7 @@ def upgrade() -> None:
     op.add_column("experiments", sa.Column("batch_size", sa.Integer()))
     op.add_column("hard_boards", sa.Column("cost", sa.Numeric(asdecimal=False)))
     op.execute("UPDATE hard_boards SET cost = length(solution)")
+    op.add_column("hard_boards", sa.Column("marks", sa.Text(), server_default="", nullable=False))
     op.add_column("check_heuristics", sa.Column("given", sa.Text()))
     op.add_column("check_heuristics", sa.Column("remaining_splits", sa.Text()))
     op.add_column("checks", sa.Column("definition", sa.Text()))

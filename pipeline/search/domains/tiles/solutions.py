@@ -11,7 +11,7 @@ from pipeline.search.compiled import inlined, kernel
 from pipeline.search.control import Limits, StopFlag
 from pipeline.search.domains.tiles.notation import from_states
 from pipeline.search.domains.tiles.puzzle import MOVES, NO_CELL, Puzzle, neighbours
-from pipeline.search.outcome import Batch, Handover, Outcome, Solver
+from pipeline.search.outcome import Batch, Iteration, Outcome, Solver
 
 PENDING, OPTIMAL, UNSOLVABLE, LIMIT = range(4)
 _STATUS_NAMES = ("pending", "optimal", "unsolvable", "limit")
@@ -35,7 +35,7 @@ class Solutions(NamedTuple):
         return Solutions(*(column[start:stop] for column in self))
 
 
-Fill = Callable[[States, Solutions, Limits, StopFlag], Handover | None]
+Fill = Callable[[States, Solutions, Limits, StopFlag], Iteration | None]
 
 
 class TileSolver(Solver):
@@ -51,7 +51,7 @@ class TileSolver(Solver):
     @abstractmethod
     def fill(
         self, boards: States, solutions: Solutions, limits: Limits, stop: StopFlag
-    ) -> Handover | None:
+    ) -> Iteration | None:
         """Solve the pending rows, starting from the bounds in them. May overwrite `boards`."""
 
 

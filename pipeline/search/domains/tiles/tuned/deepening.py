@@ -48,6 +48,8 @@ class Budget(NamedTuple):
     stop_address: int
     pause_nodes: int = NO_LIMIT
     """After an iteration of this many nodes the search returns, and leaves its board pending."""
+    patience: int = NO_LIMIT
+    """It does so too in the middle of a board's first iteration, after this many."""
 
 
 class Scope(NamedTuple):
@@ -110,9 +112,12 @@ def _solve(
         push_root(tables, work, blank, bound - played)
         if bound + 2 > budget.cost:
             scope = Scope(NO_EXTENSION, scope.shares, scope.shared_depth)
+        allowed = min(nodes, budget.patience) if generated < 0 else nodes
         status, path, expanded, generated = _iterate(
-            tables, work, bound - played, scope, nodes, deadline, budget.stop_address
+            tables, work, bound - played, scope, allowed, deadline, budget.stop_address
         )
+        if status == LIMIT and allowed <= generated < nodes:
+            status = PENDING
         if not played:
             solutions.expanded[row] += expanded
             solutions.generated[row] += generated

@@ -12,7 +12,6 @@ from pipeline.search.domains.tiles.patterns.pattern import Pattern
 from pipeline.search.domains.tiles.tuned.duplicates import FORBIDDEN, automaton
 from pipeline.search.domains.tiles.tuned.strategies import Strategy
 from pipeline.search.domains.tiles.tuned.workspace import RECORDED_MOVES
-from pipeline.search.outcome import divided
 
 _NODES_PER_PIECE = 50_000_000
 _SUBTREES = 100_000
@@ -31,8 +30,9 @@ class Plan(NamedTuple):
     extend_at: float
     shared_depth: int
 
-    def pieces(self) -> list[range]:
-        return divided(self.nodes / _NODES_PER_PIECE)
+    @property
+    def pieces(self) -> float:
+        return self.nodes / _NODES_PER_PIECE
 
     def dumps(self) -> str:
         lookups = [

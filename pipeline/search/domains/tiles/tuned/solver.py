@@ -20,9 +20,10 @@ from pipeline.search.domains.tiles.solutions import (
 )
 from pipeline.search.domains.tiles.tuned.deepening import NO_EXTENSION, NO_LIMIT, Budget, Scope
 from pipeline.search.domains.tiles.tuned.pieces import Plan
-from pipeline.search.domains.tiles.tuned.planner import Planner
+from pipeline.search.domains.tiles.tuned.planner import NODES_WORTH_CHOOSING, Planner
 from pipeline.search.domains.tiles.tuned.runner import Runner
-from pipeline.search.outcome import Handover, Iteration, Outcome
+from pipeline.search.outcome import Iteration, Outcome
+from pipeline.search.pieces import leave_room_to_share
 
 EASY_NODES = 200_000
 """A board needs no planning until it has had an iteration of this size."""
@@ -31,7 +32,7 @@ HARD_NODES = 100_000_000
 
 
 class PatternSolver(TileSolver):
-    """With `hands_over`, a batch with no limit on its effort ends at its first hard iteration."""
+    """With `hands_over`, a batch ends at its first hard iteration."""
 
     def __init__(self, heuristic: PatternHeuristic, hands_over: bool = False) -> None:
         super().__init__(heuristic.puzzle)
@@ -39,15 +40,14 @@ class PatternSolver(TileSolver):
 
     def fill(
         self, boards: States, solutions: Solutions, limits: Limits, stop: StopFlag
-    ) -> Handover | None:
+    ) -> Iteration | None:
         budget, row = _budget(limits, stop), 0
-        hard_nodes = HARD_NODES if self._hands_over and not limits.caps_effort else math.inf
-        plans_matter = hard_nodes < math.inf or self.runner.heuristic.has_alternatives
+        shares = self._hands_over and leave_room_to_share(limits, HARD_NODES)
+        hard_nodes = HARD_NODES if shares else math.inf
         # A board that an earlier search has left with a bound may be far from easy.
-        continued = np.flatnonzero(solutions.bound if plans_matter else [])
+        unplanned = budget._replace(patience=min(NODES_WORTH_CHOOSING, HARD_NODES))
         while row < len(boards):
-            end = int(continued[continued >= row].min(initial=len(boards)))
-            row += self.runner.search_all(boards[row:end], solutions.rows(row, end), budget)
+            row += self.runner.search_all(boards[row:], solutions.rows(row, len(boards)), unplanned)
             is_begun = row < len(boards) and (row == 0 or solutions.generated[row] > 0)
             if row == len(boards) or (stop.is_winding_down() and not is_begun):
                 break
@@ -56,7 +56,7 @@ class PatternSolver(TileSolver):
                     own = solutions.rows(row, row + 1)
                     if plan := self._deepen(boards[row], own, budget, stop, hard_nodes):
                         effort = own.expanded.item(), own.generated.item(), own.seconds.item()
-                        return Handover(Iteration(plan.bound, plan.dumps(), *effort), plan.pieces())
+                        return Iteration(plan.bound, plan.dumps(), *effort).divided(plan.pieces)
             if solutions.status[row] == PENDING or stop.is_winding_down():
                 break
             row += 1

@@ -23,7 +23,7 @@ from pipeline.search.domains.tiles.tuned.solver import PatternSolver
 from pipeline.search.domains.tiles.tuned.strategies import Strategy, best_strategy
 from pipeline.search.methods import Method
 from pipeline.search.outcome import SHARES, Iteration, solve_each
-from pipeline.search.pieces import Resumed, solve_on_threads
+from pipeline.search.pieces import solve_on_threads
 from pipeline.search.solver import Searcher
 from tests import oracle
 from tests.search.domains.tiles.patterns.support import heuristic, sample
@@ -72,7 +72,7 @@ class Idle(PatternSolver):
 
 def conclusion(tables, state, iteration):
     """What its pieces prove, with no further search."""
-    batch = Resumed(Idle(tables), state, iteration, Limits())
+    batch = Idle(tables).resume(state, iteration, Limits())
     batch.run(StopFlag())
     return batch.finished()[0]
 
@@ -90,9 +90,9 @@ def test_any_strategy_extension_and_split_proves_the_true_cost(drawn, rng):
         strategy = Strategy(backwards, tuple(rng.choices(lookups, k=2)))
         for bound in range(max(cost - 4, cost % 2), cost + 1, 2):
             plan = Plan(strategy, bound, 0, rng.random(), rng.randrange(1, 20))
-            whole = begun = Iteration(bound, plan.dumps(), 0, 0, 0.0)
-            found = [tuned.search_piece(state, begun, each, StopFlag()) for each in plan.pieces()]
-            for piece, outcome in zip(plan.pieces(), found, strict=True):
+            whole = begun = Iteration(bound, plan.dumps(), 0, 0, 0.0).divided(plan.pieces)
+            found = [tuned.search_piece(state, begun, each, StopFlag()) for each in begun.pieces]
+            for piece, outcome in zip(begun.pieces, found, strict=True):
                 whole = whole.after(piece, outcome)
             paths = [each.solution for each in found if each.solution is not None]
             partly = whole._replace(shares_done=SHARES - 1)
@@ -115,7 +115,7 @@ def piece_of(tables, state, bound, piece, extend_at=NO_EXTENSION):
 
 
 def test_pieces_divide_an_iteration_between_them(fifteen):
-    pieces = [range(SHARES), range(0), *Plan(None, 0, 0, 0, 0).pieces()]
+    pieces = [range(SHARES), range(0), *Iteration(0, "", 0, 0, 0).divided(0).pieces]
     whole, top, *parts = (piece_of(fifteen, TRANSPOSED, 62, each).generated for each in pieces)
     assert sum(part - top for part in parts) == whole - top
     assert max(parts) - top < (whole - top) / 8
