@@ -14,20 +14,27 @@ from pipeline.search.arrays import Array, States
 from pipeline.search.compiled import inlined, kernel
 from pipeline.search.control import WINDING_DOWN
 from pipeline.search.domains.tiles.patterns.lookup import Tables
-from pipeline.search.domains.tiles.solutions import LIMIT, OPTIMAL, PENDING, Solutions, blank_of
+from pipeline.search.domains.tiles.solutions import (
+    LIMIT,
+    OPTIMAL,
+    PENDING,
+    Solutions,
+    blank_of,
+)
 from pipeline.search.domains.tiles.tuned.iteration import expand_batch, locate_root, push_root
-from pipeline.search.domains.tiles.tuned.workspace import (
+from pipeline.search.domains.tiles.tuned.nodes import (
     BATCH,
     HEADER,
+    ONE_SLACK,
     PATH,
     PLACEMENTS,
     RECORDED_MOVES,
-    SLACK_BITS,
-    Workspace,
+    copy_words,
     depth_of,
     lookup_sum,
     width_of,
 )
+from pipeline.search.domains.tiles.tuned.workspace import Workspace
 from pipeline.search.intrinsics import cpu_seconds, load_shared_byte, publish_writes
 from pipeline.search.outcome import SHARES
 
@@ -176,7 +183,9 @@ def _iterate(
             next_poll = min(nodes, generated + _NODES_BETWEEN_POLLS)
         parents = min(height, BATCH)
         height -= parents
-        children, alive = expand_batch(tables, work, height, parents)
+        top = work.stack[height * width_of(tables) :]
+        copy_words(work.parents, 0, top, 0, parents * width_of(tables))
+        children, alive = expand_batch(tables, work, work.parents, parents, top)
         if _spans(tables, work, height, alive, extension_depth):
             _extend(tables, work, height, alive, extension_depth)
         if _spans(tables, work, height, alive, scope.shared_depth):
@@ -197,7 +206,7 @@ def _spans(tables: Tables, work: Workspace, first: int, count: int, depth: int) 
 def _extend(tables: Tables, work: Workspace, first: int, count: int, depth: int) -> None:
     width = width_of(tables)
     for header in range(first * width + HEADER, (first + count) * width, width):
-        work.stack[header] += (depth_of(work.stack[header]) == depth) * (1 | 1 << SLACK_BITS)
+        work.stack[header] += (depth_of(work.stack[header]) == depth) * ONE_SLACK
 
 
 @inlined

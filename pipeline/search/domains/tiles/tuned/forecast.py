@@ -15,18 +15,18 @@ from pipeline.search.domains.tiles.patterns.lookup import Tables
 from pipeline.search.domains.tiles.puzzle import MOVES
 from pipeline.search.domains.tiles.solutions import blank_of
 from pipeline.search.domains.tiles.tuned.iteration import expand_batch, locate_root, push_root
-from pipeline.search.domains.tiles.tuned.workspace import (
+from pipeline.search.domains.tiles.tuned.nodes import (
     BATCH,
     DEPTH_SHIFT,
     HEADER,
     PATH,
     RECORDED_MOVES,
-    STATE_SHIFT,
-    Workspace,
     copy_words,
     slack_of,
+    state_of,
     width_of,
 )
+from pipeline.search.domains.tiles.tuned.workspace import Workspace
 
 _GOLDEN = 0.6180339887
 """The golden ratio's multiples stand in for random numbers, so that a forecast repeats."""
@@ -81,13 +81,12 @@ def _follow(
         born = 0
         for n in range(count):
             parents[n * width + PATH] = n
-            state = parents[n * width + HEADER] >> STATE_SHIFT
+            state = state_of(parents[n * width + HEADER])
             by_depth[depth] += weights[0, n] * work.degree[state]
         for first in range(0, count, BATCH):
             batch = min(BATCH, count - first)
-            copy_words(work.stack, 0, parents, first * width, batch * width)
-            made, alive = expand_batch(tables, work, 0, batch)
-            copy_words(children, born * width, work.stack, 0, alive * width)
+            onto = children[born * width :]
+            made, alive = expand_batch(tables, work, parents[first * width :], batch, onto)
             born, expanded, generated = born + alive, expanded + batch, generated + made
         count = _thin(tables, nodes, weights, born, sample, depth * _GOLDEN % 1)
     return expanded, generated

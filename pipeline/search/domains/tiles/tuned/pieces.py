@@ -10,8 +10,8 @@ import numpy as np
 from pipeline.search.domains.tiles.patterns.heuristic import Lookup
 from pipeline.search.domains.tiles.patterns.pattern import Pattern
 from pipeline.search.domains.tiles.tuned.duplicates import FORBIDDEN, automaton
+from pipeline.search.domains.tiles.tuned.nodes import RECORDED_MOVES
 from pipeline.search.domains.tiles.tuned.strategies import Strategy
-from pipeline.search.domains.tiles.tuned.workspace import RECORDED_MOVES
 
 _NODES_PER_PIECE = 50_000_000
 _SUBTREES = 100_000
