@@ -5,52 +5,38 @@ import signal
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 import psutil
 
 from scripts.lab.disk import filled
 from scripts.lab.servers import Postgres, Redis, wait_until
 from scripts.lab.site import Running, Site
+from scripts.lab.works import MAIN, Work
 
 LEASE = 2
 
 
-class Work(NamedTuple):
-    """Two datasets, by their puzzles and tables: one of few hard states, and one of many."""
-
-    deep: str
-    deep_states: int
-    wide: str
-    columns: str
-    """Those of the labels that no fault may change."""
-    has_pieces: bool = False
-
-    @property
-    def commands(self) -> dict[str, str]:
-        return {
-            "deep": f"label deep {self.deep} --sample {self.deep_states} --workers 2",
-            "wide": f"label wide {self.wide} --sample 60000 --workers 2",
-        }
-
-
 class Round:
-    """Both datasets labelled once, from nothing, under faults."""
+    """A work done once, from nothing, under faults."""
 
     def __init__(
         self,
         work: Work,
-        site: Site,
+        sites: Mapping[str, Site],
         rng: random.Random,
         disk: Path | None,
         redis: Redis | None,
         postgres: Postgres | None,
     ) -> None:
-        self.site, self.rng, self.disk, self.redis, self.postgres = site, rng, disk, redis, postgres
-        self.work, self.lines = work, work.commands
+        """`sites` has one for each store of the work."""
+        self.work, self.sites, self.rng = work, sites, rng
+        self.disk, self.redis, self.postgres = disk, redis, postgres
+        self.site = site = sites[MAIN]
+        self.finished: set[str] = set()
+        self._merged = 0
         self.workers = [site.worker("--concurrency 1") for _ in range(2 if redis else 0)]
         self.commands: dict[str, Running] = {}
         self.thaws: list[threading.Timer] = []
@@ -70,7 +56,9 @@ class Round:
         return faults + ([self.fill_disk] if self.disk else [])
 
     def play(self, faults: Iterator[str], most: int) -> Counter[str]:
-        struck = Counter(kill_planning=int(self.kill_planning()))
+        struck = Counter[str]()
+        if "wide" in self.work.steps:
+            struck["kill_planning"] += self.kill_planning()
         if self.work.has_pieces:
             struck["kill_piece"] += self.kill_piece()
         while not self.is_done() and struck.total() < most:
@@ -85,25 +73,23 @@ class Round:
         return struck
 
     def is_done(self) -> bool:
-        solved = self.site.value("SELECT sum(size) FROM jobs WHERE state = 'done'")
-        is_idle = self.site.value("SELECT count(*) = 0 FROM jobs WHERE state <> 'done'")
-        return bool(is_idle and solved and self._is_planned("deep") and self._is_planned("wide"))
+        return len(self.finished) == len(self.work.steps) and self._is_idle()
 
     def restart_what_ended(self) -> bool:
-        """What a user or a service manager would do. Celery needs no command once jobs exist."""
+        """What a user or a service manager would do."""
         for n, worker in enumerate(self.workers):
             if not worker.is_alive:
                 self.workers[n] = self.site.start("worker --concurrency 1")
-        has_failed = self.site.value("SELECT count(*) FROM jobs WHERE state = 'failed'")
-        for name, line in self.lines.items():
+        for name, step in self.work.steps.items():
             last = self.commands.get(name)
-            is_needed = has_failed or not (self.redis and self._is_planned(name))
-            if not last or (last.process.poll() and is_needed):
-                self.commands[name] = self.site.start(line)
+            if last and last.process.poll() == step.status:
+                self.finished.add(name)
+            elif self.finished >= set(step.after) and not (last and self._goes_on(name)):
+                self.commands[name] = self._start(name)
         return False
 
     def kill_planning(self) -> bool:
-        self.commands["wide"] = producer = self.site.start(self.lines["wide"])
+        self.commands["wide"] = producer = self._start("wide")
         self.site.wait_for("SELECT stored FROM datasets WHERE name = 'wide'")
         producer.process.kill()
         producer.wait()
@@ -132,18 +118,17 @@ class Round:
     def outlive_lease(self) -> bool:
         """Freeze a worker until another has done its job. It wakes with results to offer."""
         for child in self._busy_child():
-            owners = (each for each in self.site.started if child in each.children())
+            owners = (each for each in self.started if child in each.children())
             pool = [*(psutil.Process(each.process.pid) for each in owners), child]
             self._signal(pool, signal.SIGSTOP)
-            held = self.site.value(
-                f"SELECT id FROM jobs WHERE pid = {child.pid} AND state = 'running'"
-            )
+            own = f"SELECT id FROM jobs WHERE pid = {child.pid} AND state = 'running'"
+            site = next((each for each in self.sites.values() if each.value(own)), self.site)
+            held = site.value(own)
             try:
-                if held and not self.redis:
-                    self.site.start("resume --workers 2")
+                if held and not site.settings.get("broker"):
+                    site.start("resume --workers 2")
                 return bool(
-                    held
-                    and self.site.wait_for(f"SELECT state = 'done' FROM jobs WHERE id = {held}", 20)
+                    held and site.wait_for(f"SELECT state = 'done' FROM jobs WHERE id = {held}", 20)
                 )
             except TimeoutError:
                 return False  # it holds SQLite's write lock
@@ -155,13 +140,13 @@ class Round:
         return self._signal(self._pool()[:1], signal.SIGTERM)
 
     def kill_producer(self) -> bool:
-        producer = self.commands[self.rng.choice(list(self.lines))]
+        producer = self.rng.choice(list(self.commands.values()))
         was_alive = producer.is_alive
         producer.process.kill()
         return was_alive
 
     def second_command(self) -> Running:
-        return self.site.start(self.lines[self.rng.choice(list(self.lines))])
+        return self._start(self.rng.choice(list(self.commands)))
 
     def damage_table(self) -> bool:
         for path in self.rng.sample(files := sorted(self.site.tables.glob("*.pdb")), len(files)):
@@ -192,8 +177,31 @@ class Round:
             self.postgres.restart()  # it gives up when it cannot write its log
         return True
 
+    @property
+    def started(self) -> list[Running]:
+        return [each for site in self.sites.values() for each in site.started]
+
+    def _start(self, name: str) -> Running:
+        step = self.work.steps[name]
+        return self.sites[step.store].start(step.line)
+
+    def _goes_on(self, name: str) -> bool:
+        """Celery needs no command while there are jobs to do."""
+        if self.commands[name].is_alive:
+            return True
+        has_failed = self.site.value("SELECT count(*) FROM jobs WHERE state = 'failed'")
+        is_remote = bool(self.redis) and self.work.steps[name].store == MAIN
+        has_jobs = self.site.value("SELECT count(*) FROM jobs WHERE state <> 'done'")
+        return bool(is_remote and has_jobs and not has_failed)
+
+    def _is_idle(self) -> bool:
+        return bool(self.site.value("SELECT count(*) = 0 FROM jobs WHERE state <> 'done'"))
+
     def _is_busy(self) -> bool:
-        """Whether a live process holds a job: a fault that strikes an idle system shows little."""
+        """Whether a job is held or rows are merged: a fault in an idle system shows little."""
+        if "merge" in self.commands and self.commands["merge"].is_alive:
+            before, self._merged = self._merged, self.site.value("SELECT count(*) FROM runs") or 0
+            return self._merged > before
         with suppress(psutil.NoSuchProcess):
             return any(child.status() != psutil.STATUS_STOPPED for child in self._busy_child())
         return False
@@ -204,16 +212,20 @@ class Round:
 
     def _pool(self) -> list[psutil.Process]:
         """A worker or a local command, then its children."""
-        alive = [each for each in self.workers or self.commands.values() if each.is_alive]
+        local = (
+            command
+            for name, command in self.commands.items()
+            if not self.redis or name == "merge" or self.work.steps[name].store != MAIN
+        )
+        alive = [each for each in (*self.workers, *local) if each.is_alive]
         chosen = self.rng.choice(alive) if alive else None
         return [psutil.Process(chosen.process.pid), *chosen.children()] if chosen else []
 
     def _busy_child(self, job: str = "true") -> list[psutil.Process]:
         running = f"SELECT pid FROM jobs WHERE state = 'running' AND {job} ORDER BY id DESC"
-        pid = self.site.value(running)
-        return [
-            child for each in self.site.started for child in each.children() if child.pid == pid
-        ]
+        pids = {site.value(running) for site in self.sites.values()}
+        busy = [child for each in self.started for child in each.children() if child.pid in pids]
+        return self.rng.sample(busy, min(len(busy), 1))
 
     def _freeze(self, processes: list[psutil.Process]) -> bool:
         seconds = self.rng.uniform(0.5, 3) * LEASE

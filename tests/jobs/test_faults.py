@@ -1,13 +1,14 @@
 import pytest
 
-from scripts.lab import faults
+from scripts.lab import faults, works
 
-TILES = faults.WORKS["tiles"]
+TILES = works.WORKS["tiles"]
 
 
 @pytest.fixture(scope="module")
 def undisturbed():
-    return faults.undisturbed(TILES)
+    with faults.undisturbed(TILES) as (_, expected):
+        return expected
 
 
 @pytest.mark.parametrize(("mode", "store"), [("local", "sqlite"), ("celery", "postgresql")])
@@ -18,24 +19,25 @@ def test_a_short_fault_run(undisturbed, mode, store):
 
 def test_a_short_fault_run_with_the_general_solver_in_pieces(replace):
     replace("pipeline.search.domains.permutation.tuned.solver.PermutationSolver.hard_nodes", 50_000)
-    work = faults.WORKS["puzzles"]._replace(deep="--puzzle topspin-13-4 --tiles 1-3", deep_states=3)
-    expected = faults.undisturbed(work)
-    tally = faults.run(work, "local", "sqlite", count=5, seed=0, expected=expected)
+    deep, wide = "--puzzle topspin-13-4 --tiles 1-3", "--puzzle hanoi-11 --tiles 1-11"
+    work = works.labelling(deep, "--sample 3", wide, (works.COSTS,))._replace(has_pieces=True)
+    with faults.undisturbed(work) as (_, expected):
+        tally = faults.run(work, "local", "sqlite", count=5, seed=0, expected=expected)
     assert tally.struck["kill_piece"] > 0
 
 
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        ("UPDATE runs SET solution = 'U' WHERE number = 1", "labels differ"),
+        ("UPDATE runs SET solution = 'U' WHERE number = 1", "results differ"),
         ("DELETE FROM runs WHERE number = 1", "do not add up"),
         ("UPDATE jobs SET error = 'KeyError'", "not injected"),
     ],
 )
 def test_the_audit_notices_damage(bench, damage, message):
-    work = TILES._replace(deep="--puzzle 2x2 --tiles 1-3")
+    work = TILES._replace(tables=("--puzzle 2x2 --tiles 1-3",))
     bench.run("label d --puzzle 2x2 --all")
-    bench.run(f"pdb build {work.deep}")
+    bench.run(f"pdb build {work.tables[0]}")
     expected = faults.fingerprint(bench.site, work)
     faults.audit(bench.site, work, expected)
     bench.site.change(damage)
