@@ -26,15 +26,15 @@ SETUPS = tuple(itertools.product(("local", "celery"), ("sqlite", "postgresql")))
 
 _INJECTED = re.compile(r"process \d+ on .* died|worker .* stopped answering")
 
-Fingerprint = dict[str, str]
+Fingerprint = dict[str, object]
+"""The digest of each table by its file's name, and the rows of each query."""
 
 
 def fingerprint(site: Site, work: Work) -> Fingerprint:
-    results = [site.rows(query) for query in work.queries]
-    assert all(results), "a query that finds nothing compares nothing"
-    files = {path.name: path.read_bytes() for path in site.tables.glob("*.pdb")}
-    contents = files | {"results": repr(results).encode()}
-    return {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()}
+    results = {query: Counter(site.rows(query)) for query in work.queries}
+    assert all(results.values()), "a query that finds nothing compares nothing"
+    files = site.tables.glob("*.pdb")
+    return {**results, **{f.name: hashlib.sha256(f.read_bytes()).hexdigest() for f in files}}
 
 
 def audit(site: Site, work: Work, expected: Fingerprint) -> None:
@@ -48,9 +48,9 @@ def audit(site: Site, work: Work, expected: Fingerprint) -> None:
     # A table that was damaged after its last use is only replaced when it is next wanted.
     for tables in work.tables:
         site.run(f"pdb build {tables}", broker=None)
-    assert fingerprint(site, work) == expected, (
-        "the tables or results differ from an undisturbed run's"
-    )
+    found = fingerprint(site, work)
+    changed = [name for name in found | expected if found.get(name) != expected.get(name)]
+    assert not changed, f"the tables or results differ from an undisturbed run's: {changed}"
 
 
 def _audit_output(commands: Iterable[Running]) -> None:

@@ -35,18 +35,18 @@ def labelling(deep: str, deep_options: str, wide: str, queries: tuple[str, ...])
 
 
 def _labels(columns: str) -> str:
-    exact = "dataset, number, state, split, status, CAST(optimal_cost AS integer)"
-    return f"SELECT {exact}, {columns} FROM labels ORDER BY dataset, number"
+    exact = "dataset, number, state, split, status, optimal_cost"
+    return f"SELECT {exact}, {columns} FROM labels"
 
 
 # Pieces race to a solution, so only where there are none are paths and counts the same.
 COSTS, PATHS = _labels("optimal_moves"), _labels("solution, generated")
-_RESULTS = "SELECT number, experiment, solution, generated FROM results ORDER BY 1, 2"
+_RESULTS = "SELECT number, experiment, solution, generated FROM results"
 _CHECKS = (
     "SELECT puzzle, heuristic, verdict, states, overestimates, inconsistent_edges, "
-    "violations_beyond FROM verdicts ORDER BY 1, 2",
-    "SELECT puzzle, a, b, greater, equal, less FROM dominance ORDER BY 1, 2, 3",
-    "SELECT number, heuristic, CAST(2 * estimate AS integer) FROM estimates ORDER BY 1, 2",
+    "violations_beyond FROM verdicts",
+    "SELECT puzzle, a, b, greater, equal, less FROM dominance",
+    "SELECT number, heuristic, estimate FROM estimates",
 )
 _HEURISTICS = "--heuristic manhattan --heuristic linear-conflict --heuristic 1.5*manhattan"
 _WEAK_FIFTEEN = "--puzzle 4x4 --tiles 1-4 --tiles 5-8 --tiles 9-15"
