@@ -136,6 +136,7 @@ def run(work: Work, mode: str, store: str, count: int, seed: int, expected: Fing
 def main(faults: int, works: tuple[str, ...], seed: int) -> None:
     """Check that no fault changes a table or a result."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped
+    Site.forks = True  # or most of the time would go to starting Python again
     total = 0
     for name in works:
         with undisturbed(WORKS[name]) as (work, expected):

@@ -200,6 +200,7 @@ class Round:
     def _is_busy(self) -> bool:
         """Whether a job is held or rows are merged: a fault in an idle system shows little."""
         if "merge" in self.commands and self.commands["merge"].is_alive:
+            time.sleep(0.1)  # counting is slow enough to hold the merge up
             before, self._merged = self._merged, self.site.value("SELECT count(*) FROM runs") or 0
             return self._merged > before
         with suppress(psutil.NoSuchProcess):
