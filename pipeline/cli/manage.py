@@ -152,7 +152,7 @@ COMMANDS = (status, resume, retry, cancel, list_datasets, remove)
 
 
 def _print_status(seen: "Overview") -> None:
-    from pipeline.library.waiting import describe_trouble
+    from pipeline.jobs.overview import describe_trouble
 
     print_table(
         ["dataset", "puzzle", "state", "finished", "of", "per second", "time left", "jobs"],

@@ -1,16 +1,18 @@
-"""The state of all work, for `hstar status`."""
+"""The state of all work, for `hstar status`. To start quickly, it imports nothing that searches."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from db import catalog, checks, progress, splits
+from db import catalog, checks, manifest, progress, splits
 from db.engine import Database
 from db.ledger import Scope
 from db.progress import Trouble, Worker
-from db.records import Check, Dataset
-from pipeline.jobs.submit import named
+from db.records import LABELS, Check, Dataset
+from pipeline.text import shortened
+
+_LONGEST_INSTANCE = 200
 
 
 class Status(NamedTuple):
@@ -47,6 +49,18 @@ class Overview(NamedTuple):
         return [*self.datasets, *self.checks]
 
 
+def named(database: Database, name: str | None) -> tuple[Sequence[Dataset], tuple[int, ...]]:
+    """The dataset or the table of that name, or with no name all of both."""
+    with database.read() as connection:
+        if name is None:
+            tables = manifest.all_tables(connection)
+            return catalog.all_datasets(connection), tuple(table.id for table in tables)
+        table = manifest.find_table(connection, name)
+        if table and not catalog.find_dataset(connection, name):
+            return [], (table.id,)
+        return [catalog.dataset_or_part(connection, name)], ()
+
+
 def scope_of(
     connection: Connection,
     datasets: Sequence[Dataset],
@@ -76,6 +90,22 @@ def overview(database: Database, name: str | None) -> Overview:
             [f"check {check.id} failed: {check.error}" for check in found if check.error],
             bool(progress.unserved(connection, scope)),
         )
+
+
+def describe_trouble(job: Trouble) -> str:
+    subject = f"numbers {job.first_number} to {job.last_number}"
+    if job.table:
+        subject = f"table {job.table}"
+    elif job.kind == "check":
+        subject = f"check of {subject if job.last_number else 'the states near the goal'}"
+    else:
+        if job.instance is not None:
+            subject = f"number {job.first_number}: {shortened(job.instance, _LONGEST_INSTANCE)}"
+        experiment = [] if job.experiment == LABELS else [job.experiment]
+        subject = ", ".join(map(str, [job.dataset, *experiment, subject]))
+    if job.state == "failed":
+        return f"job {job.id} ({subject}) failed: {str(job.error).splitlines()[0]}"
+    return f"job {job.id} ({subject}) waits: {job.refusal}"
 
 
 def _dataset_status(connection: Connection, dataset: Dataset) -> Status:

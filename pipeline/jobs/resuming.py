@@ -14,8 +14,9 @@ from pipeline.datasets import producer
 from pipeline.errors import InputError, UnfitHostError
 from pipeline.jobs import experiments, queueing
 from pipeline.jobs.edits import follow_edits
+from pipeline.jobs.overview import named
 from pipeline.jobs.relabelling import require_true_labels
-from pipeline.jobs.submit import Planned, Submission, carry_on, load_code, named, require_broker
+from pipeline.jobs.submit import Planned, Submission, carry_on, load_code, require_broker
 from pipeline.search.formulas import parse
 from pipeline.search.plugins import Plugins
 from pipeline.search.tables import PDB, TableSet

@@ -214,18 +214,6 @@ def load_code(
         return UserCode(connection, dataset_id, domain, formulas, Plugins(settings.plugins))
 
 
-def named(database: Database, name: str | None) -> tuple[Sequence[Dataset], tuple[int, ...]]:
-    """The dataset or the table of that name, or with no name all of both."""
-    with database.read() as connection:
-        if name is None:
-            tables = manifest.all_tables(connection)
-            return catalog.all_datasets(connection), tuple(table.id for table in tables)
-        table = manifest.find_table(connection, name)
-        if table and not catalog.find_dataset(connection, name):
-            return [], (table.id,)
-        return [catalog.dataset_or_part(connection, name)], ()
-
-
 def carry_on(
     settings: Settings,
     database: Database,

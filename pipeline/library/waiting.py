@@ -4,18 +4,15 @@ from collections.abc import Sequence
 from contextlib import closing
 
 from db import catalog
-from db.progress import Trouble
-from db.records import LABELS
 from pipeline.errors import HstarError
 from pipeline.jobs.follow import Snapshot, follow, look, publish
+from pipeline.jobs.overview import describe_trouble
 from pipeline.jobs.submit import Submission
 from pipeline.library.display import Display
 from pipeline.library.reminder import LimitReminder
 from pipeline.tables.construction import resumption
 from pipeline.tables.folder import TableFolder
-from pipeline.text import plural, shortened
-
-_LONGEST_INSTANCE = 200
+from pipeline.text import plural
 
 
 def see_through(
@@ -78,19 +75,3 @@ def _has_unlimited_search(submission: Submission) -> bool:
         ids = submission.scope.experiment_ids
         experiments = [catalog.experiment_by_id(connection, each) for each in ids]
     return any(each.max_nodes is None and each.max_seconds is None for each in experiments)
-
-
-def describe_trouble(job: Trouble) -> str:
-    subject = f"numbers {job.first_number} to {job.last_number}"
-    if job.table:
-        subject = f"table {job.table}"
-    elif job.kind == "check":
-        subject = f"check of {subject if job.last_number else 'the states near the goal'}"
-    else:
-        if job.instance is not None:
-            subject = f"number {job.first_number}: {shortened(job.instance, _LONGEST_INSTANCE)}"
-        experiment = [] if job.experiment == LABELS else [job.experiment]
-        subject = ", ".join(map(str, [job.dataset, *experiment, subject]))
-    if job.state == "failed":
-        return f"job {job.id} ({subject}) failed: {str(job.error).splitlines()[0]}"
-    return f"job {job.id} ({subject}) waits: {job.refusal}"

@@ -39,8 +39,7 @@ class Jobs(Base):
     def cancel(self, name: str | None = None) -> int:
         """Stop the jobs of a dataset or a table, or all jobs. Returns how many. Results stay."""
         from db import upkeep
-        from pipeline.jobs.overview import scope_of
-        from pipeline.jobs.submit import named
+        from pipeline.jobs.overview import named, scope_of
 
         with self._database() as database:
             chosen = named(database, name)
