@@ -132,7 +132,9 @@ def test_other_puzzles_read_only_the_state_itself_when_unreflected(puzzle, group
 
 def histogram(domain, group):
     [table] = domain.pattern_databases().named([group], completed=False).own
-    return histogram_of(table, table.build(Unattended()))
+    found = histogram_of(table, array := table.build(Unattended()))
+    assert histogram_of(table, array) == found  # only the first may come from the build itself
+    return found
 
 
 def by_value(values):

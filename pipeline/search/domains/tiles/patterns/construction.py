@@ -27,6 +27,9 @@ _SECONDS_AN_ENTRY_AND_LEVEL = 0.245e-9
 _SECONDS_A_BLOCK = 4e-6
 _BYTES_A_BLOCK = 150
 
+_just_counted: dict[Pattern, Array] = {}
+"""The `level_sizes` that this process's builds have met, until they are asked for."""
+
 
 def needs_of(pattern: Pattern) -> Needs:
     index = index_of(pattern)
@@ -61,7 +64,9 @@ def verified_bits(pattern: Pattern, site: BuildSite) -> Array:
 
 
 def level_sizes(pattern: Pattern, report: Callable[[float], None]) -> Array:
-    """The entries at each distance. A finished table has lost those, so this searches again."""
+    """The entries at each distance. A finished table has lost those, so this may search again."""
+    if pattern in _just_counted:
+        return _just_counted.pop(pattern)
     if needs_of(pattern).build_memory > host.free_memory():
         raise UnfitHostError(
             f"counting the values of table {pattern.name} takes as much memory as building it, "
@@ -81,10 +86,14 @@ def _chunks(index: Index) -> list[range]:
 
 def _search(pattern: Pattern, site: BuildSite, chunks: Sequence[range]) -> tuple[Planes, int]:
     builder, depth, reached = _resume(pattern, site)
+    sizes = [1]
     while level := sum(site.on_threads(partial(builder.reach, depth + 1), chunks)):
         depth, reached = depth + 1, reached + level
+        sizes.append(level)
         site.report(_SEARCHED * reached / builder.index.entries)
         site.save_if_due(builder.planes[: planes_for(depth)], depth=depth, reached=reached)
+    if len(sizes) == depth + 1:  # or else it began at a checkpoint
+        _just_counted[pattern] = np.array(sizes)
     return builder.planes, depth
 
 
