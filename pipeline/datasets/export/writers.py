@@ -1,6 +1,5 @@
 """One function for each format. Each takes tables as they come, and holds only a few."""
 
-import csv
 import json
 import tempfile
 import zipfile
@@ -15,7 +14,7 @@ import pyarrow.compute as pc
 
 from pipeline.datasets.export.estimates import ESTIMATE
 from pipeline.search.arrays import Array
-from pipeline.spreadsheet import as_text
+from pipeline.spreadsheet import as_text, csv_writer
 
 Provenance = Mapping[str, str | int]
 
@@ -42,7 +41,7 @@ def write_parquet(path: Path, tables: Iterator[pa.Table], provenance: Provenance
 def write_csv(path: Path, tables: Iterator[pa.Table], provenance: Provenance) -> None:
     first, facts = next(tables), tuple(map(as_text, provenance.values()))
     with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
+        writer = csv_writer(file.write)
         writer.writerow([*map(as_text, first.column_names), *provenance])
         for table in chain([first], tables):
             columns = (map(as_text, column.to_pylist()) for column in table.columns)
