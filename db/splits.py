@@ -11,7 +11,6 @@ from sqlalchemy import ColumnElement, Connection, func, or_, select, true
 from db.errors import StoreError
 from db.records import Dataset
 from db.schema.data import instances
-from db.schema.work import runs
 
 SPLITS = ("train", "validation", "test")
 PERCENTAGES = (80, 10, 10)
@@ -59,21 +58,6 @@ def numbers(
 ) -> list[int]:
     query = select(instances.c.number).where(instances.c.dataset_id == dataset_id, holds(splits))
     return list(connection.scalars(query.order_by(instances.c.number).limit(most)))
-
-
-def among(
-    connection: Connection, dataset_id: int, splits: str | None, numbers: range
-) -> Sequence[int]:
-    if splits is None:
-        return numbers
-    span = instances.c.dataset_id == dataset_id, instances.c.number.between(numbers[0], numbers[-1])
-    return connection.scalars(select(instances.c.number).where(*span, holds(splits))).all()
-
-
-def of_runs(dataset_id: int, splits: str | None) -> list[ColumnElement[bool]]:
-    """The conditions on `runs`."""
-    joined = instances.c.dataset_id == dataset_id, instances.c.number == runs.c.number
-    return [*joined, holds(splits)] if splits else []
 
 
 def nth_number(connection: Connection, dataset_id: int, splits: str | None, n: int) -> int:
