@@ -13,7 +13,7 @@ PARTS = (
     *("permutations", "depths", "pancakes", "hanoi", "memory"),
     *("lookups", "learned", "library", "audits"),
 )
-LONG_PARTS = ("published", "large", "rings", "classic", "cubes", "large_cubes")
+LONG_PARTS = ("published", "large", "rings", "classic", "cubes", "large_cubes", "stores")
 
 
 @click.command()
