@@ -28,7 +28,7 @@ from db.address import parse_address
 from db.bulk import plain_rows, transposed
 from db.engine import Database
 from db.errors import StoreError
-from db.migrate import _find_revision
+from db.migrate import find_revision
 from db.schema.base import Cost
 from db.storing import Columns
 
@@ -49,7 +49,7 @@ class Origin:
         self.name, self.file = self._database.name, self._database.file
         if self._database.is_missing_file:
             raise StoreError(f"there is no database {self.name}")
-        self.is_empty = _find_revision(address, self._database) is None
+        self.is_empty = find_revision(address, self._database) is None
         self._present: dict[str, set[str]] = {}
         self._empty: dict[str, set[str]] = {}
 

@@ -28,7 +28,7 @@ _IS_CLAIMED = """
 
 def open_database(address: str, *, create: bool = False) -> Database:
     database = Database(address)
-    revision = _find_revision(address, database)
+    revision = find_revision(address, database)
     if revision is None and not create:
         raise EmptyStoreError(f"{database.name} holds no datasets yet; make one with `hstar label`")
     if database.is_missing_file and not (folder := Path(database.name).parent).is_dir():
@@ -44,7 +44,7 @@ def open_database(address: str, *, create: bool = False) -> Database:
     return database
 
 
-def _find_revision(address: str, database: Database) -> str | None:
+def find_revision(address: str, database: Database) -> str | None:
     """None if the database is empty. Until this returns, it may be another program's."""
     if database.is_missing_file:
         return None

@@ -1,4 +1,4 @@
-"""Record what users' code read, short names, choices of splits, and the solutions in files.
+"""Record what users' code read, short names, splits, given solutions, shards and hosts.
 
 It also makes a row cheaper to store. It rebuilds no table: on SQLite that would copy all of its
 rows, and a read-only store could no longer be shown in this shape (see `db.migrate`).
@@ -7,7 +7,6 @@ rows, and a read-only store could no longer be shown in this shape (see `db.migr
 import sqlalchemy as sa
 from alembic import op
 
-from db.migrations import steps_hosts, steps_shards
 from db.schema import views
 
 revision = "0002"
@@ -24,6 +23,20 @@ _DELETE_OWNED_ROWS = """
 
 
 def upgrade() -> None:
+    _add_columns()
+    _add_tables()
+    _keep_one_index_on_cost()
+    if op.get_bind().dialect.name == "sqlite":
+        _recommend_index_on_cost()
+    else:
+        _replace_keys_of_large_tables()
+    for view in ("results", "checked_heuristics", "estimates", "verdicts", "dominance"):
+        _replace_view(view)
+    for view in ("depths", "table_histograms"):
+        op.execute(views.definitions(op.get_bind().dialect.name, revision)[view])
+
+
+def _add_columns() -> None:
     op.add_column("experiments", sa.Column("inputs", sa.Text()))
     op.add_column(
         "experiments",
@@ -51,39 +64,53 @@ def upgrade() -> None:
     op.add_column("check_findings", sa.Column("split", sa.Text()))
     op.add_column("check_counts", sa.Column("absolute_error_sum", sa.Double()))
     op.add_column("pattern_databases", sa.Column("header", sa.Text()))
+
+
+def _add_tables() -> None:
     op.create_table(
         "pattern_database_requests",
-        sa.Column(
-            "table_id",
-            sa.Integer(),
-            sa.ForeignKey("pattern_databases.id", ondelete="CASCADE"),
-            primary_key=True,
-        ),
+        _owner("table_id", "pattern_databases"),
         sa.Column("wanted_until", sa.DateTime(timezone=True), nullable=False),
         sa.Column("sending_until", sa.DateTime(timezone=True)),
     )
     op.create_table(
         "pattern_database_values",
-        sa.Column(
-            "table_id",
-            sa.Integer(),
-            sa.ForeignKey("pattern_databases.id", ondelete="CASCADE"),
-            primary_key=True,
-        ),
+        _owner("table_id", "pattern_databases"),
         sa.Column("value", sa.Integer(), primary_key=True),
         sa.Column("entries", sa.BigInteger(), nullable=False),
     )
-    _keep_one_index_on_cost()
-    if op.get_bind().dialect.name == "sqlite":
-        _recommend_index_on_cost()
-    else:
-        _replace_keys_of_large_tables()
-    steps_hosts.upgrade()
-    steps_shards.upgrade()
-    for view in ("results", "checked_heuristics", "estimates", "verdicts", "dominance"):
-        _replace_view(view)
-    for view in ("depths", "table_histograms"):
-        op.execute(views.definitions(op.get_bind().dialect.name, revision)[view])
+    op.create_table(
+        "worker_capacities",
+        sa.Column("worker", sa.Text(), primary_key=True),
+        sa.Column("host", sa.Text(), nullable=False),
+        sa.Column("kinds", sa.Text(), nullable=False),
+        sa.Column("slots", sa.Integer(), nullable=False),
+        sa.Column("memory", sa.BigInteger(), nullable=False),
+        sa.Column("process_memory", sa.BigInteger(), nullable=False),
+        sa.Column("shares_tables", sa.Boolean(), nullable=False),
+        sa.Column("disk", sa.BigInteger(), nullable=False),
+        sa.Column("tables", sa.Text(), nullable=False),
+        sa.Column("seen_at", sa.DateTime(timezone=True), nullable=False),
+    )
+    op.create_table(
+        "shards",
+        _owner("dataset_id", "datasets"),
+        sa.Column("part", sa.Integer(), primary_key=True),
+        sa.Column("parts", sa.Integer(), primary_key=True),
+        sa.Column("reached", sa.BigInteger(), nullable=False),
+        sa.Column("wanted", sa.BigInteger(), nullable=False),
+    )
+    op.create_table(
+        "spooled_blocks",
+        _owner("dataset_id", "datasets"),
+        sa.Column("block", sa.Integer(), primary_key=True),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+    )
+
+
+def _owner(name: str, table: str) -> sa.Column[int]:
+    key = sa.ForeignKey(f"{table}.id", ondelete="CASCADE")
+    return sa.Column(name, sa.Integer(), key, primary_key=True)
 
 
 def _keep_one_index_on_cost() -> None:
