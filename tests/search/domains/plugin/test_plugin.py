@@ -1,6 +1,7 @@
 """A user's own domain: the manual's pancakes, and classes that go wrong."""
 
 import itertools
+import re
 import threading
 from collections import Counter
 
@@ -51,6 +52,15 @@ def test_pancake_counts(edited):
         solve(endless, state, "bfs", limits=Limits(max_cost=depth)).expanded for depth in counts
     ]
     assert within == list(itertools.accumulate(counts.values()))
+
+
+def test_the_manuals_smallest_domain(tmp_path):
+    page, path = (PANCAKES.parents[1] / "domains.md").read_text(), tmp_path / "countdown.py"
+    path.write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
+    domain = PluginDomain(f"{path}:Countdown", Plugins([path]))
+    for number in range(1, 20):
+        halvings, subtractions = number.bit_length() - 1, number.bit_count() - 1
+        assert solve(domain, str(number)).cost == halvings + subtractions
 
 
 @pytest.mark.parametrize("algorithm", algorithms_for(DOMAIN))
