@@ -9,6 +9,8 @@ from sqlalchemy import Connection, Executable, Table, select
 from db.errors import StoreError
 from db.schema.base import OWNED_IN_BULK
 
+_ROWS_IN_A_STATEMENT = 1000
+
 
 def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
     """`rows` hold every column in order, as Python values: SQLite stores NumPy's as blobs."""
@@ -19,24 +21,48 @@ def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple[Any, 
 
 
 def insert_columns(
-    connection: Connection, table: Table, columns: Mapping[str, Sequence[Any]]
+    connection: Connection, table: Table, columns: Mapping[str, Sequence[Any]], **shared: int
 ) -> None:
-    """The same, from a sequence for each column, by its name."""
+    """The same, from a sequence for each column. All rows take the ids in `shared`."""
+    if not (count := len(next(iter(columns.values())))):
+        return
     # Sending a null costs several times as much as a number, so columns of them are left out.
     given = {
         name: values
         for name, values in columns.items()
-        if values[0] is not None or values.count(None) < len(values)
+        if name not in shared and (values[0] is not None or values.count(None) < count)
     }
-    target, rows = f"{table.name} ({', '.join(given)})", zip(*given.values(), strict=True)
-    cursor = connection.connection.cursor()
     if connection.dialect.name == "sqlite":
-        cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join('?' * len(given))})", rows)  # type: ignore[arg-type]
-        return
+        _insert_many(connection, table, given, shared)
+    else:
+        _copy(connection, table, given | {name: [each] * count for name, each in shared.items()})
+
+
+def _insert_many(
+    connection: Connection,
+    table: Table,
+    columns: Mapping[str, Sequence[Any]],
+    shared: Mapping[str, int],
+) -> None:
+    """With many rows to a statement, SQLite is a third quicker, and lets other threads run."""
+    width, cursor = len(columns), connection.connection.cursor()
+    row = f"({', '.join([*(f'{each:d}' for each in shared.values()), *'?' * width])})"
+    flat: list[Any] = [None] * sum(map(len, columns.values()))
+    for place, values in enumerate(columns.values()):
+        flat[place::width] = values
+    # With OR FAIL and no foreign keys, it keeps no journal to undo just that statement.
+    head = f"INSERT OR FAIL INTO {table.name} ({', '.join([*shared, *columns])}) VALUES "
+    for start in range(0, len(flat), _ROWS_IN_A_STATEMENT * width):
+        some = flat[start : start + _ROWS_IN_A_STATEMENT * width]
+        cursor.execute(head + ", ".join([row] * (len(some) // width)), some)
+
+
+def _copy(connection: Connection, table: Table, columns: Mapping[str, Sequence[Any]]) -> None:
     if table.name in OWNED_IN_BULK:
         _hold_owners(connection, table, columns)
-    with cursor.copy(f"COPY {target} FROM STDIN") as copy:
-        for row in rows:
+    statement = f"COPY {table.name} ({', '.join(columns)}) FROM STDIN"
+    with connection.connection.cursor().copy(statement) as copy:
+        for row in zip(*columns.values(), strict=True):
             copy.write_row(row)
 
 

@@ -63,8 +63,8 @@ def store_runs(
     limited = connection.scalars(select(runs.c.number).where(*span, runs.c.status == "limit"))
     if replaced := set(limited).intersection(numbers):  # the others are in other splits
         connection.execute(delete(runs).where(*span, runs.c.number.in_(replaced)))
-    keys = {"experiment_id": [experiment_id] * len(numbers), "job_id": [job_id] * len(numbers)}
-    insert_columns(connection, runs, {**keys, "number": numbers, **columns})
+    rows = {"number": numbers, **columns}
+    insert_columns(connection, runs, rows, experiment_id=experiment_id, job_id=job_id)
     if "limit" in columns["status"]:
         connection.execute(update(jobs).where(jobs.c.id == job_id).values(has_limit_rows=True))
         # The limits may have been raised while the job ran.

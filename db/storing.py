@@ -10,7 +10,6 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Select,
-    Table,
     any_,
     bindparam,
     delete,
@@ -32,7 +31,6 @@ from db.shards import WHOLE, Shard
 
 Columns = Mapping[str, Sequence[Any]]
 
-_ROWS_IN_A_STATEMENT = 1000
 _SHORTEST_RUN = 200
 
 
@@ -70,35 +68,13 @@ def add(connection: Connection, dataset: Dataset, columns: Columns) -> None:
     """Instances that the locked dataset lacks. With the last of them, the views show it."""
     if not (count := len(columns["number"])):
         return
-    add_rows(connection, instances, columns, dataset_id=dataset.id)
+    insert_columns(connection, instances, columns, dataset_id=dataset.id)
     own = update(datasets).where(datasets.c.id == dataset.id)
     connection.execute(own.values(stored=dataset.stored + count))
     if dataset.stored + count == dataset.size:
         catalog.show_instances(connection, dataset.id, dataset.size)
         shards.forget(connection, dataset.id)
         _drop_blocks(connection, dataset.id)
-
-
-def add_rows(connection: Connection, table: Table, columns: Columns, **owner: int) -> None:
-    """All of them take the `owner`'s id in place of any of their own."""
-    [(key, owner_id)] = owner.items()
-    if not (count := len(next(iter(columns.values())))):
-        return
-    if connection.dialect.name != "sqlite":
-        insert_columns(connection, table, {**columns, key: [owner_id] * count})
-        return
-    # With many rows to a statement, SQLite is a third quicker, and lets other threads run.
-    given = {name: v for name, v in columns.items() if name != key and v.count(None) < count}
-    row = f"({owner_id:d}{', ?' * len(given)})"
-    flat: list[Any] = [None] * (count * len(given))
-    for place, values in enumerate(given.values()):
-        flat[place :: len(given)] = values
-    # With OR FAIL and no foreign keys, it keeps no journal to undo just that statement.
-    head = f"INSERT OR FAIL INTO {table.name} ({key}, {', '.join(given)}) VALUES "
-    cursor, step = connection.connection.cursor(), _ROWS_IN_A_STATEMENT * len(given)
-    for start in range(0, len(flat), step):
-        some = flat[start : start + step]
-        cursor.execute(head + ", ".join([row] * (len(some) // len(given))), some)
 
 
 def held_among(

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from sqlalchemy import Connection
 
-from db import checks, copying, storing
-from db.bulk import insert_if_absent
+from db import checks, copying
+from db.bulk import insert_columns, insert_if_absent
 from db.copying import Origin, Record, besides
 from db.engine import Database
 from db.schema import metadata
@@ -51,7 +51,7 @@ def _add(
         return  # another merge came first
     for table in CONTENTS:
         for page in origin.pages(table, table.c.check_id == theirs):
-            storing.add_rows(connection, table, page, check_id=added.id)
+            insert_columns(connection, table, page, check_id=added.id)
     copying.add_records(connection, jobs, [job | {"check_id": added.id} for job in done])
     adopt_tables(connection, origin, check_tables, "check_id", theirs, added.id)
     checks.take_place(connection, added)

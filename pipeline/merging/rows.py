@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, delete, select
 
 from db import catalog, copying, progress, storing
+from db.bulk import insert_columns
 from db.copying import Record
 from db.engine import Database
 from db.errors import StoreError
@@ -189,7 +190,7 @@ def _write(
         connection.execute(delete(runs).where(runs.c.experiment_id == experiment_id, listed))
     ids = adopt_jobs(connection, experiment_id, [cited[n] for n in sorted(set(chosen["job_id"]))])
     renumbered = {**chosen, "job_id": list(map(ids.__getitem__, chosen["job_id"]))}
-    storing.add_rows(connection, runs, renumbered, experiment_id=experiment_id)
+    insert_columns(connection, runs, renumbered, experiment_id=experiment_id)
 
 
 def _refusal(part: Part, number: int, why: str) -> InputError:
