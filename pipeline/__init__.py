@@ -1,3 +1,3 @@
 """hstar: pattern databases, optimal labels and heuristic checks."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
