@@ -12,6 +12,7 @@ _TOKENS = re.compile(
     r"""
     '[^']*' | "[^"]*" | `[^`]*` | \[[^]]*] | --[^\n]* | /\*.*?\*/
     | (?P<ordering> \) \s* WITHIN \s+ GROUP \s* \( \s* ORDER \s+ BY \b )
+    | (?P<ascending> \b ASC \s* (?=\)) )
     """,
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
 )
@@ -22,7 +23,12 @@ def for_sqlite(query: str) -> str:
 
     The null sets these apart from the functions of two arguments that some builds have.
     """
-    return _TOKENS.sub(lambda token: ", NULL," if token["ordering"] else token[0], query)
+    return _TOKENS.sub(_respelled, query)
+
+
+def _respelled(token: re.Match[str]) -> str:
+    """ASC, which no argument may have, is the default wherever it ends a bracket."""
+    return ", NULL," if token["ordering"] else "" if token["ascending"] else token[0]
 
 
 def add_to(connection: sqlite3.Connection) -> list[str]:

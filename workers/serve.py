@@ -49,7 +49,7 @@ def serve(
     database = open_database(settings.db, create=True)
     reaper = Reaper(database, name, concurrency, settings.lease, is_local=False, kinds=kinds)
     sender = Sender(database, TableFolder(settings.tables), settings.lease)
-    idleness = Idleness(database, name, idle_seconds or 0, settings.lease)
+    idleness = Idleness(database, name, idle_seconds or 0, settings.lease, solves="solve" in kinds)
     measured_at = -math.inf
 
     def record_capacity() -> None:

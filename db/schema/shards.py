@@ -1,6 +1,6 @@
 """What the store knows about a dataset until all of its instances are there."""
 
-from sqlalchemy import BigInteger, Column, Integer, LargeBinary, Table
+from sqlalchemy import BigInteger, Column, Integer, LargeBinary, Table, Text
 
 from db.schema.base import metadata, owner
 
@@ -22,4 +22,13 @@ spooled_blocks = Table(
     owner("dataset_id", "datasets", primary_key=True),
     Column("block", Integer, primary_key=True),
     Column("data", LargeBinary, nullable=False),
+)
+
+# Nothing else would show that a dataset's other experiments and checks have yet to arrive.
+unfinished_merges = Table(
+    "unfinished_merges",
+    metadata,
+    owner("dataset_id", "datasets", primary_key=True),
+    Column("made_at", Text, primary_key=True),  # of the other store's dataset, whose file may move
+    Column("origin", Text, nullable=False),
 )

@@ -11,4 +11,8 @@ def definitions(dialect: str, revision: str) -> dict[str, str]:
     latest = {file.stem: file for file in files if file.parent.name <= f"{revision}_views"}
     # SQLite keeps a whole cost as an integer, and rounds down when it divides two integers.
     divisible = " * 1.0" if dialect == "sqlite" else ""
-    return {name: file.read_text().format(divisible=divisible) for name, file in latest.items()}
+    infinity = "9e999" if dialect == "sqlite" else "CAST('Infinity' AS numeric)"
+    return {
+        name: file.read_text().format(divisible=divisible, infinity=infinity)
+        for name, file in latest.items()
+    }

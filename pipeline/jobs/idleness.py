@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Sequence
 
-from sqlalchemy import Row, exists, func, select
+from sqlalchemy import Row, exists, func, select, true
 
 from db import progress
 from db.engine import Database
@@ -44,7 +44,12 @@ class Refusals:
 class Idleness:
     """Another worker's job counts as work, since it may come back, or be divided into pieces."""
 
-    def __init__(self, database: Database, worker: str, seconds: float, lease: float) -> None:
+    def __init__(
+        self, database: Database, worker: str, seconds: float, lease: float, *, solves: bool = True
+    ) -> None:
+        """One that only builds waits for no other kind of job. One that `solves` waits for all."""
+        self._concerning = true() if solves else jobs.c.kind == "build"
+        self._solves = solves
         self._database, self._seconds, self._lease = database, seconds, lease
         self._refusals = Refusals(worker)
         self._busy_at = self._stored_at = time.monotonic()
@@ -56,15 +61,17 @@ class Idleness:
         with self._database.read() as connection:
             # Asked first, since a dataset stops being stored in the moment that it gets its jobs.
             stored = set(connection.execute(_BEING_STORED))
-            if connection.scalar(select(exists().where(jobs.c.state == "running"))):
+            if connection.scalar(
+                select(exists().where(jobs.c.state == "running", self._concerning))
+            ):
                 is_busy: bool = True  # which spares hundreds of workers the counting
             else:
                 everything = reserved.open_to_all(None)
                 backlog = progress.backlog(connection, everything)
-                if is_busy := backlog.is_active:
+                if is_busy := backlog.is_active if self._solves else bool(backlog.builds):
                     troubles = progress.troubles(connection, everything)
                     self._refusals.raise_if_stuck(backlog, troubles)
-            newest_job = connection.scalar(select(func.max(jobs.c.id)))
+            newest_job = connection.scalar(select(func.max(jobs.c.id)).where(self._concerning))
         now = time.monotonic()
         is_busy = is_busy or newest_job != self._newest_job  # it came and went between two looks
         self._newest_job = newest_job

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from db import catalog, checks, manifest, progress, splits
+from db import catalog, checks, manifest, merges, progress, splits
 from db.engine import Database
 from db.ledger import Scope
 from db.progress import Trouble, Worker
@@ -40,7 +40,7 @@ class Overview(NamedTuple):
     workers: Sequence[Worker]
     troubles: Sequence[Trouble]
     errors: list[str]
-    """What users' functions did to end their checks."""
+    """What users' functions did to end their checks, and merges that have not ended."""
     is_stranded: bool
     """Work is queued, and no worker that would take it is alive."""
 
@@ -87,7 +87,8 @@ def overview(database: Database, name: str | None) -> Overview:
             backlog.builds,
             workers,
             progress.troubles(connection, scope),
-            [f"check {check.id} failed: {check.error}" for check in found if check.error],
+            [f"check {check.id} failed: {check.error}" for check in found if check.error]
+            + merges.warnings(connection, name),
             bool(progress.unserved(connection, scope)),
         )
 

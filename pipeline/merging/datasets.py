@@ -5,11 +5,12 @@ from functools import partial
 
 from sqlalchemy import Connection
 
-from db import catalog, copying, inputs, replanning, shards, splits, storing
+from db import catalog, copying, inputs, merges, replanning, shards, splits, storing
 from db.bulk import insert_if_absent
 from db.copying import Record, besides
 from db.engine import Database
 from db.records import Dataset, without_digests
+from db.schema.checks import checks
 from db.schema.data import datasets, worlds
 from db.schema.work import experiment_tables, experiments
 from pipeline.datasets import exclusion
@@ -29,16 +30,20 @@ class Joining:
 
     def __init__(self, address: str, database: Database, name: str, *, extends: bool) -> None:
         self._address, self._database, self._name, self._extends = address, database, name, extends
-        self._added, self._unfinished = 0, list[str]()
+        self._added, self._runs, self._unfinished = 0, 0, list[str]()
         self._planned: dict[int, int] = {}
         """By the id of each experiment here, the last number that it is meant to cover."""
         self.notes: list[str] = []
 
     def add(self, part: Part, domain: Domain, report: Callable[[int], None]) -> None:
         self._require_same_beginning(part, domain)
+        has_checks = part.origin.records(checks, checks.c.dataset_id == part.dataset.id)
+        brings_more = bool(part.experiments or has_checks)
         with self._database.write() as connection:
             dataset = self._register(connection, part)
             labelling = self._experiment(connection, part, dataset, part.labelling)
+            if brings_more:
+                merges.begin(connection, dataset.id, part.dataset, part.origin.name)
         copy = partial(copy_rows, self._database, part, domain)
         added, pending = copy(part.labelling, labelling, report)
         self._added += added
@@ -58,8 +63,11 @@ class Joining:
                 ours = self._experiment(
                     connection, part, storing.lock(connection, dataset.id), theirs
                 )
-            copy(theirs, ours, report)
+            self._runs += copy(theirs, ours, report).added
         self.notes += copy_checks(self._database, part.origin, part.dataset.id, dataset.id)
+        if brings_more:
+            with self._database.write() as connection:
+                merges.end(connection, dataset.id, part.dataset)
 
     def finish(self) -> None:
         """What is left to do gets cancelled jobs, which `resume` revives and no worker takes."""
@@ -78,8 +86,11 @@ class Joining:
         with self._database.read() as connection:
             dataset = catalog.dataset_or_part(connection, self._name)
             statuses = catalog.label_counts(connection, dataset)
+            checked = len(copying.records(connection, checks, checks.c.dataset_id == dataset.id))
         incomplete = None if dataset.is_whole else dataset.shortfall
-        return MergedDataset(self._name, self._added, statuses, incomplete, self._unfinished)
+        return MergedDataset(
+            self._name, self._added, statuses, incomplete, self._unfinished, self._runs, checked
+        )
 
     def _require_same_beginning(self, part: Part, domain: Domain) -> None:
         """Before the dataset here grows, since that cannot be undone."""

@@ -18,12 +18,23 @@ class MergedDataset(NamedTuple):
     """What it has and lacks, if it is not whole."""
     unfinished: list[str]
     """The stores that had instances with no label."""
+    added_runs: int
+    """Of its other experiments."""
+    checks: int
+    """That it has here now."""
 
     def __str__(self) -> str:
-        statuses = ", ".join(f"{count:,} {status}" for status, count in self.statuses.items())
-        whole = "incomplete" if self.incomplete else "whole"
-        added = plural(self.added, "label")
-        return f"{self.name}: added {added}; it is {whole}, with {statuses or 'no rows'}"
+        added = [
+            plural(self.added, "label"),
+            *[plural(self.added_runs, "run")] * bool(self.added_runs),
+        ]
+        held = [f"{count:,} {status}" for status, count in self.statuses.items()] or ["no rows"]
+        held += [plural(self.checks, "check")] * bool(self.checks)
+        state = "unfinished" if "pending" in self.statuses else "whole"
+        return (
+            f"{self.name}: added {' and '.join(added)}; "
+            f"it is {'incomplete' if self.incomplete else state}, with {', '.join(held)}"
+        )
 
 
 @dataclass(frozen=True, repr=False)

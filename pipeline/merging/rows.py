@@ -27,7 +27,6 @@ from pipeline.merging.provenance import adopt_jobs
 from pipeline.search.domain import Domain
 
 _ROUNDING = 1e-9
-_PROVEN = "optimal", "unsolvable"
 _JOBS_AT_ONCE = 10_000
 
 
@@ -46,10 +45,15 @@ class _Answer(NamedTuple):
     upper_bound: float | None
 
     def contradicts(self, other: "_Answer") -> bool:
-        if self.status not in _PROVEN or other.status not in _PROVEN:
-            return False
-        is_same = math.isclose(self.cost or 0, other.cost or 0, rel_tol=_ROUNDING)
-        return self.status != other.status or not is_same
+        """Whether no optimum fits what both have proven."""
+        if "unsolvable" in (self.status, other.status):
+            return self.cost is not None or other.cost is not None
+        lowers = [each.lower_bound for each in (self, other)]
+        uppers = [each.upper_bound for each in (self, other)]
+        costs = [each.cost for each in (self, other) if each.status == "optimal"]
+        least = max((each for each in lowers + costs if each is not None), default=-math.inf)
+        most = min((each for each in uppers + costs if each is not None), default=math.inf)
+        return least > most and not math.isclose(least, most, rel_tol=_ROUNDING)
 
     def improves_on(self, other: "_Answer") -> bool:
         """As in any store, only a `limit` row is ever replaced."""
@@ -171,7 +175,7 @@ def _worth_writing(
             return number not in ours
         new, old = _Answer(*answer), _Answer(*ours[number])
         if new.contradicts(old):
-            raise _refusal(part, number, "its proven result contradicts the one here")
+            raise _refusal(part, number, "what it proves contradicts the result here")
         return new.improves_on(old)
 
     columns = (found[name] for name in ("number", *_Answer._fields))

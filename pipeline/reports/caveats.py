@@ -38,7 +38,16 @@ def of_runs(report: Report, experiments: Sequence[Series]) -> list[str]:
             faults.append(f"hit a limit ({limits}) on {each.limited:,} of {ran:,}")
         if faults:
             sentences.append(f"{each.name} {', and '.join(faults)}.")
-    return sentences
+    return sentences + of_ratios(experiments)
+
+
+def of_ratios(experiments: Sequence[Series]) -> list[str]:
+    return [
+        f"{each.name} is infinitely far from the optimum on {each.infinitely_worse:,}, which its "
+        "suboptimality leaves out."
+        for each in experiments
+        if each.infinitely_worse
+    ]
 
 
 def of_checks(report: Report, audits: Sequence[Audit]) -> list[str]:

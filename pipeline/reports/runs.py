@@ -53,6 +53,8 @@ class Series:
         self.spent = {name: Distribution(floor) for name, floor in _FLOORS.items()}
         """On the instances that may be solvable, whether it solved them or hit a limit."""
         self.cost, self.branching, self.suboptimality = (Distribution() for _ in range(3))
+        self.infinitely_worse = 0
+        """Runs with no profit where some is possible, which `suboptimality` cannot hold."""
         self.sample: list[float] = []
         """Nodes generated on evenly spaced instances. NaN where it did not solve one."""
 
@@ -75,7 +77,8 @@ class Series:
 
     @property
     def is_suboptimal(self) -> bool:
-        return (self.suboptimality.quantile(1) or 1) > 1 + ABSOLUTE_TOLERANCE
+        worst = self.suboptimality.quantile(1) or 1
+        return worst > 1 + ABSOLUTE_TOLERANCE or self.infinitely_worse > 0
 
     def add(self, runs: Page, is_chosen: Array, bands: Array, sampled: slice) -> None:
         is_stored = ~np.isnan(runs["status"])
@@ -109,6 +112,7 @@ class Series:
         worse, better = (runs["cost"], labels["cost"])[:: -1 if maximises else 1]
         known = (better > 0) & ~np.isnan(worse)
         self.suboptimality.add(worse[known] / better[known])
+        self.infinitely_worse += int(np.count_nonzero((better == 0) & (worse > 0)))
 
 
 @dataclass

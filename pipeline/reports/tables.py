@@ -10,6 +10,7 @@ from pipeline.checks import wording
 from pipeline.checks.answers import answer_tables
 from pipeline.checks.depths import depth_of
 from pipeline.errors import InputError
+from pipeline.reports.caveats import of_ratios
 from pipeline.reports.distribution import Distribution
 from pipeline.reports.limits import limits_in_words, stops_in_words
 from pipeline.reports.report import Report
@@ -115,7 +116,8 @@ def _effort(report: Report) -> ReportTable:
     headers = ["experiment", "instances", "solved", "bound", "expanded", "generated", "seconds"]
     headers += ["branching", "mean suboptimality", "worst suboptimality", "limits"]
     notes = "Nodes and seconds are geometric means.", _cut_short(report), _unlike(report)
-    return ReportTable("effort", "Effort", headers, rows, " ".join(filter(None, notes)))
+    note = " ".join(filter(None, (*notes, *of_ratios(report.statistics.experiments))))
+    return ReportTable("effort", "Effort", headers, rows, note)
 
 
 def _spreads(report: Report) -> Iterator[ReportTable]:
@@ -132,7 +134,8 @@ def _spreads(report: Report) -> Iterator[ReportTable]:
         yield ReportTable(f"spread-of-{key}", title, ["experiment", "bound", *headers], rows, note)
     if any(each.is_suboptimal for each in experiments):
         rows = [[e.name, e.suboptimality.count, *figures(e.suboptimality)] for e in experiments]
-        headers, note = ["experiment", "instances", *headers], "Over what each solved."
+        headers = ["experiment", "instances", *headers]
+        note = " ".join(["Over what each solved.", *of_ratios(experiments)])
         yield ReportTable("spread-of-suboptimality", "Suboptimality", headers, rows, note)
 
 

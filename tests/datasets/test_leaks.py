@@ -84,6 +84,16 @@ def test_a_ratio_of_costs_is_not_rounded_down(either_site):
     assert "." not in bench.run("sql --format csv", "SELECT cost, optimal_cost FROM results")
 
 
+def test_a_run_with_no_profit_is_not_left_out_of_the_suboptimality(either_site):
+    bench = Bench(either_site)
+    bench.run("label d --domain knapsack --size 6 --sample 4")
+    bench.run("run d --algorithm greedy")
+    assert either_site.value("SELECT max(cost) FROM results") == 0
+    mean = bench.run("sql --format json", "SELECT avg(suboptimality) AS mean FROM results")
+    assert json.loads(mean) == [{"mean": "inf"}]
+    assert "infinitely far from the optimum on 4" in " ".join(bench.run("report d").split())
+
+
 def test_the_mean_error_is_absolute_and_is_given_for_each_split(bench):
     bench.run("label d --puzzle 2x3 --all")
     rows = bench.site.rows("SELECT state, optimal_cost, split FROM labels ORDER BY number")

@@ -34,7 +34,7 @@ def test_statistics_agree_with_numpy(store):
         "var_pop": statistics.pvariance,
     }
     columns = [f"{name}(x)" for name in spreads]
-    columns += [f"percentile_cont({share}) WITHIN GROUP (ORDER BY x)" for share in shares]
+    columns += [f"percentile_cont({share}) WITHIN GROUP (ORDER BY x asc)" for share in shares]
     columns += [f"PERCENTILE_DISC({share})within\ngroup(order by (x))" for share in shares]
     values = "SELECT i % 2 AS odd, 1000000 + nullif(i * i % 97, 4) AS x FROM n"
     query = f"{NUMBERS} SELECT {', '.join(columns)} FROM ({values}) v GROUP BY odd ORDER BY odd"

@@ -82,6 +82,26 @@ def test_a_merge_that_is_killed_at_any_moment_is_finished_by_the_same_command(
     assert transaction > 8
 
 
+def test_a_move_that_is_killed_says_so_until_it_is_repeated(bench, stores):
+    bench.run("run d --algorithm greedy", db="1of1.db")
+    bench.run("check d --heuristic misplaced", db="1of1.db")
+    warned, arrived = 0, "SELECT count(*) FROM results UNION ALL SELECT count(*) FROM verdicts"
+    for transaction in count(2):
+        [file] = stores(f"{transaction}.db")
+        with killed_at(transaction) as was_killed:
+            bench.run("merge 1of1.db", db=file)
+        if not was_killed:
+            break
+        if beside(bench, file).rows(arrived) != [(30,), (1,)]:
+            warned += 1
+            for command in ("list", "status"):
+                result = bench.attempt(command, db=file)
+                assert "has not ended" in result.out + result.err
+        assert "30 optimal, 1 check" in bench.run("merge ./1of1.db", db=file)
+        assert "has not ended" not in bench.run("status", db=file)
+    assert warned > 3
+
+
 def test_two_merges_may_run_at_once(either_site, whole, replace):
     replace("pipeline.merging.parts._FIRST_PAGE", 1)
     replace("pipeline.merging.parts._MOST_ROWS", 2)
@@ -171,10 +191,16 @@ def test_a_tampered_row_is_refused(bench, change, reason):
     assert bench.site.value("SELECT count(*) FROM runs") == 15
 
 
-def test_two_proofs_that_disagree_are_refused(bench):
-    detour = "solution = solution || 'UD', cost = cost + 2, lower_bound = cost + 2"
+@pytest.mark.parametrize(
+    "change",
+    [
+        "solution = solution || 'UD', cost = cost + 2, lower_bound = cost + 2",
+        "status = 'limit', solution = NULL, cost = NULL, lower_bound = cost + 1",
+    ],
+)
+def test_two_proofs_that_disagree_are_refused(bench, change):
     with beside(bench, "2of2.db") as site:
-        site.change(f"UPDATE runs SET {detour} WHERE number = 2")
+        site.change(f"UPDATE runs SET {change} WHERE number = 2")
     assert "contradicts" in bench.attempt("merge 1of1.db 2of2.db").err
 
 
@@ -276,5 +302,9 @@ def test_every_table_is_either_merged_or_known_to_stay_behind():
     merged = {"datasets", "worlds", "instances", "shards", "experiments", "runs", "jobs", "checks"}
     merged |= {"pattern_databases", "pattern_database_values", "experiment_tables", "check_tables"}
     of_work_in_progress = {"workers", "worker_capacities", "hard_boards", "spooled_blocks"}
-    of_work_in_progress |= {"pattern_database_parts", "pattern_database_requests"}
+    of_work_in_progress |= {
+        "pattern_database_parts",
+        "pattern_database_requests",
+        "unfinished_merges",
+    }
     assert set(metadata.tables) - {table.name for table in CONTENTS} == merged | of_work_in_progress

@@ -22,6 +22,13 @@ def test_a_worker_does_what_is_queued_and_exits_with_its_room_on_record(cluster,
     assert (slots, tables.split()) == (1, sorted(p.stem for p in cluster.tables.glob("*.pdb")))
 
 
+def test_a_worker_that_only_builds_leaves_the_solving_to_others(cluster):
+    cluster.run("label d --puzzle 2x4 --sample 20 --tiles 1-4 --detach")
+    cluster.run("worker --concurrency 1 --only builds --exit-when-idle 0")
+    states = cluster.rows("SELECT DISTINCT kind, state FROM jobs ORDER BY 1")
+    assert states == [("build", "done"), ("solve", "queued")]
+
+
 def test_a_worker_that_can_do_nothing_of_what_is_left_says_why(cluster, replace):
     replace("db.ledger._REFUSAL_SECONDS", 1)
     cluster.run("label d --puzzle 2x2 --sample 1 --detach")

@@ -101,6 +101,12 @@ def _add_tables() -> None:
         sa.Column("wanted", sa.BigInteger(), nullable=False),
     )
     op.create_table(
+        "unfinished_merges",
+        _owner("dataset_id", "datasets"),
+        sa.Column("made_at", sa.Text(), primary_key=True),
+        sa.Column("origin", sa.Text(), nullable=False),
+    )
+    op.create_table(
         "spooled_blocks",
         _owner("dataset_id", "datasets"),
         sa.Column("block", sa.Integer(), primary_key=True),

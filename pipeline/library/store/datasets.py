@@ -172,9 +172,10 @@ class Datasets(Base):
 
     @public
     def datasets(self) -> "list[Dataset]":
-        from db import catalog
+        from db import catalog, merges
 
         with self._database() as database, database.read() as connection:
+            self._display.warn(merges.warnings(connection))
             return list(catalog.all_datasets(connection))
 
     @public

@@ -50,13 +50,14 @@ class Jobs(Base):
     def _continue(
         self, name: str | None, states: Sequence[str], workers: int, detach: bool
     ) -> None:
-        from db import progress, upkeep
+        from db import merges, progress, upkeep
         from pipeline.jobs import reserved
         from pipeline.jobs.resuming import resubmit
 
         self._require_workers(detach)
         with self._database() as database, database.read() as connection:
             beyond_help = reserved.stopped(connection)
+            self._display.warn(merges.warnings(connection, name))
         submission = resubmit(self._settings, name, states)
         with closing(submission.database) as database:
             with database.write() as connection:

@@ -7,9 +7,10 @@ SELECT d.name AS dataset, r.number, i.state, coalesce(e.title, e.name) AS experi
        r.lower_bound{divisible} AS lower_bound, r.upper_bound{divisible} AS upper_bound,
        r.limit_hit, r.job_id, j.host, j.version,
        CASE WHEN r.cost = l.cost THEN 1.0
+            WHEN r.cost * l.cost = 0 THEN {infinity}
             -- A proof of a profit has an upper bound and no lower one.
-            WHEN l.lower_bound IS NULL THEN l.cost{divisible} / nullif(r.cost, 0)
-            ELSE r.cost{divisible} / nullif(l.cost, 0) END AS suboptimality,
+            WHEN l.lower_bound IS NULL THEN l.cost{divisible} / r.cost
+            ELSE r.cost{divisible} / l.cost END AS suboptimality,
        e.heuristic AS identity,
        CASE WHEN i.bucket < 80 THEN 'train' WHEN i.bucket < 90 THEN 'validation' ELSE 'test' END
            AS split,
