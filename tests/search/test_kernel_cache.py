@@ -1,7 +1,11 @@
+import numpy as np
 import pytest
 from numba.core.registry import cpu_target
 
 from pipeline.search.compiled import _specialise, specialise
+from pipeline.search.kernel_cache import remembered
+
+worked_out = []
 
 
 def double(number):
@@ -48,3 +52,28 @@ def test_two_kinds_of_processor_share_no_file(folder, monkeypatch):
 def test_a_cache_that_cannot_be_written_costs_only_compiling(folder):
     folder.touch()
     assert [is_loaded(), is_loaded()] == [False, False]
+
+
+def squares(count):
+    worked_out.append(count)
+    return np.arange(count) ** 2
+
+
+def test_arrays_are_worked_out_once_for_each_argument_and_again_if_damaged(folder):
+    worked_out.clear()
+    assert [remembered(squares)(n).tolist() for n in (3, 3, 2)] == [[0, 1, 4], [0, 1, 4], [0, 1]]
+    assert worked_out == [3, 2]
+    for file in folder.iterdir():
+        file.write_bytes(file.read_bytes().replace(np.int64(4).tobytes(), np.int64(5).tobytes()))
+    recalled = [remembered(squares)(3) for _ in range(2)]
+    assert [each.tolist() for each in recalled] == [[0, 1, 4]] * 2
+    assert worked_out == [3, 2, 3]
+    assert recalled[1].flags.writeable  # or kernels would be compiled for both kinds
+
+
+def test_an_edit_to_the_search_core_outdates_remembered_arrays(folder, monkeypatch):
+    worked_out.clear()
+    remembered(squares)(3)
+    monkeypatch.setattr("pipeline.search.kernel_cache._CORE", "edited")
+    remembered(squares)(3)
+    assert worked_out == [3, 3]

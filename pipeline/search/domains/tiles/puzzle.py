@@ -47,8 +47,9 @@ class Puzzle:
         A move is one swap and one step of the blank, so the parity of the permutation that
         leads to the goal must equal that of the blank's distance from its home.
         """
-        homes = self.homes.astype(np.uint8)[boards.T]
-        inversions = sum((home > homes[cell + 1 :]).sum(axis=0) for cell, home in enumerate(homes))
+        homes = np.ascontiguousarray(self.homes.astype(np.uint8)[boards].T)
+        inverted = (home > homes[cell + 1 :] for cell, home in enumerate(homes))
+        inversions = sum(each.sum(axis=0, dtype=np.uint8) for each in inverted)  # modulo 256
         from_home = cell_distances(self.rows, self.columns)[self.homes[0]]
         return np.asarray((inversions + from_home[boards.argmin(axis=1)]) % 2 == 0)
 

@@ -23,6 +23,7 @@ import numpy as np
 
 from pipeline.search.arrays import Array
 from pipeline.search.domains.tiles.patterns.pattern import MOST_CELLS, MOST_TILES, Pattern
+from pipeline.search.kernel_cache import remembered
 
 GROUP = 64
 """A finished table's rows are padded to a multiple of this many blocks."""
@@ -76,7 +77,7 @@ def index_of(pattern: Pattern) -> Index:
     return _index(pattern.rows, pattern.columns, len(pattern.homes))
 
 
-@cache
+@remembered
 def _index(rows: int, columns: int, tiles: int) -> Index:
     sets = _cell_sets(rows * columns, tiles)
     owners, regions = _regions(rows, columns, sets)
@@ -150,7 +151,7 @@ def low_set_ranks() -> Array:
     return ranks
 
 
-@cache
+@remembered
 def half_order_ranks() -> Array:
     """An order's rank is ranks[0, its low half] + ranks[1, its high half].
 

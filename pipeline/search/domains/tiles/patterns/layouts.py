@@ -5,7 +5,7 @@ A shape's first layout is the best on average. The others are better on some boa
 the order of what they add for their memory.
 """
 
-from collections.abc import Iterator
+from functools import cache
 
 from pipeline.search.domains.tiles.patterns.pattern import Pattern
 
@@ -69,16 +69,21 @@ _DRAWINGS = {
 }
 
 
-def layouts(rows: int, columns: int) -> Iterator[dict[int, list[Pattern]]]:
+@cache
+def layouts(rows: int, columns: int) -> list[dict[int, list[Pattern]]]:
     """For each layout of the shape, its tables by the blank's cell."""
     lines = _DRAWINGS.get((rows, columns), "").strip().splitlines()
-    for letters in map("".join, zip(*map(str.split, lines), strict=True)):
-        parts = [
-            {cell for cell, letter in enumerate(letters.upper()) if letter == part}
-            for part in sorted(set(letters.upper()))
-        ]
-        yield {
-            blank: [Pattern.around(rows, columns, blank, part - {blank}) for part in parts]
-            for blank, letter in enumerate(letters)
-            if letter.islower()
-        }
+    drawings = zip(*map(str.split, lines), strict=True)
+    return [_layout(rows, columns, "".join(drawing)) for drawing in drawings]
+
+
+def _layout(rows: int, columns: int, letters: str) -> dict[int, list[Pattern]]:
+    parts = [
+        {cell for cell, letter in enumerate(letters.upper()) if letter == part}
+        for part in sorted(set(letters.upper()))
+    ]
+    return {
+        blank: [Pattern.around(rows, columns, blank, part - {blank}) for part in parts]
+        for blank, letter in enumerate(letters)
+        if letter.islower()
+    }

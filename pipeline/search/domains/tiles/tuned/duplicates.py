@@ -9,13 +9,13 @@ blank's cell, so the automaton is also the move generator.
 """
 
 import itertools
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from pipeline.search.arrays import Array
 from pipeline.search.domains.tiles.puzzle import NO_CELL, neighbours
+from pipeline.search.kernel_cache import remembered
 
 LONGEST_WALK = 12
 """Walks of 14 cost more in cache misses than they save. A change needs a new job protocol."""
@@ -43,7 +43,7 @@ class _Walks(NamedTuple):
     """Whether some move makes the walk redundant, but not the walk's tail."""
 
 
-@cache
+@remembered
 def automaton(rows: int, columns: int) -> Automaton:
     levels, longer = _kept_walks(neighbours(rows, columns))
     blanks, stems, tails, is_state = map(np.concatenate, zip(*levels, strict=True))
