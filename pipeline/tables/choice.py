@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from pipeline import host
 from pipeline.errors import InputError
@@ -13,10 +13,17 @@ from pipeline.search.partitions import Partition
 from pipeline.search.tables import TableSet, TableSpec, Workload
 from pipeline.settings import Settings
 from pipeline.tables import capacity
-from pipeline.tables.fleet import Fleet
 from pipeline.tables.folder import TableFolder
 
 _BUILT_BONUS = 10_000
+
+
+class Hosts(Protocol):
+    """Wherever a command's searches will run: a `Room`, or a broker's `Fleet`."""
+
+    def has(self, tables: Sequence[TableSpec]) -> bool: ...
+
+    def fits(self, tables: Sequence[TableSpec]) -> bool: ...
 
 
 class Room(NamedTuple):
@@ -39,8 +46,9 @@ class Room(NamedTuple):
         return max(building, solving) <= budget and capacity.can_map(tables)
 
 
-def room_for(settings: Settings, processes: int) -> Room | Fleet:
-    """Wherever a command's jobs will run."""
+def room_for(settings: Settings, processes: int) -> Hosts:
+    from pipeline.tables.fleet import Fleet  # slow to import, for a command with no database
+
     return Fleet(settings) if settings.broker else Room(settings.tables, processes)
 
 
@@ -48,7 +56,7 @@ def tables_for(
     domain: Domain,
     formulas: Sequence[Formula],
     groups: Sequence[str],
-    room: Room | Fleet,
+    room: Hosts,
     work: Workload,
     otherwise: str | None = None,
 ) -> TableSet:
@@ -84,7 +92,7 @@ def _exactly(domain: Domain, groups: Sequence[str]) -> TableSet:
     return domain.pattern_databases().named(groups, completed=False) if groups else TableSet()
 
 
-def best_tables(domain: Domain, room: Room | Fleet, work: Workload) -> TableSet:
+def best_tables(domain: Domain, room: Hosts, work: Workload) -> TableSet:
     """The strongest that the work repays and the room can hold. Else the smallest.
 
     Tables that are built already are repaid by far less work.

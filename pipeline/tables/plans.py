@@ -8,8 +8,7 @@ from pipeline.errors import UnfitHostError
 from pipeline.search.domain import Domain
 from pipeline.search.tables import TableSet, TableSpec, Workload
 from pipeline.tables.capacity import building_memory, require_room_to_build
-from pipeline.tables.choice import Room, best_tables
-from pipeline.tables.fleet import Fleet
+from pipeline.tables.choice import Hosts, Room, best_tables
 from pipeline.tables.folder import TableFolder
 
 _ENDLESS = Workload(instances=10**15)
@@ -31,9 +30,7 @@ class Plan(NamedTuple):
     """A forecast for uniform instances on those cores, if there is one."""
 
 
-def tables_to_build(
-    domain: Domain, groups: Sequence[str], room: Room | Fleet
-) -> dict[TableSpec, str]:
+def tables_to_build(domain: Domain, groups: Sequence[str], room: Hosts) -> dict[TableSpec, str]:
     """Each with its pieces, as a user names them."""
     own = domain.pattern_databases().named(groups, completed=False)
     return _described(own if groups else best_tables(domain, room, Workload()))

@@ -23,13 +23,20 @@ _DEFAULT = "tiles"
 def kinds() -> dict[str, type[Domain]]:
     for module in pkgutil.iter_modules(domains.__path__, f"{domains.__name__}."):
         importlib.import_module(module.name + ".domain" * module.ispkg)
-    return Domain.kinds
+    return dict(sorted(Domain.kinds.items()))
+
+
+def default_kind() -> type[Domain]:
+    """It is asked first, which spares most commands the import of the others."""
+    importlib.import_module(f"{domains.__name__}.{_DEFAULT}.domain")
+    return Domain.kinds[_DEFAULT]
 
 
 def load_domain(text: str, plugins: Plugins | None = None) -> Domain:
     """The domain that gave `text` from `dumps`."""
     settings = json.loads(text)
-    return kinds()[settings.pop("domain")].from_settings(settings, plugins or Plugins())
+    kind = default_kind() if (name := settings.pop("domain")) == _DEFAULT else kinds()[name]
+    return kind.from_settings(settings, plugins or Plugins())
 
 
 def make_domain(
@@ -74,7 +81,9 @@ def read_instances(
 def table_named(name: str, header: str | None = None) -> TableSpec | None:
     """`header` is the JSON that was stored with the name."""
     fields = json.loads(header or "{}")
-    return next(filter(None, (kind.table_named(name, fields) for kind in kinds().values())), None)
+    return default_kind().table_named(name, fields) or next(
+        filter(None, (kind.table_named(name, fields) for kind in kinds().values())), None
+    )
 
 
 def tables_named(names: Sequence[str]) -> tuple[TableSpec, ...]:
@@ -102,8 +111,11 @@ def _as_exported(options: ProblemOptions, path: Path) -> ProblemOptions:
 
 def _kind(options: ProblemOptions) -> type[Domain]:
     """The one that is named or implied, once the other options are seen to fit it."""
+    default = default_kind()
+    if options.given <= default.options and (not options.puzzle or default.is_implied(options)):
+        return default
     known = kinds()
-    kind = next((each for each in known.values() if each.is_implied(options)), known[_DEFAULT])
+    kind = next((each for each in known.values() if each.is_implied(options)), default)
     if options.domain and not kind.is_named_by(options.domain):
         named = [each for each in known.values() if each.is_named_by(options.domain)]
         if not named:
