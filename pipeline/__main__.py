@@ -4,6 +4,7 @@ import sys
 from typing import NoReturn
 
 from pipeline.failures import exit_status_of
+from pipeline.process import become_command
 from pipeline.rlimits import require_room_to_start
 
 
@@ -13,6 +14,7 @@ def start() -> NoReturn:
 
 def _load_and_run() -> int:
     require_room_to_start()
+    become_command()
 
     from pipeline.cli.main import main
 

@@ -14,11 +14,14 @@ import psutil
 from db.engine import Database
 from db.ledger import Scope
 from pipeline.errors import HstarError
+from pipeline.jobs import spares
 from pipeline.jobs.context import worker_name
 from pipeline.jobs.reaper import Reaper
 from pipeline.settings import Settings
 from pipeline.tables.folder import TableFolder
 from pipeline.tables.sending import Sender
+
+_Child = subprocess.Popen[bytes] | spares.Fork
 
 _GRACE_SECONDS = 1.0
 _MOST_FALSE_STARTS = 10
@@ -37,16 +40,16 @@ class LocalPool:
         self._sender = Sender(database, TableFolder(settings.tables), settings.lease)
         self._size = processes
         self._orders = pickle.dumps((settings, scope, self.name, threads))
-        self._children: list[subprocess.Popen[bytes]] = []
+        self._children: list[_Child] = []
         self._false_starts = 0
         self._next_round = 0.0
 
     def tend(self) -> None:
         now = time.monotonic()
         for child in list(self._children):
-            if child.poll() is not None:
+            if (status := child.poll()) is not None:
                 self._forget(child)
-                self._false_starts += child.returncode > 0
+                self._false_starts += status > 0
         if self._false_starts >= _MOST_FALSE_STARTS:
             raise HstarError("worker processes keep exiting; their messages are above")
         if now >= self._next_round:
@@ -56,6 +59,7 @@ class LocalPool:
         # After the first round, which gives back the jobs that an earlier command left.
         while len(self._children) < self._size:
             self._start_child()
+        spares.dismiss()
 
     def close(self) -> None:
         dismiss(self._pids())
@@ -72,7 +76,9 @@ class LocalPool:
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         try:
             command = running_module(f"{__package__}.local_child")
-            child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=2, env=environment)
+            child = spares.take() or subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=2, env=environment
+            )
             self._children.append(child)
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
@@ -82,7 +88,7 @@ class LocalPool:
             child.stdin.write(self._orders)
             child.stdin.flush()
 
-    def _forget(self, child: subprocess.Popen[bytes]) -> None:
+    def _forget(self, child: _Child) -> None:
         self._children.remove(child)
         with suppress(BrokenPipeError):
             child.communicate()

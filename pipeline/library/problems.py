@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack, overload
 
+from pipeline import process
 from pipeline.errors import InputError
 from pipeline.files.reading import Reading
 from pipeline.library import heuristics, values
@@ -45,6 +46,7 @@ class Problem:
 
     def __init__(self, options: ProblemOptions, tables: Path, display: Display) -> None:
         self._options, self._display, self._folder = options, display, KeptTables(tables)
+        process.freeze_libraries()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Without its loaded tables."""

@@ -3,7 +3,6 @@
 import gc
 import importlib
 import os
-import signal
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -16,8 +15,7 @@ from numba.core.registry import cpu_target
 from db.engine import Database
 from db.migrate import open_database
 from pipeline.__main__ import start
-from pipeline.failures import exit_status_of
-from pipeline.jobs import local_child
+from pipeline.jobs.spares import Fork
 from pipeline.search.domains import registry
 from scripts.lab import kernels
 
@@ -36,47 +34,21 @@ def run_command(words: Sequence[str], replaced: dict[str, object]) -> NoReturn:
     start()
 
 
-class _PoolProcess:
+class _PoolProcess(Fork):
     """Stands in for the `Popen` of a process of the local pool, and forks it from its command."""
 
     def __init__(self, *_: Any, **__: Any) -> None:
         for each in gc.get_objects():
             if type(each) is Database:
                 each.close()  # no connection survives a fork, and each opens again when needed
-        reader, writer = os.pipe()
-        self.returncode: int | None = None
-        self.pid = os.fork()
-        if not self.pid:
-            self._serve(reader)
-        os.close(reader)
-        self.stdin = os.fdopen(writer, "wb")
+        super().__init__()
 
-    def poll(self) -> int | None:
-        return self._wait(os.WNOHANG)
-
-    def communicate(self) -> None:
-        self.stdin.close()
-        self._wait(0)
-
-    def _wait(self, flags: int) -> int | None:
-        if self.returncode is None:
-            try:
-                pid, status = os.waitpid(self.pid, flags)
-            except ChildProcessError:
-                pid, status = self.pid, 0  # psutil has waited for it
-            self.returncode = os.waitstatus_to_exitcode(status) if pid else None
-        return self.returncode
-
-    @staticmethod
-    def _serve(orders: int) -> NoReturn:
+    def _serve(self, orders: int) -> int:
         gc.freeze()  # or the command's garbage would close descriptors that are ours by then
+        self.stdin.close()
         os.dup2(orders, 0)
-        os.dup2(2, 1)
         os.closerange(3, os.sysconf("SC_OPEN_MAX"))
-        sys.stdin = os.fdopen(0)
-        for number in (signal.SIGTERM, signal.SIGHUP):
-            signal.signal(number, signal.SIG_DFL)
-        os._exit(exit_status_of(local_child.main))
+        return super()._serve(0)
 
 
 for _name in _LOADED_BY_COMMANDS:

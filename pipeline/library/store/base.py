@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from db.address import name_of, parse_address
 from pipeline.errors import InputError
 from pipeline.library.display import Display
+from pipeline.library.keywords import cores
 from pipeline.settings import Settings
 
 if TYPE_CHECKING:
@@ -28,7 +29,11 @@ class Base:
 
         return closing(open_database(self._settings.db))
 
-    def _require_workers(self, detach: bool, heuristics: object = None) -> None:
+    def _prepare_workers(
+        self, workers: int | None, detach: bool, heuristics: object = None
+    ) -> None:
+        """Before the call opens a database or runs a user's code."""
+        from pipeline.jobs import spares
         from pipeline.library.heuristics import has_callable
 
         if detach and not self._settings.broker:
@@ -37,6 +42,7 @@ class Base:
             )
         if detach and has_callable(heuristics):
             raise InputError("no worker can call a function of this program; give FILE.py:FUNCTION")
+        spares.fork(0 if self._settings.broker else cores(workers))
 
     def _see_through(
         self, submission: "Submission", names: Sequence[str], workers: int, detach: bool

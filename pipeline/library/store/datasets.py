@@ -63,7 +63,7 @@ class Datasets(Base):
         from pipeline.jobs.submit import Request, submit_labels
         from pipeline.library import labelling
 
-        self._require_workers(detach)
+        self._prepare_workers(workers, detach)
         problem = labelling.as_problem(problem, self._settings, self._display)
         settings, workers = self._settings.allowing(problem.plugins), cores(workers)
         limits, groups = limits_in(keywords), values.groups(tiles)

@@ -50,7 +50,7 @@ class Experiments(Base):
         from pipeline.jobs.submit import Request, submit_runs
         from pipeline.library.heuristics import all_spelled
 
-        self._require_workers(detach, heuristic)
+        self._prepare_workers(workers, detach, heuristic)
         limits, groups, workers = limits_in(keywords), values.groups(tiles), cores(workers)
         request = Request(
             dataset, groups, limits, workers, splits=values.several(split), short_name=name
@@ -91,7 +91,7 @@ class Experiments(Base):
         from pipeline.library.problems import Problem
         from pipeline.search.domains.registry import make_domain
 
-        self._require_workers(detach, heuristic)
+        self._prepare_workers(workers, detach, heuristic)
         paths, workers = read("paths", paths, partial(values.count, least=0)), cores(workers)
         files = read("reading", reading or {}, reading_with)
         if isinstance(subject, Problem):

@@ -54,7 +54,7 @@ class Jobs(Base):
         from pipeline.jobs import reserved
         from pipeline.jobs.resuming import resubmit
 
-        self._require_workers(detach)
+        self._prepare_workers(workers, detach)
         with self._database() as database, database.read() as connection:
             beyond_help = reserved.stopped(connection)
             self._display.warn(merges.warnings(connection, name))

@@ -35,7 +35,7 @@ class StoredTables(Base):
         from pipeline.tables.choice import room_for
         from pipeline.tables.plans import tables_to_build
 
-        self._require_workers(detach)
+        self._prepare_workers(workers, detach)
         groups, workers = values.groups(tiles), cores(workers)
         chosen = tables_to_build(puzzle.domain, groups, room_for(self._settings, workers))
         submission = submit_tables(self._settings, list(chosen))

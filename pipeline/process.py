@@ -1,0 +1,23 @@
+"""What a command may do to its process, and the library may not do to a user's program."""
+
+import gc
+
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+"""Imports, the compiler and a job's rows make many objects, and little garbage."""
+
+is_command = False
+
+
+def become_command() -> None:
+    global is_command
+    is_command = True
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+
+
+def freeze_libraries() -> None:
+    """Spare the collector all that exists by now, which shortens the exit most.
+
+    None of it will be finalised, so this comes before a database is opened or a user's code runs.
+    """
+    if is_command:
+        gc.freeze()
