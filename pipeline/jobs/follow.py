@@ -19,13 +19,31 @@ from pipeline.jobs.live_worker import LiveWorker
 from pipeline.jobs.local import LocalPool
 from pipeline.jobs.submit import Submission
 
-_POLL_SECONDS = 0.2
+_POLL_SECONDS, _SHORTEST_POLL_SECONDS = 0.5, 0.025
+_LOOKS_BEFORE_THE_END = 5
 
 
 class Snapshot(NamedTuple):
     backlog: Backlog
     troubles: Sequence[Trouble]
     warnings: list[str]
+
+
+class Pace:
+    """How long to wait for the next look. Each costs the database, so they crowd near the end."""
+
+    def __init__(self, instances: int, now: float) -> None:
+        self._total = self._left = instances
+        self._started = self._changed_at = now
+
+    def pause(self, left: int, now: float) -> float:
+        if left != self._left:
+            self._left, self._changed_at = left, now
+        done = self._total - left
+        to_go = (now - self._started) * left / done if done > 0 else 0
+        # Work that has stood still for a while will probably do so for as long again.
+        seconds = max(to_go, now - self._changed_at) / _LOOKS_BEFORE_THE_END
+        return min(max(seconds, _SHORTEST_POLL_SECONDS), _POLL_SECONDS)
 
 
 def publish(submission: Submission) -> None:
@@ -78,13 +96,15 @@ def follow(submission: Submission, workers: int) -> Generator[Snapshot, None, No
             stack.callback(pool.close)
             refusals = Refusals(pool.name)  # no other host will take a refused job
         yield snapshot
+        pace = Pace(snapshot.backlog.instances, time.monotonic())
         while snapshot.backlog.is_active:
             try:
                 if live:
                     live.tend()
                 if pool:
                     pool.tend()
-                time.sleep(_POLL_SECONDS)
+                pause = pace.pause(snapshot.backlog.instances, time.monotonic())
+                time.sleep(min(pause, settings.lease / 10))  # the pool's own lease is renewed here
                 snapshot = look(submission)
                 if pool:
                     _raise_if_unsaved(snapshot, pool)
