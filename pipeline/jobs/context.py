@@ -2,6 +2,7 @@
 
 import gc
 import os
+import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
@@ -88,8 +89,10 @@ class Context:
     def tables(self, domain: Domain, tables: TableSet, stop: StopFlag) -> LoadedTables | None:
         """As the manifest describes them: from this host, from the store, or built."""
         self._loaded[:] = tables.every
-        arrays = {}
-        for spec in dict.fromkeys(tables.every):
+        arrays, specs = {}, list(set(tables.every))
+        # A host's processes then load different tables for each other, and none waits.
+        random.Random().shuffle(specs)
+        for spec in specs:
             with self.published(spec, stop) as published:
                 arrays[spec] = self.folder.obtain(spec, stop, lambda _: None, published).array
         return domain.pattern_databases().loaded(tables, arrays) if arrays else None

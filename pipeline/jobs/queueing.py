@@ -17,6 +17,8 @@ from pipeline.tables.file import FORMAT_VERSION
 _LARGEST_JOB = 5000
 _MOST_CHARACTERS = 1_000_000
 _FEWEST_JOBS = 32
+_FEWEST_FOR_ONE_PROCESS = 8
+"""It shares them with no other, so they only show progress. Each costs about 10 ms."""
 
 
 def set_limits(connection: Connection, experiment: Experiment, limits: Limits) -> None:
@@ -26,8 +28,14 @@ def set_limits(connection: Connection, experiment: Experiment, limits: Limits) -
 
 
 def queue_experiment(
-    connection: Connection, dataset: Dataset, experiment: Experiment, tables: TableSet
+    connection: Connection,
+    dataset: Dataset,
+    experiment: Experiment,
+    tables: TableSet,
+    *,
+    is_shared: bool = True,
 ) -> None:
+    """`is_shared` says whether several processes will do the jobs."""
     if experiment.makes_labels and _has_gaps(connection, dataset, experiment):
         dataset = catalog.dataset_by_id(connection, dataset.id)
         size = job_size(connection, dataset, dataset.stored)
@@ -41,7 +49,7 @@ def queue_experiment(
             current = catalog.experiment_by_id(connection, experiment.id)
             numbers = results.open_numbers(connection, current, unplanned)
         _link_tables(connection, experiment, tables)
-        size = job_size(connection, dataset, len(numbers))
+        size = job_size(connection, dataset, len(numbers), is_shared=is_shared)
         ledger.add_solves(connection, experiment.id, spans(numbers, size))
 
 
@@ -53,9 +61,12 @@ def _has_gaps(connection: Connection, dataset: Dataset, labelling: Experiment) -
     return planned < dataset.size and bool(lacks or is_interleaved)
 
 
-def job_size(connection: Connection, dataset: Dataset, instances: int) -> int:
+def job_size(
+    connection: Connection, dataset: Dataset, instances: int, *, is_shared: bool = True
+) -> int:
     fitting = _MOST_CHARACTERS // catalog.longest_of_first_states(connection, dataset.id)
-    return max(1, min(_LARGEST_JOB, fitting, instances // _FEWEST_JOBS))
+    fewest = _FEWEST_JOBS if is_shared else min(_FEWEST_JOBS, _FEWEST_FOR_ONE_PROCESS)
+    return max(1, min(_LARGEST_JOB, fitting, instances // fewest))
 
 
 def _link_tables(connection: Connection, experiment: Experiment, tables: TableSet) -> None:

@@ -126,7 +126,8 @@ def submit_labels(
     producer.store(database, dataset, source, report, request.shard)
     work = Planned(dataset, experiment, experiments.tables_of(domain, experiment))
     with database.write() as connection:
-        queueing.queue_experiment(connection, *work)
+        is_shared = bool(settings.broker) or request.workers > 1
+        queueing.queue_experiment(connection, *work, is_shared=is_shared)
     return carry_on(settings, database, [work])._replace(code=[code])
 
 
