@@ -34,9 +34,11 @@ def _install(folder: Path, requirement: str) -> None:
         [*pip, "--no-compile", "-c", _ROOT / "constraints.txt", "-e", requirement],
         "pip could not install hstar's dependencies",
     )
-    # pip would compile on one core, and the libraries' own tests too.
+    run([python, "-P", "-c", "import hstar"], "hstar could not be laid out in .build")
+    # pip would compile on one core, and the libraries' own tests too. Under
+    # PYTHONDONTWRITEBYTECODE, every command would compile whatever is left.
     compile_all = "-m", "compileall", "-qq", "-j0", "-x", "site-packages/.*/tests/"
-    subprocess.run([python, *compile_all, folder.resolve() / "lib"])
+    subprocess.run([python, *compile_all, folder.resolve() / "lib", _ROOT / ".build"])
 
 
 def run(command: list[str | Path], failure: str) -> None:

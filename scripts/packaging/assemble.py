@@ -4,6 +4,7 @@ People have their own `db.py` and `pipeline.py`, so those names must not be inst
 keeps them, and its copy has `hstar.` put before each. No line moves, so tracebacks fit both.
 """
 
+import os
 import re
 import runpy
 from collections.abc import Iterator
@@ -11,9 +12,9 @@ from contextlib import suppress
 from pathlib import Path
 
 _ROOT = Path(__file__).parents[2]
-_PLACES = {"hstar": "", "pipeline": "pipeline", "workers": "workers", "db": "db"}
-# `from db.engine import`, which is how all of them are imported, or the place of the migrations.
-_OWN_NAME = re.compile(rb'(from (?=(?:pipeline|workers|db)[\w.]* import )|"(?=db:migrations"))')
+_PLACES = {"hstar": "", "pipeline": "pipeline/", "workers": "workers/", "db": "db/"}
+# `from db.engine import`, which is how all of them are imported.
+_OWN_IMPORT = re.compile(rb"from (?=(?:pipeline|workers|db)[\w.]* import )")
 
 
 def refresh(package: Path) -> None:
@@ -21,8 +22,7 @@ def refresh(package: Path) -> None:
 
     def is_current() -> bool:
         with suppress(OSError):  # another is changing it
-            held = {path.relative_to(package): path.read_bytes() for path in _shipped(package)}
-            return held == dict(_files())
+            return dict(_shipped(package)) == dict(_files())
         return False
 
     package.parent.mkdir(exist_ok=True)
@@ -33,26 +33,35 @@ def refresh(package: Path) -> None:
 
 def assemble(package: Path) -> None:
     """Make the folder `package`, or bring it up to date."""
-    files = {package / name: content for name, content in _files()}
-    for stale in set(_shipped(package)) - files.keys():
-        stale.unlink()
-    for path, content in files.items():
-        if not (path.exists() and path.read_bytes() == content):
-            path.parent.mkdir(parents=True, exist_ok=True)
+    held, files = dict(_shipped(package)), dict(_files())
+    for stale in held.keys() - files.keys():
+        (package / stale).unlink()
+    for name, content in files.items():
+        if held.get(name) != content:
+            (path := package / name).parent.mkdir(parents=True, exist_ok=True)
             # A running worker may be importing it.
             (draft := path.with_name(".draft")).write_bytes(content)
             draft.replace(path)
 
 
-def _files() -> Iterator[tuple[Path, bytes]]:
+def _files() -> Iterator[tuple[str, bytes]]:
     for folder, place in _PLACES.items():
-        for path in _shipped(_ROOT / folder):
-            content = path.read_bytes()
-            renamed = _OWN_NAME.sub(rb"\1hstar.", content) if path.suffix == ".py" else content
-            yield place / path.relative_to(_ROOT / folder), renamed
+        for name, content in _shipped(_ROOT / folder, place):
+            yield name, _renamed(content) if name.endswith(".py") else content
 
 
-def _shipped(folder: Path) -> Iterator[Path]:
-    for path in folder.iterdir() if folder.exists() else ():
-        if not path.name.startswith((".", "__pycache__")):
-            yield from _shipped(path) if path.is_dir() else [path]
+def _renamed(source: bytes) -> bytes:
+    imports = _OWN_IMPORT.sub(b"from hstar.", source)
+    return imports.replace(b'"db:migrations"', b'"hstar.db:migrations"')
+
+
+def _shipped(folder: Path | str, place: str = "") -> Iterator[tuple[str, bytes]]:
+    """Each file's name and content. Every command reads them all, and pathlib is slow."""
+    for entry in os.scandir(folder) if os.path.isdir(folder) else ():  # noqa: PTH112
+        if entry.name.startswith((".", "__pycache__")):
+            continue
+        if entry.is_dir():
+            yield from _shipped(entry.path, f"{place}{entry.name}/")
+        else:
+            with open(entry, "rb", buffering=0) as file:  # noqa: PTH123
+                yield place + entry.name, file.read()
