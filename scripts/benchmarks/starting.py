@@ -1,0 +1,44 @@
+"""Fixed costs: what a command spends outside its search, with tables on disk."""
+
+import os
+import resource
+import shlex
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from scripts.benchmarks.measuring import ONE_CORE, show
+from scripts.benchmarks.solving import FOLDER
+from scripts.lab.site import Site
+
+EASY_BOARD = "2 8 7 11/5 0 4 15/13 9 14 3/1 10 6 12"
+BOARDS = 40_000
+TWENTY_FOUR = "--puzzle 5x5 --sample 2 --max-cost 90"
+"""It loads every table, and ends after a few iterations."""
+
+
+def run(folder: Path) -> None:
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
+    solve, fifteen = f"solve {shlex.quote(EASY_BOARD)}", "--puzzle 4x4 --workers 1 --sample"
+    with Site(folder, tables=FOLDER.path) as site:
+        for line in (f"label warm {fifteen} 3000", f"label warm-24 {TWENTY_FOUR}", solve):
+            site.run(line)
+        show("hstar list", _outside_search(site, "list"))
+        show("solve, an easy 15-puzzle", _outside_search(site, solve))
+        show("label, 24-puzzles", _outside_search(site, f"label d24 {TWENTY_FOUR}"))
+        line = f"label d15 {fifteen} {BOARDS}"
+        show(f"label, {BOARDS:,} 15-puzzles on one core", _outside_search(site, line, ONE_CORE))
+
+
+def _outside_search(site: Site, line: str, prefix: Sequence[str] = ()) -> str:
+    before = _clocks(site)
+    site.run(line, prefix=prefix)
+    wall, processor, search = (b - a for a, b in zip(before, _clocks(site), strict=True))
+    return f"{wall - search:.2f} s, or {processor - search:.2f} s of processor time"
+
+
+def _clocks(site: Site) -> tuple[float, float, float]:
+    """The wall's, the processor time of the commands and their pools, and that of their runs."""
+    search = site.value("SELECT sum(seconds) FROM runs")
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.perf_counter(), used.ru_utime + used.ru_stime, search
