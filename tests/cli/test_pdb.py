@@ -1,6 +1,7 @@
 import hashlib
 import json
 
+from pipeline.tables.construction import saved_share
 from scripts.lab.servers import wait_until
 
 TABLES = "--puzzle 3x3 --tiles 1,2,3,4 --tiles 5-8"
@@ -33,15 +34,13 @@ def test_a_killed_build_resumes_and_gives_the_same_bytes(site, shared_tables, re
     replace("pipeline.jobs.execute._PROGRESS_SECONDS", 0)
     line = "pdb build --puzzle 4x4 --tiles 9-15"
     killed = site.start(f"{line} --workers 1")
-    wait_until(lambda: list(site.tables.glob("*.checkpoint")), 240)
+    wait_until(lambda: any(saved_share(f) > 0.01 for f in site.tables.glob("*.checkpoint")), 240)
     killed.signal_group(9)
     killed.wait()
-    with next(site.tables.glob("*.checkpoint")).open("rb") as checkpoint:
-        reached = json.loads(checkpoint.readline())["reached"]
+    [saved] = map(saved_share, site.tables.glob("*.checkpoint"))
     site.start(line)
-    # The search is half of the work, and the second attempt's first report is past the checkpoint.
-    progress = site.wait_for("SELECT progress FROM jobs WHERE epoch = 2", 240)
-    assert 2 * progress > reached / site.value("SELECT entries FROM pattern_databases")
+    # The second attempt's first report is at the checkpoint, or past it.
+    assert site.wait_for("SELECT progress FROM jobs WHERE epoch = 2", 240) >= saved
     assert site.started[-1].wait().status == 0
     site.run(f"{line} --db other.db", tables=shared_tables)
     [resumed] = site.tables.glob("4x4*")

@@ -8,6 +8,7 @@ from pipeline.search.domains.options import ProblemOptions
 from pipeline.search.domains.registry import make_domain
 from pipeline.search.domains.tiles.domain import TileDomain
 from pipeline.search.tables import Workload
+from pipeline.tables import shared
 from pipeline.tables.choice import Room, best_tables
 from pipeline.tables.folder import TableFolder
 
@@ -28,6 +29,7 @@ def test_the_default_tables_fit_the_memory_of_two_workers(
     monkeypatch, tmp_path, shape, gigabytes, sizes, alternatives
 ):
     monkeypatch.setattr(host, "free_memory", lambda: gigabytes * 10**9)
+    monkeypatch.setattr(shared, "sizes", dict)  # this host may have some of them in memory
     tables = best_tables(TileDomain(shape), Room(tmp_path, 2), Workload())
     assert sorted(len(group.split(",")) for group in tables.groups) == sizes
     assert len(tables.alternatives) == alternatives
