@@ -13,9 +13,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
 import click
 
+from scripts.lab import forking
 from scripts.lab.disk import IS_PRIVILEGED, small_disk
 from scripts.lab.rounds import LEASE, Round
 from scripts.lab.servers import Postgres, Redis
@@ -24,6 +26,7 @@ from scripts.lab.works import MAIN, WORKS, Work
 
 SETUPS = tuple(itertools.product(("local", "celery"), ("sqlite", "postgresql")))
 
+_HARD_NODES = "pipeline.search.domains.permutation.tuned.solver.PermutationSolver.hard_nodes"
 _INJECTED = re.compile(r"process \d+ on .* died|worker .* stopped answering")
 
 Fingerprint = dict[str, object]
@@ -88,6 +91,8 @@ def _unsharded(work: Work) -> Iterator[tuple[str, int]]:
 @contextmanager
 def _stage(work: Work, mode: str, store: str, rng: random.Random) -> Iterator[Round]:
     with ExitStack() as stack:
+        if work.hard_nodes:
+            stack.enter_context(mock.patch.dict(forking.REPLACED, {_HARD_NODES: work.hard_nodes}))
         disk = stack.enter_context(small_disk(700)) if IS_PRIVILEGED else None
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=disk)))
         redis = stack.enter_context(Redis()) if mode == "celery" else None

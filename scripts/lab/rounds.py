@@ -59,7 +59,7 @@ class Round:
         struck = Counter[str]()
         if "wide" in self.work.steps:
             struck["kill_planning"] += self.kill_planning()
-        if self.work.has_pieces:
+        if self.work.hard_nodes:
             struck["kill_piece"] += self.kill_piece()
         while not self.is_done() and struck.total() < most:
             wait_until(lambda: self.restart_what_ended() or self._is_busy() or self.is_done(), 300)

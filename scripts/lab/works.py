@@ -22,7 +22,8 @@ class Work(NamedTuple):
     """The options of `pdb build` for all that the steps use."""
     given: tuple[str, ...] = ()
     """Commands that make the store `{given}` once, undisturbed."""
-    has_pieces: bool = False
+    hard_nodes: int | None = None
+    """Few enough that the general solver's iterations become pieces."""
 
 
 def labelling(deep: str, deep_options: str, wide: str, queries: tuple[str, ...]) -> Work:
@@ -55,11 +56,11 @@ _SHARD = f"label deep {_WEAK_FIFTEEN} --sample 1500 --workers 1 --shard"
 WORKS = {
     "tiles": labelling(_WEAK_FIFTEEN, "--sample 500", "--puzzle 3x3", (PATHS,)),
     "puzzles": labelling(
-        "--puzzle topspin-16-4 --tiles 1-4",
-        "--sample 1 --optimal-moves --max-seconds 1000",
+        "--puzzle topspin-13-4 --tiles 1-3",
+        "--sample 3 --optimal-moves --max-seconds 1000",
         "--puzzle hanoi-11 --tiles 1-11",
         (COSTS,),
-    )._replace(has_pieces=True),
+    )._replace(hard_nodes=100_000),
     "checks": Work(
         {
             "wide": Step("label wide --puzzle 3x3 --sample 60000 --workers 2"),

@@ -17,10 +17,9 @@ def test_a_short_fault_run(undisturbed, mode, store):
     assert faults.run(TILES, mode, store, count=6, seed=0, expected=undisturbed).repeated_jobs > 0
 
 
-def test_a_short_fault_run_with_the_general_solver_in_pieces(replace):
-    replace("pipeline.search.domains.permutation.tuned.solver.PermutationSolver.hard_nodes", 50_000)
+def test_a_short_fault_run_with_the_general_solver_in_pieces():
     deep, wide = "--puzzle topspin-13-4 --tiles 1-3", "--puzzle hanoi-11 --tiles 1-11"
-    work = works.labelling(deep, "--sample 3", wide, (works.COSTS,))._replace(has_pieces=True)
+    work = works.labelling(deep, "--sample 3", wide, (works.COSTS,))._replace(hard_nodes=50_000)
     with faults.undisturbed(work) as (_, expected):
         tally = faults.run(work, "local", "sqlite", count=5, seed=0, expected=expected)
     assert tally.struck["kill_piece"] > 0
