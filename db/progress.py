@@ -122,7 +122,7 @@ def rate(connection: Connection, scope: Scope) -> float | None:
 def troubles(connection: Connection, scope: Scope, most: int = 100) -> list[Trouble]:
     refused = jobs.c.state.in_(("queued", "running")) & jobs.c.refusal.is_not(None)
     troubled = or_(jobs.c.state == "failed", refused)
-    # Commands ask five times a second, and the join takes PostgreSQL longer to plan than to run.
+    # Commands ask often, and the join takes PostgreSQL longer to plan than to run.
     if not connection.scalar(select(exists().where(troubled))):
         return []
     only_instance = select(instances.c.state).where(

@@ -180,5 +180,5 @@ groups = click.option(
     multiple=True,
     metavar="1,2,3",
     help="The pieces of one table; repeat it. For cube3, a size such as 320MB, or korf. "
-    "Default: the best tables that fit in memory.",
+    "Default: the best that the job repays and the memory holds.",
 )

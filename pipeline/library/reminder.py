@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from pipeline.search import kernel_cache
+
 # Longer than a job keeps its results to itself, so that steady work is never taken for stuck.
 _PATIENCE_SECONDS = 7
 
@@ -13,14 +15,17 @@ class LimitReminder:
     say: Callable[[str], None]
     is_needed: bool
     clock: Callable[[], float] = time.monotonic
+    is_compiling: Callable[[], bool] = kernel_cache.is_compiling
     _finished: int | None = field(default=None, init=False)
     _since: float = field(default=0.0, init=False)
 
     def observe(self, finished: int, *, is_searching: bool) -> None:
         """Speaks once, when searching has gone on for a while and no instance has finished."""
-        if finished != self._finished or not is_searching:
+        if not self.is_needed:
+            return
+        if finished != self._finished or not is_searching or self.is_compiling():
             self._finished, self._since = finished, self.clock()
-        elif self.is_needed and self.clock() - self._since > _PATIENCE_SECONDS:
+        elif self.clock() - self._since > _PATIENCE_SECONDS:
             self.is_needed = False
             self.say(
                 "note: this search has no limit, however long an instance takes. To give up on one "

@@ -27,11 +27,12 @@ from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
-from db.locks import Lock, done_once
+from db.locks import PULSE_SECONDS, Lock, done_once
 
 T = TypeVar("T")
 
 _CHECKSUM_BYTES = 32
+_PULSES_OF_THE_LIVING = 5
 _LARGEST_RESULT = 32 << 20
 # Read on import, since an upgrade may replace the files under a process that still runs the old.
 _CORE = hashlib.sha256(
@@ -90,6 +91,12 @@ class Entry(NullCache):  # type: ignore[misc]
         # Code that holds addresses of this process leaves an empty entry, for which none waits.
         code = b"" if compiled.library.has_dynamic_globals else dumps(compiled._reduce())
         _write(self._file, code)
+
+
+def is_compiling() -> bool:
+    """Whether any process that shares the cache is."""
+    marks = (mark for path in _folder().glob("*.lock") for mark in Lock(path).marks())
+    return any(mark.age < _PULSES_OF_THE_LIVING * PULSE_SECONDS for mark in marks)
 
 
 def _folder() -> Path:

@@ -11,7 +11,7 @@ PARTS = (
     *("fifteen", "twentyfour", "sharing", "tables", "rectangles"),
     *("scaling", "algorithms", "tours", "checks", "datasets", "graphs"),
     *("permutations", "depths", "pancakes", "hanoi", "memory"),
-    *("lookups", "learned", "library", "audits", "merging"),
+    *("lookups", "learned", "library", "audits", "merging", "starting"),
 )
 LONG_PARTS = ("published", "large", "rings", "classic", "cubes", "large_cubes", "stores")
 

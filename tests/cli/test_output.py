@@ -55,9 +55,11 @@ def test_a_log_gets_one_short_line_for_many_tables(monkeypatch, capsys):
 
 
 def test_the_reminder_comes_once_and_only_when_searching_gets_nowhere():
-    def reminded_at(observations, is_needed=True):
+    def reminded_at(observations, is_needed=True, compiled_at=0):
         said, now = [], 0
-        reminder = LimitReminder(lambda _: said.append(now), is_needed, clock=lambda: now)
+        reminder = LimitReminder(
+            lambda _: said.append(now), is_needed, lambda: now, lambda: now < compiled_at
+        )
         for finished, is_searching in observations:
             reminder.observe(finished, is_searching=is_searching)
             now += 5
@@ -65,6 +67,7 @@ def test_the_reminder_comes_once_and_only_when_searching_gets_nowhere():
 
     stuck = [(0, True)] * 9
     assert reminded_at(stuck) == [10]
+    assert reminded_at(stuck, compiled_at=12) == [20]
     assert reminded_at(stuck, is_needed=False) == []
     assert reminded_at([(0, False)] * 3 + stuck) == [20]
     assert reminded_at((n, True) for n in range(9)) == []
