@@ -12,9 +12,11 @@ from unittest import mock
 
 from numba.core.registry import cpu_target
 
+from db import occupancy
 from db.engine import Database
 from db.migrate import open_database
 from pipeline.__main__ import start
+from pipeline.jobs import spares
 from pipeline.jobs.spares import Fork
 from pipeline.search.domains import registry
 from scripts.lab import kernels
@@ -31,7 +33,11 @@ def run_command(words: Sequence[str], replaced: dict[str, object]) -> NoReturn:
     sys.argv, forking = ["hstar", *words], SimpleNamespace(Popen=_PoolProcess, PIPE=None)
     for name, value in (replaced | {"pipeline.jobs.local.subprocess": forking}).items():
         mock.patch(name, value).start()
-    start()
+    try:
+        start()
+    finally:  # a fork leaves out `atexit`
+        spares.dismiss()
+        occupancy.close_all()
 
 
 class _PoolProcess(Fork):

@@ -97,11 +97,12 @@ class Round:
 
     def kill_piece(self) -> bool:
         """It waits for the pieces to begin, so the faults that follow meet them too."""
-        piece = "parent_id IS NOT NULL"
-        wait_until(
-            lambda: self.restart_what_ended() or self._busy_child(piece) or self.is_done(), 300
-        )
-        return self._signal(self._busy_child(piece), signal.SIGKILL)
+
+        def strike() -> bool:
+            return self._signal(self._busy_child("parent_id IS NOT NULL"), signal.SIGKILL)
+
+        wait_until(lambda: self.restart_what_ended() or self.is_done() or strike(), 300)
+        return not self.is_done()
 
     def kill_child(self) -> bool:
         return self._signal(self._busy_child(), signal.SIGKILL)

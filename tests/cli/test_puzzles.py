@@ -94,7 +94,7 @@ def test_published_rings_get_their_lengths_and_paths_that_replay(bench):
 def test_a_page_shows_a_puzzles_tables(bench):
     bench.run("label rings --puzzle topspin-8-4 --sample 20 --tiles 1-3")
     bench.run("report rings --html rings.html")
-    assert "Each alone, on random states" in (bench.folder / "rings.html").read_text()
+    assert "counted exactly" in (bench.folder / "rings.html").read_text()
 
 
 def test_only_the_tables_that_a_user_names_are_used(bench):

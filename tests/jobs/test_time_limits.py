@@ -60,6 +60,7 @@ def test_a_build_goes_on_from_host_to_host_and_no_attempt_is_lost(
     del forking.REPLACED["pipeline.tables.folder.Site"]
     with on_host(2) as site:
         assert "continues from its checkpoint, at " in site.run(LABEL).err
+    assert not locks.Lock(tmp_path / "served" / ".hstar.db.hosts" / "lock").marks()
     with Site(tmp_path / "served") as site:
         assert site.rows(ROWS) == expected
         assert site.rows("SELECT max(failures), max(epoch), max(error) FROM jobs") == [(0, 3, None)]
