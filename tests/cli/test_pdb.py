@@ -1,8 +1,11 @@
 import hashlib
 import json
+from unittest import mock
 
 from pipeline.tables.construction import saved_share
+from scripts.lab import forking
 from scripts.lab.servers import wait_until
+from tests.jobs.saboteurs import SavingOnceSite
 
 TABLES = "--puzzle 3x3 --tiles 1,2,3,4 --tiles 5-8"
 
@@ -29,19 +32,15 @@ def test_plan_build_list_verify_repair_and_remove(either_site):
     assert name not in site.run("pdb list").out
 
 
-def test_a_killed_build_resumes_and_gives_the_same_bytes(site, shared_tables, replace):
-    replace("pipeline.tables.construction.SECONDS_BETWEEN_CHECKPOINTS", 0.2)
-    replace("pipeline.jobs.execute._PROGRESS_SECONDS", 0)
+def test_a_killed_build_resumes_and_gives_the_same_bytes(site, shared_tables):
     line = "pdb build --puzzle 4x4 --tiles 9-15"
-    killed = site.start(f"{line} --workers 1")
-    wait_until(lambda: any(saved_share(f) > 0.01 for f in site.tables.glob("*.checkpoint")), 240)
+    with mock.patch.dict(forking.REPLACED, {"pipeline.tables.folder.Site": SavingOnceSite}):
+        killed = site.start(f"{line} --workers 1")
+    wait_until(lambda: list(site.tables.glob("*.checkpoint")) or not killed.is_alive)
     killed.signal_group(9)
     killed.wait()
     [saved] = map(saved_share, site.tables.glob("*.checkpoint"))
-    site.start(line)
-    # The second attempt's first report is at the checkpoint, or past it.
-    assert site.wait_for("SELECT progress FROM jobs WHERE epoch = 2", 240) >= saved
-    assert site.started[-1].wait().status == 0
+    assert f"continues from its checkpoint, at {saved:.0%}" in site.run(line).err
     site.run(f"{line} --db other.db", tables=shared_tables)
     [resumed] = site.tables.glob("4x4*")
     assert resumed.read_bytes() == (shared_tables / resumed.name).read_bytes()

@@ -1,5 +1,6 @@
 """Parts of hstar that stop at a known point, so that a test need not race a command to it."""
 
+import math
 import os
 import signal
 
@@ -22,6 +23,16 @@ class StallingPiece(Piece):
         super().run(stop)
         if self._shares.start >= SHARES // 2:
             wait_until(stop.is_set)
+
+
+class SavingOnceSite(Site):
+    """A build that saves a checkpoint when it is well under way, and then waits to be stopped."""
+
+    def save_if_due(self, arrays, **progress):
+        if self._share > 0.1:
+            self._saved_at = -math.inf
+            super().save_if_due(arrays, **progress)
+            wait_until(self.stop.is_set)
 
 
 class StallingSite(Site):
