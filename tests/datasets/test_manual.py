@@ -50,8 +50,7 @@ def test_the_manuals_queries(either_site, either_bench):
     assert answers[0] == [("demo", "optimal", 360)]
     assert answers[1][0][0] == 21
     assert answers[2] == sorted(Counter(truth.values()).items())
-    deepest = sum(depth >= 20 for depth in truth.values())
-    assert list(map(len, answers[3:])) == [1, deepest, 1, 3, 0, 0, 4, 4, 2 * 22, 5, 1]
+    assert list(map(len, answers[3:])) == [1, 4, 5, 1]
     assert answers[-1][0][:2] == ("manhattan", "misplaced")
 
 

@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 PAGE = (Path(__file__).parents[2] / "docs" / "tutorial.md").read_text()
-TIME = re.compile(r" in \d[^:\n]*:|(0\.\d{3,}|\S+e-\d+)$", re.MULTILINE)
 
 
 def blocks(language):
@@ -12,8 +11,18 @@ def blocks(language):
 
 
 def steady(output):
-    """Without the times, or the widths of the columns that hold them."""
-    return re.sub(r"([ ─])\1+", r"\1", TIME.sub("TIME", output))
+    """Without the widths of the columns, which depend on the times in them."""
+    return re.sub(r"([ ─])\1+", r"\1", output)
+
+
+def pattern(shown):
+    """Three dots stand for any lines if they have a line to themselves, and else for a time."""
+    lines = steady(shown).splitlines(keepends=True)
+    time = r"\d[^:\n]*"
+    return "".join(
+        r"(.*\n)*" if line == "...\n" else time.join(map(re.escape, line.split("...")))
+        for line in lines
+    )
 
 
 def test_the_tutorial(bench, in_this_process, capsys):
@@ -22,8 +31,7 @@ def test_the_tutorial(bench, in_this_process, capsys):
         line, shown = block.removeprefix("$ hstar ").split("\n", 1)
         result = bench.attempt(line)
         statuses[line] = result.status
-        parts = map(re.escape, steady(shown).split("...\n"))
-        assert re.fullmatch(".*".join(parts), steady(result.out), re.DOTALL), result
+        assert re.fullmatch(pattern(shown), steady(result.out)), result
     failed = [(line.split()[0], status) for line, status in statuses.items() if status]
     assert failed == [("check", 1)]
     assert "greedy manhattan" in (bench.folder / "eight.html").read_text()

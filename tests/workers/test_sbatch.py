@@ -78,10 +78,8 @@ def signal_the_job(*numbers):
     wait_until(lambda: not any(locks.is_alive(process.pid) for process in processes))
 
 
-def test_the_manual_shows_the_scripts_as_they_are():
-    shown = re.findall(r"```sh\n(.*?)```", (DOCS / "slurm.md").read_text(), re.DOTALL)
-    files = [DOCS / "examples" / f"{way}.sbatch" for way in ("shards", "celery")]
-    assert shown == [file.read_text() for file in files]
+def test_the_manual_shows_the_script_as_it_is():
+    assert (DOCS / "examples" / "shards.sbatch").read_text() in (DOCS / "slurm.md").read_text()
 
 
 @needs_root
