@@ -28,6 +28,9 @@ from pipeline.cli.output import farewell
 from pipeline.errors import InputError
 from pipeline.interrupts import Interrupted, raise_on_signals
 
+_COMPLETION = "_HSTAR_COMPLETE"
+"""A shell sets this variable to ask for its script, or for the words that may come next."""
+
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(__version__, prog_name="hstar")
@@ -75,6 +78,8 @@ def main() -> int:
 
 def invoke(words: Sequence[str]) -> int:
     """In place of click's `main`, which exits with 1 on a broken pipe and hides an EOFError."""
+    if request := os.environ.get(_COMPLETION):
+        return _complete(request)
     words = list(map(shielded, words))
     try:
         require_unambiguous(hstar, words)
@@ -89,3 +94,11 @@ def invoke(words: Sequence[str]) -> int:
         raise InputError(error.format_message()) from None
     except click.Abort:
         raise InputError("nothing was changed") from None
+
+
+def _complete(request: str) -> int:
+    from click.shell_completion import shell_complete
+
+    if shell_complete(hstar, {}, "hstar", _COMPLETION, request):
+        raise InputError(f"{_COMPLETION} must be bash_source, zsh_source or fish_source")
+    return 0

@@ -10,7 +10,9 @@ from pipeline.settings import Settings
 
 
 @click.command()
-@click.argument("databases", nargs=-1, required=True, metavar="DATABASE...")
+@click.argument(
+    "databases", nargs=-1, required=True, metavar="DATABASE...", shell_complete=options.file_names
+)
 @click.option("--only", multiple=True, metavar="NAME", help="Only this dataset; repeat it.")
 @click.option("--extend", is_flag=True, help="Let a dataset grow to the size that it has there.")
 @options.with_settings("db", "plugins")

@@ -18,6 +18,9 @@ Command = Callable[..., Any]
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
+# Completions for values that click must not read as paths, since it would repeat a stray URL.
+file_names, _folder_names = FILE.shell_complete, click.Path(file_okay=False).shell_complete
+
 
 class Count(ReadBy):
     def __init__(self, least: int = 1, most: int = values.LARGEST_INTEGER) -> None:
@@ -33,7 +36,7 @@ def together(*options: Callable[[Command], Command]) -> Callable[[Command], Comm
 
 
 def _setting(
-    name: str, read: Callable[[str], Any], description: str, metavar: str
+    name: str, read: Callable[[str], Any], description: str, metavar: str, **more: Any
 ) -> Callable[[Command], Command]:
     """`read` must not repeat a value that it refuses: a password may have strayed into it."""
     kind = ReadBy(read, metavar)
@@ -44,6 +47,7 @@ def _setting(
         callback=lambda context, option, text: kind(text, option, context) if text else None,
         metavar=metavar,
         help=description,
+        **more,
     )
 
 
@@ -54,7 +58,11 @@ def _database(text: str) -> str:
 
 _SETTINGS = {
     "db": _setting(
-        "db", _database, f"SQLite file or PostgreSQL URL. Default: {DEFAULT_DATABASE}", "URL"
+        "db",
+        _database,
+        f"SQLite file or PostgreSQL URL. Default: {DEFAULT_DATABASE}",
+        "URL",
+        shell_complete=file_names,
     ),
     "broker": _setting("broker", readers.broker, "Redis URL. Without one, jobs run here.", "URL"),
     "tables": _setting(
@@ -62,6 +70,7 @@ _SETTINGS = {
         readers.tables,
         "Folder of pattern databases. Default: in your cache.",
         "DIRECTORY",
+        shell_complete=_folder_names,
     ),
     "plugins": click.option(
         "--plugin",
