@@ -77,8 +77,6 @@ def label(
 
 
 def _advise(name: str, labelled: "Labelled") -> None:
-    if labelled.summary.has_solutions:
-        say(f"To replay the solutions that came with them, run: {command('check', name)}")
     if "limit" in labelled.statuses:
         say("Run it again with higher limits, or none, to continue from the proven bounds.")
     if labelled.incomplete:
@@ -86,5 +84,9 @@ def _advise(name: str, labelled: "Labelled") -> None:
         return
     quoted = name.replace("'", "''")
     query = f"SELECT state, optimal_cost, solution FROM labels WHERE dataset = '{quoted}' LIMIT 5"
-    steps = command("report", name), command("check", name), command("sql", query)
+    report, check, sql = command("report", name), command("check", name), command("sql", query)
+    steps = [report, check, sql]
+    if labelled.summary.has_solutions:
+        say(f"To replay the solutions that came with them, run: {check}")
+        steps.remove(check)
     say("\nTry next:" + "".join(f"\n  {step}" for step in steps))

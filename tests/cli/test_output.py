@@ -1,5 +1,8 @@
 import json
+import re
 import sys
+
+import pytest
 
 from pipeline.cli.output import write_data
 from pipeline.library import bars
@@ -85,3 +88,11 @@ def test_solve_label_and_run_say_how_to_limit_an_endless_search(site, replace):
     commands.append(site.start("run d --algorithm bfs --plugin slow.py --workers 1"))
     wait_until(lambda: all("--max-seconds" in each.err or not each.is_alive for each in commands))
     assert all(each.is_alive for each in commands), [each.err for each in commands]
+
+
+@pytest.mark.parametrize("table", ["board\n1203\n", "board,solution\n1203,R\n"])
+def test_label_suggests_each_next_step_once(bench, table):
+    line = "label d --puzzle 2x2 --goal blank-last --from"
+    advice = bench.attempt(line, bench.write("d.csv", table)).err
+    assert sorted(re.findall(r"hstar (\w+)", advice)) == ["check", "report", "sql"]
+    assert ("To replay" in advice) == ("solution" in table)
