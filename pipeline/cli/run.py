@@ -44,4 +44,5 @@ def run(
     if totals:
         print_table(list(totals[0]), [list(row.values()) for row in totals])
         chosen = (word for split in keywords["split"] for word in ("--split", split))
-        say(f"\nTo compare them: {command('report', name, *chosen)}")
+        say("\nThese are arithmetic means. For geometric means and comparisons, run:")
+        say(f"  {command('report', name, *chosen)}")

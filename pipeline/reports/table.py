@@ -1,7 +1,8 @@
 """A table of results, before it is given a format."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from pipeline.text import visible
@@ -13,6 +14,8 @@ class ReportTable(NamedTuple):
     headers: Sequence[str]
     rows: Sequence[Sequence[Any]]
     note: str = ""
+    longer_headers: Mapping[str, str] = MappingProxyType({})
+    """What people read in place of some `headers`, which are the keys of CSV and JSON."""
 
     def typeset(self) -> "Typeset":
         """Without the columns that are empty."""
@@ -22,7 +25,7 @@ class ReportTable(NamedTuple):
             if any(cell is not None for cell in cells)
         }
         return Typeset(
-            list(columns),
+            [self.longer_headers.get(header, header) for header in columns],
             [is_numeric(cells) for cells in columns.values()],
             list(zip(*map(column_texts, columns.values()), strict=True)),
         )

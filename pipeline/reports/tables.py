@@ -117,7 +117,8 @@ def _effort(report: Report) -> ReportTable:
     headers += ["branching", "mean suboptimality", "worst suboptimality", "limits"]
     notes = "Nodes and seconds are geometric means.", _cut_short(report), _unlike(report)
     note = " ".join(filter(None, (*notes, *of_ratios(report.statistics.experiments))))
-    return ReportTable("effort", "Effort", headers, rows, note)
+    longer = {name: f"geomean {name}" for name in ("expanded", "generated", "seconds")}
+    return ReportTable("effort", "Effort", headers, rows, note, longer)
 
 
 def _spreads(report: Report) -> Iterator[ReportTable]:

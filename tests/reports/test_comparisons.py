@@ -184,3 +184,17 @@ def test_a_computed_weight_is_named_as_it_was_meant(bench):
     bench.run("run d --algorithm weighted-astar --heuristic manhattan", *weights)
     names = [row["experiment"].split()[-1] for row in bench.report("d")["effort"]]
     assert names == ["weight=3.3", "weight=1.1"]
+
+
+def test_each_mean_is_headed_by_its_kind(labelled):
+    def cell(output, heading):
+        headings, _, row = (re.split(r" {3,}", line) for line in output.splitlines()[:3])
+        return float(row[headings.index(heading)].replace(",", ""))
+
+    nodes = column(labelled, "expanded", "astar manhattan")
+    ran = labelled.run("run eight --algorithm astar --heuristic manhattan")
+    assert cell(ran, "mean expanded") == pytest.approx(statistics.mean(nodes), abs=0.5)
+    line = "report eight --table effort --experiment 'astar manhattan'"
+    shown = cell(labelled.run(line).partition("Effort\n")[2], "geomean expanded")
+    assert shown == pytest.approx(statistics.geometric_mean(nodes), abs=0.5)
+    assert ",expanded," in labelled.run(f"{line} --format csv")
