@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.progress import (
     BarColumn,
     Progress,
+    Task,
     TaskID,
     TaskProgressColumn,
     TextColumn,
@@ -79,20 +80,19 @@ class Bars:
         elif self._cell:
             self._cell.clear()
 
-    @property
-    def is_empty(self) -> bool:
-        return not self._tasks
+    def show(self, bars: Mapping[str, tuple[float, float] | None]) -> None:
+        """Each bar is how much is done, and of what total.
 
-    def show(self, bars: Mapping[str, tuple[float, float]]) -> None:
-        """Each bar is how much is done, and of what total. A total of 1 shows only a share."""
-        bars = _without_waiting(bars)
+        A total of 1 shows only a share, and a bar of None only its title.
+        """
         for gone in self._tasks.keys() - bars.keys():
             self._progress.remove_task(self._tasks.pop(gone))
-        for title, (done, total) in bars.items():
-            count = f"{done:,}/{total:,}" if total > 1 else ""
+        for title, bar in bars.items():
+            done, total = bar or (0, None)
+            count = f"{done:,}/{total:,}" if total and total > 1 else ""
             if title not in self._tasks:
                 self._tasks[title] = self._progress.add_task(
-                    title, completed=int(done), count=count
+                    title, total=total, completed=int(done), count=count
                 )
             self._progress.update(self._tasks[title], completed=done, total=total, count=count)
         pause = _NOTEBOOK_SECONDS if self._cell else _LOG_SECONDS
@@ -100,11 +100,8 @@ class Bars:
             self._shown_at = time.monotonic()
             if self._cell:
                 self._cell.draw(self._progress)
-            elif parts := [
-                f"{task.description}: {task.percentage:.0f}% {task.fields['count']}".strip()
-                for task in self._progress.tasks
-            ]:
-                self.note("; ".join(parts))
+            elif bars:
+                self.note("; ".join(map(_in_words, self._progress.tasks)))
 
     def show_build(self, table: TableSpec, share: float) -> None:
         self.show({f"building {table.name}": (share, 1)} if share < 1 else {})
@@ -120,10 +117,7 @@ class Bars:
         self._console.print(visible(message))
 
 
-def _without_waiting(bars: Mapping[str, tuple[float, float]]) -> Mapping[str, tuple[float, float]]:
-    """Several that have not started become one."""
-    waiting = [title for title, (done, _) in bars.items() if not done]
-    if len(waiting) < 2:
-        return bars
-    started = {title: bar for title, bar in bars.items() if bar[0]}
-    return started | {f"{waiting[0]} and {len(waiting) - 1:,} more": (0, 1)}
+def _in_words(task: Task) -> str:
+    if task.total is None:
+        return task.description
+    return f"{task.description}: {task.percentage:.0f}% {task.fields['count']}".strip()

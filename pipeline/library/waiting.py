@@ -1,6 +1,6 @@
 """What every call that starts jobs does next: wait for them, and say how they ended."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 
 from db import catalog
@@ -60,14 +60,25 @@ def _watch(submission: Submission, display: Display, workers: int) -> Snapshot:
         reminder = LimitReminder(bars.note, is_needed=_has_unlimited_search(submission))
         for snapshot in snapshots:
             backlog, total = snapshot.backlog, submission.instances
-            shown = {
-                f"building {table}": (share or 0, 1.0) for table, share in backlog.builds.items()
-            }
-            bars.show(shown or {activity: (total - backlog.instances, total)})
+            if backlog.builds or not total:
+                bars.show(_build_bars(backlog.builds))
+            else:
+                bars.show({activity: (total - backlog.instances, total)})
             bars.warn(snapshot.warnings)
             is_searching = "running" in backlog.jobs and not backlog.builds
             reminder.observe(total - backlog.instances, is_searching=is_searching)
     return snapshot
+
+
+def _build_bars(builds: Mapping[str, float | None]) -> dict[str, tuple[float, float] | None]:
+    """A build has no share while it waits for a worker, or for another process's build."""
+    bars: dict[str, tuple[float, float] | None] = {
+        f"building {table}": (share, 1) for table, share in builds.items() if share is not None
+    }
+    if waiting := [table for table, share in builds.items() if share is None]:
+        more = f" and {len(waiting) - 1:,} more" if len(waiting) > 1 else ""
+        bars[f"waiting for table {waiting[0]}{more}"] = None
+    return bars
 
 
 def _has_unlimited_search(submission: Submission) -> bool:

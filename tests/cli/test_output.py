@@ -7,6 +7,7 @@ import pytest
 from pipeline.cli.output import write_data
 from pipeline.library import bars
 from pipeline.library.reminder import LimitReminder
+from pipeline.library.waiting import _build_bars
 from scripts.lab.servers import wait_until
 
 NAME = "a\x1b]0;title\x07\x9b2Jb"
@@ -53,8 +54,15 @@ def test_data_is_exact_for_a_program_and_harmless_on_a_terminal(monkeypatch):
 def test_a_log_gets_one_short_line_for_many_tables(monkeypatch, capsys):
     monkeypatch.setattr(bars, "_LOG_SECONDS", -1)
     with bars.Bars() as shown:
-        shown.show({f"building {n}": (0.5 * (n == 0), 1) for n in range(43)})
-    assert capsys.readouterr().err == "building 0: 50%; building 1 and 41 more: 0%\n"
+        shown.show(_build_bars({"a": 0.5, "b": 0.0} | dict.fromkeys(map(str, range(42)))))
+    line = "building a: 50%; building b: 0%; waiting for table 0 and 41 more\n"
+    assert capsys.readouterr().err == line
+
+
+def test_a_command_claims_no_work_that_is_not_going_on(bench, monkeypatch):
+    monkeypatch.setattr(bars, "_LOG_SECONDS", -1)
+    log = bench.attempt("pdb build --puzzle 2x3 --tiles 1,2").err
+    assert re.fullmatch(r"waiting for table 2x3\S+\n", log)
 
 
 def test_the_reminder_comes_once_and_only_when_searching_gets_nowhere():
