@@ -36,7 +36,7 @@ def require_unambiguous(
         require_unambiguous(below, rest[1:], context)
 
 
-def shielded(word: str) -> str:
+def shield_negative_state(word: str) -> str:
     """A state such as "-2 1 3" is no option, and a space before it tells click so."""
     return f" {word}" if re.match(r"-[0-9]+[\s,]", word) else word
 

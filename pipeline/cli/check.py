@@ -6,42 +6,25 @@ import click
 
 from pipeline.cli import options
 from pipeline.cli.output import command, print_json, print_titled, say, show
-from pipeline.cli.problems import problem_option
-from pipeline.cli.reading import with_reading
+from pipeline.cli.problems import problem_option, with_reading
 from pipeline.cli.running import at_work, problem_of
-from pipeline.cli.splits import split_option
 from pipeline.errors import InputError
-from pipeline.library.hints import OF_PROBLEMS, OF_TABLES
-from pipeline.search.domains.options import (
-    MOVE_CONVENTIONS,
-    MOVE_CONVENTIONS_HELP,
-    OF_WHOLE_SPACES,
-    ProblemOptions,
-)
+from pipeline.library.hints import GRAPH_HINTS
+from pipeline.search.domains.options import OF_WHOLE_SPACES, ProblemOptions
 from pipeline.settings import Settings
 from pipeline.text import visible
 
 if TYPE_CHECKING:
     from pipeline.checks.audit import Audit
     from pipeline.checks.outcome import CheckOutcome
-    from pipeline.files.reading import Reading
 
 VIOLATION_FOUND = 1
-
-_OF_GRAPHS = {name: OF_PROBLEMS[name] for name in (*OF_TABLES, "format", "name-case", "no-edge")}
-
-moves_option = click.option(
-    "--moves",
-    type=click.Choice(MOVE_CONVENTIONS),
-    help=f"Of the solutions in the dataset's files. {MOVE_CONVENTIONS_HELP}",
-)
 
 
 @click.command()
 @click.argument("name", required=False)
 @click.option(
     "--heuristic",
-    "heuristics",
     multiple=True,
     metavar="H",
     help="A built-in, FILE.py:FUNCTION, a CSV, Parquet or NPZ file of predictions, or max(a,b), "
@@ -51,8 +34,8 @@ moves_option = click.option(
 @click.option(
     "--all", "everything", is_flag=True, help="Every state of --puzzle or --graph, with no dataset."
 )
-@split_option
-@options.groups
+@options.split
+@options.tiles
 @click.option(
     "--paths",
     type=options.Count(0),
@@ -60,21 +43,14 @@ moves_option = click.option(
     "Default: 25,000 of a puzzle, or 1,000 of another domain.",
 )
 @click.option("--fresh", is_flag=True, help="Check again, even if the answer is stored.")
-@moves_option
-@with_reading(_OF_GRAPHS)
+@options.given_moves
+@with_reading(GRAPH_HINTS)
 @options.as_json
 @options.workers
 @options.detach
 @options.with_settings()
 def check(
-    settings: Settings,
-    name: str | None,
-    heuristics: tuple[str, ...],
-    everything: bool,
-    groups: tuple[str, ...],
-    reading: "Reading",
-    as_json: bool,
-    **keywords: Any,
+    settings: Settings, name: str | None, everything: bool, as_json: bool, **keywords: Any
 ) -> int:
     """Check admissibility, consistency and dominance on the dataset NAME, or on a complete space.
 
@@ -83,18 +59,19 @@ def check(
     views `estimates`, `verdicts` and `dominance`.
     """
     problem = ProblemOptions(**{option: keywords.pop(option) for option in OF_WHOLE_SPACES})
-    is_space = problem.graph or (problem.puzzle and everything)
-    if (problem.given or everything) if name is not None else not is_space:
+    names_dataset = name is not None and not (problem.given or everything)
+    names_space = name is None and (problem.graph or (problem.puzzle and everything))
+    if not (names_dataset or names_space):
         raise InputError("give either a dataset's name, or --puzzle with --all, or --graph")
     subject = problem_of(problem, settings) if name is None else name
     with at_work(settings) as store:
-        found = store.check(subject, heuristics, tiles=groups, reading=reading, **keywords)
+        found = store.check(subject, **keywords)
     if not found:
         return 0
     if as_json:
         print_json(found)
     else:
-        _print(found.outcome, asks_for_heuristics=bool(heuristics))
+        _print(found.outcome, asks_for_heuristics=bool(keywords["heuristic"]))
     if contradictions := found.outcome.contradictions:
         say(contradictions.table.title)
     return VIOLATION_FOUND if found.has_violations else 0

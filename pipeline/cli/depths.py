@@ -12,7 +12,7 @@ from pipeline.text import plural
 
 
 @click.command()
-@with_puzzle(required=True)
+@with_puzzle
 @click.option("--max-depth", type=options.Count(0), help="How deep to count.")
 @options.as_json
 def depths(problem: ProblemOptions, max_depth: int | None, as_json: bool) -> None:

@@ -18,13 +18,13 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@with_puzzle(required=True)
-@options.groups
+@with_puzzle
+@options.tiles
 @options.workers
 @options.as_json
 @options.with_settings("db", "tables")
 def histogram(
-    settings: Settings, problem: ProblemOptions, groups: Sequence[str], workers: int, as_json: bool
+    settings: Settings, problem: ProblemOptions, tiles: Sequence[str], workers: int, as_json: bool
 ) -> None:
     """Count exactly how many entries of each table have each value.
 
@@ -32,7 +32,7 @@ def histogram(
     """
     from pipeline.tables.histograms import add_to_store
 
-    found = puzzle_of(problem, settings).tables.histograms(groups, workers=workers)
+    found = puzzle_of(problem, settings).tables.histograms(tiles, workers=workers)
     if as_json:
         print_json([each._asdict() for each in found])
     else:

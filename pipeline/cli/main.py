@@ -11,19 +11,21 @@ import click
 from pipeline import __version__
 from pipeline.cli import (
     check,
+    datasets,
     depths,
     export,
+    jobs,
     label,
-    manage,
     merge,
     pdb,
     report,
     run,
     solve,
     sql,
+    status,
     worker,
 )
-from pipeline.cli.arguments import require_unambiguous, shielded
+from pipeline.cli.arguments import require_unambiguous, shield_negative_state
 from pipeline.cli.output import farewell
 from pipeline.errors import InputError
 from pipeline.interrupts import Interrupted, raise_on_signals
@@ -56,7 +58,12 @@ for command in (
     report.report,
     sql.sql,
     worker.worker,
-    *manage.COMMANDS,
+    status.status,
+    jobs.resume,
+    jobs.retry,
+    jobs.cancel,
+    datasets.list_datasets,
+    datasets.remove,
 ):
     hstar.add_command(command)
 
@@ -80,7 +87,7 @@ def invoke(words: Sequence[str]) -> int:
     """In place of click's `main`, which exits with 1 on a broken pipe and hides an EOFError."""
     if request := os.environ.get(_COMPLETION):
         return _complete(request)
-    words = list(map(shielded, words))
+    words = list(map(shield_negative_state, words))
     try:
         require_unambiguous(hstar, words)
         with hstar.make_context("hstar", list(words)) as context:

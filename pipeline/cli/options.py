@@ -9,17 +9,34 @@ from typing import Any
 import click
 
 from db.address import parse_address
-from pipeline.cli.kinds import ReadBy
+from pipeline.errors import InputError
+from pipeline.library import keywords, values
 from pipeline.library import settings as readers
-from pipeline.library import values
+from pipeline.search.domains.options import MOVE_CONVENTIONS, MOVE_CONVENTIONS_HELP
 from pipeline.settings import DEFAULT_DATABASE, DEFAULT_LEASE, Settings
 
 Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FILE_OR_DASH = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
+OUTPUT = click.Path(dir_okay=False, readable=False, path_type=Path)
 
 # Completions for values that click must not read as paths, since it would repeat a stray URL.
 file_names, _folder_names = FILE.shell_complete, click.Path(file_okay=False).shell_complete
+
+
+class ReadBy(click.ParamType[Any]):
+    """One of the library's readers of values, as the type of an option."""
+
+    def __init__(self, read: Callable[[Any], Any], name: str) -> None:
+        self._read, self.name = read, name
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return self._read(value)
+        except InputError as error:
+            raise click.BadParameter(str(error)) from None
 
 
 class Count(ReadBy):
@@ -27,17 +44,18 @@ class Count(ReadBy):
         super().__init__(functools.partial(values.count, least=least, most=most), "N")
 
 
+SPAN = ReadBy(values.span, "N|A-B")
 _AMOUNT = ReadBy(values.amount, "X")
-_ABOVE_ZERO = ReadBy(functools.partial(values.amount, is_strict=True), "X")
+_ABOVE_ZERO = ReadBy(functools.partial(values.amount, above_zero=True), "X")
 
 
-def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+def together(*options: Decorator) -> Decorator:
     return lambda command: functools.reduce(lambda c, option: option(c), reversed(options), command)
 
 
 def _setting(
     name: str, read: Callable[[str], Any], description: str, metavar: str, **more: Any
-) -> Callable[[Command], Command]:
+) -> Decorator:
     """`read` must not repeat a value that it refuses: a password may have strayed into it."""
     kind = ReadBy(read, metavar)
     return click.option(
@@ -90,7 +108,7 @@ _SETTINGS = {
 }
 
 
-def with_settings(*shown: str) -> Callable[[Command], Command]:
+def with_settings(*shown: str) -> Decorator:
     """Pass the command one `settings`, made from the options named, or from all."""
 
     def decorate(command: Command) -> Command:
@@ -104,7 +122,7 @@ def with_settings(*shown: str) -> Callable[[Command], Command]:
     return decorate
 
 
-def method(*, multiple: bool) -> Callable[[Command], Command]:
+def method(*, multiple: bool) -> Decorator:
     """An option for each field of a Method."""
     option = functools.partial(click.option, multiple=multiple)
     return together(
@@ -134,47 +152,31 @@ def method(*, multiple: bool) -> Callable[[Command], Command]:
     )
 
 
-def with_limits(command: Command) -> Command:
-    """Pass the command one `limits`."""
-
-    @click.option("--max-nodes", type=Count(), help="Give up on an instance after this many nodes.")
-    @click.option(
+limits = together(
+    click.option("--max-nodes", type=Count(), help="Give up on an instance after this many nodes."),
+    click.option(
         "--max-seconds",
         type=_ABOVE_ZERO,
         metavar="SECONDS",
         help="Give up on an instance after this much processor time.",
-    )
-    @click.option(
-        "--max-cost",
-        type=_AMOUNT,
-        metavar="COST",
-        help="Look for no solution that costs more.",
-    )
-    @click.option(
+    ),
+    click.option(
+        "--max-cost", type=_AMOUNT, metavar="COST", help="Look for no solution that costs more."
+    ),
+    click.option(
         "--max-memory",
         type=ReadBy(values.size, "SIZE"),
         help="For one search's states. Default: up to 2GiB",
-    )
-    @functools.wraps(command)
-    def wrapper(
-        max_nodes: int, max_seconds: float, max_cost: float, max_memory: int, **arguments: Any
-    ) -> Any:
-        from pipeline.search.control import Limits
-
-        return command(limits=Limits(max_nodes, max_seconds, max_cost, max_memory), **arguments)
-
-    return wrapper
+    ),
+)
 
 
-def _every_core() -> int:
-    from pipeline import host
-
-    return host.cores()
-
-
-def cores(name: str, description: str) -> Callable[[Command], Command]:
+def cores(name: str, description: str) -> Decorator:
     return click.option(
-        name, type=Count(1, 1024), default=_every_core, help=f"{description} Default: every core."
+        name,
+        type=Count(1, values.MOST_WORKERS),
+        default=keywords.cores,
+        help=f"{description} Default: every core.",
     )
 
 
@@ -183,11 +185,21 @@ detach = click.option(
     "--detach", is_flag=True, help="Queue the jobs for Celery workers and return."
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-groups = click.option(
+tiles = click.option(
     "--tiles",
-    "groups",
     multiple=True,
     metavar="1,2,3",
     help="The pieces of one table; repeat it. For cube3, a size such as 320MB, or korf. "
     "Default: the best that the job repays and the memory holds.",
+)
+split = click.option(
+    "--split",
+    type=click.Choice(values.SPLITS),
+    multiple=True,
+    help="Only this split; repeat it for two.",
+)
+given_moves = click.option(
+    "--moves",
+    type=click.Choice(MOVE_CONVENTIONS),
+    help=f"How to read the solutions in the dataset's files. {MOVE_CONVENTIONS_HELP}",
 )

@@ -14,7 +14,6 @@ import click
 
 from db.address import name_of, parse_address
 from pipeline.reports.table import ReportTable, Typeset, column_texts, is_numeric
-from pipeline.text import plural as plural
 from pipeline.text import visible, visible_lines
 
 _GAP = "   "
@@ -28,6 +27,12 @@ def say(message: str) -> None:
 
 def show(result: str = "") -> None:
     click.echo(visible_lines(result))
+
+
+def show_incomplete(shortfalls: Iterable[tuple[str, str]]) -> None:
+    """Each is a dataset's name, and what it lacks."""
+    for name, shortfall in shortfalls:
+        show(f"{name} is incomplete: {shortfall}")
 
 
 def write_data(text: str) -> None:

@@ -6,14 +6,15 @@ import click
 
 from pipeline.cli import options
 from pipeline.cli.histogram import histogram
-from pipeline.cli.output import plural, print_json, print_table, say, show
+from pipeline.cli.output import print_json, print_table, say, show
 from pipeline.cli.problems import with_puzzle
 from pipeline.cli.running import at_work, puzzle_of, store_of
+from pipeline.library import values
 from pipeline.search.domains.options import ProblemOptions
 from pipeline.settings import Settings
-from pipeline.text import duration
+from pipeline.text import duration, plural
 
-_choosing_tables = options.together(with_puzzle(required=True), options.groups, options.workers)
+_choosing_tables = options.together(with_puzzle, options.tiles, options.workers)
 
 
 @click.group(commands=[histogram])
@@ -26,36 +27,32 @@ def pdb() -> None:
 @options.as_json
 @options.with_settings("tables")
 def plan(
-    settings: Settings,
-    problem: ProblemOptions,
-    groups: Sequence[str],
-    workers: int,
-    as_json: bool,
+    settings: Settings, problem: ProblemOptions, tiles: Sequence[str], workers: int, as_json: bool
 ) -> None:
     """Tell what a build would take, and build nothing."""
     from rich.filesize import decimal
 
     from pipeline.tables.capacity import START_SECONDS
 
-    plans = puzzle_of(problem, settings).tables.plan(groups, workers=workers)
+    plans = puzzle_of(problem, settings).tables.plan(tiles, workers=workers)
     if as_json:
         print_json([plan._asdict() for plan in plans])
         return
     has_rates = any(plan.solved_per_hour for plan in plans)
-    print_table(
-        ["table", "tiles", "entries", "memory", "disk", "time", *["labels an hour"] * has_rates],
-        [
-            [
-                *p[:3],
-                decimal(p.build_memory),
-                decimal(p.disk),
-                time,
-                *[p.solved_per_hour] * has_rates,
-            ]
-            for p in plans
-            for time in ["built" if p.built else duration(p.seconds)]
-        ],
-    )
+    headers = ["table", "tiles", "entries", "memory", "disk", "time"]
+    rows = []
+    for each in plans:
+        time = "built" if each.built else duration(each.seconds)
+        row = [
+            each.table,
+            each.tiles,
+            each.entries,
+            decimal(each.build_memory),
+            decimal(each.disk),
+            time,
+        ]
+        rows.append([*row, each.solved_per_hour] if has_rates else row)
+    print_table([*headers, "labels an hour"] if has_rates else headers, rows)
     chosen, cores = [plan for plan in plans if plan.chosen], plural(workers, "core")
     if has_rates:
         show(f"\nLabels an hour are a forecast for uniform states on {cores}.")
@@ -72,29 +69,33 @@ def plan(
 @options.detach
 @options.with_settings()
 def build(
-    settings: Settings,
-    problem: ProblemOptions,
-    groups: Sequence[str],
-    workers: int,
-    detach: bool,
+    settings: Settings, problem: ProblemOptions, tiles: Sequence[str], workers: int, detach: bool
 ) -> None:
     """Build tables, or carry on from where a build stopped."""
     with at_work(settings) as store:
         puzzle = puzzle_of(problem, settings)
-        built = store.build_tables(puzzle, groups, workers=workers, detach=detach)
+        built = store.build_tables(puzzle, tiles, workers=workers, detach=detach)
     if built:
         print_table(built[0]._fields, built)
 
 
 @pdb.command()
 @click.argument("candidates", nargs=-1, required=True)
-@with_puzzle(required=True)
+@with_puzzle
 @click.option(
-    "--sample", type=options.Count(1, 100_000), default=50, show_default=True, help="States."
+    "--sample",
+    type=options.Count(1, values.MOST_SCORED),
+    default=50,
+    show_default=True,
+    help="How many states to try.",
 )
 @click.option("--seed", type=options.Count(0), default=0, help="Of the sample.")
 @click.option(
-    "--nodes", type=options.Count(100), default=1_000_000, show_default=True, help="For each state."
+    "--nodes",
+    type=options.Count(values.FEWEST_SCORING_NODES),
+    default=1_000_000,
+    show_default=True,
+    help="The most to spend on each state.",
 )
 @options.workers
 @options.as_json

@@ -1,7 +1,7 @@
-"""The options that describe a problem, in any domain."""
+"""The options that describe a problem in any domain, and how to read its files."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Collection
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -9,18 +9,13 @@ from typing import Any
 import click
 
 from pipeline.cli import options
-from pipeline.cli.kinds import ReadBy
-from pipeline.cli.options import FILE, Command
-from pipeline.cli.reading import with_reading
-from pipeline.library import values
-from pipeline.library.hints import OF_PROBLEMS
+from pipeline.cli.options import FILE, Command, Decorator, ReadBy
+from pipeline.files.reading import Reading
+from pipeline.library.hints import HINTS, hint
 from pipeline.search.domains.options import ProblemOptions
 
-INPUT = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
-SPAN = ReadBy(values.span, "N|A-B")
 
-
-def problem_option(name: str, **more: Any) -> Callable[[Command], Command]:
+def problem_option(name: str, **more: Any) -> Decorator:
     [details] = (dict(field.metadata) for field in fields(ProblemOptions) if field.name == name)
     if kind := details.get("type"):
         details["type"] = FILE if kind is Path else click.Choice(kind)
@@ -29,18 +24,17 @@ def problem_option(name: str, **more: Any) -> Callable[[Command], Command]:
     return click.option(f"--{name}", **details, **more)
 
 
-def with_puzzle(*, required: bool) -> Callable[[Command], Command]:
+def with_puzzle(command: Command) -> Command:
     """Pass the command one `problem`, from only the options of puzzles."""
 
-    def decorate(command: Command) -> Command:
-        @functools.wraps(command)
-        def wrapper(puzzle: str, goal: str, metric: str, **arguments: Any) -> Any:
-            return command(problem=ProblemOptions(puzzle, goal, metric), **arguments)
+    @problem_option("puzzle", required=True)
+    @problem_option("goal")
+    @problem_option("metric")
+    @functools.wraps(command)
+    def wrapper(puzzle: str, goal: str, metric: str, **arguments: Any) -> Any:
+        return command(problem=ProblemOptions(puzzle, goal, metric), **arguments)
 
-        others = problem_option("goal"), problem_option("metric")
-        return options.together(problem_option("puzzle", required=required), *others)(wrapper)
-
-    return decorate
+    return wrapper
 
 
 def with_problem(command: Command) -> Command:
@@ -52,4 +46,25 @@ def with_problem(command: Command) -> Command:
         return command(problem=ProblemOptions(**given), **arguments)
 
     every = (problem_option(field.name) for field in fields(ProblemOptions) if field.metadata)
-    return options.together(*every, with_reading(OF_PROBLEMS))(wrapper)
+    return options.together(*every, with_reading(HINTS))(wrapper)
+
+
+def with_reading(names: Collection[str]) -> Decorator:
+    """Pass the command one `reading`, from the options of these names that settle a file's form."""
+
+    def option(name: str) -> Decorator:
+        form = HINTS[name].form
+        kind = ReadBy(functools.partial(hint, name), form)
+        return click.option(
+            f"--{name}", type=kind, metavar=form, multiple=True, help=HINTS[name].help
+        )
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def wrapper(**arguments: Any) -> Any:
+            hints = [each for name in names for each in arguments.pop(name.replace("-", "_"))]
+            return command(reading=Reading(hints), **arguments)
+
+        return options.together(*map(option, names))(wrapper)
+
+    return decorate

@@ -6,30 +6,27 @@ from typing import Any
 import click
 
 from pipeline.cli import options
-from pipeline.cli.check import VIOLATION_FOUND, moves_option
-from pipeline.cli.output import command, plural, print_titled, say, show, write_data
+from pipeline.cli.check import VIOLATION_FOUND
+from pipeline.cli.output import command, print_titled, say, show, write_data
 from pipeline.cli.running import store_of
-from pipeline.cli.splits import split_option
 from pipeline.errors import InputError
+from pipeline.library import values
+from pipeline.reports.formats import FORMATS
 from pipeline.settings import Settings
+from pipeline.text import plural
 
 _TOO_LONG_FOR_A_TERMINAL = ("quality-by-depth",)
 
 
 @click.command()
 @click.argument("name")
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["table", "csv", "json", "markdown", "latex"]),
-    default="table",
-)
+@click.option("--format", "form", type=click.Choice(["table", *FORMATS]), default="table")
 @click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
 @click.option("--table", "keys", multiple=True, metavar="T", help="Only this one, such as effort.")
-@split_option
+@options.split
 @click.option("--experiment", multiple=True, metavar="E", help="Only this one; repeat it.")
 @click.option("--heuristic", multiple=True, metavar="H", help="Only its runs and its check.")
-@moves_option
+@options.given_moves
 @click.option(
     "--html",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -40,7 +37,7 @@ _TOO_LONG_FOR_A_TERMINAL = ("quality-by-depth",)
     type=click.Path(file_okay=False, path_type=Path),
     help="Save each plot in this folder, in place of printing.",
 )
-@click.option("--plot-format", type=click.Choice(["svg", "pdf", "png"]), help="Default: svg")
+@click.option("--plot-format", type=click.Choice(values.PLOT_FORMATS), help="Default: svg")
 @options.with_settings("db", "tables", "plugins")
 def report(
     settings: Settings,

@@ -1,4 +1,4 @@
-"""The library as the commands use it: with their messages, and with commands as its advice."""
+"""The library's objects as the commands make them, so that their advice names commands."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from pipeline.library.puzzles import Puzzle
 
 
-class _Shell(Display):
+class _CommandDisplay(Display):
     def note(self, *messages: str) -> None:
         for message in messages:
             say(message)
@@ -36,14 +36,14 @@ class _Shell(Display):
         one = names if len(names) == 1 else []
         if verb == "status":
             return command(verb, *one, "--watch")
-        return (
-            command(verb, *one, *_host_flags(settings)) if len(names) <= 1 else "the same command"
-        )
+        if len(names) > 1:
+            return "the same command"
+        return command(verb, *one, *_host_flags(settings))
 
 
 def store_of(settings: Settings) -> Store:
     """Unlike `hstar.open`, this makes no database that a command would not."""
-    return Store(settings, _Shell())
+    return Store(settings, _CommandDisplay())
 
 
 @contextmanager
@@ -51,7 +51,10 @@ def at_work(
     settings: Settings,
     farewell: str = "Stopped. Finished work is kept; run the same command to continue.",
 ) -> Iterator[Store]:
-    """For a call that takes a while. It may run a user's file, which may print."""
+    """The store, for a call that takes a while. `farewell` is what Ctrl-C prints meanwhile.
+
+    The call may run a user's file, so whatever it prints goes to standard error.
+    """
     set_farewell(farewell)
     try:
         with redirect_stdout(sys.stderr):
@@ -66,13 +69,13 @@ def at_work(
 def problem_of(options: ProblemOptions, settings: Settings) -> "Problem":
     from pipeline.library.problems import Problem
 
-    return Problem(options, settings.tables, _Shell())
+    return Problem(options, settings.tables, _CommandDisplay())
 
 
 def puzzle_of(options: ProblemOptions, settings: Settings) -> "Puzzle":
     from pipeline.library.puzzles import Puzzle
 
-    return Puzzle(options, settings.tables, _Shell())
+    return Puzzle(options, settings.tables, _CommandDisplay())
 
 
 def _host_flags(settings: Settings) -> list[str]:

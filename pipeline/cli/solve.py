@@ -1,25 +1,22 @@
 """`hstar solve`."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from pipeline.cli import options
 from pipeline.cli.output import print_json, say, show
-from pipeline.cli.problems import INPUT, with_problem
+from pipeline.cli.problems import with_problem
 from pipeline.cli.running import at_work, problem_of
-from pipeline.library.keywords import keywords_for
+from pipeline.library.cells import plain
 from pipeline.search.domains.options import ProblemOptions
 from pipeline.settings import Settings
 from pipeline.text import duration, visible
 
 if TYPE_CHECKING:
-    from pipeline.search.control import Limits
-    from pipeline.search.domain import Domain
+    from pipeline.library.solutions import Solution
     from pipeline.search.engines import Step
-    from pipeline.search.outcome import Outcome
 
 _MOST_STEPS = 200
 _FRONTIER_SHOWN = 12
@@ -27,11 +24,11 @@ _FRONTIER_SHOWN = 12
 
 @click.command()
 @click.argument("board", nargs=-1)
-@click.option("--from", "file", type=INPUT, help="Read the instance from a file.")
+@click.option("--from", "file", type=options.FILE_OR_DASH, help="Read the instance from a file.")
 @with_problem
 @options.method(multiple=False)
-@options.groups
-@options.with_limits
+@options.tiles
+@options.limits
 @click.option("--trace", is_flag=True, help="Show each step's frontier and choice.")
 @options.workers
 @options.as_json
@@ -39,13 +36,10 @@ _FRONTIER_SHOWN = 12
 def solve(
     settings: Settings,
     board: tuple[str, ...],
-    file: Path | None,
-    problem: "ProblemOptions",
-    groups: tuple[str, ...],
-    limits: "Limits",
+    problem: ProblemOptions,
     trace: bool,
     as_json: bool,
-    **asked: Any,
+    **keywords: Any,
 ) -> None:
     """Solve one BOARD, or an instance of any domain. Needs no database.
 
@@ -54,24 +48,26 @@ def solve(
       hstar solve "Gd -> Op" --graph roads.csv --trace
       hstar solve --domain tsp --from berlin52.tsp --algorithm annealing
     """
-    asked |= {"file": file, "trace": _MOST_STEPS * trace, **keywords_for(limits)}
+    state, most_steps = " ".join(board) or None, _MOST_STEPS if trace else 0
     with at_work(settings, "Stopped."):
-        outcome = problem_of(problem, settings).solve(
-            " ".join(board) or None, tiles=groups, **asked
-        )
-    domain, state, method, steps = outcome.domain, outcome.state, outcome.method, outcome.trace
-
+        found = problem_of(problem, settings).solve(state, trace=most_steps, **keywords)
     if as_json:
-        frontiers = [[entry._asdict() for entry in step.frontier] for step in steps]
-        whole = {key: _whole(value) for key, value in outcome._asdict().items()}
-        del whole["optimal_moves"]  # only `label` looks for them
-        if outcome.status == "unsolvable" and (reason := domain.why_unsolvable(state)):
-            whole["reason"] = reason
-        print_json(whole | vars(method) | ({"trace": frontiers} if trace else {}))
-        return
-    _print_steps(steps)
-    show(outcome.draw())
-    _print_outcome(domain, state, outcome)
+        print_json(_as_json(found, with_trace=trace))
+    else:
+        _print_steps(found.trace)
+        show(found.draw())
+        _print_outcome(found)
+
+
+def _as_json(found: "Solution", *, with_trace: bool) -> dict[str, Any]:
+    fields = {key: plain(value) for key, value in found._asdict().items()}
+    del fields["optimal_moves"]  # only `label` looks for them
+    if found.status == "unsolvable" and (reason := found.domain.why_unsolvable(found.state)):
+        fields["reason"] = reason
+    fields |= vars(found.method)
+    if with_trace:
+        fields["trace"] = [[entry._asdict() for entry in step.frontier] for step in found.trace]
+    return fields
 
 
 def _print_steps(steps: "Sequence[Step]") -> None:
@@ -86,7 +82,8 @@ def _print_steps(steps: "Sequence[Step]") -> None:
         say(f"The trace ends after {_MOST_STEPS} steps.")
 
 
-def _print_outcome(domain: "Domain", state: str, outcome: "Outcome") -> None:
+def _print_outcome(outcome: "Solution") -> None:
+    domain, state = outcome.domain, outcome.state
     if outcome.status == "unsolvable":
         fits = domain.goal_that_fits([state])
         reason = domain.why_unsolvable(state) or "no moves lead to the goal"
@@ -113,7 +110,3 @@ def _print_outcome(domain: "Domain", state: str, outcome: "Outcome") -> None:
         if (n := getattr(outcome, name)) is not None
     ]
     show(", ".join([*counts, duration(outcome.seconds)]))
-
-
-def _whole(value: Any) -> Any:
-    return int(value) if isinstance(value, float) and value.is_integer() else value

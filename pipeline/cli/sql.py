@@ -10,11 +10,12 @@ from typing import Any
 import click
 
 from pipeline.cli import options
-from pipeline.cli.output import plural, print_table, say, show, write_data
+from pipeline.cli.output import print_table, say, show, write_data
 from pipeline.cli.running import at_work, store_of
 from pipeline.errors import InputError
 from pipeline.library.cells import distinct, plain, write_csv
 from pipeline.settings import Settings
+from pipeline.text import plural
 
 _MOST_TABLE_ROWS = 10_000
 
@@ -27,7 +28,7 @@ _MOST_TABLE_ROWS = 10_000
 @click.option(
     "--output",
     "-o",
-    type=click.Path(dir_okay=False, readable=False, path_type=Path),
+    type=options.OUTPUT,
     help="Write every row to this file, .parquet or .csv, in place of printing.",
 )
 @options.with_settings("db")

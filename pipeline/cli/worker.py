@@ -3,7 +3,6 @@
 import click
 
 from pipeline.cli import options
-from pipeline.cli.kinds import ReadBy
 from pipeline.cli.output import set_farewell
 from pipeline.errors import InputError
 from pipeline.library import values
@@ -16,7 +15,7 @@ from pipeline.settings import Settings
 @click.option("--only", type=click.Choice(list(KINDS)), help="Solves include checks.")
 @click.option(
     "--exit-when-idle",
-    type=ReadBy(values.amount, "SECONDS"),
+    type=options.ReadBy(values.amount, "SECONDS"),
     help="Exit once there has been no work for that long, and none is being stored.",
 )
 @options.with_settings()

@@ -92,7 +92,7 @@ class Estimator:
     def _load(self, tables: TableSet, _thread: int) -> LoadedTables | None:
         if not tables.every:
             return None
-        folder = replace(self._folder, threads=cores(None))
+        folder = replace(self._folder, threads=cores())
         with self._display.bars() as bars:
             return stoppably(lambda: folder.loaded(self._domain, tables, bars.show_build))
 

@@ -1,10 +1,10 @@
-"""The options that settle how a file is read."""
+"""Hints: the options that settle a doubt about how a file is read, such as its delimiter."""
 
 import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pipeline.errors import InputError
 from pipeline.files.reading import Hint, Reading
@@ -15,22 +15,34 @@ Hints = Mapping[str, Any]
 
 _NUMBER = r"-?[0-9]{1,20}(\.[0-9]+)?([eE][+]?[0-9]{1,2})?"
 
-# Each option's values as the help shows them, as a pattern if that differs, and its help.
-OF_TABLES = {
-    "column": ("ROLE=HEADING", r"[a-z]+=.+", "A column's role; also its number from 1, or none."),
-    "header": ("yes|no", None, "Whether a table's first row is its headings."),
-    "delimiter": ("comma|semicolon|tab|bar|space", None, "What divides a table's cells."),
-    "decimal": ("point|comma", None, "What marks the decimals. The other groups thousands."),
-    "comments": ("yes|no", None, "Whether lines like #2,B,1 are comments."),
-    "lines": ("FIRST-[LAST]", r"[0-9]{1,12}-[0-9]{0,12}", "Read only these lines."),
+
+class HintOption(NamedTuple):
+    form: str
+    """Its values, as the help shows them."""
+    help: str
+    pattern: str | None = None
+    """Its values, where `form` is not itself a pattern for them."""
+
+
+_FOR_TABLES = {
+    "column": HintOption(
+        "ROLE=HEADING", "A column's role; also its number from 1, or none.", r"[a-z]+=.+"
+    ),
+    "header": HintOption("yes|no", "Whether a table's first row is its headings."),
+    "delimiter": HintOption("comma|semicolon|tab|bar|space", "What divides a table's cells."),
+    "decimal": HintOption("point|comma", "What marks the decimals. The other groups thousands."),
+    "comments": HintOption("yes|no", "Whether lines like #2,B,1 are comments."),
+    "lines": HintOption("FIRST-[LAST]", "Read only these lines.", r"[0-9]{1,12}-[0-9]{0,12}"),
 }
-OF_PROBLEMS = OF_TABLES | {
-    "format": ("edges|matrix|matrix-from-0|matrix-from-1|dimacs", None, "Of a graph's file."),
-    "name-case": ("same|distinct", None, "Whether ASH and Ash are one place."),
-    "no-edge": ("COST|none", rf"{_NUMBER}|none", "What a matrix has where there is no edge."),
-    "walls": ("SIGNS", r".+", "The signs of a map's walls. Any other is open."),
-    "blanks": ("open|walls|padding", None, "What a map's blank cells are."),
-    "capacity": ("N", _NUMBER, "Of a knapsack whose file lists only its items."),
+GRAPH_HINTS = _FOR_TABLES | {
+    "format": HintOption("edges|matrix|matrix-from-0|matrix-from-1|dimacs", "Of a graph's file."),
+    "name-case": HintOption("same|distinct", "Whether ASH and Ash are one place."),
+    "no-edge": HintOption("COST|none", "What a matrix has for no edge.", rf"{_NUMBER}|none"),
+}
+HINTS = GRAPH_HINTS | {
+    "walls": HintOption("SIGNS", "The signs of a map's walls. Any other is open.", r".+"),
+    "blanks": HintOption("open|walls|padding", "What a map's blank cells are."),
+    "capacity": HintOption("N", "Of a knapsack whose file lists only its items.", _NUMBER),
 }
 
 
@@ -42,12 +54,12 @@ def reading_with(hints: Hints | Reading | None) -> Reading:
 
 
 def hint(name: str, given: object) -> Hint:
-    option = values.choice(name.replace("_", "-"), OF_PROBLEMS)
+    option = values.choice(name.replace("_", "-"), HINTS)
     value = ("no", "yes")[given] if isinstance(given, bool) else str(given)
-    shown, pattern, _ = OF_PROBLEMS[option]
+    form, _, pattern = HINTS[option]
     file, _, rest = value.partition(":")
-    if rest and os.path.exists(file) and re.fullmatch(pattern or shown, rest):  # noqa: PTH110
+    if rest and os.path.exists(file) and re.fullmatch(pattern or form, rest):  # noqa: PTH110
         return Hint(option, rest, Path(file).name)
-    if not re.fullmatch(pattern or shown, value):
-        raise InputError(f"{value!r} is not of the form {shown}")
+    if not re.fullmatch(pattern or form, value):
+        raise InputError(f"{value!r} is not of the form {form}")
     return Hint(option, value)

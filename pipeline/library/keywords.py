@@ -99,11 +99,11 @@ _READERS: dict[str, Read] = {
     **dict.fromkeys(("name", "dataset", "pool", "query"), values.text),
     **dict.fromkeys(("exclude", "names"), _each(values.text)),
     "split": _each(partial(values.choice, among=values.SPLITS)),
-    **dict.fromkeys(("workers", "concurrency"), partial(values.count, most=1024)),
+    **dict.fromkeys(("workers", "concurrency"), partial(values.count, most=values.MOST_WORKERS)),
     "seed": _one_or_each(_FROM_ZERO),
     "weight": _one_or_each(values.amount),
     "batch_size": _one_or_each(values.count),
-    "max_seconds": partial(values.amount, is_strict=True),
+    "max_seconds": partial(values.amount, above_zero=True),
     "max_cost": values.amount,
     "max_memory": values.size,
     "moves": partial(values.choice, among=MOVE_CONVENTIONS),
@@ -151,22 +151,14 @@ def limits_in(keywords: Mapping[str, Any]) -> "Limits":
     return Limits(*map(keywords.get, LimitKeywords.__annotations__))
 
 
-def keywords_for(limits: "Limits") -> LimitKeywords:
-    return LimitKeywords(
-        max_nodes=limits.max_nodes,
-        max_seconds=limits.max_seconds,
-        max_cost=limits.max_cost,
-        max_memory=limits.max_bytes,
-    )
-
-
 def besides_limits(keywords: Mapping[str, Any]) -> dict[str, Any]:
     """Those that are given."""
     limits = LimitKeywords.__annotations__
     return {name: v for name, v in keywords.items() if name not in limits and v is not None}
 
 
-def cores(workers: int | None) -> int:
+def cores(workers: int | None = None) -> int:
+    """As many as were asked for, or else all."""
     from pipeline import host
 
     return workers or host.cores()

@@ -22,8 +22,6 @@ if TYPE_CHECKING:
 
     from pipeline.reports import plots
 
-PLOT_FORMATS = ("svg", "pdf", "png")
-
 
 @dataclass(frozen=True, repr=False)
 class Plot:
@@ -49,7 +47,9 @@ class Plot:
     @public
     def save(self, file: File) -> None:
         """With its caption, as .svg, .pdf or .png."""
-        form = values.choice(Path(file).suffix.lower(), (f".{each}" for each in PLOT_FORMATS))
+        form = values.choice(
+            Path(file).suffix.lower(), (f".{each}" for each in values.PLOT_FORMATS)
+        )
         Path(file).write_bytes(self._plot.render(form[1:], captioned=True))
 
 
@@ -106,5 +106,5 @@ class Report:
         from pipeline.reports.saving import save
 
         page, folder = (values.path(each) if each else None for each in (html, plots))
-        form = values.choice(plot_format, PLOT_FORMATS)
+        form = values.choice(plot_format, values.PLOT_FORMATS)
         return save(self._settings, self.contents, page, folder, form)

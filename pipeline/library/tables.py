@@ -20,8 +20,6 @@ from pipeline.tables.folder import TableFolder
 from pipeline.tables.plans import Plan, plans_for
 from pipeline.tables.scoring import Score, rank
 
-MOST_SCORED = 100_000
-
 
 class Counted(NamedTuple):
     table: str
@@ -61,8 +59,8 @@ class Tables:
 
         Nodes are relative to the first candidate. Missing tables are built here.
         """
-        sample = read("sample", sample, lambda n: values.count(n, most=MOST_SCORED))
-        nodes = read("nodes", nodes, lambda n: values.count(n, least=100))
+        sample = read("sample", sample, lambda n: values.count(n, most=values.MOST_SCORED))
+        nodes = read("nodes", nodes, lambda n: values.count(n, least=values.FEWEST_SCORING_NODES))
         domain, folder = self.domain, TableFolder(self.folder, cores(workers))
         databases, labeller = domain.pattern_databases(), domain.labellers[domain.exact[0], PDB]
         groups = map(values.groups, values.several(candidates))

@@ -18,7 +18,11 @@ from pipeline.text import listed
 
 LARGEST_INTEGER = 2**62
 MOST_SHARDS = 100_000
+MOST_WORKERS = 1024
+MOST_SCORED, FEWEST_SCORING_NODES = 100_000, 100
+PLOT_FORMATS = ("svg", "pdf", "png")
 SPLITS = ("train", "validation", "test")
+"""As in `db.splits`, which is slow to import."""
 STATUSES = ("optimal", "unsolvable", "limit", "pending")
 
 _SERVER_URL = re.compile(r"\s*(postgres|redis)[\w+]*:/", re.IGNORECASE)
@@ -37,11 +41,11 @@ def count(value: object, least: int = 1, most: int = LARGEST_INTEGER) -> int:
     raise InputError(f"{given!r} is not a whole number from {least}{limit}")
 
 
-def amount(value: Any, least: float = 0, *, is_strict: bool = False) -> float:
+def amount(value: Any, *, above_zero: bool = False) -> float:
     with suppress(TypeError, ValueError):
-        if least <= (number := float(value)) < math.inf and not (is_strict and number == least):
+        if 0 <= (number := float(value)) < math.inf and not (above_zero and number == 0):
             return number
-    raise InputError(f"{value!r} is not a finite number {'above' if is_strict else 'from'} {least}")
+    raise InputError(f"{value!r} is not a finite number {'above' if above_zero else 'from'} 0")
 
 
 def size(value: object) -> int:

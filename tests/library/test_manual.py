@@ -8,7 +8,7 @@ import pytest
 
 import hstar
 from pipeline.cli.main import hstar as root
-from pipeline.library.hints import OF_PROBLEMS
+from pipeline.library.hints import HINTS
 
 PAGE = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
 
@@ -55,7 +55,7 @@ def test_every_option_of_a_command_is_a_keyword():
         return {p.name for p in parameters}.union(*(each.__annotations__ for each in rest))
 
     elsewhere = keywords(hstar.open, hstar.problem, hstar.Report.save)
-    elsewhere |= {name.replace("-", "_") for name in OF_PROBLEMS}
+    elsewhere |= {name.replace("-", "_") for name in HINTS}
     of_printing, renamed = {"json", "format", "watch", "yes"}, {"from", "plugin"}
     for name, command in commands.items():
         options = {p.opts[0][2:].replace("-", "_") for p in command.params if p.opts[0][0] == "-"}
