@@ -1,6 +1,7 @@
 """The public names."""
 
 from pipeline.library.checking import Check
+from pipeline.library.constructors import problem, puzzle
 from pipeline.library.errors import (
     HstarError,
     InputError,
@@ -8,8 +9,7 @@ from pipeline.library.errors import (
     UnavailableError,
     UnfitHostError,
 )
-from pipeline.library.labelling import Labelled
-from pipeline.library.making import problem, puzzle
+from pipeline.library.labelled import Labelled
 from pipeline.library.problems import Problem
 from pipeline.library.puzzles import Puzzle, Successors
 from pipeline.library.reporting import Plot, Report

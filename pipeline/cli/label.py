@@ -15,7 +15,7 @@ from pipeline.search.domains.options import ProblemOptions
 from pipeline.settings import Settings
 
 if TYPE_CHECKING:
-    from pipeline.library.labelling import Labelled
+    from pipeline.library.labelled import Labelled
 
 
 @click.command()
@@ -85,7 +85,7 @@ def _advise(name: str, labelled: "Labelled") -> None:
     query = f"SELECT state, optimal_cost, solution FROM labels WHERE dataset = '{quoted}' LIMIT 5"
     report, check, sql = command("report", name), command("check", name), command("sql", query)
     steps = [report, check, sql]
-    if labelled.summary.has_solutions:
+    if labelled.has_solutions:
         say(f"To replay the solutions that came with them, run: {check}")
         steps.remove(check)
     say("\nTry next:" + "".join(f"\n  {step}" for step in steps))

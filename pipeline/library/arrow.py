@@ -47,7 +47,7 @@ def write_parquet(path: Path, names: Sequence[str], rows: Iterable[Sequence[Any]
 
 
 def _pages(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[pa.RecordBatch]:
-    """They start small, since a row may be large."""
+    """Pages start small, since a row may be large."""
     rows, size = iter(rows), min(64, _ROWS_AT_ONCE)
     while some := list(islice(rows, size)):
         yield (page := pa.record_batch(list(map(_array, zip(*some, strict=True))), names))
@@ -83,10 +83,9 @@ def _widened(a: pa.Schema, b: pa.Schema) -> pa.Schema:
         text = fields[0].with_type(pa.string())
         if text in fields:
             return text
+        schemas = [pa.schema([field]) for field in fields]
         try:
-            return pa.unify_schemas([pa.schema([f]) for f in fields], promote_options="permissive")[
-                0
-            ]
+            return pa.unify_schemas(schemas, promote_options="permissive")[0]
         except pa.ArrowException:
             return text
 

@@ -30,8 +30,8 @@ _PUBLIC: dict[type[Exception], type[Exception]] = {
 
 
 @contextmanager
-def plainly() -> Iterator[None]:
-    """Without hstar's own frames, but with any error of the user's that was the cause."""
+def public_errors() -> Iterator[None]:
+    """Raise a lower layer's error as the library's own, with a user's error still as its cause."""
     try:
         yield
     except (InputError, UnavailableError):

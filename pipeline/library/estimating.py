@@ -1,4 +1,4 @@
-"""A heuristic's values for states that a program holds, called for once or in a tight loop."""
+"""A heuristic's values for states that a program holds, whether it asks once or in a tight loop."""
 
 import functools
 import threading
@@ -12,8 +12,8 @@ from pipeline.errors import InputError
 from pipeline.library.display import Display
 from pipeline.library.keywords import cores
 from pipeline.library.searching import KeptTables
-from pipeline.library.states import Given
-from pipeline.library.stopping import stoppably
+from pipeline.library.states import GivenStates
+from pipeline.library.stopping import run_stoppably
 from pipeline.search.arrays import Array, States
 from pipeline.search.control import StopFlag
 from pipeline.search.domain import Domain, Instance
@@ -37,14 +37,14 @@ _ROWS_AT_ONCE = 1 << 16
 class Estimator:
     def __init__(self, domain: Domain, folder: KeptTables, display: Display) -> None:
         self._domain, self._folder, self._display = domain, folder, display
-        # The host's free memory may change, but what `pdb` means to a model's features may not.
+        # Chosen once, or a model's features would change with the host's free memory.
         self._choice = functools.cache(self._choose)
         self._reader = functools.cache(self._load)
         self._in_use = threading.RLock()
 
     def __call__(
         self,
-        given: Given,
+        given: GivenStates,
         heuristic: str | None,
         groups: tuple[str, ...],
         per_table: bool,
@@ -53,23 +53,23 @@ class Estimator:
         formula = parse(self._domain, heuristic)
         for file in leaves_of([formula], PREDICTIONS):
             raise InputError(f"{file.name} may lack these states; only `check` takes it")
-        readers = tuple(leaf for leaf in formula.leaves() if uses_tables(self._domain, [leaf]))
-        if per_table and readers != (formula,):
+        lookups = tuple(leaf for leaf in formula.leaves() if uses_tables(self._domain, [leaf]))
+        if per_table and lookups != (formula,):
             raise InputError("per_table goes with the heuristic pdb, by itself")
-        if readers and not given.solvable.all():
+        if lookups and not given.solvable.all():
             row = given.solvable.argmin()
             raise InputError(f"row {row} cannot reach the goal, so no table has a value for it")
         starts = range(0, max(len(given.states), 1), _ROWS_AT_ONCE)
         parts = [given.states[start : start + _ROWS_AT_ONCE] for start in starts]
         # Only tables are slow enough to need threads, and each thread has a reader of its own.
-        threads = min(cores(workers), len(parts)) if parts[1:] and readers == (formula,) else 1
+        threads = min(cores(workers), len(parts)) if parts[1:] and lookups == (formula,) else 1
         with self._in_use:
-            chosen = self._choice(readers, groups) if readers or groups else TableSet()
+            chosen = self._choice(lookups, groups) if lookups or groups else TableSet()
             loaded = [self._reader(chosen, thread) for thread in range(threads)]
             each = [t.per_table if t and per_table else self._evaluator(formula, t) for t in loaded]
             if threads == 1:
                 return np.concatenate(list(map(each[0], parts)))
-            return np.concatenate(stoppably(lambda: _in_turns(each, parts)))
+            return np.concatenate(run_stoppably(lambda: _on_threads(each, parts)))
 
     @functools.cached_property
     def _instance(self) -> Instance:
@@ -84,20 +84,21 @@ class Estimator:
 
         return evaluate
 
-    def _choose(self, readers: tuple[Formula, ...], groups: tuple[str, ...]) -> TableSet:
+    def _choose(self, lookups: tuple[Formula, ...], groups: tuple[str, ...]) -> TableSet:
         room = Room(self._folder.path, 1)
-        tables = stoppably(lambda: tables_for(self._domain, readers, groups, room, Workload()))
+        tables = run_stoppably(lambda: tables_for(self._domain, lookups, groups, room, Workload()))
         return tables.without_alternatives()
 
     def _load(self, tables: TableSet, _thread: int) -> LoadedTables | None:
+        """`_thread` is only a key of the cache, so that each thread gets its own reader."""
         if not tables.every:
             return None
         folder = replace(self._folder, threads=cores())
         with self._display.bars() as bars:
-            return stoppably(lambda: folder.loaded(self._domain, tables, bars.show_build))
+            return run_stoppably(lambda: folder.loaded(self._domain, tables, bars.show_build))
 
 
-def _in_turns(readers: Sequence[Evaluate], parts: Sequence[States]) -> list[Array]:
+def _on_threads(readers: Sequence[Evaluate], parts: Sequence[States]) -> list[Array]:
     """Each reader takes its share of the parts, on a thread of its own."""
     stop, step = StopFlag(), len(readers)
 

@@ -1,7 +1,7 @@
 """A digest of a callable with all that it holds, to tell one model from the next of its name.
 
-It never spares a computation. It decides only whether a name's other results stay in view, and
-every doubt is settled by calling the model a new one.
+No computation is ever skipped because of it. It decides only whether the results stored earlier
+under that name stay in the views, and in any doubt the model counts as a new one.
 """
 
 import hashlib
@@ -38,7 +38,7 @@ class _Describer(pickle.Pickler):
 
     def reducer_override(self, thing: Any) -> Any:
         parts = _parts(thing)
-        # As a state, the parts may lead back to the thing itself.
+        # The parts are pickled as an object's state, since only that may refer back to the object.
         return NotImplemented if parts is None else (object, (), parts)
 
 

@@ -1,4 +1,7 @@
-"""From heuristics as a program gives them to the text that the rest of hstar reads."""
+"""From heuristics as a program gives them to the text that the rest of hstar reads.
+
+A callable is registered for the length of a `with` block, and its text refers to it there.
+"""
 
 import secrets
 from collections.abc import Callable, Iterator, Mapping
@@ -17,17 +20,17 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def spelled(heuristic: Heuristic | None) -> Iterator[str | None]:
+def as_text(heuristic: Heuristic | None) -> Iterator[str | None]:
     """For a call that stores nothing."""
     if not callable(heuristic):
         yield None if heuristic is None else values.text(heuristic)
         return
-    with _offering(_name_of(heuristic), heuristic, lambda *_: secrets.token_hex(32)) as text:
+    with _registered(_name_of(heuristic), heuristic, lambda *_: secrets.token_hex(32)) as text:
         yield text
 
 
 @contextmanager
-def all_spelled(heuristics: Heuristics | None) -> "Iterator[list[GivenHeuristic]]":
+def named_as_text(heuristics: Heuristics | None) -> "Iterator[list[GivenHeuristic]]":
     """For a call that stores results under their names."""
     from pipeline.jobs.naming import short_name  # with the database, which `solve` does without
 
@@ -44,7 +47,7 @@ def all_spelled(heuristics: Heuristics | None) -> "Iterator[list[GivenHeuristic]
         given: list[GivenHeuristic] = []
         for name, each in named:
             if callable(each):
-                text = stack.enter_context(_offering(str(name), each, fingerprint))
+                text = stack.enter_context(_registered(str(name), each, fingerprint))
             else:
                 text = values.text(each)
             given.append((name, text) if name else text)
@@ -57,14 +60,16 @@ def has_callable(heuristics: object) -> bool:
 
 
 @contextmanager
-def _offering(name: str, function: Callable[..., Any], digest: Callable[..., str]) -> Iterator[str]:
+def _registered(
+    name: str, function: Callable[..., Any], digest: Callable[..., str]
+) -> Iterator[str]:
     with Model.of(function) as model, live.offered(name, digest(name, function), model) as text:
         try:
             yield text
         except InputError as error:
             if live.PREFIX + name not in str(error):
                 raise
-            # Its traceback shows the user the line at fault.
+            # As the cause, the callable's own error shows the user the line at fault.
             causes = (each for each in model.errors if f"{name} raised {blame(each)}" in str(error))
             message = str(error).replace(text, name).replace(live.PREFIX + name, name)
             raise InputError(message) from next(causes, error.__cause__)

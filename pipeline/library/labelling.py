@@ -1,18 +1,13 @@
-"""What `Store.label` begins with, and what it returns."""
+"""The problem and the instances that `Store.label` is given."""
 
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
-from db import catalog
-from db.engine import Database
-from db.records import Run
 from pipeline.datasets.sampling import Sampling, open_source
 from pipeline.datasets.sources import Source
 from pipeline.errors import InputError
@@ -22,54 +17,9 @@ from pipeline.library.display import Display
 from pipeline.library.problems import Problem
 from pipeline.library.puzzles import Puzzle
 from pipeline.library.states import StatesLike
-from pipeline.reports.summary import Summary, summarise
-from pipeline.search.domain import Domain
 from pipeline.search.domains.options import ProblemOptions
 from pipeline.search.plugins import Plugins
 from pipeline.settings import Settings
-from pipeline.text import cost_text, duration, plural
-
-
-@dataclass(frozen=True, repr=False)
-class Labelled:
-    """A dataset in a line or two. `Store.load` gives its rows."""
-
-    name: str
-    domain: Domain
-    summary: Summary
-    seconds: float
-    incomplete: str | None = None
-    """What a shard has and lacks. The summary is then of what it has."""
-
-    @property
-    def statuses(self) -> dict[str, int]:
-        """How many instances have each."""
-        return self.summary.statuses
-
-    @property
-    def warnings(self) -> list[str]:
-        found = list(map(_disagreement, self.summary.examples))
-        reasons = self.summary.reasons.items()
-        found += [f"number {number} is unsolvable: {reason}" for number, reason in reasons]
-        if goal := self.summary.goal_that_fits:
-            found.append(f"no {self.domain.noun} can reach this goal, but --goal {goal} would fit")
-        return found
-
-    def __repr__(self) -> str:
-        summary, domain = self.summary, self.domain
-        statuses = ", ".join(f"{count:,} {status}" for status, count in self.statuses.items())
-        size = plural(sum(self.statuses.values()), domain.noun)
-        lines = [f"{self.name}: {size} in {duration(self.seconds)}: {statuses}".removesuffix(": ")]
-        if self.incomplete:
-            lines.append(f"This is a part of the dataset: {self.incomplete}.")
-        if costs := summary.costs:
-            least, most = cost_text(costs.least), cost_text(costs.most)
-            lines.append(f"{domain.measure}: {least} to {most}, mean {costs.mean:.2f}")
-        if domain.vouched:
-            lines.append(f"The labels rest on your word: you vouched for {domain.vouched}.")
-        if summary.disagreements is not None:
-            lines.append(f"expected costs: {plural(summary.disagreements, 'disagreement')}")
-        return "\n".join(lines)
 
 
 def as_problem(given: Problem | str | None, settings: Settings, display: Display) -> Problem:
@@ -104,23 +54,3 @@ def source_of(
         if made and made.dumps() != source.domain.dumps():
             raise InputError(f"{options.puzzle} is no longer the file that this puzzle was made of")
         yield source, reading
-
-
-def summed_up(database: Database, name: str, domain: Domain, started: float) -> Labelled:
-    seconds = time.monotonic() - started
-    with database.read() as connection:
-        if (dataset := catalog.dataset_or_part(connection, name)).lacks:
-            summary = Summary(
-                catalog.label_counts(connection, dataset), None, None, {}, None, [], False
-            )
-            return Labelled(name, domain, summary, seconds, dataset.shortfall)
-    return Labelled(name, domain, summarise(database, name, domain), seconds)
-
-
-def _disagreement(row: Run) -> str:
-    own_id = f" (id {row.source_id!r})" if row.source_id else ""
-    found = "it is unsolvable" if row.status == "unsolvable" else "a proven bound rules that out"
-    if row.cost is not None:
-        found = f"the optimum is {cost_text(row.cost)}"
-    expected = cost_text(row.expected_cost or 0)
-    return f"number {row.number}{own_id}: the file expects {expected}, but {found}"

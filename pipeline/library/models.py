@@ -13,7 +13,8 @@ from pipeline.search.arrays import States
 
 _ROWS_FOR_A_MODULE = 8192
 """A check asks for far more at once than a network's layers may have room for."""
-_PARTING_SECONDS = 2.0
+_GRACE_SECONDS = 2.0
+"""How long the end of a block waits for a call that is still running."""
 _ERRORS_KEPT = 8
 
 
@@ -38,7 +39,7 @@ class Model:
     def __exit__(self, *_: object) -> None:
         """After Ctrl-C, a thread may still be in a call."""
         self._has_ended = True
-        self._calling.acquire(timeout=_PARTING_SECONDS)
+        self._calling.acquire(timeout=_GRACE_SECONDS)
 
     def __call__(self, states: States) -> Any:
         if self._has_ended:
@@ -51,7 +52,7 @@ class Model:
                 raise
 
     def _estimate(self, states: States) -> Any:
-        return _plain(self._function(states))
+        return _without_tensor(self._function(states))
 
 
 class _Module(Model):
@@ -61,7 +62,7 @@ class _Module(Model):
         super().__init__(module)
         self._module, self._torch, self._type = module, torch, torch.int64
         weights = *module.parameters(), *module.buffers()
-        self._like = next((w for w in weights if w.is_floating_point()), torch.zeros(()))
+        self._weight = next((w for w in weights if w.is_floating_point()), torch.zeros(()))
 
     def __enter__(self) -> Self:
         self._modes = [(part, part.training) for part in self._module.modules()]
@@ -79,21 +80,23 @@ class _Module(Model):
             if self._has_ended:
                 raise StoppedError
             with self._torch.no_grad():
-                parts.append(_plain(self._forward(states[start : start + _ROWS_FOR_A_MODULE])))
+                parts.append(
+                    _without_tensor(self._forward(states[start : start + _ROWS_FOR_A_MODULE]))
+                )
         return np.concatenate(parts) if parts[1:] else parts[0]
 
     def _forward(self, states: States) -> Any:
-        """An embedding takes only whole numbers, and a linear layer refuses them by name."""
-        rows = self._torch.as_tensor(states, device=self._like.device)
+        """Try integers, which an embedding needs. A linear layer's error calls them Long."""
+        rows = self._torch.as_tensor(states, device=self._weight.device)
         try:
             return self._module(rows.to(self._type))
         except RuntimeError as error:
-            if self._type == self._like.dtype or "long" not in str(error).lower():
+            if self._type == self._weight.dtype or "long" not in str(error).lower():
                 raise
-        self._type = self._like.dtype
+        self._type = self._weight.dtype
         return self._module(rows.to(self._type))
 
 
-def _plain(estimates: Any) -> Any:
+def _without_tensor(estimates: Any) -> Any:
     """NumPy cannot read a tensor that has gradients, or that is on another device."""
     return estimates.detach().cpu().double().numpy() if hasattr(estimates, "detach") else estimates

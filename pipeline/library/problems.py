@@ -16,11 +16,11 @@ from pipeline.library.keywords import (
     Heuristic,
     SearchKeywords,
     Tiles,
-    besides_limits,
     cores,
+    given_besides_limits,
     limits_in,
-    public,
 )
+from pipeline.library.public import public
 from pipeline.library.searching import KeptTables, Search
 from pipeline.library.solutions import Solution, Solutions
 from pipeline.library.states import StatesLike, accepted, texts_in
@@ -110,8 +110,8 @@ class Problem:
         domain, texts, is_one = self._from_file(file) if file else self._instances(states)
         if trace and not is_one:
             raise InputError("trace goes with one state by itself")
-        with heuristics.spelled(heuristic) as text:
-            asked = Method(heuristic=text, **besides_limits(search))
+        with heuristics.as_text(heuristic) as text:
+            asked = Method(heuristic=text, **given_besides_limits(search))
             folder = replace(self._folder, threads=cores(workers))
             work = Search(
                 domain, asked, limits_in(search), values.groups(tiles), folder, self._display

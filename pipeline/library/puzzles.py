@@ -13,10 +13,11 @@ from pipeline.errors import InputError
 from pipeline.library import heuristics, values
 from pipeline.library.display import Display
 from pipeline.library.estimating import Estimator
-from pipeline.library.keywords import Heuristic, Span, Tiles, public
+from pipeline.library.keywords import Heuristic, Span, Tiles
 from pipeline.library.problems import Instances, Problem
+from pipeline.library.public import public
 from pipeline.library.states import StatesLike, states_in
-from pipeline.library.stopping import stoppably
+from pipeline.library.stopping import run_stoppably
 from pipeline.library.tables import Tables
 from pipeline.search.arrays import Array, States
 from pipeline.search.depths import Depths, count_depths
@@ -97,13 +98,13 @@ class Puzzle(Problem):
     def states(self, states: StatesLike) -> States:
         """As an array of bytes: from text, lists, a tensor, or a table that `load` returned."""
         given = states_in(self.domain, states)
-        return given.each(given.states)
+        return given.one_or_all(given.states)
 
     @public
     def text(self, states: StatesLike) -> Any:
         """As the store spells them: a list, or a string for one state by itself."""
         given = states_in(self.domain, states)
-        return given.each(self._space.write(given.states) if len(given.states) else [])
+        return given.one_or_all(self._space.write(given.states) if len(given.states) else [])
 
     @public
     def draw(self, state: StatesLike) -> str:
@@ -114,12 +115,12 @@ class Puzzle(Problem):
     @public
     def is_solvable(self, states: StatesLike) -> Array:
         given = states_in(self.domain, states)
-        return given.each(given.solvable)
+        return given.one_or_all(given.solvable)
 
     @public
     def is_goal(self, states: StatesLike) -> Array:
         given = states_in(self.domain, states)
-        return given.each(self._space.are_goals(given.states))
+        return given.one_or_all(self._space.are_goals(given.states))
 
     @public
     def successors(self, states: StatesLike) -> Successors:
@@ -142,14 +143,14 @@ class Puzzle(Problem):
         it, under no symmetry, in the order of `tables.plan`.
         """
         given = states_in(self.domain, states)
-        with heuristics.spelled(heuristic) as text:
+        with heuristics.as_text(heuristic) as text:
             found = self._estimator(given, text, values.groups(tiles), per_table, workers)
-        return given.each(found)
+        return given.one_or_all(found)
 
     @public
     def depths(self, max_depth: int | None = None) -> Depths:
         """How many states lie at each distance from the goal."""
-        return stoppably(partial(count_depths, self._space, max_depth))
+        return run_stoppably(partial(count_depths, self._space, max_depth))
 
     def _instances(self, given: StatesLike) -> Instances:
         if given is None:

@@ -1,12 +1,12 @@
 """Tell someone who waits on a search with no limit that there are limits."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from time import monotonic
 
-from pipeline.search import kernel_cache
+from pipeline.search.kernel_cache import is_compiling
 
-# Longer than a job keeps its results to itself, so that steady work is never taken for stuck.
+# Longer than a job goes without saving results, so that steady work never looks stuck.
 _PATIENCE_SECONDS = 7
 
 
@@ -14,8 +14,6 @@ _PATIENCE_SECONDS = 7
 class LimitReminder:
     say: Callable[[str], None]
     is_needed: bool
-    clock: Callable[[], float] = time.monotonic
-    is_compiling: Callable[[], bool] = kernel_cache.is_compiling
     _finished: int | None = field(default=None, init=False)
     _since: float = field(default=0.0, init=False)
 
@@ -23,9 +21,9 @@ class LimitReminder:
         """Speaks once, when searching has gone on for a while and no instance has finished."""
         if not self.is_needed:
             return
-        if finished != self._finished or not is_searching or self.is_compiling():
-            self._finished, self._since = finished, self.clock()
-        elif self.clock() - self._since > _PATIENCE_SECONDS:
+        if finished != self._finished or not is_searching or is_compiling():
+            self._finished, self._since = finished, monotonic()
+        elif monotonic() - self._since > _PATIENCE_SECONDS:
             self.is_needed = False
             self.say(
                 "note: this search has no limit, however long an instance takes. To give up on one "

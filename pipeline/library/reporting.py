@@ -7,12 +7,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from db.address import parse_address
+from pipeline.errors import InputError
 from pipeline.library import values
-from pipeline.library.keywords import File, public
+from pipeline.library.keywords import File
+from pipeline.library.public import public
 from pipeline.reports import report
 from pipeline.reports.formats import FORMATS
 from pipeline.reports.table import ReportTable
-from pipeline.reports.tables import summary
+from pipeline.reports.tables import summary, tables_of
 from pipeline.settings import Settings
 from pipeline.text import visible
 
@@ -66,9 +69,7 @@ class Report:
         return visible(f"{self.contents.dataset.name}: {summary(self.contents)}")
 
     def _repr_html_(self) -> str:
-        from pipeline.reports.page import page
-
-        whole = page(self.contents, self.sections, [each._plot for each in self.plots.values()])
+        whole = self._page(self.sections)
         return f'<iframe sandbox srcdoc="{html.escape(whole)}" width="100%" height="640"></iframe>'
 
     @property
@@ -103,8 +104,25 @@ class Report:
         self, html: File | None = None, *, plots: File | None = None, plot_format: str = "svg"
     ) -> list[Path]:
         """Write one page with everything, or each plot into a folder. Returns the plots' files."""
-        from pipeline.reports.saving import save
-
         page, folder = (values.path(each) if each else None for each in (html, plots))
-        form = values.choice(plot_format, values.PLOT_FORMATS)
-        return save(self._settings, self.contents, page, folder, form)
+        form, store = (
+            values.choice(plot_format, values.PLOT_FORMATS),
+            parse_address(self._settings.db),
+        )
+        if page and isinstance(store, Path) and page.exists() and page.samefile(store):
+            raise InputError(f"{page} is the database; give another file for the page")
+        files = {folder / f"{key}.{form}": p for key, p in self.plots.items()} if folder else {}
+        try:
+            for file, plot in files.items():
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(plot._plot.render(form, captioned=True))
+            if page:
+                page.write_text(self._page(tables_of(self.contents)), "utf-8")
+        except (FileExistsError, FileNotFoundError, NotADirectoryError, PermissionError) as error:
+            raise InputError(f"{error.filename}: {error.strerror}") from None
+        return list(files)
+
+    def _page(self, tables: Sequence[ReportTable]) -> str:
+        from pipeline.reports.page import page
+
+        return page(self.contents, tables, [each._plot for each in self.plots.values()])

@@ -11,7 +11,7 @@ from pipeline.library.bars import Bars
 from pipeline.library.display import Display
 from pipeline.library.reminder import LimitReminder
 from pipeline.library.solutions import Solution, Solutions
-from pipeline.library.stopping import stoppably
+from pipeline.library.stopping import run_stoppably
 from pipeline.search.control import Limits
 from pipeline.search.domain import Domain
 from pipeline.search.domains.registry import load_domain
@@ -27,8 +27,9 @@ from pipeline.tables.folder import TableFolder
 from pipeline.tables.loading import SoundTable
 
 _FEW = 32
-"""So many are solved one at a time, which may be over before large tables could be built."""
+"""Up to this many are solved one by one, which may be over before large tables could be built."""
 _SAMPLED = 8
+"""The states that are tried, to choose the tables."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Search:
             outcome, steps[:] = self._single(bars).solve(state, self.limits, most_steps)
             return [outcome]
 
-        [found] = Solutions(self.domain, method, [state], self._watched(solve, 1))
+        [found] = Solutions(self.domain, method, [state], self._with_progress(solve, 1))
         found.trace = steps
         return found
 
@@ -75,15 +76,15 @@ class Search:
             return Solutions(self.domain, method, [], [])
         work = Workload(len(states), lambda: states[:: -(-len(states) // _SAMPLED)], self.limits)
         room, formula = Room(self.folder.path, 1), parse(self.domain, method.heuristic)
-        tables = stoppably(lambda: tables_for(self.domain, [formula], self.groups, room, work))
+        tables = run_stoppably(lambda: tables_for(self.domain, [formula], self.groups, room, work))
         if method.pair not in self.domain.labellers:
             tables = tables.without_alternatives()
         solve = partial(self._side_by_side, method, tables, states)
         if len(states) <= _FEW and (len(states) == 1 or self.folder.missing(tables.every)):
-            method, solve = self._method, partial(self._in_turn, states)
-        return Solutions(self.domain, method, states, self._watched(solve, len(states)))
+            method, solve = self._method, partial(self._one_by_one, states)
+        return Solutions(self.domain, method, states, self._with_progress(solve, len(states)))
 
-    def _in_turn(self, states: Sequence[str], bars: Bars) -> list[Outcome]:
+    def _one_by_one(self, states: Sequence[str], bars: Bars) -> list[Outcome]:
         single, outcomes = self._single(bars), list[Outcome]()
         for state in states:
             outcomes.append(single.solve(state, self.limits)[0])
@@ -109,7 +110,7 @@ class Search:
         many = Many(make_solver, threads, partial(setattr, self, "_solved"))
         return many.solve(states, self.limits)
 
-    def _watched(self, solve: Callable[[Bars], list[Outcome]], total: int) -> list[Outcome]:
+    def _with_progress(self, solve: Callable[[Bars], list[Outcome]], total: int) -> list[Outcome]:
         with self.display.bars() as bars:
             reminder = LimitReminder(bars.note, is_needed=not self.limits.caps_effort)
 
@@ -118,7 +119,7 @@ class Search:
                 if total > 1 and not self._is_building:
                     bars.show({"solving": (self._solved, total)})
 
-            return stoppably(partial(solve, bars), meanwhile)
+            return run_stoppably(partial(solve, bars), meanwhile)
 
     def _single(self, bars: Bars) -> Single:
         report = partial(self._report_build, bars)

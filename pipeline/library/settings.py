@@ -13,7 +13,7 @@ from urllib.parse import quote
 from db.address import absolute_path, parse_address
 from pipeline.errors import InputError
 from pipeline.library import values
-from pipeline.library.keywords import read
+from pipeline.library.public import read
 from pipeline.settings import DEFAULT_DATABASE, Settings
 
 

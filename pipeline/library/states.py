@@ -19,13 +19,13 @@ Arrow column. A table from `Store.load` stands for its states."""
 _ROWS_AT_ONCE = 1 << 13
 
 
-class Given(NamedTuple):
+class GivenStates(NamedTuple):
     states: States
     is_one: bool
     """Whether it was a state by itself, and not a collection."""
     solvable: Array
 
-    def each(self, answers: T) -> T:
+    def one_or_all(self, answers: T) -> T:
         """One state by itself gets one answer by itself."""
         return answers[0] if self.is_one else answers  # type: ignore[index]
 
@@ -38,15 +38,17 @@ def texts_in(given: StatesLike) -> tuple[list[str], bool]:
     return array.ravel().tolist(), not array.ndim
 
 
-def states_in(domain: Domain, given: StatesLike) -> Given:
-    """Kernels trust their input, so every row is seen to be a state."""
+def states_in(domain: Domain, given: StatesLike) -> GivenStates:
+    """Kernels trust their input, so every row is checked here."""
     space = domain.space
     assert space
     array, width = _as_array(given), len(space.goal)
     if array.shape == (0,) or (array.size and isinstance(array.flat[0], str)):
         texts, is_one = texts_in(array)
         states = space.read([accepted(domain, text, row) for row, text in enumerate(texts)])
-        return Given(states, is_one, space.solvable(states) if texts else np.zeros(0, np.bool_))
+        return GivenStates(
+            states, is_one, space.solvable(states) if texts else np.zeros(0, np.bool_)
+        )
 
     has_rows = array.ndim > 1 and array.shape[-1] != width == math.prod(array.shape[-2:])
     if has_rows and array.shape[-2:] == np.shape(domain.cells(str(domain.goal)) or ()):
@@ -61,7 +63,7 @@ def states_in(domain: Domain, given: StatesLike) -> Given:
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         some = slice(start, start + _ROWS_AT_ONCE)
         states[some], solvable[some] = _checked(domain, space, rows[some], start)
-    return Given(states, array.ndim == 1, solvable)
+    return GivenStates(states, array.ndim == 1, solvable)
 
 
 def accepted(domain: Domain, text: str, row: int) -> str:
@@ -77,7 +79,8 @@ def _checked(domain: Domain, space: Space, rows: Array, first: int) -> tuple[Sta
     if (wrong := (states != rows) | (states >= space.values)).any():
         row, place = np.argwhere(wrong)[0]
         raise InputError(f"row {first + row}: no {domain.noun} holds {rows[row, place]}")
-    # What can reach the goal is a state. But a test of parity takes a permutation for granted.
+    # A solvable row is a valid state, and skips the slow check by text. But a test of parity
+    # assumes a permutation, so that is checked too.
     solvable = is_sure = space.solvable(states)
     if sorted(space.goal) == list(range(space.values)):
         is_sure = solvable & _are_permutations(states)
@@ -89,7 +92,7 @@ def _checked(domain: Domain, space: Space, rows: Array, first: int) -> tuple[Sta
 
 
 def _are_permutations(states: States) -> Array:
-    """Each value below their width sets a bit, in words of 32."""
+    """Count each row's distinct values, by setting a bit for each, 32 values at a time."""
     found = np.zeros(len(states), np.uint8)
     for least in range(0, states.shape[1], 32):
         bits = np.left_shift(np.uint32(1), states - np.uint8(least))  # 0 beyond the word

@@ -14,7 +14,8 @@ _GRACE_SECONDS = 0.5
 """A thread that is compiling takes longer to notice, and is left to end by itself."""
 
 
-def stoppably(work: Callable[[], T], meanwhile: Callable[[], None] = lambda: None) -> T:
+def run_stoppably(work: Callable[[], T], meanwhile: Callable[[], None] = lambda: None) -> T:
+    """Run `work` on another thread, while this one calls `meanwhile` and can hear Ctrl-C."""
     stop = StopFlag()
     running = in_background(lambda: stop.governing(work))
     try:

@@ -8,16 +8,17 @@ from typing import NamedTuple
 
 from pipeline.library import values
 from pipeline.library.display import Display
-from pipeline.library.keywords import Tiles, cores, public, read
-from pipeline.library.stopping import stoppably
+from pipeline.library.keywords import Tiles, cores
+from pipeline.library.public import public, read
+from pipeline.library.stopping import run_stoppably
 from pipeline.search.control import StopFlag
 from pipeline.search.domain import Domain
 from pipeline.search.histograms import Histogram
-from pipeline.search.tables import PDB, TableSpec, Workload
+from pipeline.search.tables import PDB, TableSpec
 from pipeline.tables import histograms
-from pipeline.tables.choice import Room, best_tables
+from pipeline.tables.choice import Room
 from pipeline.tables.folder import TableFolder
-from pipeline.tables.plans import Plan, plans_for
+from pipeline.tables.plans import Plan, plans_for, tables_to_build
 from pipeline.tables.scoring import Score, rank
 
 
@@ -71,15 +72,13 @@ class Tables:
                 (str(each.described), labeller(folder.loaded(domain, each, bars.show_build), False))
                 for each in parsed
             )
-            return stoppably(lambda: rank(loaded, states, nodes))
+            return run_stoppably(lambda: rank(loaded, states, nodes))
 
     @public
     def histograms(self, tiles: Tiles = (), *, workers: int | None = None) -> list[Counted]:
         """The exact counts of each table's values. Missing tables are built here."""
         folder, groups = TableFolder(self.folder, cores(workers)), values.groups(tiles)
-        tables = self.domain.pattern_databases().named(groups, completed=False)
-        if not groups:
-            tables = best_tables(self.domain, Room(folder.path, folder.threads), Workload())
+        tables = tables_to_build(self.domain, groups, Room(folder.path, folder.threads))
 
         def count(table: TableSpec, pieces: str) -> Counted:
             def report(share: float) -> None:
@@ -91,4 +90,4 @@ class Tables:
             return Counted(table.name, pieces, found.mean, *found)
 
         with self.display.bars() as bars:
-            return stoppably(lambda: list(map(count, tables.own, tables.groups)))
+            return run_stoppably(lambda: list(map(count, tables, tables.values())))

@@ -46,7 +46,7 @@ def see_through(
 
 
 def _resumed_builds(submission: Submission) -> list[str]:
-    """Those of the local pool. A Celery worker says so in its own log."""
+    """A note for each build that the local pool resumes. A Celery worker says so in its own log."""
     folder = TableFolder(submission.settings.tables)
     builds = () if submission.settings.broker else look(submission).backlog.builds
     shares = {table: folder.checkpointed(table) for table in builds}
@@ -54,7 +54,7 @@ def _resumed_builds(submission: Submission) -> list[str]:
 
 
 def _watch(submission: Submission, display: Display, workers: int) -> Snapshot:
-    """Returns the last."""
+    """Show progress until the work ends. Returns the last snapshot."""
     activity = "solving" if submission.scope.experiment_ids else "checking"
     with display.bars() as bars, closing(follow(submission, workers)) as snapshots:
         reminder = LimitReminder(bars.note, is_needed=_has_unlimited_search(submission))

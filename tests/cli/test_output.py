@@ -65,12 +65,12 @@ def test_a_command_claims_no_work_that_is_not_going_on(bench, monkeypatch):
     assert re.fullmatch(r"waiting for table 2x3\S+\n", log)
 
 
-def test_the_reminder_comes_once_and_only_when_searching_gets_nowhere():
+def test_the_reminder_comes_once_and_only_when_searching_gets_nowhere(monkeypatch):
     def reminded_at(observations, is_needed=True, compiled_at=0):
         said, now = [], 0
-        reminder = LimitReminder(
-            lambda _: said.append(now), is_needed, lambda: now, lambda: now < compiled_at
-        )
+        monkeypatch.setattr("pipeline.library.reminder.monotonic", lambda: now)
+        monkeypatch.setattr("pipeline.library.reminder.is_compiling", lambda: now < compiled_at)
+        reminder = LimitReminder(lambda _: said.append(now), is_needed)
         for finished, is_searching in observations:
             reminder.observe(finished, is_searching=is_searching)
             now += 5

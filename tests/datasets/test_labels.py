@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from db import catalog
 from pipeline.datasets.producer import domain_of
 from pipeline.datasets.splits import buckets_of
-from pipeline.reports.summary import summarise
+from pipeline.library.labelled import summarise
 from pipeline.search.control import Limits, StopFlag
 from pipeline.search.domains.tiles.domain import TileDomain
 from pipeline.search.domains.tiles.notation import parse_puzzle, to_state
@@ -113,7 +113,7 @@ def summary_of(bench, line, *more):
     bench.run(f"label d {line}", *more)
     with bench.site.database.read() as connection:
         domain = domain_of(connection, catalog.dataset_named(connection, "d").id, Plugins())
-    return summarise(bench.site.database, "d", domain)
+    return summarise(bench.site.database, "d", domain, 0)
 
 
 def test_rows_that_contradict_their_file_are_reported(either_bench):

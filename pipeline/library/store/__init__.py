@@ -6,7 +6,8 @@ They import what they use when they run, so that a command which needs little st
 from collections.abc import Sequence
 
 from pipeline.library.display import Display
-from pipeline.library.keywords import File, public
+from pipeline.library.keywords import File
+from pipeline.library.public import public
 from pipeline.library.settings import settings_from
 from pipeline.library.store.datasets import Datasets
 from pipeline.library.store.experiments import Experiments

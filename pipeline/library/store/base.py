@@ -32,7 +32,7 @@ class Base:
     def _prepare_workers(
         self, workers: int | None, detach: bool, heuristics: object = None
     ) -> None:
-        """Before the call opens a database or runs a user's code."""
+        """Check `detach`, and fork the pool, which must precede any database or user's code."""
         from pipeline.jobs import spares
         from pipeline.library.heuristics import has_callable
 

@@ -16,11 +16,11 @@ from pipeline.library.keywords import (
     LabelKeywords,
     Names,
     Tiles,
-    besides_limits,
     cores,
+    given_besides_limits,
     limits_in,
-    public,
 )
+from pipeline.library.public import public
 from pipeline.library.store.base import Base
 from pipeline.text import plural
 
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
     from db.records import Dataset
     from pipeline.datasets.export.files import Exported
-    from pipeline.library.labelling import Labelled
+    from pipeline.library.labelled import Labelled
     from pipeline.library.problems import Problem
     from pipeline.library.states import StatesLike
     from pipeline.merging.outcome import Merged
@@ -62,6 +62,7 @@ class Datasets(Base):
         from db.shards import WHOLE, Shard
         from pipeline.jobs.submit import Request, submit_labels
         from pipeline.library import labelling
+        from pipeline.library.labelled import summarise
 
         self._prepare_workers(workers, detach)
         problem = labelling.as_problem(problem, self._settings, self._display)
@@ -69,7 +70,7 @@ class Datasets(Base):
         limits, groups = limits_in(keywords), values.groups(tiles)
         part = WHOLE if shard is None else Shard(*values.shard(shard))
         request = Request(dataset, groups, limits, workers, extend, optimal_moves, shard=part)
-        sampling = besides_limits(keywords)
+        sampling = given_besides_limits(keywords)
         with (
             labelling.source_of(dataset, problem, states, sampling, settings) as (source, reading),
             self._display.bars() as bars,
@@ -81,7 +82,7 @@ class Datasets(Base):
         with closing(submission.database) as database:
             if not self._see_through(submission, [dataset], workers, detach):
                 return None
-            labelled = labelling.summed_up(database, dataset, source.domain, started)
+            labelled = summarise(database, dataset, source.domain, time.monotonic() - started)
         self._display.warn(labelled.warnings)
         return labelled
 
@@ -139,17 +140,17 @@ class Datasets(Base):
         **selection: Unpack[ExportKeywords],
     ) -> "Exported":
         """Write the dataset as .parquet, .csv, .jsonl or .npz, with a column for each heuristic."""
-        asked: dict[str, Any] = besides_limits(selection)
+        asked: dict[str, Any] = given_besides_limits(selection)
         if "disjoint" in asked and not asked.get("paths"):
             raise InputError("--disjoint and --overlapping go with --paths")
 
         from pipeline.datasets.export import files
         from pipeline.datasets.export.rows import Selection
-        from pipeline.library.heuristics import all_spelled
+        from pipeline.library.heuristics import named_as_text
 
         splits, statuses = asked.pop("split", ()), asked.pop("status", ())
         with (
-            all_spelled(heuristic) as heuristics,
+            named_as_text(heuristic) as heuristics,
             self._database() as database,
             self._display.bars() as bars,
         ):

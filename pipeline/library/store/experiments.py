@@ -13,12 +13,11 @@ from pipeline.library.keywords import (
     Names,
     RunKeywords,
     Tiles,
-    besides_limits,
     cores,
+    given_besides_limits,
     limits_in,
-    public,
-    read,
 )
+from pipeline.library.public import public, read
 from pipeline.library.store.base import Base
 
 if TYPE_CHECKING:
@@ -48,15 +47,17 @@ class Experiments(Base):
         """
         from db import labels
         from pipeline.jobs.submit import Request, submit_runs
-        from pipeline.library.heuristics import all_spelled
+        from pipeline.library.heuristics import named_as_text
 
         self._prepare_workers(workers, detach, heuristic)
         limits, groups, workers = limits_in(keywords), values.groups(tiles), cores(workers)
         request = Request(
             dataset, groups, limits, workers, splits=values.several(split), short_name=name
         )
-        choices = {key: values.several(each) for key, each in besides_limits(keywords).items()}
-        with all_spelled(heuristic) as heuristics:
+        choices = {
+            key: values.several(each) for key, each in given_besides_limits(keywords).items()
+        }
+        with named_as_text(heuristic) as heuristics:
             submission = submit_runs(self._settings, request, {**choices, "heuristic": heuristics})
             with closing(submission.database) as database:
                 if not self._see_through(submission, [dataset], workers, detach):
@@ -87,7 +88,7 @@ class Experiments(Base):
         from pipeline.checks.outcome import conclude
         from pipeline.checks.submit import CheckRequest, check_dataset, check_space
         from pipeline.library.checking import Check
-        from pipeline.library.heuristics import all_spelled
+        from pipeline.library.heuristics import named_as_text
         from pipeline.library.problems import Problem
         from pipeline.search.domains.registry import make_domain
 
@@ -96,7 +97,7 @@ class Experiments(Base):
         files = read("reading", reading or {}, reading_with)
         if isinstance(subject, Problem):
             files = Reading([*subject.options.reading.hints, *files.hints])
-        with all_spelled(heuristic) as heuristics:
+        with named_as_text(heuristic) as heuristics:
             groups, splits = values.groups(tiles), values.several(split)
             request = CheckRequest(heuristics, groups, paths, fresh, workers, files, splits, moves)
             if isinstance(subject, Problem):

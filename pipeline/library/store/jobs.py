@@ -5,7 +5,8 @@ from contextlib import closing
 from typing import TYPE_CHECKING
 
 from pipeline.errors import HstarError
-from pipeline.library.keywords import cores, public
+from pipeline.library.keywords import cores
+from pipeline.library.public import public
 from pipeline.library.store.base import Base
 
 if TYPE_CHECKING:
@@ -56,12 +57,12 @@ class Jobs(Base):
 
         self._prepare_workers(workers, detach)
         with self._database() as database, database.read() as connection:
-            beyond_help = reserved.stopped(connection)
+            abandoned = reserved.stopped(connection)
             self._display.warn(merges.warnings(connection, name))
         submission = resubmit(self._settings, name, states)
         with closing(submission.database) as database:
             with database.write() as connection:
-                upkeep.cancel(connection, beyond_help)
+                upkeep.cancel(connection, abandoned)
                 left = progress.backlog(connection, reserved.held_by_others(submission.scope))
                 scope = reserved.left_out_of(connection, submission.scope)
             if left.jobs:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, overload
 
 from db.errors import StoreError
 from pipeline.library import values
-from pipeline.library.errors import plainly
-from pipeline.library.keywords import File, public, read
+from pipeline.library.errors import public_errors
+from pipeline.library.keywords import File
+from pipeline.library.public import public, read
 from pipeline.library.store.base import Base
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ class Queries(Base):
         """In a `with` block, a query's column names and its rows as a stream, however many."""
         from db.readonly import select_only
 
-        with plainly(), self._database() as database:
+        with public_errors(), self._database() as database:
             try:
                 with select_only(database, query) as (names, rows):
                     plain = (map(_number, row) for row in rows) if database.is_server else rows

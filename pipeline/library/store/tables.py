@@ -4,7 +4,8 @@ from contextlib import closing
 from typing import TYPE_CHECKING, NamedTuple
 
 from pipeline.library import values
-from pipeline.library.keywords import Names, Tiles, cores, public
+from pipeline.library.keywords import Names, Tiles, cores
+from pipeline.library.public import public
 from pipeline.library.store.base import Base
 
 if TYPE_CHECKING:

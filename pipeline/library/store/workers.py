@@ -6,7 +6,8 @@ import time
 
 from pipeline.errors import HstarError, InputError
 from pipeline.library import values
-from pipeline.library.keywords import cores, public, read
+from pipeline.library.keywords import cores
+from pipeline.library.public import public, read
 from pipeline.library.store.base import Base
 
 KINDS = {"builds": ["build"], "solves": ["solve", "check"]}

@@ -9,8 +9,9 @@ from typing import Any, TypedDict, Unpack
 from pipeline.library import values
 from pipeline.library.display import Display
 from pipeline.library.hints import Hints, reading_with
-from pipeline.library.keywords import File, public, read
+from pipeline.library.keywords import File
 from pipeline.library.problems import Problem
+from pipeline.library.public import public, read
 from pipeline.library.puzzles import Puzzle
 from pipeline.library.settings import settings_from
 from pipeline.search.domains.options import ProblemOptions
