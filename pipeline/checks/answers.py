@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
@@ -16,7 +16,6 @@ from pipeline.checks.state_paths import Replayed, Unreadable
 from pipeline.checks.tally import ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE
 from pipeline.errors import InputError
 from pipeline.files.answers import NO_ANSWER, NO_SOLUTION
-from pipeline.reports.table import ReportTable
 from pipeline.search.domain import Domain
 from pipeline.text import cost_text, number, plural, shortened
 
@@ -31,7 +30,6 @@ MOST_LISTED = 100
 
 _PAGE = 2000
 _SIX_DIGITS = 1e-5
-_WIDEST_CELL = 60
 
 
 class Judged(NamedTuple):
@@ -43,7 +41,7 @@ class Judged(NamedTuple):
     state: str
     verdict: str
     cost: float | None
-    """Of its solution, or else as its file gives it."""
+    """What its solution costs, or else what its file says."""
     optimal_cost: float | None
     excess: float | None
     """How much worse than the optimum it is, if both are known."""
@@ -53,9 +51,9 @@ class Judged(NamedTuple):
 @dataclass
 class Answers:
     by_file: dict[str | None, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    """Verdicts. A dataset from one file with ids does not know its name."""
+    """How many have each verdict. The file is None for a dataset made of one file with ids."""
     listed: dict[str, list[Judged]] = field(default_factory=lambda: defaultdict(list))
-    """The first rows of each of LISTS."""
+    """The first rows of each list, by its key in LISTS."""
 
     def count(self, *verdicts: str) -> int:
         return sum(counts[verdict] for counts in self.by_file.values() for verdict in verdicts)
@@ -69,7 +67,7 @@ def judge_answers(
     convention: str | None = None,
     most_listed: int | None = None,
 ) -> Answers | None:
-    """In the `chosen` splits. `convention` is for the files that state none."""
+    """In the `chosen` splits. `convention` says what a move names, for files that do not."""
     require_convention(domain, convention)
     columns = ("expected_cost", "given_solution") if dataset.source_sha256 else ()
     if not any(labels.has_values(connection, dataset.id, name) for name in columns):
@@ -121,18 +119,18 @@ def _judge(
     """The verdict, the answer's cost, and the reason."""
     stated, text = answer.expected_cost, answer.given_solution
     if text is None and stated is None:
-        return _judge_silence(domain, answer)
+        return _judge_unanswered(domain, answer)
     if isinstance(replayed, str):
         quoted = repr(shortened(str(text), 30))
         if text in ("[]", "()"):
-            return _judge_silence(domain, answer, quoted)
+            return _judge_unanswered(domain, answer, quoted)
         if isinstance(replayed, Unreadable):
             if NO_ANSWER.fullmatch(str(text)):
-                return _judge_silence(domain, answer, quoted)
+                return _judge_unanswered(domain, answer, quoted)
             return "unreadable", None, f"in {quoted}, {replayed}"
         return "invalid", None, replayed
     if replayed is None and text:
-        return _judge_denial(answer)
+        return _judge_claim_of_no_solution(answer)
     cost = (stated or 0) if replayed is None else replayed
     verdict, reason = _compare(domain, answer, cost, is_replayed=replayed is not None)
     if verdict in WRONG or replayed is None or stated is None:
@@ -142,15 +140,15 @@ def _judge(
     return verdict, cost, reason
 
 
-def _judge_silence(domain: Domain, answer: Answer, said: str = "") -> tuple[str, None, str]:
-    """`None` or -1 may mean that there is no solution, or that none was found. A marker decides."""
+def _judge_unanswered(domain: Domain, answer: Answer, said: str = "") -> tuple[str, None, str]:
+    """`None` or -1 may mean that there is no solution, or that none was found. A person decides."""
     reason = f"it says {said}" if said else "it gives no solution and no length"
     if answer.status == "unsolvable":
         reason += f"; the {domain.noun} has no solution"
     return "unanswered", None, reason
 
 
-def _judge_denial(answer: Answer) -> tuple[str, None, str | None]:
+def _judge_claim_of_no_solution(answer: Answer) -> tuple[str, None, str | None]:
     if answer.status == "optimal":
         return "invalid", None, "it says that there is no solution, but there is one"
     return "correct" if answer.status == "unsolvable" else "undecided", None, None
@@ -159,7 +157,7 @@ def _judge_denial(answer: Answer) -> tuple[str, None, str | None]:
 def _compare(
     domain: Domain, label: Answer, cost: float, *, is_replayed: bool
 ) -> tuple[str, str | None]:
-    """With the optimum, or for want of it with the bounds that are proven."""
+    """Compare a cost with the optimum or, if that is unknown, with the proven bounds."""
 
     def exceeds(bound: float | None, sign: int) -> bool:
         if bound is None:
@@ -199,33 +197,3 @@ def _difference(a: float, b: float) -> float:
 
 def _noise(cost: float) -> float:
     return ABSOLUTE_TOLERANCE + RELATIVE_TOLERANCE * abs(cost)
-
-
-def answer_tables(
-    found: Answers | None, domain: Domain, most: int | None = None
-) -> list[ReportTable]:
-    """The verdicts by file, and the first `most` rows of each list."""
-    if not found:
-        return []
-    counts = [
-        [file, each.total() - each["unanswered"], *(each[verdict] for verdict in VERDICTS)]
-        for file, each in found.by_file.items()
-    ]
-    tables = [ReportTable("answers", "Answers", ["file", "answers", *VERDICTS], counts)]
-    headers = [*Judged._fields[:6], domain.measure, f"optimal {domain.measure}", "excess", "reason"]
-    for key, verdicts in LISTS.items():
-        rows = [
-            r._replace(state=shortened(r.state, _WIDEST_CELL)) for r in found.listed[key][:most]
-        ]
-        more = found.count(*verdicts) - len(rows)
-        rest = f"And {more:,} more. `hstar report --table {key}` lists all." if more else ""
-        tables.append(ReportTable(key, key.replace("-", " ").capitalize(), headers, rows, rest))
-    return tables
-
-
-def as_json(found: Answers) -> dict[str, Any]:
-    return {
-        "answers": found.count(*ANSWERED),
-        **{verdict: found.count(verdict) for verdict in VERDICTS},
-        **{key.removesuffix("-answers"): [r._asdict() for r in found.listed[key]] for key in LISTS},
-    }

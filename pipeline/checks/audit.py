@@ -21,12 +21,12 @@ from pipeline.search.formulas import Formula
 from pipeline.search.plugins import Plugins
 
 OWN, NEAR_GOAL, ON_PATHS = ZONES = "own", "near_goal", "on_paths"
-"""`own` is the dataset's instances, or the complete space."""
+"""The sets of states that a check counts apart. `own` is the dataset, or the complete space."""
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """How one heuristic fared."""
+    """What a check found about one heuristic."""
 
     name: str
     identity: str
@@ -44,7 +44,8 @@ class Verdict:
         found = self.faults.get((zone, kind))
         return found.total if found else 0
 
-    def commits(self, kind: str) -> bool:
+    def violates(self, kind: str) -> bool:
+        """In any zone."""
         return any(self.violations(kind, zone) for zone in ZONES)
 
     @property
@@ -63,6 +64,8 @@ class Verdict:
 
 
 class Pair(NamedTuple):
+    """Two heuristics, compared on the same states."""
+
     a: Verdict
     b: Verdict
     above: Finding | None
@@ -84,7 +87,7 @@ class Pair(NamedTuple):
 
     @property
     def relation(self) -> str:
-        """Of a to b. Of two bounds on profit, the lower dominates."""
+        """How a stands to b. Of two bounds on profit, the lower dominates."""
         if self.above and self.below:
             return "incomparable"
         if self.above or self.below:
@@ -109,11 +112,9 @@ class Audit:
 
 def domain_of_check(connection: Connection, check: Check, plugins: Plugins) -> Domain:
     if check.dataset_id is None:
-        return (
-            load_domain(str(check.definition))
-            if check.definition
-            else make_domain(ProblemOptions(check.puzzle, check.goal))
-        )
+        if not check.definition:  # as release 0.1.0 stored it
+            return make_domain(ProblemOptions(check.puzzle, check.goal))
+        return load_domain(check.definition)
     return load_domain(catalog.domain_definition(connection, check.dataset_id), plugins)
 
 
@@ -176,7 +177,7 @@ def latest_audits(
     positions: Container[int],
     chosen: str | None,
 ) -> list[Audit]:
-    """Of each heuristic, only in the splits that no later check has taken over."""
+    """The check's audits, with each heuristic only in the splits that no later check replaced."""
     alike = defaultdict(list)
     for each in checks.heuristics_of(connection, check.id):
         if each.position in positions:

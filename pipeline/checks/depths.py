@@ -8,18 +8,18 @@ from pipeline.search.arrays import Array
 from pipeline.search.domain import Domain
 
 BANDS = 512
-"""Far more than a width is chosen for, since labels may arrive after it was."""
+"""Far more than the usual number, since deeper labels may arrive after the width was chosen."""
 
-_WANTED = 50
+_USUAL_BANDS = 50
 _ROUNDING = 1e-9
 
 
 def depth_width(domain: Domain, greatest_cost: float | None) -> float:
-    narrow = (4 if domain.unit_costs else 2) * _WANTED
+    narrow = (4 if domain.unit_costs else 2) * _USUAL_BANDS
     if not greatest_cost or 1 <= greatest_cost <= narrow:
         return 1.0
-    decade = 10.0 ** math.floor(math.log10(greatest_cost / _WANTED))
-    return next(n * decade for n in (1, 2, 5, 10, 20) if n * decade * _WANTED >= greatest_cost)
+    decade = 10.0 ** math.floor(math.log10(greatest_cost / _USUAL_BANDS))
+    return next(n * decade for n in (1, 2, 5, 10, 20) if n * decade * _USUAL_BANDS >= greatest_cost)
 
 
 def band_of(costs: Array, width: float) -> Array:
@@ -29,8 +29,8 @@ def band_of(costs: Array, width: float) -> Array:
 
 def depth_of(band: int, width: float) -> float:
     """Where the band starts."""
-    return whole(float(f"{band * width:.12g}"))
+    return int_if_whole(float(f"{band * width:.12g}"))
 
 
-def whole(value: float) -> float:
+def int_if_whole(value: float) -> float:
     return int(value) if value == int(value) else value

@@ -18,7 +18,7 @@ from pipeline.tables.file import write_atomically
 
 _QUICK_STATES, _QUICK_BYTES = 2_000_000, 100_000_000
 MOST_STATES = 250_000_000
-"""At a byte each, in every process."""
+"""Every process holds a byte for each."""
 
 
 def is_quick(space: Space) -> bool:
@@ -28,7 +28,7 @@ def is_quick(space: Space) -> bool:
 
 
 def distances_for(context: Context, domain: Domain, stop: StopFlag) -> Array:
-    """By rank."""
+    """Each state's distance from the goal, by its rank."""
     assert domain.space
     space, name = domain.space, f"{domain.name}-{digest_of(domain)[:32]}"
 

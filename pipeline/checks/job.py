@@ -28,7 +28,7 @@ from pipeline.search.plugins import Plugins
 from pipeline.tables.choice import stored_tables
 
 
-class Estimator:
+class CheckedHeuristics:
     """A check's heuristics, ready to use on this host."""
 
     def __init__(self, context: Context, check: Check, stop: StopFlag) -> None:
@@ -43,7 +43,7 @@ class Estimator:
         tables = context.tables(domain, stored_tables(domain, check.patterns, self.formulas), stop)
         self._estimates = Estimates(domain, self.formulas, tables, plugins)
 
-    def __call__(self, part: Subgraph) -> Array:
+    def estimates(self, part: Subgraph) -> Array:
         """A row for each heuristic."""
         leaf = functools.cache(functools.partial(self._leaf, part))
         values = np.empty((len(self.formulas), len(part.states)))
@@ -70,7 +70,7 @@ class Checking(Work):
 
     def run(self, stop: StopFlag) -> None:
         try:
-            self._examine(self._estimator(stop), stop)
+            self._examine(self._heuristics(stop), stop)
         except InputError as error:
             self._error = str(error)
         self._is_complete = True
@@ -101,28 +101,31 @@ class Checking(Work):
 
         return transaction
 
-    def _estimator(self, stop: StopFlag) -> Estimator:
+    def _heuristics(self, stop: StopFlag) -> CheckedHeuristics:
         with self._context.database.read() as connection:
             check = checks.by_id(connection, self._job.check_id)
         if check is None:
             raise StoppedError
         key = check.id, check.fingerprint, Inputs.loads(check.inputs).token
-        return self._context.keep("estimator", key, lambda: Estimator(self._context, check, stop))
+        return self._context.keep(
+            "estimator", key, lambda: CheckedHeuristics(self._context, check, stop)
+        )
 
-    def _examine(self, estimator: Estimator, stop: StopFlag) -> None:
-        check, job, self._code = estimator.check, self._job, estimator.code
-        zones = Zones(self._context, check, estimator.code, stop)
+    def _examine(self, heuristics: CheckedHeuristics, stop: StopFlag) -> None:
+        check, job, self._code = heuristics.check, self._job, heuristics.code
+        zones = Zones(self._context, check, heuristics.code, stop)
         for zone, part, labels, width in zones.parts(job.first_number, job.last_number):
             stop.raise_if_set()
-            values, key = estimator(part), (zone, labels[0].split if labels else None)
+            values, key = heuristics.estimates(part), (zone, labels[0].split if labels else None)
             if key not in self._tallies:
                 width = (width or check.depth_width) if zone == OWN else None
                 self._tallies[key] = Tally(len(values), width)
             self._tallies[key].add(part, values)
             self._keep([label.number for label in labels], values[:, : len(labels)])
-        estimator.code.require_steady()
+        heuristics.code.require_steady()
 
     def _keep(self, numbers: Sequence[int], values: Array) -> None:
+        """As rows of `check_estimates`: the check, a first position, a number, and estimates."""
         for first in range(0, len(values), ESTIMATES_PER_ROW):
             some = values[first : first + ESTIMATES_PER_ROW]
             rows = np.full((len(numbers), 3 + ESTIMATES_PER_ROW), None)

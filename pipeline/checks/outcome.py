@@ -3,10 +3,10 @@
 from typing import Any, NamedTuple
 
 from db import catalog, checks
-from pipeline.checks import answers, document
 from pipeline.checks.answers import FAILING, Answers, judge_answers
 from pipeline.checks.audit import Audit, read_audit
 from pipeline.checks.contradictions import Contradictions, contradictions
+from pipeline.checks.json_form import answers_as_json, audit_as_json
 from pipeline.checks.submit import Submitted
 from pipeline.errors import HstarError, InputError
 from pipeline.text import plural
@@ -32,14 +32,14 @@ class CheckOutcome(NamedTuple):
         ]
 
     def as_json(self) -> dict[str, Any]:
-        return document.as_json(self.audit) | {
-            "answers": self.answers and answers.as_json(self.answers),
+        return audit_as_json(self.audit) | {
+            "answers": self.answers and answers_as_json(self.answers),
             "contradictions": self.contradictions.instances if self.contradictions else 0,
         }
 
 
 def conclude(submitted: Submitted) -> CheckOutcome:
-    """Once its jobs are done. Raises if it failed, or has shown nothing."""
+    """Read a check whose jobs are done. Raises if it failed, or has shown nothing."""
     check, domain, judged, clash = submitted.check, submitted.domain, None, None
     with submitted.submission.database.read() as connection:
         audit = read_audit(connection, check, domain)

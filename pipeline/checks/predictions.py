@@ -32,7 +32,7 @@ class Spool(NamedTuple):
     connection: sqlite3.Connection
 
     def batches(self) -> Iterator[list[tuple[bytes, float]]]:
-        """Of keys and values."""
+        """Each is a list of a state's key and its prediction."""
         rows = self.connection.execute("SELECT key, value FROM found")
         return iter(lambda: rows.fetchmany(_BATCH), [])
 

@@ -41,12 +41,13 @@ def replay(domain: Domain, attempts: Sequence[Attempt]) -> list[Replayed]:
 
 
 def _shortcoming(outcome: Replayed) -> int:
+    """0 for a solution, 1 for an invalid one, and 2 for one that cannot be read."""
     return isinstance(outcome, str) + isinstance(outcome, Unreadable)
 
 
 def _as_moves(domain: Domain, attempts: Sequence[Attempt]) -> list[Replayed]:
     if not (space := domain.space):
-        return [_alone(domain, each) for each in attempts]
+        return [_by_instance(domain, each) for each in attempts]
     rows, found = defaultdict(list), dict[int, Replayed]()
     for row, each in enumerate(attempts):
         is_numbers = _BY_NUMBER in space.conventions and re.fullmatch(r"[\W0-9]+", each.solution)
@@ -57,7 +58,8 @@ def _as_moves(domain: Domain, attempts: Sequence[Attempt]) -> list[Replayed]:
     return [found[row] for row in range(len(attempts))]
 
 
-def _alone(domain: Domain, attempt: Attempt) -> Replayed:
+def _by_instance(domain: Domain, attempt: Attempt) -> Replayed:
+    """For a domain with no space, which replays one solution at a time."""
     instance, text = domain.instance(attempt.state), attempt.solution
     separator, lists_states = domain.moves
     lists = [items_of(text, each) for each in (BETWEEN_STATES if lists_states else _BETWEEN_MOVES)]
@@ -127,7 +129,7 @@ def _play(
 
 
 def _moves(space: Space, solution: str, convention: str) -> list[str]:
-    """As the space names them, where it is plain which are meant."""
+    """The solution's moves, by the space's names wherever it is plain which are meant."""
     if set(words := solution.split() if space.separator else list(solution)) <= set(space.moves):
         return words
     words = items_of(solution, r" (?:->|→) |[,; ]")

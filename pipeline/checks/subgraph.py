@@ -14,6 +14,7 @@ from pipeline.search.space import Edges
 
 _ROUNDING = 1e-15
 _MOST_OVERSHOOT = 4
+"""A level of a space is left out if it may hold this many times the states that are wanted."""
 
 
 class Label(NamedTuple):
@@ -32,9 +33,9 @@ class Example(NamedTuple):
     """A state, for people."""
 
     state: str
+    path: str | None = None
     number: int | None = None
     """The instance that it is, or belongs to."""
-    path: str | None = None
 
 
 class Subgraph:
@@ -68,7 +69,7 @@ class Subgraph:
         self.proven[which] = self.reached[which] = costs
 
     def in_true_units(self, remaining: Array) -> Array:
-        """Of the first states, from a search's units: as a cost, or as the profit still to win."""
+        """From a search's units to a cost, or to the profit still to win, for the first states."""
         shown = remaining if self._stakes is None else self._stakes[: len(remaining)] - remaining
         return shown if self.walker.instance.scale == 1 else shown / self.walker.instance.scale
 
@@ -88,7 +89,7 @@ class Subgraph:
 
 def labelled(walker: Walker, labels: Sequence[Label]) -> Subgraph:
     def example(index: int) -> Example:
-        return Example(labels[index].state, labels[index].number, labels[index].solution)
+        return Example(labels[index].state, labels[index].solution, labels[index].number)
 
     starts = walker.starts([label.state for label in labels])
     found = Subgraph(walker, *walker.with_successors(starts), example)
@@ -103,8 +104,8 @@ def along_paths(walker: Walker, labels: Sequence[Label]) -> Subgraph:
     origins, states, remaining = walker.along(starts, [label.solution or "" for label in labels])
 
     def example(index: int) -> Example:
-        route = states[index : np.searchsorted(origins, origins[index], "right")]
-        return Example(*walker.spell(route, labels[origins[index]].number))
+        path = states[index : np.searchsorted(origins, origins[index], "right")]
+        return Example(*walker.describe(path), labels[origins[index]].number)
 
     found = Subgraph(walker, *walker.with_successors(states), example)
     found.settle(slice(found.size), found.sign * found.in_true_units(remaining))
@@ -119,7 +120,7 @@ def near_goal(walker: Walker, number: int | None, wanted: int, stop: StopFlag) -
     return _of_tree(walker, _search_backward(walker, wanted, stop), number)
 
 
-def whole(walker: Walker, states: Array, stop: StopFlag) -> Subgraph:
+def whole_graph(walker: Walker, states: Array, stop: StopFlag) -> Subgraph:
     """`states` are all that there are, whether or not they can reach a goal."""
     tree = _search_backward(walker, len(states), stop)
     for dead_end in sorted(set(map(tuple, states.tolist())) - set(map(tuple, tree.states))):
@@ -132,7 +133,7 @@ def whole(walker: Walker, states: Array, stop: StopFlag) -> Subgraph:
 
 
 class _Tree(NamedTuple):
-    """Of shortest paths to the goals."""
+    """A tree of shortest paths to the goals."""
 
     states: list[list[int]]
     distances: list[float]
@@ -174,11 +175,11 @@ def _of_tree(walker: Walker, tree: _Tree, number: int | None) -> Subgraph:
     rows, distances, onward = np.array(tree.states, walker.goals.dtype), tree.distances, tree.onward
 
     def example(index: int) -> Example:
-        route = [index]
-        while onward[route[-1]] >= 0:
-            route.append(onward[route[-1]])
-        spelled = Example(*walker.spell(rows[route], number))
-        return spelled if distances[index] < math.inf else spelled._replace(path=None)
+        path = [index]
+        while onward[path[-1]] >= 0:
+            path.append(onward[path[-1]])
+        described = Example(*walker.describe(rows[path]), number)
+        return described if distances[index] < math.inf else described._replace(path=None)
 
     found = Subgraph(walker, *walker.with_successors(rows), example)
     found.settle(slice(found.size), np.array(distances) / walker.instance.scale)
@@ -191,11 +192,11 @@ def block(walker: Walker, distances: Array, start: int, stop: int) -> Subgraph:
     assert space
 
     def example(index: int) -> Example:
-        route = [found.states[index]]
+        path = [found.states[index]]
         for _ in range(int(found.reached[index])):
-            children = space.successors(route[-1][None])[2]
-            route.append(children[distances[space.ranks(children)].argmin()])
-        return Example(*walker.spell(np.array(route), None))
+            children = space.successors(path[-1][None])[2]
+            path.append(children[distances[space.ranks(children)].argmin()])
+        return Example(*walker.describe(np.array(path)))
 
     found = Subgraph(walker, *space.block(start, stop), example)
     found.settle(slice(None), distances[space.ranks(found.states)])

@@ -5,7 +5,7 @@ import json
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
@@ -54,13 +54,13 @@ class CheckRequest:
     heuristics: Sequence[GivenHeuristic]
     groups: Sequence[str]
     paths: int | None
-    """Of how many instances. None is the default."""
+    """How many instances have their optimal paths checked. None is the default."""
     fresh: bool
     workers: int
-    reading: Reading = field(default_factory=Reading)
-    splits: Sequence[str] = ()
+    reading: Reading
+    splits: Sequence[str]
     """Those to check. With none, it is the whole dataset."""
-    moves: str | None = None
+    moves: str | None
     """The convention of the solutions in its files."""
 
 
@@ -106,7 +106,7 @@ def check_dataset(settings: Settings, name: str, request: CheckRequest) -> Submi
 
 
 def check_space(settings: Settings, domain: Domain, request: CheckRequest) -> Submitted:
-    """Of a puzzle, or of a graph with one goal."""
+    """Check every state of a puzzle, or of a graph with one goal."""
     if request.splits or request.moves:
         raise InputError("--split and --moves go with a dataset, and not with a complete space")
     if not domain.space and (states := domain.every_state()):
@@ -132,7 +132,8 @@ def _submit(
         raise InputError(f"a check takes at most {MOST_HEURISTICS} heuristics, not {len(named)}")
     formulas = [each.formula for each in named]
     settings = settings.allowing(files_to_run(formulas))
-    room = room_for(settings, request.workers)  # and no search, to repay large tables
+    room = room_for(settings, request.workers)
+    # A check searches next to nothing, so it repays no large table.
     tables = tables_for(domain, formulas, request.groups, room, Workload(0), labelled_with)
     require_broker(settings)
     require_room(settings, tables := tables.without_alternatives())
@@ -220,7 +221,7 @@ def _covers_space(connection: Connection, dataset: Dataset, domain: Domain) -> b
 
 def _spans(connection: Connection, domain: Domain, check: Check) -> Iterator[Span]:
     if domain.goal is not None and not check.exhaustive:
-        yield Span(0, 0, 0)
+        yield Span(0, 0, 0)  # the states near the goal
     if check.dataset_id is None:
         block = domain.space.block_size if domain.space else check.size
         blocks = min(_BLOCKS_PER_JOB, math.ceil(check.size / block / _FEWEST_JOBS))

@@ -22,7 +22,7 @@ class Arcs(NamedTuple):
 
 
 class Walker:
-    """Among the states of one instance. Costs are in its own units."""
+    """It moves among the states of one instance. Costs are in its own units."""
 
     def __init__(self, domain: Domain, state: str) -> None:
         self.domain, self.instance = domain, domain.instance(state)
@@ -71,22 +71,22 @@ class Walker:
         edges = Edges(first, len(states) + np.arange(len(targets)), costs)
         return np.concatenate([states, targets]), edges
 
-    def spell(self, route: Array, number: int | None) -> tuple[str, int | None, str]:
-        """Its first state: as an instance with a solution, where the domain can write one."""
-        [text] = self.as_starts(route[:1])
+    def describe(self, path: Array) -> tuple[str, str]:
+        """A path's first state and its moves, or its states if the first is no instance."""
+        [text] = self.as_starts(path[:1])
         if text is None:
-            names = list(map(self.instance.describe, route))
-            return names[0], number, " -> ".join(names)
+            names = list(map(self.instance.describe, path))
+            return names[0], " -> ".join(names)
         moves = []
-        for state, following in itertools.pairwise(route):
+        for state, following in itertools.pairwise(path):
             arcs = self.arcs(state[None])
             costs = np.where((arcs.targets == following).all(axis=1), arcs.costs, ILLEGAL)
             moves.append(int(arcs.moves[costs.argmin()]))
-        return text, number, self.domain.instance(text).write(moves)
+        return text, self.domain.instance(text).write(moves)
 
 
 class SpaceWalker(Walker):
-    """Among the states of every instance at once."""
+    """It moves among the states of a whole space, many at once."""
 
     def __init__(self, domain: Domain, space: Space) -> None:
         super().__init__(domain, str(domain.goal))

@@ -45,9 +45,9 @@ class Part(NamedTuple):
     zone: str
     states: Subgraph
     labels: Sequence[Label] = ()
-    """Where the states are a dataset's own. They share a split."""
+    """If the states are a dataset's own, their labels, which are all of one split."""
     depth_width: float | None = None
-    """Where no cost was known when the check was made."""
+    """For a whole graph, of which no cost was known when the check was submitted."""
 
 
 class Zones:
@@ -63,7 +63,7 @@ class Zones:
         elif self._check.dataset_id is None and not domain.space:
             walker = self._walker(domain.parse_state(str(domain.goal)))
             starts = [domain.instance(state).start for state in domain.every_state() or ()]
-            whole = subgraph.whole(walker, np.array(starts), self._stop)
+            whole = subgraph.whole_graph(walker, np.array(starts), self._stop)
             greatest = whole.reached[whole.reached < math.inf].max()
             yield Part(OWN, whole, depth_width=depth_width(domain, float(greatest)))
         elif self._check.dataset_id is None:
@@ -114,7 +114,7 @@ class Zones:
                 yield Part(NEAR_GOAL, subgraph.near_goal(walker, number, wanted, self._stop))
 
     def _settle_successors(self, own: Subgraph, origins: Sequence[int]) -> None:
-        """Those of every state in a small space, and otherwise those of `origins`."""
+        """Find their optimal costs: for all states in a small space, and else for `origins`."""
         space = self._domain.space
         if space and is_quick(space):
             with suppress(InputError):  # it is too deep to list

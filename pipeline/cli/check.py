@@ -78,7 +78,8 @@ def check(
 
 
 def _print(outcome: "CheckOutcome", *, asks_for_heuristics: bool) -> None:
-    from pipeline.checks.answers import MOST_LISTED, answer_tables
+    from pipeline.checks.answer_tables import answer_tables
+    from pipeline.checks.answers import MOST_LISTED
 
     audit = outcome.audit
     is_wanted = asks_for_heuristics or audit.has_violations or not outcome.answers
@@ -95,6 +96,7 @@ def _print(outcome: "CheckOutcome", *, asks_for_heuristics: bool) -> None:
 
 def _print_audit(audit: "Audit") -> None:
     from pipeline.checks import wording
+    from pipeline.checks.counterexamples import counterexamples
 
     prefix = f"{audit.check.dataset}: " if audit.check.dataset else ""
     show(prefix + "\n".join(wording.scope(audit)))
@@ -106,7 +108,7 @@ def _print_audit(audit: "Audit") -> None:
         wording.dominance_table,
     ):
         print_titled(table([audit]))
-    for example in wording.counterexamples(audit):
+    for example in counterexamples(audit):
         show(f"\n{example.heuristic}: {example.headline}. The shallowest:")
         for line in (example.state, *(example.picture or "").splitlines(), *example.lines):
             show(f"  {visible(line)}")

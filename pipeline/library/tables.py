@@ -14,11 +14,11 @@ from pipeline.library.stopping import run_stoppably
 from pipeline.search.control import StopFlag
 from pipeline.search.domain import Domain
 from pipeline.search.histograms import Histogram
-from pipeline.search.tables import PDB, TableSpec
+from pipeline.search.tables import PDB, TableSpec, Workload
 from pipeline.tables import histograms
-from pipeline.tables.choice import Room
+from pipeline.tables.choice import Room, best_tables
 from pipeline.tables.folder import TableFolder
-from pipeline.tables.plans import Plan, plans_for, tables_to_build
+from pipeline.tables.plans import Plan, plans_for
 from pipeline.tables.scoring import Score, rank
 
 
@@ -78,7 +78,10 @@ class Tables:
     def histograms(self, tiles: Tiles = (), *, workers: int | None = None) -> list[Counted]:
         """The exact counts of each table's values. Missing tables are built here."""
         folder, groups = TableFolder(self.folder, cores(workers)), values.groups(tiles)
-        tables = tables_to_build(self.domain, groups, Room(folder.path, folder.threads))
+        if groups:
+            tables = self.domain.pattern_databases().named(groups, completed=False)
+        else:
+            tables = best_tables(self.domain, Room(folder.path, folder.threads), Workload())
 
         def count(table: TableSpec, pieces: str) -> Counted:
             def report(share: float) -> None:
@@ -90,4 +93,4 @@ class Tables:
             return Counted(table.name, pieces, found.mean, *found)
 
         with self.display.bars() as bars:
-            return run_stoppably(lambda: list(map(count, tables, tables.values())))
+            return run_stoppably(lambda: list(map(count, tables.own, tables.groups)))

@@ -59,7 +59,7 @@ def of_checks(report: Report, audits: Sequence[Audit]) -> list[str]:
                 faults.append(f"is shown only in {in_words(str(audit.check.splits))}")
             if missing := each.total("missing"):
                 faults.append(f"has no prediction for {plural(missing, report.domain.noun)}")
-            if each.commits("overestimates"):
+            if each.violates("overestimates"):
                 faults.append("is not admissible")
             if faults:
                 sentences.append(f"{title(each, audit, audits)} {', and '.join(faults)}.")

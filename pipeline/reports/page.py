@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from pipeline import __version__
 from pipeline.checks import wording
-from pipeline.checks.wording import Counterexample
+from pipeline.checks.counterexamples import Counterexample, counterexamples
 from pipeline.reports.plots import Plot
 from pipeline.reports.report import Report
 from pipeline.reports.table import ReportTable
@@ -47,7 +47,7 @@ _PAGE = _Html("""<!DOCTYPE html>
 
 def page(report: Report, tables: Sequence[ReportTable], plots: Sequence[Plot]) -> str:
     by_key = {table.key: table for table in tables}
-    examples = [each for audit in report.audits for each in wording.counterexamples(audit)]
+    examples = [each for audit in report.audits for each in counterexamples(audit)]
 
     def showing(*keys: str) -> _Html:
         return _joined(_table(by_key[key]) for key in keys if key in by_key)

@@ -18,9 +18,9 @@ from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, MaxNLocat
 from pipeline.checks import wording
 from pipeline.checks.audit import Audit, Verdict
 from pipeline.reports import caveats
-from pipeline.reports.histograms import Histogram
 from pipeline.reports.report import Report
 from pipeline.reports.runs import TIME_STEPS, Series
+from pipeline.search.arrays import Array
 from pipeline.search.domain import Domain
 from pipeline.text import shortened, visible
 
@@ -70,7 +70,7 @@ class Plot(NamedTuple):
         return data.getvalue()
 
 
-def plots_of(report: Report, histograms: Sequence[Histogram]) -> Iterator[Plot]:
+def plots_of(report: Report, histograms: Mapping[str, Array]) -> Iterator[Plot]:
     """Those for which the store has data."""
 
     def plot(key: str, title: str, draw: Callable[[Axes], None], about: str, *notes: str) -> Plot:
@@ -93,13 +93,9 @@ def plots_of(report: Report, histograms: Sequence[Histogram]) -> Iterator[Plot]:
     if verdicts:
         extreme = "lowest" if report.domain.maximises else "highest"
         about = f"Lines are means, and dashes are each heuristic's {extreme} value."
-        title, draw = (
-            f"Estimates against the true {measure}",
-            partial(_estimates, report.domain, verdicts),
-        )
-        yield plot(
-            "estimates", title, draw, about, *of_labels, *caveats.of_checks(report, report.audits)
-        )
+        title = f"Estimates against the true {measure}"
+        notes = *of_labels, *caveats.of_checks(report, report.audits)
+        yield plot("estimates", title, partial(_estimates, report.domain, verdicts), about, *notes)
     if labels.solved:
         about = "Geometric means and deviations, over only what each experiment solved."
         draw = partial(_nodes, report, shown)
@@ -110,11 +106,11 @@ def plots_of(report: Report, histograms: Sequence[Histogram]) -> Iterator[Plot]:
             about += " A hollow point hit limits, so its nodes are a lower bound."
         draw = partial(_tradeoff, [each for each in solving if each.suboptimality.count])
         yield plot("tradeoff", "Effort against suboptimality", draw, about, *of_labels, *of_runs)
-    if len(rivals := solving if len(solving) > 1 else [labels, *solving]) > 1:
+    if len(compared := solving if len(solving) > 1 else [labels, *solving]) > 1:
         about = (
             "Up to 1,000 instances, each where both solved it. Below the diagonal is fewer nodes."
         )
-        yield plot("paired", "Instance by instance", partial(_paired, rivals), about, *of_runs)
+        yield plot("paired", "Instance by instance", partial(_paired, compared), about, *of_runs)
     if shown[0].solved:
         about = "How many instances are solved, if each is given that much processor time."
         yield plot("cactus", "Solved within a time", partial(_cactus, shown), about, *of_runs)
@@ -140,15 +136,15 @@ def _lengths(report: Report, axes: Axes) -> None:
 
 def _estimates(domain: Domain, verdicts: Mapping[str, Verdict], axes: Axes) -> None:
     measure, reach = domain.measure, []
-    for (name, verdict), look in zip(verdicts.items(), _looks(), strict=False):
+    for (name, verdict), style in zip(verdicts.items(), _styles(), strict=False):
         rows = verdict.by_depth
         states = np.array([row.states - row.missing for row in rows])
         costs = [row.cost_sum for row in rows] / states
         means = [row.estimate_sum for row in rows] / states
-        axes.plot(costs, means, label=_name(name), **look)
+        axes.plot(costs, means, label=_name(name), **style)
         # The side on which an estimate errs, which its mean would hide.
         extremes = [row.lowest if domain.maximises else row.highest for row in rows]
-        axes.plot(costs, extremes, "_", color=look["color"], markersize=4, alpha=0.7)
+        axes.plot(costs, extremes, "_", color=style["color"], markersize=4, alpha=0.7)
         reach += costs.tolist()
     ends = min(reach), max(reach)
     axes.plot(ends, ends, "--", color=_GREY, linewidth=1, label=f"true {measure}")
@@ -157,24 +153,24 @@ def _estimates(domain: Domain, verdicts: Mapping[str, Verdict], axes: Axes) -> N
 
 
 def _nodes(report: Report, experiments: Sequence[Series], axes: Axes) -> None:
-    for series, look in zip(experiments, _looks(), strict=False):
+    for series, style in zip(experiments, _styles(), strict=False):
         bands = np.flatnonzero(series.by_depth["count"])
         means, squares = (
             series.by_depth[name][bands] / series.by_depth["count"][bands]
             for name in ("log_generated", "log_generated_squared")
         )
         depths, deviations = bands * report.statistics.depth_width, np.sqrt(abs(squares - means**2))
-        axes.plot(depths, np.exp(means), label=_name(series.name), **look)
+        axes.plot(depths, np.exp(means), label=_name(series.name), **style)
         ends = np.exp(means - deviations), np.exp(means + deviations)
-        axes.fill_between(depths, *ends, color=look["color"], alpha=0.13, linewidth=0)
+        axes.fill_between(depths, *ends, color=style["color"], alpha=0.13, linewidth=0)
     axes.set(xlabel=f"optimal {report.domain.measure}", ylabel="nodes generated", yscale="log")
     _costs(axes.xaxis)
     _logarithmic(axes.yaxis)
 
 
 def _tradeoff(experiments: Sequence[Series], axes: Axes) -> None:
-    for series, look in zip(experiments, _looks(), strict=False):
-        marker, colour = look["marker"], look["color"]
+    for series, style in zip(experiments, _styles(), strict=False):
+        marker, colour = style["marker"], style["color"]
         ratios, nodes = series.suboptimality, series.spent["generated"]
         x, y = ratios.mean or 1, nodes.geometric_mean or 1
         across, up = (
@@ -192,12 +188,12 @@ def _paired(experiments: Sequence[Series], axes: Axes) -> None:
     """Against the one that solved most, which hides the fewest of the others' points."""
     base = max(experiments, key=lambda series: series.solved)
     is_crowded = (len(experiments) - 1) * len(base.sample) > _MOST_DRAWN_POINTS
-    for series, look in zip(experiments, _looks(), strict=False):
+    for series, style in zip(experiments, _styles(), strict=False):
         if series is base:
             continue
         points = np.maximum([base.sample, series.sample], 1)
-        look |= {"linestyle": "", "markersize": 3.4, "markeredgewidth": 0, "alpha": 0.6}
-        axes.plot(*points, label=_name(series.name), rasterized=is_crowded, **look)
+        style |= {"linestyle": "", "markersize": 3.4, "markeredgewidth": 0, "alpha": 0.6}
+        axes.plot(*points, label=_name(series.name), rasterized=is_crowded, **style)
     nodes = np.maximum([series.sample for series in experiments], 1)
     ends = [np.nanmin(nodes), np.nanmax(nodes)] if np.isfinite(nodes).any() else [1, 10]
     axes.plot(ends, ends, "--", color=_GREY, linewidth=1)
@@ -208,21 +204,21 @@ def _paired(experiments: Sequence[Series], axes: Axes) -> None:
 
 
 def _cactus(experiments: Sequence[Series], axes: Axes) -> None:
-    for series, look in zip(experiments, _looks(), strict=False):
+    for series, style in zip(experiments, _styles(), strict=False):
         steps = np.flatnonzero(series.by_time)
         solved, seconds = series.by_time.cumsum()[steps], TIME_STEPS.take(steps, mode="clip")
-        look |= {"markevery": [-1], "markersize": 4}
-        axes.plot(solved, seconds, label=_name(series.name), **look)
+        style |= {"markevery": [-1], "markersize": 4}
+        axes.plot(solved, seconds, label=_name(series.name), **style)
     axes.set(xlabel="instances solved", ylabel="time for each", yscale="log", xlim=0)
     _counting(axes.xaxis)
     _logarithmic(axes.yaxis, "s")
 
 
-def _tables(histograms: Sequence[Histogram], axes: Axes) -> None:
-    for (pieces, counts), look in zip(histograms, _looks(), strict=False):
+def _tables(histograms: Mapping[str, Array], axes: Axes) -> None:
+    for (pieces, counts), style in zip(histograms.items(), _styles(), strict=False):
         shares, edges = 100 * counts / counts.sum(), np.arange(len(counts) + 1) - 0.5
-        axes.stairs(shares, edges, color=look["color"], alpha=0.15, fill=True)
-        axes.stairs(shares, edges, color=look["color"], linewidth=1.4, label=f"pieces {pieces}")
+        axes.stairs(shares, edges, color=style["color"], alpha=0.15, fill=True)
+        axes.stairs(shares, edges, color=style["color"], linewidth=1.4, label=f"pieces {pieces}")
     axes.set(xlabel="the table's value", ylabel="% of entries")
     _counting(axes.xaxis)
 
@@ -266,11 +262,11 @@ def _add_caption(figure: Figure, caption: str) -> None:
     figure.suptitle("\n".join(lines), x=0.01, ha="left", size=7, color="#444444", linespacing=1.4)
 
 
-def _looks() -> Iterator[dict[str, Any]]:
+def _styles() -> Iterator[dict[str, Any]]:
     """Each round of the colours has its own marker, and a line unlike the last round's."""
-    for marker, style in zip(itertools.cycle("o^sDvPX<>*"), itertools.cycle(("-", "-.", ":"))):
+    for marker, line in zip(itertools.cycle("o^sDvPX<>*"), itertools.cycle(("-", "-.", ":"))):
         for colour in _COLOURS:
-            yield {"linestyle": style, "color": colour, "marker": marker, "markersize": 2.2}
+            yield {"linestyle": line, "color": colour, "marker": marker, "markersize": 2.2}
 
 
 def _name(text: str) -> str:

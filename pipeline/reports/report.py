@@ -24,11 +24,11 @@ from pipeline.settings import Settings
 class ReportRequest:
     """Each is named as on the command line. An empty choice is all."""
 
-    splits: Sequence[str] = ()
-    experiments: Sequence[str] = ()
-    heuristics: Sequence[str] = ()
-    tables: Sequence[str] = ()
-    moves: str | None = None
+    splits: Sequence[str]
+    experiments: Sequence[str]
+    heuristics: Sequence[str]
+    tables: Sequence[str]
+    moves: str | None
 
 
 class Report(NamedTuple):

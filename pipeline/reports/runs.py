@@ -41,17 +41,18 @@ class Series:
         self.name, self.experiment, self.limits = name, experiment, limits
         self.assigned = 0
         """The instances that it has a run for, or is to have one for."""
-        self.fingerprint = 0
+        self.instances_checksum = 0
         """The same for two that have runs for the same instances."""
         self.statuses = np.zeros(len(STATUSES), np.int64)
         self.efforts = {name: np.zeros(len(STATUSES)) for name in _FLOORS}
-        """Sums, by status."""
+        """The sum of each measure, by status."""
         depth_sums = "count", "log_generated", "log_generated_squared", *_FLOORS
         self.by_depth = {name: np.zeros(BANDS) for name in depth_sums}
         """Sums over what it solved, by the depth of the label."""
         self.by_time = np.zeros(len(TIME_STEPS) + 1, np.int64)
+        """How many it solved in each of TIME_STEPS."""
         self.spent = {name: Distribution(floor) for name, floor in _FLOORS.items()}
-        """On the instances that may be solvable, whether it solved them or hit a limit."""
+        """Its effort on the instances that may be solvable, solved or stopped by a limit."""
         self.cost, self.branching, self.suboptimality = (Distribution() for _ in range(3))
         self.infinitely_worse = 0
         """Runs with no profit where some is possible, which `suboptimality` cannot hold."""
@@ -83,7 +84,7 @@ class Series:
     def add(self, runs: Page, is_chosen: Array, bands: Array, sampled: slice) -> None:
         is_stored = ~np.isnan(runs["status"])
         self.assigned += int(np.count_nonzero(is_stored | is_chosen))
-        self.fingerprint = zlib.crc32(is_stored.tobytes(), self.fingerprint)
+        self.instances_checksum = zlib.crc32(is_stored.tobytes(), self.instances_checksum)
         statuses = runs["status"][is_stored].astype(np.int64)
         self.statuses += np.bincount(statuses, minlength=len(STATUSES))
         for name, sums in self.efforts.items():
@@ -116,26 +117,23 @@ class Series:
 
 
 @dataclass
-class Rivalry:
+class Comparison:
     """Two experiments, instance by instance."""
 
     a: Series
     b: Series
-    both_a_b: Array = field(default_factory=lambda: np.zeros(3, np.int64))
-    """How many both solved, and how many each solved where the other hit a limit."""
+    solved: Array = field(default_factory=lambda: np.zeros(3, np.int64))
+    """How many both solved, how many only a did while b hit a limit, and the reverse."""
     log_ratios: dict[str, float] = field(default_factory=lambda: dict.fromkeys(_FLOORS, 0.0))
-    """Sums, of a's effort over b's where both solved."""
+    """For each measure, the sum of log(a's effort / b's) over the instances that both solved."""
     fewer_same_more: Array = field(default_factory=lambda: np.zeros(3, np.int64))
-    """Of best-first searches, by their states with f below the optimal cost."""
+    """On how many instances a has fewer, as many or more states with f below the optimal cost."""
 
     def add(self, a: Page, b: Page) -> None:
         by_a, by_b = a["status"] <= _SOLVED, b["status"] <= _SOLVED
-        kinds = both, _, _ = (
-            by_a & by_b,
-            by_a & (b["status"] == _LIMIT),
-            by_b & (a["status"] == _LIMIT),
-        )
-        self.both_a_b += list(map(np.count_nonzero, kinds))
+        only_a, only_b = by_a & (b["status"] == _LIMIT), by_b & (a["status"] == _LIMIT)
+        both = by_a & by_b
+        self.solved += list(map(np.count_nonzero, (both, only_a, only_b)))
         for name, spent in self.a.spent.items():
             ratios = spent.logarithms(a[name][both]) - spent.logarithms(b[name][both])
             self.log_ratios[name] += float(ratios.sum())
@@ -143,8 +141,8 @@ class Rivalry:
         self.fewer_same_more += [np.count_nonzero(signs == sign) for sign in (-1, 0, 1)]
 
     def ratio(self, name: str) -> float | None:
-        """Its geometric mean."""
-        return math.exp(self.log_ratios[name] / both) if (both := int(self.both_a_b[0])) else None
+        """The geometric mean of a's effort over b's."""
+        return math.exp(self.log_ratios[name] / both) if (both := int(self.solved[0])) else None
 
 
 @dataclass
@@ -152,7 +150,7 @@ class Statistics:
     size: int
     labels: Series
     experiments: Sequence[Series]
-    rivalries: Sequence[Rivalry]
+    comparisons: Sequence[Comparison]
     depth_width: float
 
 
@@ -168,7 +166,7 @@ def gather(
         Series(name, each, measures.limits(connection, each, chosen))
         for name, each in [(LABELS, catalog.labelling_of(connection, dataset.id)), *named.items()]
     ]
-    rivalries = [Rivalry(a, b) for a, b in itertools.combinations(experiments, 2)]
+    comparisons = [Comparison(a, b) for a, b in itertools.combinations(experiments, 2)]
     width = depth_width(domain, evidence.greatest_cost(connection, dataset.id, chosen))
     size = splits.count(connection, dataset.id, chosen, dataset.size)
     stride = math.ceil(size / _SAMPLE)
@@ -186,9 +184,9 @@ def gather(
             series.add(pages[series], members[series.experiment.splits][kept], bands, sampled)
         for series in experiments:
             series.compare(pages[series], pages[labels], domain.maximises)
-        for rivalry in rivalries:
-            rivalry.add(pages[rivalry.a], pages[rivalry.b])
-    return Statistics(size, labels, experiments, rivalries, width)
+        for comparison in comparisons:
+            comparison.add(pages[comparison.a], pages[comparison.b])
+    return Statistics(size, labels, experiments, comparisons, width)
 
 
 def branching_factor(nodes: Array, depths: Array) -> Array:

@@ -7,6 +7,9 @@ from typing import Any, NamedTuple
 
 from pipeline.text import visible
 
+WIDEST_CELL = 60
+"""States and paths are cut to this many characters."""
+
 
 class ReportTable(NamedTuple):
     key: str

@@ -7,14 +7,15 @@ import numpy as np
 from db.measures import STATUSES
 from db.splits import in_words
 from pipeline.checks import wording
-from pipeline.checks.answers import answer_tables
+from pipeline.checks.answer_tables import answer_tables
+from pipeline.checks.counterexamples import counterexample_table
 from pipeline.checks.depths import depth_of
 from pipeline.errors import InputError
 from pipeline.reports.caveats import of_ratios
 from pipeline.reports.distribution import Distribution
 from pipeline.reports.limits import limits_in_words, stops_in_words
 from pipeline.reports.report import Report
-from pipeline.reports.runs import Rivalry, Series
+from pipeline.reports.runs import Comparison, Series
 from pipeline.reports.table import ReportTable, percent
 from pipeline.text import plural
 
@@ -35,7 +36,7 @@ def tables_of(report: Report, keys: Sequence[str] = ()) -> list[ReportTable]:
         _expansions(report),
         wording.verdict_table(audits),
         wording.beyond_table(audits),
-        wording.counterexample_table(audits),
+        counterexample_table(audits),
         wording.quality_table(audits),
         wording.split_table(audits),
         wording.dominance_table(audits),
@@ -93,14 +94,12 @@ def _lengths(report: Report) -> ReportTable:
 def _coverage(report: Report) -> ReportTable:
     rows = []
     for each in report.statistics.experiments:
-        counts, limits = (
-            each.statuses.tolist(),
-            (limits_in_words(each.limits), stops_in_words(each.limits)),
-        )
+        counts = each.statuses.tolist()
+        limits = limits_in_words(each.limits), stops_in_words(each.limits)
         share = percent(each.solved, each.assigned)
         rows.append([each.name, *counts, each.assigned - sum(counts), share, *limits])
     headers = ["experiment", *STATUSES, "pending", "% solved", "limits", "stopped by"]
-    return ReportTable("coverage", "Coverage", headers, rows, _unlike(report))
+    return ReportTable("coverage", "Coverage", headers, rows, _note_on_instances(report))
 
 
 def _effort(report: Report) -> ReportTable:
@@ -115,7 +114,11 @@ def _effort(report: Report) -> ReportTable:
     ]
     headers = ["experiment", "instances", "solved", "bound", "expanded", "generated", "seconds"]
     headers += ["branching", "mean suboptimality", "worst suboptimality", "limits"]
-    notes = "Nodes and seconds are geometric means.", _cut_short(report), _unlike(report)
+    notes = (
+        "Nodes and seconds are geometric means.",
+        _note_on_limits(report),
+        _note_on_instances(report),
+    )
     note = " ".join(filter(None, (*notes, *of_ratios(report.statistics.experiments))))
     longer = {name: f"geomean {name}" for name in ("expanded", "generated", "seconds")}
     return ReportTable("effort", "Effort", headers, rows, note, longer)
@@ -126,7 +129,7 @@ def _spreads(report: Report) -> Iterator[ReportTable]:
         return [values.mean, values.deviation, *map(values.quantile, _QUANTILES.values())]
 
     experiments, headers = report.statistics.experiments, ["mean", "deviation", *_QUANTILES]
-    note = " ".join(filter(None, (_cut_short(report), _unlike(report))))
+    note = " ".join(filter(None, (_note_on_limits(report), _note_on_instances(report))))
     for key, title, measure in (
         ("nodes", "Nodes generated", "generated"),
         ("seconds", "Seconds", "seconds"),
@@ -142,8 +145,8 @@ def _spreads(report: Report) -> Iterator[ReportTable]:
 
 def _pairs(report: Report) -> ReportTable:
     rows = [
-        [r.a.name, r.b.name, *r.both_a_b.tolist(), r.ratio("generated"), r.ratio("seconds")]
-        for r in report.statistics.rivalries
+        [c.a.name, c.b.name, *c.solved.tolist(), c.ratio("generated"), c.ratio("seconds")]
+        for c in report.statistics.comparisons
     ]
     headers = ["a", "b", "both solved", "only a", "only b", "nodes ratio", "seconds ratio"]
     note = "A ratio is the geometric mean of a over b, on the instances that both solved."
@@ -154,36 +157,38 @@ def _bound(series: Series) -> str | None:
     return "at least" if series.is_cut_short else None
 
 
-def _cut_short(report: Report) -> str:
+def _note_on_limits(report: Report) -> str:
     if not any(each.is_cut_short for each in report.statistics.experiments):
         return ""
     return "A run that hit a limit counts with what it had spent, so solving would take more."
 
 
-def _unlike(report: Report) -> str:
+def _note_on_instances(report: Report) -> str:
     experiments = report.statistics.experiments
-    if len({each.fingerprint for each in experiments}) < 2:
+    if len({each.instances_checksum for each in experiments}) < 2:
         return ""
     return "They were not all run on the same instances, so compare them pair by pair."
 
 
 def _expansions(report: Report) -> ReportTable:
     rows = []
-    for rivalry in (each for each in report.statistics.rivalries if each.fewer_same_more.any()):
-        fewer, same, more = rivalry.fewer_same_more.tolist()
-        relation = _relation(report, rivalry)
+    for comparison in (
+        each for each in report.statistics.comparisons if each.fewer_same_more.any()
+    ):
+        fewer, same, more = comparison.fewer_same_more.tolist()
+        relation = _relation(report, comparison)
         exceptions = {"dominates": more, "dominated": fewer, "equal": fewer + more}.get(relation)
         holds = None if exceptions is None else "no" if exceptions else "yes"
         shown = wording.RELATIONS.get(relation, relation)
-        rows.append([rivalry.a.name, rivalry.b.name, shown, fewer, same, more, holds])
+        rows.append([comparison.a.name, comparison.b.name, shown, fewer, same, more, holds])
     headers = ["a", "b", "heuristics", "a fewer", "same", "a more", "as predicted"]
     note = "Counts of instances. A consistent heuristic that dominates everywhere never has more."
     return ReportTable("expansions", "States with f below the optimal cost", headers, rows, note)
 
 
-def _relation(report: Report, rivalry: Rivalry) -> str:
+def _relation(report: Report, comparison: Comparison) -> str:
     """Of the first experiment's heuristic to the second's, as some check found it."""
-    a, b = rivalry.a, rivalry.b
+    a, b = comparison.a, comparison.b
     if _heuristic(a) == _heuristic(b) and a.experiment.patterns == b.experiment.patterns:
         return "equal"
     for audit in reversed(report.audits):

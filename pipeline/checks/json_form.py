@@ -1,10 +1,11 @@
-"""An audit as JSON. The counts at the top of each heuristic are over the dataset's own states."""
+"""A check as JSON. The counts at the top of each heuristic are over the dataset's own states."""
 
 from typing import Any
 
 from db.findings import Counts, Finding
+from pipeline.checks.answers import ANSWERED, LISTS, VERDICTS, Answers
 from pipeline.checks.audit import NEAR_GOAL, ON_PATHS, OWN, Audit, Pair, Verdict
-from pipeline.checks.depths import whole
+from pipeline.checks.depths import int_if_whole
 from pipeline.checks.tally import ABSOLUTE_TOLERANCE, FAULTS, RELATIVE_TOLERANCE
 from pipeline.checks.wording import QUALITIES, conclusion, quality
 from pipeline.search.domain import Domain
@@ -12,7 +13,7 @@ from pipeline.search.domain import Domain
 _EXAMPLE = ("state", "number", "estimate", "cost", "is_optimal", "path")
 
 
-def as_json(audit: Audit) -> dict[str, Any]:
+def audit_as_json(audit: Audit) -> dict[str, Any]:
     check = audit.check
     return {
         "dataset": check.dataset,
@@ -27,6 +28,14 @@ def as_json(audit: Audit) -> dict[str, Any]:
         "tolerance": {"absolute": ABSOLUTE_TOLERANCE, "relative": RELATIVE_TOLERANCE},
         "heuristics": {each.name: _heuristic(each, audit.domain) for each in audit.verdicts},
         "dominance": [_pair(pair) for pair in audit.pairs],
+    }
+
+
+def answers_as_json(found: Answers) -> dict[str, Any]:
+    return {
+        "answers": found.count(*ANSWERED),
+        **{verdict: found.count(verdict) for verdict in VERDICTS},
+        **{key.removesuffix("-answers"): [r._asdict() for r in found.listed[key]] for key in LISTS},
     }
 
 
@@ -46,7 +55,11 @@ def _heuristic(verdict: Verdict, domain: Domain) -> dict[str, Any]:
             for row in verdict.by_split
         },
         "by_depth": [
-            {"depth": whole(row.group), "states": row.states - row.missing, **qualities([row])}
+            {
+                "depth": int_if_whole(row.group),
+                "states": row.states - row.missing,
+                **qualities([row]),
+            }
             for row in verdict.by_depth
         ],
     }
