@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 
@@ -13,6 +14,14 @@ def _in_a_folder_of_its_own(tmp_path, monkeypatch, shared_tables):
         monkeypatch.delenv(name)
     monkeypatch.setenv("HSTAR_TABLES", str(shared_tables / "library"))
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def _hearing_ctrl_c():
+    """A shell's background job ignores it, and a test that sends it would then never end."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture
