@@ -47,7 +47,7 @@ def test_it_is_stored_exported_checked_and_continued(bench):
     first = site.rows(query)
     assert {row[:2] for row in first} == {("limit", None)}
 
-    site.run("export d out.csv")
+    bench.run("export d out.csv")
     rows = csv.DictReader((site.folder / "out.csv").read_text().splitlines())
     assert [(r["optimal_cost"], float(r["upper_bound"]), r["solution"]) for r in rows] == [
         ("", pytest.approx(row[2]), row[3]) for row in first

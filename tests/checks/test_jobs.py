@@ -12,8 +12,8 @@ def test_a_check_is_cancelled_resumed_retried_and_removed_with_its_dataset(label
     labelled.interrupt("check six --heuristic manhattan --heuristic 2*manhattan", after_jobs=1)
     with site.database.write() as connection:
         job = ledger.claim(connection, labelled.pool.scope, labelled.pool.context.claimant, 60)
-    site.run("cancel six")
-    [status] = json.loads(site.run("status six --json").out)["checks"]
+    labelled.run("cancel six")
+    [status] = json.loads(labelled.run("status six --json"))["checks"]
     assert (status["state"], status["finished"], status["total"]) == ("cancelled", 50, 360)
     assert site.rows("SELECT * FROM verdicts") == []
 
@@ -25,7 +25,7 @@ def test_a_check_is_cancelled_resumed_retried_and_removed_with_its_dataset(label
         ("refuted", 360),
     ]
     assert site.value("SELECT max(epoch) FROM jobs WHERE kind = 'check' AND first_number = 1") == 1
-    site.run("remove six --yes")
+    labelled.run("remove six --yes")
     assert site.value("SELECT count(*) FROM check_estimates") == 0
 
 

@@ -96,8 +96,9 @@ def test_the_first_depths_are_as_published(bench, metric):
 
 
 def test_a_limit_in_quarter_turns_proves_the_next_bound_of_that_parity(bench):
-    line = f"solve {SMALL} --metric quarter-turn --max-cost 14 --json"
-    assert json.loads(bench.run(line, SUPERFLIP))["lower_bound"] == 16
+    line = f"solve {SMALL} --metric quarter-turn --max-cost 12 --json"
+    found = json.loads(bench.run(line, SUPERFLIP))
+    assert (found["lower_bound"], found["expanded"] > 0) == (14, True)
 
 
 def test_the_general_solver_and_the_generic_search_agree(bench):

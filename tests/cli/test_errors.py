@@ -33,7 +33,6 @@ FROM_FILE = "label d --puzzle 2x2 --goal blank-last --from"
         (f"{FROM_FILE} empty.txt", "empty.txt holds no boards"),
         (f"{FROM_FILE} absent.txt", "absent.txt"),
         (f"{FROM_FILE} good.txt bad.txt", "bad.txt, line 3"),
-        (f"{FROM_FILE} -", "standard input holds no boards"),
         ("label d --puzzle 2x2 --all --walk 5", "--walk goes with --sample"),
         ("export d d.csv", "holds no datasets yet"),
         ("sql 'SELECT 1'", "holds no datasets yet"),
@@ -43,12 +42,19 @@ FROM_FILE = "label d --puzzle 2x2 --goal blank-last --from"
         ("frobnicate", "frobnicate"),
     ],
 )
-def test_bad_input_gets_one_line_and_leaves_nothing_behind(site, line, message):
+def test_bad_input_gets_one_line_and_leaves_nothing_behind(bench, line, message):
     files = {"good": b"1230\n", "bad": b"1230\n\n1130\n", "empty": b"\n", "long": b"1" * 2**21}
     for name, content in (files | {"wide": "1230".encode("utf-16")}).items():
-        (site.folder / f"{name}.txt").write_bytes(content)
-    result = site.run(line, status=2)
+        (bench.folder / f"{name}.txt").write_bytes(content)
+    result = bench.attempt(line)
     assert message in result.err
+    assert (result.status, result.out, result.err.count("\n")) == (2, "", 1)
+    assert not (bench.folder / "hstar.db").exists()
+
+
+def test_empty_standard_input_gets_one_line(site):
+    result = site.run(f"{FROM_FILE} -", status=2)
+    assert "standard input holds no boards" in result.err
     assert (result.out, result.err.count("\n")) == ("", 1)
     assert not (site.folder / "hstar.db").exists()
 

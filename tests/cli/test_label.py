@@ -5,6 +5,7 @@ import shlex
 
 import pytest
 
+from pipeline.errors import InputError
 from tests import oracle
 from tests.reference import needs_reference
 
@@ -55,16 +56,17 @@ def test_complete_spaces_have_the_published_depth_counts(site, bench, shape, goa
     ]
 
 
-def test_a_rerun_does_nothing_and_other_settings_show_the_difference(either_site):
+def test_a_rerun_does_nothing_and_other_settings_show_the_difference(either_site, either_bench):
     line = "label d --puzzle 3x4 --sample 300 --seed 5"
-    either_site.run(f"{line} --workers 1")
+    either_bench.run(f"{line} --workers 1")
     jobs = either_site.rows("SELECT id, epoch FROM jobs ORDER BY id")
-    assert "300 optimal" in either_site.run(line).out
+    assert "300 optimal" in either_bench.run(line)
     assert either_site.rows("SELECT id, epoch FROM jobs ORDER BY id") == jobs
 
-    error = either_site.run("label d --puzzle 3x4 --sample 301 --seed 6", status=2).err
-    assert "size 300, not 301; seed 5, not 6" in error
-    assert "not 1,2,3 " in either_site.run(f"{line} --tiles 1-3", status=2).err
+    with pytest.raises(InputError, match="size 300, not 301; seed 5, not 6"):
+        either_bench.run("label d --puzzle 3x4 --sample 301 --seed 6")
+    with pytest.raises(InputError, match="not 1,2,3 "):
+        either_bench.run(f"{line} --tiles 1-3")
 
     either_site.run(line.replace(" d ", " twin ") + " --workers 3")
     first, second = (
@@ -98,33 +100,33 @@ def test_limits_give_bounds_and_higher_limits_continue_from_them(either_site, ei
         previous = rows
 
 
-def test_a_name_is_only_ever_text(either_site):
+def test_a_name_is_only_ever_text(either_site, either_bench):
     name = "=1'; DROP TABLE runs; --[red]../é %s"
-    hint = either_site.run("label --puzzle 2x2 --all --", name).err.splitlines()[-1]
-    assert len(either_site.run("", *shlex.split(hint)[1:]).out.splitlines()) == 7
+    hint = either_bench.attempt("label --puzzle 2x2 --all --", name).err.splitlines()[-1]
+    assert len(either_bench.run("", *shlex.split(hint)[1:]).splitlines()) == 7
     query = "SELECT DISTINCT dataset FROM labels"
-    assert json.loads(either_site.run("sql --format json", query).out) == [{"dataset": name}]
-    cells = list(csv.reader(io.StringIO(either_site.run("sql --format csv", query).out)))
+    assert json.loads(either_bench.run("sql --format json", query)) == [{"dataset": name}]
+    cells = list(csv.reader(io.StringIO(either_bench.run("sql --format csv", query))))
     assert cells == [["dataset"], [f"'{name}"]]
-    assert name in either_site.run("status").out
+    assert name in either_bench.run("status")
     either_site.run("remove", name, status=2)
-    assert name in either_site.run("list").out
-    either_site.run("remove --yes", name)
+    assert name in either_bench.run("list")
+    either_bench.run("remove --yes", name)
     for table in ("datasets", "instances", "experiments", "jobs", "runs"):
         assert either_site.value(f"SELECT count(*) FROM {table}") == 0
 
 
-def test_whole_costs_are_whole_in_every_format(either_site):
-    either_site.run("label d --puzzle 2x2 --all")
+def test_whole_costs_are_whole_in_every_format(either_bench):
+    either_bench.run("label d --puzzle 2x2 --all")
     query = "SELECT max(optimal_cost) AS most, avg(optimal_cost) + 0.5 AS most FROM labels"
-    assert either_site.run("sql --format csv", query).out == "most,most\n6,3.5\n"
-    assert either_site.run("sql --format json", query).out == '[\n{"most": 6, "most_2": 3.5}\n]\n'
+    assert either_bench.run("sql --format csv", query) == "most,most\n6,3.5\n"
+    assert either_bench.run("sql --format json", query) == '[\n{"most": 6, "most_2": 3.5}\n]\n'
 
 
-def test_a_file_keeps_its_order_its_repeats_and_its_unsolvable_boards(site):
+def test_a_file_keeps_its_order_its_repeats_and_its_unsolvable_boards(site, bench):
     text = "\ufeff# goal: blank-last\r\n1 2 3/4 x 5 # easy\r\n\r\n,,\r\n2,1,3,4,5,0\r\n123405"
     (site.folder / "boards.txt").write_bytes(text.encode())
-    site.run("label d --puzzle 2x3 --from boards.txt")
+    bench.run("label d --puzzle 2x3 --from boards.txt")
     easy = ("1 2 3 4 0 5", "optimal", 1, "R")
     assert [row[1:5] for row in site.rows(f"{EVERYTHING} ORDER BY number")] == [
         easy,
@@ -133,11 +135,11 @@ def test_a_file_keeps_its_order_its_repeats_and_its_unsolvable_boards(site):
     ]
 
 
-def test_boards_that_fit_another_goal_are_told_so(site):
-    (site.folder / "boards.txt").write_text("1 0 2 3\n2 1 0 3\n")
+def test_boards_that_fit_another_goal_are_told_so(bench):
+    (bench.folder / "boards.txt").write_text("1 0 2 3\n2 1 0 3\n")
     assert (
         "--goal blank-first would fit"
-        in site.run("label d --puzzle 2x2 --goal blank-last --from boards.txt").err
+        in bench.attempt("label d --puzzle 2x2 --goal blank-last --from boards.txt").err
     )
 
 

@@ -10,13 +10,13 @@ from tests.jobs.saboteurs import SavingOnceSite
 TABLES = "--puzzle 3x3 --tiles 1,2,3,4 --tiles 5-8"
 
 
-def test_plan_build_list_verify_repair_and_remove(either_site):
-    site = either_site
-    plans = json.loads(site.run(f"pdb plan --json {TABLES}").out)
+def test_plan_build_list_verify_repair_and_remove(either_bench):
+    bench, site = either_bench, either_bench.site
+    plans = json.loads(bench.run(f"pdb plan --json {TABLES}"))
     assert not site.tables.exists()
     site.run(f"pdb build {TABLES}")
     files = {path.stem: path.read_bytes() for path in site.tables.glob("*.pdb")}
-    listed = json.loads(site.run("pdb list --json").out)
+    listed = json.loads(bench.run("pdb list --json"))
     assert {t["table"]: t["sha256"] for t in listed} == {
         name: hashlib.sha256(content).hexdigest() for name, content in files.items()
     }
@@ -24,12 +24,12 @@ def test_plan_build_list_verify_repair_and_remove(either_site):
 
     name, sound = next(iter(files.items()))
     (site.tables / f"{name}.pdb").write_bytes(sound[:300] + bytes([sound[300] ^ 4]) + sound[301:])
-    assert f"{name}: DAMAGED" in site.run("pdb verify", status=1).out
+    assert f"{name}: DAMAGED" in bench.run("pdb verify", status=1)
     site.run(f"pdb build {TABLES}")
-    assert site.run("pdb verify").out.count(": ok") == 2
+    assert bench.run("pdb verify").count(": ok") == 2
 
-    site.run("pdb remove", name)
-    assert name not in site.run("pdb list").out
+    bench.run("pdb remove", name)
+    assert name not in bench.run("pdb list")
 
 
 def test_a_killed_build_resumes_and_gives_the_same_bytes(site, shared_tables):
@@ -46,9 +46,9 @@ def test_a_killed_build_resumes_and_gives_the_same_bytes(site, shared_tables):
     assert resumed.read_bytes() == (shared_tables / resumed.name).read_bytes()
 
 
-def test_compact_patterns_score_better_than_scattered_ones(site):
+def test_compact_patterns_score_better_than_scattered_ones(bench):
     candidates = "1,3,6,8,9/2,4,5,7,10,11 1,2,5,6,9/3,4,7,8,10,11"
-    best, worst = json.loads(site.run(f"pdb score --puzzle 3x4 --json {candidates}").out)
+    best, worst = json.loads(bench.run(f"pdb score --puzzle 3x4 --json {candidates}"))
     assert (best["tables"], worst["nodes"]) == ("1,2,5,6,9 3,4,7,8,10,11", 1)
     assert best["nodes"] < 0.8
     assert best["wins"] > worst["wins"]

@@ -13,16 +13,16 @@ import pytest
         ("123456780", 0),
     ],
 )
-def test_boards_that_other_solvers_get_wrong(site, arguments, cost):
-    answer = json.loads(site.run(f"solve --json {arguments}").out)
+def test_boards_that_other_solvers_get_wrong(bench, arguments, cost):
+    answer = json.loads(bench.run(f"solve --json {arguments}"))
     assert (answer["status"], answer["cost"]) == ("unsolvable" if cost is None else "optimal", cost)
     assert {"solution", "expanded", "generated", "seconds"} <= answer.keys()
-    assert not (site.folder / "hstar.db").exists()
+    assert not (bench.folder / "hstar.db").exists()
 
 
-def test_the_board_is_drawn_with_its_answer(site):
-    out = site.run("solve 1203").out
+def test_the_board_is_drawn_with_its_answer(bench):
+    out = bench.run("solve 1203")
     assert "│ 1 │ 2 │\n├───┼───┤\n│   │ 3 │" in out
     assert "optimal: 1 move\nthe blank moves: R\n" in out
-    assert "--goal blank-first" in site.run("solve 0123").out
-    assert "limit: at least 31 moves" in site.run("solve 867254301 --max-cost 30").out
+    assert "--goal blank-first" in bench.run("solve 0123")
+    assert "limit: at least 31 moves" in bench.run("solve 867254301 --max-cost 30")

@@ -32,6 +32,7 @@ def test_a_store_gives_what_the_commands_give(either_bench, in_this_process, eig
 
     totals = store.run("d", algorithm=["astar", "greedy"], heuristic={"md": "manhattan"})
     assert [(row["optimal"], row["solved"]) for row in totals] == [(60, 0), (0, 60)]
+    assert not store.report("d").has_contradictions
     answer = store.sql(
         "SELECT heuristic, max(cost) AS most, avg(cost) AS mean, NULL AS nothing_here "
         "FROM results WHERE algorithm = 'astar' GROUP BY 1"
