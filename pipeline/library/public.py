@@ -2,13 +2,14 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from typing import Any, ParamSpec, TypeVar, get_args
 
 from pipeline import errors
 from pipeline.library import values
 from pipeline.library.errors import public_errors
+from pipeline.library.keywords import RunKeywords
 from pipeline.search.domains.options import MOVE_CONVENTIONS
 
 P = ParamSpec("P")
@@ -21,14 +22,6 @@ def _each(read: Read) -> Read:
     return lambda given: tuple(map(read, values.several(given)))
 
 
-def _one_or_each(read: Read) -> Read:
-    def read_all(given: Any) -> Any:
-        is_one = isinstance(given, str) or not isinstance(given, Iterable)
-        return read(given) if is_one else _each(read)(given)
-
-    return read_all
-
-
 _FROM_ZERO = partial(values.count, least=0)
 _READERS: dict[str, Read] = {
     **dict.fromkeys(("sample", "per_depth", "max_nodes", "shard_rows"), values.count),
@@ -38,9 +31,9 @@ _READERS: dict[str, Read] = {
     **dict.fromkeys(("exclude", "names"), _each(values.text)),
     "split": _each(partial(values.choice, among=values.SPLITS)),
     **dict.fromkeys(("workers", "concurrency"), partial(values.count, most=values.MOST_WORKERS)),
-    "seed": _one_or_each(_FROM_ZERO),
-    "weight": _one_or_each(values.amount),
-    "batch_size": _one_or_each(values.count),
+    "seed": _FROM_ZERO,
+    "weight": values.amount,
+    "batch_size": values.count,
     "max_seconds": partial(values.amount, above_zero=True),
     "max_cost": values.amount,
     "max_memory": values.size,
@@ -50,15 +43,18 @@ _READERS: dict[str, Read] = {
     "percentages": values.percentages,
     "status": _each(partial(values.choice, among=values.STATUSES)),
 }
+_RUN_READERS = {name: _each(_READERS[name]) for name in ("seed", "weight", "batch_size")}
+"""Only `run` takes several of these, and tries each."""
 
 
 def public(function: Callable[P, R]) -> Callable[P, R]:
     """Read its arguments by their names, and let only the library's own errors out."""
     signature = inspect.signature(function)
     parameters = signature.parameters.values()
-    known = {each.name for each in parameters}
-    for rest in (each for each in parameters if each.kind is each.VAR_KEYWORD):
-        known |= get_args(rest.annotation)[0].__optional_keys__  # of Unpack[a TypedDict]
+    # The annotation of **keywords is Unpack[a TypedDict].
+    shared = [get_args(each.annotation)[0] for each in parameters if each.kind is each.VAR_KEYWORD]
+    known = set(signature.parameters).union(*(each.__optional_keys__ for each in shared))
+    own = _RUN_READERS if RunKeywords in shared else {}
 
     @functools.wraps(function)
     def call(*args: Any, **keywords: Any) -> R:
@@ -67,7 +63,7 @@ def public(function: Callable[P, R]) -> Callable[P, R]:
         with public_errors():
             named = zip(signature.parameters, args, strict=False)
             first = [read(name, value) for name, value in named]
-            rest = {name: read(name, value) for name, value in keywords.items()}
+            rest = {name: read(name, value, own.get(name)) for name, value in keywords.items()}
             return function(*first, *args[len(first) :], **rest)
 
     return call
