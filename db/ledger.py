@@ -19,6 +19,7 @@ from sqlalchemy import (
     literal,
     or_,
     select,
+    true,
     update,
 )
 
@@ -110,6 +111,26 @@ class Scope:
         return or_(self.own, jobs.c.table_id.in_(for_experiments), jobs.c.table_id.in_(for_checks))
 
 
+@dataclass(frozen=True, kw_only=True)
+class Matching(Scope):
+    """The jobs that meet a condition, and no others."""
+
+    where: ColumnElement[bool]
+
+    @property
+    def own(self) -> ColumnElement[bool]:
+        return self.where
+
+    condition = own
+
+
+ALL_JOBS, ALL_BUILDS = Matching(where=true()), Matching(where=jobs.c.kind == "build")
+
+
+def only(job_id: int) -> Scope:
+    return Matching(where=jobs.c.id == job_id)
+
+
 TABLE_LINKS = ((experiment_tables, "experiment_id"), (check_tables, "check_id"))
 """Where a job's tables are listed, and the column that such a list shares with `jobs`."""
 
@@ -143,17 +164,14 @@ def add_checks(connection: Connection, check_id: int, spans: Iterable[Span]) -> 
     connection.execute(insert(jobs), [shared | span._asdict() for span in spans])
 
 
-def claim(
-    connection: Connection, which: int | Scope, claimant: Claimant, lease: float
-) -> Job | None:
-    """Take the job with that id, or the oldest in that scope, if it is ready."""
+def claim(connection: Connection, scope: Scope, claimant: Claimant, lease: float) -> Job | None:
+    """Take the oldest job in the scope that is ready."""
     # A build uses all of a worker's cores, so a second one is left to other workers.
     is_building = exists().where(_builds.c.state == "running", _builds.c.kind == "build")
     is_building = is_building.where(_builds.c.worker == claimant.worker)
     chosen = (
         select(jobs.c.id)
-        .where(jobs.c.id == which if isinstance(which, int) else which.condition)
-        .where(READY, or_(jobs.c.kind != "build", ~is_building))
+        .where(scope.condition, READY, or_(jobs.c.kind != "build", ~is_building))
         .order_by(jobs.c.id)
         .limit(1)
         .with_for_update(skip_locked=True, of=jobs)

@@ -8,7 +8,7 @@ import logging
 import os
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
@@ -17,6 +17,7 @@ from typing import Any
 from celery import Celery, current_app, shared_task, signals
 
 from db.errors import UnavailableError, first_line
+from db.ledger import ALL_BUILDS, KINDS, only
 from pipeline.errors import StaleProcessError
 from pipeline.jobs.broker import TASK, BrokerUnavailableError, Publisher, celery_app
 from pipeline.jobs.context import Context
@@ -53,20 +54,28 @@ def worker_app(settings: Settings, name: str, concurrency: int) -> Celery:
 
 @shared_task(name=TASK)
 def execute_job(job_id: int) -> None:
-    context, publisher = _connections()
-    is_stale = False
+    context, _ = _connections()
     try:
         with _busy(context):
-            if not execute(context, int(job_id)):
-                return
+            job = execute(context, only(int(job_id)))
+            # A worker builds one table at a time, so its other processes have dropped their
+            # messages for the next builds. It would take seconds to publish those again.
+            while job and job.kind == "build":
+                _publish(KINDS)
+                job = execute(context, ALL_BUILDS)
+            if job:
+                _publish([job.kind])  # no job of another kind waits for it
     except StaleProcessError:
-        is_stale = True
-    # The reaper would do this too, but up to a second later.
-    with suppress(UnavailableError, BrokerUnavailableError):
-        publisher.top_up(context.database)
-    if is_stale:
+        _publish(KINDS)
         log.info("a process makes way for one that loads a plug-in afresh")
         os._exit(0)
+
+
+def _publish(kinds: Iterable[str]) -> None:
+    """The jobs that have just become ready. The reaper's round would be up to a second later."""
+    context, publisher = _connections()
+    with suppress(UnavailableError, BrokerUnavailableError):
+        publisher.top_up(context.database, kinds)
 
 
 @contextmanager

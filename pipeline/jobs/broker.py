@@ -4,7 +4,7 @@ Redis holds nothing that matters. It carries a bounded window of ready jobs, and
 empty, any job that is still waiting is published again.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -61,10 +61,10 @@ class Publisher:
         with self._channel():
             pass
 
-    def top_up(self, database: Database) -> None:
+    def top_up(self, database: Database, kinds: Iterable[str] = QUEUES) -> None:
         with self._channel() as channel:
-            for kind, queue in QUEUES.items():
-                waiting = channel.client.llen(queue)
+            for kind in kinds:
+                waiting = channel.client.llen(queue := QUEUES[kind])
                 if waiting > _WINDOW // 2:
                     continue
                 with database.write() as connection:

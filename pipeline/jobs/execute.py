@@ -39,10 +39,10 @@ _PROGRESS_SECONDS = 0.5
 _WIND_UP_SECONDS = 0.3
 
 
-def execute(context: Context, which: int | Scope) -> bool:
-    """Claim a job and see it through. Returns whether there was one to claim."""
+def execute(context: Context, scope: Scope) -> Job | None:
+    """Claim one of the scope's jobs and see it through. Returns it, or None if none was ready."""
     with deferred_termination() as terminating:
-        return Attempt.make(context, reserved.open_to_all(which), terminating)
+        return Attempt.make(context, reserved.open_to_all(scope), terminating)
 
 
 class Attempt:
@@ -50,18 +50,18 @@ class Attempt:
         self._context, self._job, self._terminating = context, job, terminating
 
     @classmethod
-    def make(cls, context: Context, scope: Scope, terminating: threading.Event) -> bool:
+    def make(cls, context: Context, scope: Scope, terminating: threading.Event) -> Job | None:
         try:
             with context.database.write() as connection:
                 job = ledger.claim(connection, scope, context.claimant, context.lease)
         except UnavailableError:
-            return False
+            return None
         if job:
             try:
                 cls(context, job, terminating).run()
             except LeaseLostError:
                 log.info("job %d is no longer ours", job.id)
-        return job is not None
+        return job
 
     def run(self) -> None:
         job = self._job

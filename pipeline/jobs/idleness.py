@@ -8,6 +8,7 @@ from sqlalchemy import Row, exists, func, select, true
 
 from db import progress
 from db.engine import Database
+from db.ledger import ALL_JOBS
 from db.progress import Backlog, Trouble
 from db.records import LABELS
 from db.schema.data import datasets
@@ -66,7 +67,7 @@ class Idleness:
             ):
                 is_busy: bool = True  # which spares hundreds of workers the counting
             else:
-                everything = reserved.open_to_all(None)
+                everything = reserved.open_to_all(ALL_JOBS)
                 backlog = progress.backlog(connection, everything)
                 if is_busy := backlog.is_active if self._solves else bool(backlog.builds):
                     troubles = progress.troubles(connection, everything)

@@ -5,12 +5,12 @@ call is known by the tokens of the inputs that it recorded.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from sqlalchemy import ColumnElement, Connection, Table, false, func, or_, select, update
 
 from db.clock import now
-from db.ledger import Scope
+from db.ledger import Matching, Scope
 from db.schema.checks import check_heuristics, checks
 from db.schema.work import experiments, jobs
 from pipeline.search.plugins.live import PREFIX
@@ -25,23 +25,9 @@ _IS_RESERVED = or_(
 )
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Jobs(Scope):
-    where: ColumnElement[bool]
-
-    @property
-    def own(self) -> ColumnElement[bool]:
-        return self.where
-
-    condition = own
-
-
-def open_to_all(which: int | Scope | None) -> Scope:
-    """That job, those of that scope, or all, unless reserved."""
-    if which is None:
-        return _Jobs(where=~_IS_RESERVED)
-    chosen = jobs.c.id == which if isinstance(which, int) else which.condition
-    return _Jobs(where=chosen & ~_IS_RESERVED)
+def open_to_all(scope: Scope) -> Scope:
+    """The scope's jobs that are not reserved."""
+    return Matching(where=scope.condition & ~_IS_RESERVED)
 
 
 def held_by(tokens: Sequence[str]) -> Scope:
@@ -49,17 +35,17 @@ def held_by(tokens: Sequence[str]) -> Scope:
         has_token = or_(false(), *map(owner.c.inputs.contains, tokens))
         return func.coalesce(column, 0).in_(select(owner.c.id).where(has_token).correlate(None))
 
-    return _Jobs(where=held(jobs.c.experiment_id, experiments) | held(jobs.c.check_id, checks))
+    return Matching(where=held(jobs.c.experiment_id, experiments) | held(jobs.c.check_id, checks))
 
 
 def held_by_others(scope: Scope, tokens: Sequence[str] = ()) -> Scope:
-    return _Jobs(where=scope.own & _IS_RESERVED & ~held_by(tokens).own)
+    return Matching(where=scope.own & _IS_RESERVED & ~held_by(tokens).own)
 
 
 def stopped(connection: Connection) -> Scope:
     """Those that are cancelled or have failed by now."""
     query = select(jobs.c.id).where(_IS_RESERVED, jobs.c.state.in_(("cancelled", "failed")))
-    return _Jobs(where=jobs.c.id.in_(connection.scalars(query).all()))
+    return Matching(where=jobs.c.id.in_(connection.scalars(query).all()))
 
 
 def left_out_of(connection: Connection, scope: Scope) -> Scope:

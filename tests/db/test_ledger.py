@@ -35,7 +35,8 @@ def plan(database, name="d", groups=None):
 def claim(database, which, worker="w", lease=60):
     in_a_container = Claimant(worker, "h", f"{locks.boot()} unseen", 1, "0")
     with database.write() as connection:
-        return ledger.claim(connection, which, in_a_container, lease)
+        scope = ledger.only(which) if isinstance(which, int) else which
+        return ledger.claim(connection, scope, in_a_container, lease)
 
 
 def do(database, change, *arguments):

@@ -8,6 +8,7 @@ import psycopg
 import pytest
 
 from db.errors import UnavailableError
+from db.ledger import only
 from pipeline.jobs import execute, solving
 from pipeline.jobs.context import Context
 from pipeline.settings import Settings
@@ -80,7 +81,7 @@ def test_a_failover_costs_neither_the_search_nor_an_attempt(
     job = cluster.value("SELECT min(id) FROM jobs")
     with ThreadPoolExecutor() as pool:
         pool.submit(promote)
-        assert execute.execute(context, job)
+        assert execute.execute(context, only(job))
     context.database.close()
     assert cluster.rows(f"SELECT state, failures FROM jobs WHERE id = {job}") == [("done", 0)]
     assert (len(searches), cluster.value(SOLVED)) == (1, 1)

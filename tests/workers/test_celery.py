@@ -36,6 +36,14 @@ def test_detached_work_waits_for_workers_and_survives_a_lost_queue(cluster, redi
     assert postgres.password not in said
 
 
+def test_a_workers_builds_follow_each_other_with_no_message_published_again(cluster, replace):
+    replace("db.upkeep._IN_FLIGHT_SECONDS", 3600)
+    cluster.run("label d --puzzle 2x4 --sample 2 --tiles 1-2 --tiles 3-4 --tiles 5-7 --detach")
+    cluster.worker()
+    cluster.wait_until_idle(60)
+    assert cluster.value(SOLVED) == 2
+
+
 def test_a_worker_stops_inside_a_kernel_and_keeps_what_it_finished(cluster):
     worker = cluster.worker()
     start_with_a_slow_board(cluster, "--detach")
