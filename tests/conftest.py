@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from pipeline.search.plugins import watching
-from scripts.lab import forking, kernels
+from scripts.lab import forking
 from scripts.lab.disk import remote_mount
 from scripts.lab.servers import Postgres, Redis
 from scripts.lab.site import Site
@@ -21,7 +21,7 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
-kernels.compile_cheaply()
+gc.set_threshold(100_000)  # the compiler makes objects by the million, and little garbage
 Site.forks = True
 # So that a new Python too runs the checkout as it lies, and shares the tests' compiled kernels.
 os.environ["PYTHONPATH"] = str(Path(__file__).parents[1])

@@ -19,7 +19,6 @@ from pipeline.__main__ import start
 from pipeline.jobs import spares
 from pipeline.jobs.spares import Fork
 from pipeline.search.domains import registry
-from scripts.lab import kernels
 
 _LOADED_BY_COMMANDS = (
     *("alembic.command", "rich.table", "psycopg", "celery.concurrency.prefork"),
@@ -60,7 +59,6 @@ class _PoolProcess(Fork):
 for _name in _LOADED_BY_COMMANDS:
     importlib.import_module(_name)
 registry.kinds()
-kernels.compile_cheaply()
 cpu_target.typing_context.refresh()
 cpu_target.target_context.refresh()
 with tempfile.TemporaryDirectory() as _folder:  # the first migration loads much of Alembic

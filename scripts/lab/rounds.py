@@ -17,6 +17,8 @@ from scripts.lab.site import Running, Site
 from scripts.lab.works import MAIN, Work
 
 LEASE = 2
+LONGEST_PAUSE = 1.0
+"""Seconds of undisturbed work between two faults."""
 
 
 class Round:
@@ -63,7 +65,7 @@ class Round:
             struck["kill_piece"] += self.kill_piece()
         while not self.is_done() and struck.total() < most:
             wait_until(lambda: self.restart_what_ended() or self._is_busy() or self.is_done(), 300)
-            time.sleep(self.rng.uniform(0.1, 1))
+            time.sleep(self.rng.uniform(0.1, 1) * LONGEST_PAUSE)
             name = next(faults)
             struck[name] += not self.is_done() and bool(getattr(self, name)())
         for thaw in self.thaws:

@@ -2,7 +2,14 @@ import pytest
 
 from scripts.lab import faults, works
 
-TILES = works.WORKS["tiles"]
+DEEP = "--puzzle 4x4 --tiles 1-4 --tiles 5-9 --tiles 10-15"
+TILES = works.labelling(DEEP, "--sample 200", "--puzzle 3x3", (works.PATHS,))
+
+
+@pytest.fixture(autouse=True)
+def _with_faults_close_together(monkeypatch):
+    """Then as many strike in less work."""
+    monkeypatch.setattr("scripts.lab.rounds.LONGEST_PAUSE", 0.25)
 
 
 @pytest.fixture(scope="module")

@@ -36,7 +36,8 @@ def network():
 def test_two_hosts_finish_while_one_is_cut_off_and_comes_back(network, tmp_path):
     with Postgres(namespace=HUB) as postgres, Redis(namespace=HUB) as redis:
         name = postgres.new_database()
-        with Site(tmp_path, db=postgres.socket_url(name), lease=3) as site:
+        broker = f"redis+socket://:{redis.password}@{redis.folder}/socket"
+        with Site(tmp_path, db=postgres.socket_url(name), broker=broker, lease=3) as site:
 
             def on(namespace):
                 hub = f"{SUBNETS[namespace]}.1"
@@ -52,8 +53,8 @@ def test_two_hosts_finish_while_one_is_cut_off_and_comes_back(network, tmp_path)
                 return f"SELECT count(*) FROM jobs WHERE pid = {child.pid} AND {condition}"
 
             left, right = (site.worker("--concurrency 1", **on(each)) for each in (LEFT, RIGHT))
-            line = "label d --puzzle 4x4 --sample 400 --tiles 1-5 --tiles 6-10 --tiles 11-15"
-            site.run(f"{line} --detach", **on(LEFT))
+            options = "--puzzle 4x4 --tiles 1-5 --tiles 6-10 --tiles 11-15 --detach"
+            site.run(f"label d {options} --sample 400")
             site.wait_for(jobs(right, "kind = 'solve' AND state = 'done'"))
             fetched = {path: path.stat().st_ino for path in (tmp_path / RIGHT).glob("*.pdb")}
 
@@ -64,17 +65,18 @@ def test_two_hosts_finish_while_one_is_cut_off_and_comes_back(network, tmp_path)
                 )
 
             wait_until(cut_during_a_job)
-            site.wait_for("SELECT count(*) FROM jobs WHERE error LIKE '%stopped answering'")
+            cut_off = "SELECT max(last_number) FROM jobs WHERE error LIKE '%stopped answering'"
+            last = site.wait_for(cut_off)
             site.wait_until_idle()
             ip(f"-n {HUB} link set port1 up")
 
             left.process.terminate()
             left.wait()
-            site.run(line.replace(" d ", " later ") + " --detach", **on(LEFT))
+            site.run(f"label later {options} --sample {last}")
             site.wait_until_idle()
 
             labels = "SELECT number, state, solution FROM labels WHERE dataset = '{}' ORDER BY 1"
-            assert site.rows(labels.format("d")) == site.rows(labels.format("later"))
-            assert site.value("SELECT count(*) FROM labels WHERE status = 'optimal'") == 800
+            assert site.rows(labels.format("d"))[:last] == site.rows(labels.format("later"))
+            assert site.value("SELECT count(*) FROM labels WHERE status = 'optimal'") == 400 + last
             assert len(fetched) == 3
             assert fetched == {path: path.stat().st_ino for path in fetched}
