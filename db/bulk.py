@@ -23,7 +23,7 @@ def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple[Any, 
 def insert_columns(
     connection: Connection, table: Table, columns: Mapping[str, Sequence[Any]], **shared: int
 ) -> None:
-    """The same, from a sequence for each column. All rows take the ids in `shared`."""
+    """Insert rows that are given as a sequence for each column. All take the ids in `shared`."""
     if not (count := len(next(iter(columns.values())))):
         return
     # Sending a null costs several times as much as a number, so columns of them are left out.
@@ -69,7 +69,7 @@ def _copy(connection: Connection, table: Table, columns: Mapping[str, Sequence[A
 def _hold_owners(
     connection: Connection, table: Table, columns: Mapping[str, Sequence[Any]]
 ) -> None:
-    """As the foreign key would: they must exist, and a removal waits for this transaction."""
+    """Do a foreign key's work: the rows' owners must exist, and cannot be removed meanwhile."""
     [key] = table.foreign_keys
     owners = set(columns[key.parent.name])
     held = select(key.column).where(key.column.in_(owners))

@@ -43,7 +43,7 @@ def whole_dataset(connection: Connection, name: str) -> Dataset:
 
 
 def dataset_named(connection: Connection, name: str) -> Dataset:
-    """Never a shard or a partial merge, which a caller might take for the whole."""
+    """It refuses a shard or a partial merge, which a caller might take for the whole."""
     if (dataset := dataset_or_part(connection, name)).lacks:
         raise StoreError(f"dataset {name!r} is incomplete: {dataset.shortfall}; see `hstar merge`")
     return dataset
@@ -62,8 +62,10 @@ def all_datasets(connection: Connection) -> Sequence[Dataset]:
 
 def _datasets(connection: Connection, *conditions: ColumnElement[bool]) -> list[Dataset]:
     def described(dataset: Dataset) -> Dataset:
-        holdings = [] if dataset.is_whole else shards.recorded(connection, dataset.id)
-        return dataset._replace(lacks=shards.lacking(holdings, dataset.size) if holdings else None)
+        stored_shards = [] if dataset.is_whole else shards.recorded(connection, dataset.id)
+        return dataset._replace(
+            lacks=shards.lacking(stored_shards, dataset.size) if stored_shards else None
+        )
 
     query = select(datasets, null().label("lacks")).where(*conditions).order_by(datasets.c.id)
     return list(map(described, fetch(connection, Dataset, query)))
@@ -71,7 +73,7 @@ def _datasets(connection: Connection, *conditions: ColumnElement[bool]) -> list[
 
 def ensure_dataset(connection: Connection, name: str, definition: str, **settings: Any) -> Dataset:
     """The dataset of that name, made with `settings` if there is none."""
-    insert_if_absent(connection, datasets, name=name, created_at=now(), **settings)
+    insert_if_absent(connection, datasets, name=name, **{"created_at": now()} | settings)
     dataset = dataset_or_part(connection, name)
     insert_if_absent(connection, worlds, dataset_id=dataset.id, definition=definition)
     return dataset
@@ -100,6 +102,7 @@ def longest_of_first_states(connection: Connection, dataset_id: int) -> int:
 
 
 def show_instances(connection: Connection, dataset_id: int, count: int) -> None:
+    """Let the views show the first `count`."""
     fewer = datasets.c.id == dataset_id, datasets.c.shown < count
     connection.execute(update(datasets).where(*fewer).values(shown=count))
 
@@ -142,12 +145,12 @@ def ensure_experiment(
     return fetch(connection, Experiment, select(experiments).where(*named))[0]
 
 
-def name_experiment(connection: Connection, experiment_id: int, **names: str | None) -> None:
-    connection.execute(update(experiments).where(experiments.c.id == experiment_id).values(names))
+def change_experiment(connection: Connection, experiment_id: int, **values: Any) -> None:
+    connection.execute(update(experiments).where(experiments.c.id == experiment_id).values(values))
 
 
 def experiments_of(connection: Connection, dataset_id: int) -> list[Experiment]:
-    """The current ones, the one that makes the labels among them."""
+    """The dataset's current experiments, including the one that makes its labels."""
     own = experiments.c.dataset_id == dataset_id, experiments.c.is_current
     return fetch(connection, Experiment, select(experiments).where(*own).order_by(experiments.c.id))
 
@@ -161,9 +164,8 @@ def retire_experiment(connection: Connection, experiment_id: int) -> None:
     """Hide it and stop its jobs. Its runs stay, for the day that its inputs are restored."""
     unfinished = jobs.c.experiment_id == experiment_id, jobs.c.state != "done"
     connection.execute(update(jobs).where(*unfinished).values(released("cancelled")))
-    own = experiments.c.id == experiment_id
     given_up = {"short_name": None, "heuristic_short_name": None}
-    connection.execute(update(experiments).where(own).values(is_current=False, **given_up))
+    change_experiment(connection, experiment_id, is_current=False, **given_up)
 
 
 def remove_experiment(connection: Connection, experiment_id: int) -> None:
@@ -173,11 +175,10 @@ def remove_experiment(connection: Connection, experiment_id: int) -> None:
 
 
 def restart_experiment(connection: Connection, experiment_id: int, inputs: str | None) -> None:
-    """A worker whose job is deleted can store nothing."""
+    """Drop its jobs and its runs. A worker whose job is deleted can store nothing."""
     connection.execute(delete(jobs).where(jobs.c.experiment_id == experiment_id))
     connection.execute(delete(runs).where(runs.c.experiment_id == experiment_id))
-    own = experiments.c.id == experiment_id
-    connection.execute(update(experiments).where(own).values(planned=0, inputs=inputs))
+    change_experiment(connection, experiment_id, planned=0, inputs=inputs)
 
 
 def experiment_by_id(connection: Connection, experiment_id: int) -> Experiment:
@@ -185,17 +186,12 @@ def experiment_by_id(connection: Connection, experiment_id: int) -> Experiment:
     return fetch(connection, Experiment, query)[0]
 
 
-def set_limits(connection: Connection, experiment_id: int, **limits: float | None) -> None:
-    connection.execute(update(experiments).where(experiments.c.id == experiment_id).values(limits))
-
-
 def set_splits(connection: Connection, experiment_id: int, splits: str | None) -> None:
     """If they are others than before, what is left to do must be planned anew. The runs stay."""
     own = experiments.c.id == experiment_id
-    if connection.scalar(select(experiments.c.splits).where(own)) == splits:
-        return
-    unplan(connection, experiment_id)
-    connection.execute(update(experiments).where(own).values(splits=splits))
+    if connection.scalar(select(experiments.c.splits).where(own)) != splits:
+        unplan(connection, experiment_id)
+        change_experiment(connection, experiment_id, splits=splits)
 
 
 def unplan(connection: Connection, experiment_id: int) -> None:
@@ -208,12 +204,7 @@ def unplan(connection: Connection, experiment_id: int) -> None:
     # The new jobs take over the `limit` rows, so that no two ever have the same instance.
     limited = update(jobs).where(own_jobs, jobs.c.has_limit_rows)
     connection.execute(limited.values(has_limit_rows=False))
-    mark_unplanned(connection, experiment_id)
-
-
-def mark_unplanned(connection: Connection, experiment_id: int) -> None:
-    own = experiments.c.id == experiment_id
-    connection.execute(update(experiments).where(own).values(planned=0))
+    change_experiment(connection, experiment_id, planned=0)
 
 
 def has_jobs(connection: Connection, experiment_id: int) -> bool:
@@ -221,7 +212,7 @@ def has_jobs(connection: Connection, experiment_id: int) -> bool:
 
 
 def label_counts(connection: Connection, dataset: Dataset) -> dict[str, int]:
-    """By status, the commonest first. Unlike the views, this sees a dataset that is not whole."""
+    """Instances by status, the commonest first. Unlike the views, it counts a part too."""
     own = runs.c.experiment_id == labelling_of(connection, dataset.id).id
     query = select(runs.c.status, func.count()).where(own).group_by(runs.c.status)
     counts = Counter({status: count for status, count in connection.execute(query)})  # noqa: C416
@@ -237,5 +228,5 @@ def take_unplanned(connection: Connection, experiment_id: int, size: int) -> ran
     )
     if planned is None or planned >= size:
         return range(0)
-    connection.execute(update(experiments).where(own).values(planned=size))
+    change_experiment(connection, experiment_id, planned=size)
     return range(planned + 1, size + 1)

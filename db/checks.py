@@ -28,7 +28,7 @@ Rows = Sequence[tuple[Any, ...]]
 
 _KEYS_PER_QUERY = 10_000
 _PLAIN_PDB = re.compile(r"(?:^|[ (*,])pdb(?:$|[ ),])")
-"""In a formula. Only its check says which tables it means."""
+"""`pdb` in a formula, with no tables named. Only its check says which tables it means."""
 _IS_UNFINISHED = exists().where(jobs.c.check_id == checks.c.id, jobs.c.state != "done")
 _CHECKS = select(checks, datasets.c.name.label("dataset"), _IS_UNFINISHED.label("is_unfinished"))
 _CHECKS = _CHECKS.outerjoin(datasets).order_by(checks.c.id)
@@ -43,7 +43,7 @@ class CheckedHeuristic(NamedTuple):
     given: str | None
     """As it was typed. Release 0.1.0 kept that as its name."""
     remaining_splits: str | None = None
-    """Those for which this is still its latest check, once a later one has taken others."""
+    """The splits in which this check of it is still the latest, once another has taken some."""
 
 
 def find(connection: Connection, fingerprint: str) -> Check | None:
@@ -63,7 +63,7 @@ def of_datasets(connection: Connection, dataset_ids: Sequence[int] | None) -> Se
 def of_subject(
     connection: Connection, dataset_id: int | None, puzzle: str, goal: str | None
 ) -> Sequence[Check]:
-    """Those of one dataset, or of one complete space."""
+    """The checks of one dataset, or of one complete space."""
     return fetch(connection, Check, _CHECKS.where(*_subject(dataset_id, puzzle, goal)))
 
 
@@ -96,13 +96,11 @@ def make_current(connection: Connection, check: Check) -> None:
     rivals = select(checks.c.id).where(
         checks.c.id != check.id, *_subject(check.dataset_id, check.puzzle, check.goal)
     )
-    latest = {heuristic.name: heuristic for heuristic in heuristics_of(connection, check.id)}
-    for rival in of_subject(connection, check.dataset_id, check.puzzle, check.goal):
-        for old in heuristics_of(connection, rival.id):
-            if rival.id != check.id and old.is_current and old.name in latest:
-                _give_way(connection, rival, old, check, latest[old.name])
     own = update(check_heuristics).where(each.check_id == check.id)
     connection.execute(own.values(is_current=True, remaining_splits=None))
+    for rival in of_subject(connection, check.dataset_id, check.puzzle, check.goal):
+        if rival.id != check.id:
+            _supersede(connection, rival, check)
 
     def has(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
         return exists().where(each.check_id == checks.c.id, *conditions)
@@ -119,34 +117,34 @@ def make_current(connection: Connection, check: Check) -> None:
 
 
 def take_place(connection: Connection, check: Check) -> None:
-    """For one from another store. Of two checks of a heuristic, the later stays in the views."""
+    """Fit in a check from another store. Of two of one heuristic, the later stays in the views."""
     subject = _subject(check.dataset_id, check.puzzle, check.goal)
     by_age = _CHECKS.where(*subject).order_by(None).order_by(checks.c.created_at, checks.c.id)
     rivals = fetch(connection, Check, by_age)
     place = [rival.id for rival in rivals].index(check.id)
-    pairs = [(each, check) for each in rivals[:place]] + [(check, e) for e in rivals[place + 1 :]]
-    for earlier, later in pairs:
-        latest = {
-            each.name: each for each in heuristics_of(connection, later.id) if each.is_current
-        }
-        for old in heuristics_of(connection, earlier.id):
-            if old.is_current and (new := latest.get(old.name)):
-                holder = later._replace(splits=new.remaining_splits or later.splits)
-                _give_way(connection, earlier, old, holder, new)
+    for earlier in rivals[:place]:
+        _supersede(connection, earlier, check)
+    for later in rivals[place + 1 :]:
+        _supersede(connection, check, later)
 
 
-def _give_way(
-    connection: Connection, rival: Check, old: CheckedHeuristic, check: Check, new: CheckedHeuristic
-) -> None:
-    """In the splits of `check`, or in all if the name stands for another heuristic now."""
-    has_other_tables = _PLAIN_PDB.search(new.identity) and rival.patterns != check.patterns
-    knows_splits = old.given is not None  # unlike release 0.1.0
-    held = members(old.remaining_splits or rival.splits)
-    left = [split for split in held if split not in members(check.splits)]
-    if old.identity != new.identity or has_other_tables or not (knows_splits and left):
-        retire(connection, rival.id, old.position)
-    elif len(left) < len(held):
-        _change(connection, rival.id, old.position, remaining_splits=" ".join(left))
+def _supersede(connection: Connection, earlier: Check, later: Check) -> None:
+    """Hide each heuristic of `earlier` in the splits where `later` has one of the same name.
+
+    It is hidden in all splits if that name now means another heuristic.
+    """
+    latest = {each.name: each for each in heuristics_of(connection, later.id) if each.is_current}
+    for old in heuristics_of(connection, earlier.id):
+        if not (old.is_current and (new := latest.get(old.name))):
+            continue
+        has_other_tables = _PLAIN_PDB.search(new.identity) and earlier.patterns != later.patterns
+        knows_splits = old.given is not None  # unlike release 0.1.0
+        held = members(old.remaining_splits or earlier.splits)
+        left = [s for s in held if s not in members(new.remaining_splits or later.splits)]
+        if old.identity != new.identity or has_other_tables or not (knows_splits and left):
+            retire(connection, earlier.id, old.position)
+        elif len(left) < len(held):
+            _change(connection, earlier.id, old.position, remaining_splits=" ".join(left))
 
 
 def retire(connection: Connection, check_id: int, position: int) -> None:

@@ -5,7 +5,6 @@ The schema says which columns there are, so one that a later revision adds is co
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 from sqlalchemy import (
@@ -23,8 +22,6 @@ from sqlalchemy import (
     select,
 )
 
-from db import sqlite
-from db.address import parse_address
 from db.bulk import plain_rows, transposed
 from db.engine import Database
 from db.errors import StoreError
@@ -41,15 +38,11 @@ class Origin:
     """A store of any revision, which is only read. What it lacks has today's defaults."""
 
     def __init__(self, address: str) -> None:
-        place = parse_address(address)
-        # The last writable connection to close would fold a log into the file. With no log, it
-        # is a read-only one that would leave files behind.
-        has_log = isinstance(place, Path) and sqlite.has_log(place)
-        self._database = Database(address, read_only=has_log)
+        self._database = Database.leaving_no_trace(address)
         self.name, self.file = self._database.name, self._database.file
         if self._database.is_missing_file:
             raise StoreError(f"there is no database {self.name}")
-        self.is_empty = find_revision(address, self._database) is None
+        self.is_empty = find_revision(address) is None
         self._present: dict[str, set[str]] = {}
         self._empty: dict[str, set[str]] = {}
 
@@ -63,10 +56,10 @@ class Origin:
     def columns(
         self, table: Table, *conditions: ColumnElement[bool], most: int | None = None
     ) -> Columns:
-        """Of a table of text and numbers, in the order of its key.
+        """The rows of a table of text and numbers, in the order of its key.
 
-        A null is as slow to fetch as a value, and half of all columns hold nothing else. So of
-        those that were empty last time, this only asks whether they still are.
+        A null is as slow to fetch as a value, and half of all columns hold nothing else. So for
+        the columns that were empty last time, this only asks whether they still are.
         """
         every, empty = self._selectable(table), self._empty.pop(table.name, set())
         chosen = {name: each for name, each in every.items() if name not in empty}
@@ -109,13 +102,13 @@ class Origin:
 
 
 def records(connection: Connection, table: Table, *conditions: ColumnElement[bool]) -> list[Record]:
-    """Of this store, in the form in which an Origin gives its own."""
+    """Rows of this store, in the form in which an Origin gives its own."""
     query = select(table).where(*conditions).order_by(*table.primary_key)
     return list(map(_record, connection.execute(query).mappings()))
 
 
 def add_records(connection: Connection, table: Table, added: Sequence[Record]) -> list[int]:
-    """Under new ids, which it returns."""
+    """Insert them under new ids, and return those."""
     rows = [besides(record, "id") for record in added]
     statement = insert(table).returning(table.c.id, sort_by_parameter_order=True)
     return list(connection.scalars(statement, rows)) if rows else []
@@ -145,6 +138,6 @@ def _in_utc(moment: datetime) -> datetime:
 
 
 def _whole_where_possible(costs: list[Any]) -> list[Any]:
-    """Or PostgreSQL would keep 52 as 52.0."""
+    """Whole costs as integers, or PostgreSQL would keep 52 as 52.0."""
     plain = {cost: int(cost) if cost is not None and cost % 1 == 0 else cost for cost in set(costs)}
     return list(map(plain.__getitem__, costs))

@@ -48,6 +48,16 @@ class Database:
         )
         self._modified = self._modified_now() if is_unguarded else None
 
+    @classmethod
+    def leaving_no_trace(cls, address: str) -> "Database":
+        """For reading a store that must stay as it is, since it may not be ours.
+
+        The last writable connection to close would fold a SQLite log into the file. Where there
+        is no log, it is a read-only connection that would leave files behind.
+        """
+        place = parse_address(address)
+        return cls(address, read_only=isinstance(place, Path) and sqlite.has_log(place))
+
     @property
     def is_missing_file(self) -> bool:
         return bool(self.file and not self.file.exists())
@@ -55,9 +65,9 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Connection]:
         with self._translating_errors(), self._engine.connect() as connection:
-            self._require_own(connection)
+            self._require_this_host(connection)
             yield connection
-            self._require_own(connection)
+            self._require_this_host(connection)
         if self._modified and self._modified != self._modified_now():
             raise UnavailableError(f"database {self.name}: it changed while being read; try again")
 
@@ -75,14 +85,14 @@ class Database:
                 f"database {self.name} is read-only; to change it, copy it to a folder of your own"
             )
         with self._translating_errors(), self._engine.begin() as connection:
-            self._require_own(connection)
+            self._require_this_host(connection)
             if not self.is_server:
                 cursor = connection.connection.cursor()
                 cursor.execute(f"PRAGMA foreign_keys = {foreign_keys}")  # only before BEGIN
                 # A plain BEGIN fails at once when it later needs a lock that is taken.
                 sqlite.execute_when_unlocked(cursor, "BEGIN IMMEDIATE", patience)
             yield connection
-            self._require_own(connection)
+            self._require_this_host(connection)
 
     def connect_to_file(self, *, read_only: bool = False) -> sqlite3.Connection:
         assert self.file
@@ -106,8 +116,8 @@ class Database:
     def close(self) -> None:
         self._engine.dispose()
 
-    def _require_own(self, connection: Connection) -> None:
-        """That no other host has the file."""
+    def _require_this_host(self, connection: Connection) -> None:
+        """Raise if another host has the file."""
         if self.file and self._is_shared:
             if isinstance(driver := connection.connection.driver_connection, occupancy.Connection):
                 driver.require_held()

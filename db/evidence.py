@@ -41,7 +41,7 @@ def settlement(connection: Connection, dataset_id: int, splits: str | None = Non
 
 
 def greatest_cost(connection: Connection, dataset_id: int, splits: str | None) -> float | None:
-    """That of `settlement`, from the end of an index."""
+    """What `settlement` gives as the greatest cost, but quickly, from the end of an index."""
     query = select(runs.c.cost).where(_labels(dataset_id), runs.c.cost.is_not(None), _IS_SETTLED)
     query = query.where(*in_splits(dataset_id, splits))
     greatest: float | None = connection.scalar(query.order_by(runs.c.cost.desc()).limit(1))
@@ -67,7 +67,7 @@ def distinct_states(connection: Connection, dataset_id: int, *, solvable_only: b
 def labels_between(
     connection: Connection, dataset_id: int, first: int, last: int, splits: str | None = None
 ) -> list[Run]:
-    """Of every instance, with a label or not."""
+    """A row for every instance in that range, with a label or not."""
     label = and_(
         _labels(dataset_id), runs.c.number == instances.c.number, runs.c.number.between(first, last)
     )
@@ -82,7 +82,7 @@ def first_labels(connection: Connection, dataset_id: int, status: str, most: int
 
 
 def unexpected_labels(connection: Connection, dataset_id: int) -> Iterator[Run]:
-    """Those whose file gave a cost, and not exactly the one that was found."""
+    """The labels whose file gave a cost, and not exactly the one that was found."""
     expected = instances.c.expected_cost
     differs = expected.is_not(None), or_(runs.c.cost.is_(None), runs.c.cost != expected)
     query = _runs_of(dataset_id).where(_labels(dataset_id), *differs).order_by(runs.c.number)
@@ -92,7 +92,7 @@ def unexpected_labels(connection: Connection, dataset_id: int) -> Iterator[Run]:
 def runs_between(
     connection: Connection, dataset_id: int, first: int, last: int, experiment_id: int | None = None
 ) -> list[Run]:
-    """Those of one experiment, or of all."""
+    """The runs in that range of one experiment, or of all."""
     ids = [experiment_id] if experiment_id else _experiments(connection, dataset_id)
     spans = (table.c.number.between(first, last) for table in (instances, runs))
     query = _runs_of(dataset_id).where(runs.c.experiment_id.in_(ids), *spans)

@@ -40,7 +40,7 @@ def forget(connection: Connection, job: Job) -> None:
 
 
 def find_suspended(connection: Connection, job: Job, number: int, kind: type[R]) -> R | None:
-    query = select(hard_boards).where(_is_suspended(job, Span(number, number, 1)))
+    query = select(hard_boards).where(_is_suspended(job, Span.of([number])))
     return fetch_one(connection, kind, query)
 
 
@@ -62,10 +62,9 @@ def begin(
 ) -> None:
     forget(connection, job)
     connection.execute(insert(hard_boards).values(job_id=job.id, **iteration._asdict()))
-    shared = {"kind": "solve", "protocol": ledger.PROTOCOL, "experiment_id": job.experiment_id}
-    shared |= {"parent_id": job.id, "first_number": number, "last_number": number}
-    if rows := [shared | {"first_share": each[0], "last_share": each[-1]} for each in pieces]:
-        connection.execute(insert(jobs), rows)
+    shared = {"parent_id": job.id, "first_number": number, "last_number": number}
+    rows = (shared | {"first_share": each[0], "last_share": each[-1]} for each in pieces)
+    ledger.insert_solves(connection, job.experiment_id, rows)
     # Its limits may have changed since it was claimed.
     drop_pieces(connection, job.experiment_id, hard_boards.c.job_id == job.id)
 
@@ -80,7 +79,10 @@ def advance(connection: Connection, piece: Job, iteration: NamedTuple, *, is_ove
 
 
 def drop_pieces(connection: Connection, experiment_id: int, *only: ColumnElement[bool]) -> None:
-    """Leave to the instances' own jobs the open iterations that its limits now rule out."""
+    """Delete the pieces of iterations that the experiment's limits now rule out.
+
+    Each instance's own job is then ready, and stores a `limit` row.
+    """
     limits = experiments.c
     ruled_out = (
         select(hard_boards.c.job_id)

@@ -15,7 +15,7 @@ from db.splits import holds
 
 
 def without_loops(connection: Connection, query: Executable) -> Result[*tuple[Any, ...]]:
-    """Execute it by reading each table once. So a range of numbers must be given for both."""
+    """Execute a join by reading each table once. Any range of numbers must be given for both."""
     if connection.dialect.name == "sqlite":  # which always looks rows up by their keys
         return connection.execute(query)
     connection.exec_driver_sql("SET LOCAL enable_nestloop = off")
@@ -25,7 +25,7 @@ def without_loops(connection: Connection, query: Executable) -> Result[*tuple[An
 
 
 def in_splits(dataset_id: int, splits: str | None) -> list[ColumnElement[bool]]:
-    """The conditions on `runs`, for which each one's instance is looked up."""
+    """Conditions that keep the runs in those splits, by looking up each one's instance."""
     own = instances.c.dataset_id == dataset_id, instances.c.number == runs.c.number
     is_chosen = select(holds(splits)).where(*own).correlate_except(instances).scalar_subquery()
     return [is_chosen] if splits else []

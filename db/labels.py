@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Double, cast, column, func, select, table
 
 from db import catalog
 from db.joins import in_splits
+from db.records import STATUSES
 from db.schema.data import instances
 from db.schema.work import experiments, runs
 
@@ -25,11 +26,11 @@ class StatusCount(NamedTuple):
     least: float
     most: float
     mean: float
-    """Of the dataset's optimal costs, if it has any."""
+    """These three are of all the dataset's optimal costs, whatever the status."""
 
 
 def by_status(connection: Connection, dataset: str) -> dict[str, StatusCount]:
-    """As the view has them, the commonest first. One pass over the runs alone is far quicker."""
+    """What the view `labels` would give, the commonest first, but in one pass over the runs."""
     if not (found := catalog.find_dataset(connection, dataset)):
         return {}
     own = runs.c.experiment_id == catalog.labelling_of(connection, found.id).id
@@ -73,8 +74,7 @@ def states_at(connection: Connection, dataset: str, cost: int) -> Iterator[Seque
 
 def by_experiment(connection: Connection, experiment_ids: Sequence[int]) -> list[dict[str, Any]]:
     """Each one's counts by status and its means in its latest splits, by their headings."""
-    statuses = ("optimal", "solved", "unsolvable", "limit")
-    counts = [func.count().filter(runs.c.status == status).label(status) for status in statuses]
+    counts = [func.count().filter(runs.c.status == status).label(status) for status in STATUSES]
     measures = ("cost", "expanded", "generated", "seconds")
     means = [cast(func.avg(runs.c[name]), Double).label(f"mean {name}") for name in measures]
     query = select(experiments.c.title.label("experiment"), *counts, *means).join(runs)

@@ -4,7 +4,7 @@ A claim raises the job's epoch, and every later change is fenced by that epoch. 
 message does nothing, and a worker that lost its lease can write nothing.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
@@ -32,7 +32,7 @@ PROTOCOL = 3
 """Raised when a job would mean something else to an older worker, as a piece would if the
 duplicate automaton or the hash of the shares changed."""
 PROTOCOLS = range(2, PROTOCOL + 1)
-"""Those whose jobs a worker can do."""
+"""The protocols whose jobs this version can do."""
 
 KINDS = ("build", "solve", "check")
 MOST_FAILURES = 3
@@ -53,6 +53,10 @@ class Span(NamedTuple):
     first_number: int
     last_number: int
     size: int
+
+    @classmethod
+    def of(cls, numbers: Sequence[int]) -> "Span":
+        return cls(numbers[0], numbers[-1], len(numbers))
 
 
 class Claimant(NamedTuple):
@@ -154,8 +158,15 @@ READY = and_(
 
 
 def add_solves(connection: Connection, experiment_id: int, spans: Iterable[Span]) -> None:
+    insert_solves(connection, experiment_id, (span._asdict() for span in spans))
+
+
+def insert_solves(
+    connection: Connection, experiment_id: int, settings: Iterable[dict[str, Any]]
+) -> None:
+    """A job for each of `settings`, which are its columns."""
     shared = {"kind": "solve", "protocol": PROTOCOL, "experiment_id": experiment_id}
-    if rows := [shared | span._asdict() for span in spans]:
+    if rows := [shared | each for each in settings]:
         connection.execute(insert(jobs), rows)
 
 

@@ -55,7 +55,7 @@ class Mark(NamedTuple):
 
 
 class Lock:
-    """For one holder, once. As a context, it is released at the end."""
+    """One holder's use of a lock, which ends with `release` or with the `with` block."""
 
     def __init__(self, path: Path, patience: float | None = None) -> None:
         self._path, self._patience = path, patience or PATIENCE_SECONDS
@@ -86,7 +86,7 @@ class Lock:
         return False
 
     def wait(self, check: Callable[[], None]) -> None:
-        """Until it is worth trying again. `check` may raise."""
+        """Wait until it is worth trying again. `check` may raise."""
         while True:
             self.pause()
             check()
@@ -94,11 +94,11 @@ class Lock:
                 return
 
     def pause(self) -> None:
-        """Longer as the wait goes on, since hundreds may be asking one file server."""
+        """Sleep, longer as the wait goes on, since hundreds may be asking one file server."""
         time.sleep(min(_LONGEST_PAUSE_SECONDS, 0.01 + (time.monotonic() - self._made_at) / 20))
 
     def share(self, group: str) -> None:
-        """Let those who know that name join its holder."""
+        """Give the holder's group a name, by which others can `join` it."""
         _unshared.discard(self)
         self._group = self._group.rename(self._path / group)
 
@@ -129,7 +129,7 @@ class Lock:
             _remove_empty(self._group, self._path)
 
     def fall_silent(self) -> None:
-        """Leave it to be seized."""
+        """Stop the pulse, and leave the lock to be seized."""
         self._ended.set()
         _unshared.discard(self)
 
@@ -216,7 +216,7 @@ def done_once(lock: Lock, is_done: Callable[[], bool], do: Callable[[], object])
 
 
 def release_unshared() -> None:
-    """Before a sudden exit, so that other hosts need not wait for these to fall silent."""
+    """Call it before a sudden exit, so that no host waits for these locks to fall silent."""
     for lock in list(_unshared):
         lock.release()
 
@@ -231,12 +231,12 @@ def make_folder(path: Path) -> None:
 
 @cache
 def boot() -> str:
-    """Equal for processes under one running kernel. A host's name is not enough to tell."""
+    """A name for the running kernel. A host's name would be the same after a restart."""
     return _text(_BOOT).strip() or socket.gethostname()
 
 
 def pid_space() -> str:
-    """Equal for processes that see each other's ids. It begins with `boot`."""
+    """A name that is equal for processes that see each other's ids. It begins with `boot`."""
     return f"{boot()} {Path('/proc/self/ns/pid').stat().st_ino if _BOOT.exists() else 0}"
 
 
@@ -261,7 +261,7 @@ def _digest(text: str) -> str:
 
 
 def _listed(folder: Path) -> list[Path]:
-    """Without the hidden names that a file system gives to open files when they are removed."""
+    """Its entries, but for the hidden names that NFS gives to open files that are removed."""
     with suppress(OSError):  # gone, or on NFS a stale handle
         return [path for path in folder.iterdir() if not path.name.startswith(".")]
     return []

@@ -18,12 +18,12 @@ class ListedTable(NamedTuple):
     name: str
     entries: int
     bytes: int | None
-    """Of its file. None before its build, and after its removal."""
+    """The size of its file. None before its build, and after its removal."""
     sha256: str | None
     header: str | None
     """JSON, from which a worker can build a table that its name does not describe."""
     state: str
-    """Of its build."""
+    """The state of its build job."""
 
 
 def find_table(connection: Connection, name: str) -> ListedTable | None:
@@ -39,7 +39,7 @@ def all_tables(connection: Connection) -> list[ListedTable]:
 
 
 def unanswered(connection: Connection) -> list[ListedTable]:
-    """Those that some host asks for, and none is sending."""
+    """The tables that some host asks for, and none is sending."""
     wanted = pattern_databases.c.id.in_(transfers.UNANSWERED)
     return fetch(connection, ListedTable, _TABLES.where(wanted))
 

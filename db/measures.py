@@ -24,12 +24,10 @@ from sqlalchemy import (
 
 from db.joins import in_splits, without_loops
 from db.ledger import LIMITS
-from db.records import Experiment
+from db.records import STATUSES, Experiment
 from db.schema.data import instances
 from db.schema.work import jobs, runs
 from db.splits import holds
-
-STATUSES = ("optimal", "solved", "unsolvable", "limit")
 
 _TICKS_A_SECOND = 1e9  # SQLite writes a whole number ten times as fast as a fraction
 _NAN: ColumnElement[Any] = literal_column("'nan'")
@@ -70,7 +68,7 @@ def limits(connection: Connection, experiment: Experiment, splits: str | None) -
 def page(
     connection: Connection, experiment: Experiment, numbers: range, moves: tuple[str, bool]
 ) -> dict[str, Numbers]:
-    """What a report uses of them, by name. A status is its place in STATUSES."""
+    """The columns that a report uses of those runs, by name. A status is its place in STATUSES."""
     columns: dict[str, ColumnElement[Any]] = {
         **{name: runs.c[name] for name in ("number", "cost", "expanded", "generated")},
         "status": case({name: n for n, name in enumerate(STATUSES)}, value=runs.c.status),
@@ -101,7 +99,7 @@ def _arrays(
     columns: Mapping[str, ColumnElement[Any]],
     *conditions: ColumnElement[bool],
 ) -> dict[str, Numbers]:
-    """All in one order, whichever that is. A null is NaN."""
+    """An array for each column, all in the same order of rows. A null is NaN."""
     is_sqlite = connection.dialect.name == "sqlite"
     pack, unpack = (_as_text, _from_text) if is_sqlite else (_as_bytes, _from_bytes)
     packed = connection.execute(select(*map(pack, columns.values())).where(*conditions)).one()

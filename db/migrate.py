@@ -9,7 +9,7 @@ from pathlib import Path
 from sqlalchemy import Connection, func, inspect, select, table, text
 from sqlalchemy.schema import CreateTable
 
-from db import presence, sqlite
+from db import presence
 from db.engine import Database
 from db.errors import EmptyStoreError, StoreError, UnavailableError
 from db.schema import REVISION, metadata, views
@@ -28,7 +28,7 @@ _IS_CLAIMED = """
 
 def open_database(address: str, *, create: bool = False) -> Database:
     database = Database(address)
-    revision = find_revision(address, database)
+    revision = find_revision(address)
     if revision is None and not create:
         raise EmptyStoreError(f"{database.name} holds no datasets yet; make one with `hstar label`")
     if database.is_missing_file and not (folder := Path(database.name).parent).is_dir():
@@ -36,7 +36,7 @@ def open_database(address: str, *, create: bool = False) -> Database:
     if revision and database.is_read_only:
         if revision != REVISION:
             with database.read() as connection:
-                database.begin_connections_with(list(_disguise(connection)))
+                database.begin_connections_with(list(_views_in_todays_shape(connection)))
         return database
     database.use_write_ahead_log()
     if revision != REVISION:
@@ -44,17 +44,16 @@ def open_database(address: str, *, create: bool = False) -> Database:
     return database
 
 
-def find_revision(address: str, database: Database) -> str | None:
+def find_revision(address: str) -> str | None:
     """None if the database is empty. Until this returns, it may be another program's."""
-    if database.is_missing_file:
-        return None
-    if database.file and 0 < database.file.stat().st_size < _SMALLEST_FILE_BYTES:
-        # SQLite takes a file of one byte for an empty database.
-        raise StoreError(f"database {database.name}: file is not a database")
-    # The last writable connection to close would fold the log into the file.
-    has_log = bool(database.file and sqlite.has_log(database.file))
-    with closing(Database(address, read_only=has_log)) as probe, probe.read() as connection:
-        return _revision(database, connection)
+    with closing(Database.leaving_no_trace(address)) as database:
+        if database.is_missing_file:
+            return None
+        if database.file and 0 < database.file.stat().st_size < _SMALLEST_FILE_BYTES:
+            # SQLite takes a file of one byte for an empty database.
+            raise StoreError(f"database {database.name}: file is not a database")
+        with database.read() as connection:
+            return _revision(database, connection)
 
 
 def _revision(database: Database, connection: Connection) -> str | None:
@@ -130,7 +129,7 @@ def _row_counts(connection: Connection) -> dict[str, int]:
     }
 
 
-def _disguise(connection: Connection) -> Iterator[str]:
+def _views_in_todays_shape(connection: Connection) -> Iterator[str]:
     """Statements that show an older SQLite store in today's shape, without writing to it.
 
     Revisions only add tables and columns and replace views. Temporary objects hide those of the

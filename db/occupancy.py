@@ -78,7 +78,7 @@ def close_all() -> None:
 
 
 def is_shared(file: Path) -> bool:
-    """The file server sees a local disk, but also the folder that other hosts have made."""
+    """Whether other hosts may open it. On the file server, only their folder of locks shows it."""
     file = file.resolve()
     kinds = {Path(mount.mountpoint): mount.fstype for mount in psutil.disk_partitions(all=True)}
     kind = next((kinds[path] for path in (file, *file.parents) if path in kinds), None)
@@ -86,7 +86,7 @@ def is_shared(file: Path) -> bool:
 
 
 def occupy(file: Path) -> locks.Lock:
-    """For this host. It waits for one that is silent, and refuses if one is at work."""
+    """Lock the file for this host. Wait for a host that is silent, and refuse one at work."""
     _require_not_lost(file)
     real = file.resolve()
     if not (folder := _folder_of(real)).exists():
@@ -112,7 +112,7 @@ def occupy(file: Path) -> locks.Lock:
 
 
 def require_vacant(file: Path) -> None:
-    """For a reader that may not write beside the file, and so can take no lock."""
+    """Raise if any host has the file. It is for a reader, which may be unable to take the lock."""
     for mark in locks.Lock(_folder_of(file.resolve()) / "lock").marks():
         if mark.age < locks.PATIENCE_SECONDS:
             raise _in_use(file, mark)
@@ -172,7 +172,7 @@ def _require_not_lost(file: Path) -> None:
 
 
 def _require_fit(file: Path) -> None:
-    """Before a file is first shared."""
+    """Before its first use by any host, see that the file is closed and can be locked."""
     if Path(f"{file}-shm").exists() and not _folder_of(file).exists():
         raise OccupiedError(
             f"database {file} is open in a program on an unknown host, and {_RULE}; "

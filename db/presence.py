@@ -4,10 +4,10 @@ import socket
 from datetime import datetime
 from typing import NamedTuple
 
-import psutil
 from sqlalchemy import Connection, select, text, union
 
 from db.clock import now
+from db.locks import is_alive
 from db.schema.hosts import workers
 from db.schema.work import jobs
 
@@ -29,11 +29,12 @@ class Heartbeat(NamedTuple):
     worker: str
     version: str
     good_until: datetime
+    """Each renewal changes it, so a worker that is alive never has the same heartbeat for long."""
 
     @property
     def is_gone_from_here(self) -> bool:
         pid = pid_of(self.worker) if self.worker.startswith(f"{socket.gethostname()}:") else None
-        return pid is not None and not psutil.pid_exists(pid)
+        return pid is not None and not is_alive(pid)
 
 
 def heartbeats(connection: Connection) -> set[Heartbeat]:

@@ -56,7 +56,7 @@ class Trouble(NamedTuple):
     first_number: int | None
     last_number: int | None
     instance: str | None
-    """If it has only one."""
+    """Its state, if the job has only one instance."""
 
 
 class Worker(NamedTuple):

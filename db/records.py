@@ -10,6 +10,8 @@ R = TypeVar("R", bound=NamedTuple)
 
 LABELS = "labels"
 """The name of the experiment whose runs are a dataset's labels."""
+STATUSES = ("optimal", "solved", "unsolvable", "limit")
+"""How a run can end."""
 
 
 def fetch(connection: Connection, kind: type[R], query: Executable) -> list[R]:
@@ -91,7 +93,7 @@ class Experiment(NamedTuple):
 
 
 def without_digests(name: str) -> str:
-    """Identities have them, and so do the names that release 0.1.0 made of those."""
+    """A heuristic's identity has its file's digest, as did experiments' names in release 0.1.0."""
     return re.sub("@[0-9a-f]{64}", "", name)
 
 

@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 from typing import Any
 
-from sqlalchemy import Connection, case, delete, func, insert, select, update
+from sqlalchemy import Connection, case, delete, func, select
 
 from db import catalog, splits
 from db.bulk import plain_rows
-from db.ledger import LIMITS, PROTOCOL, Span
+from db.ledger import LIMITS, Span, insert_solves
 from db.records import Experiment
 from db.schema.data import instances
-from db.schema.work import experiments, jobs, runs
+from db.schema.work import jobs, runs
 from db.storing import among
 
 _PAGE = 50_000
@@ -32,23 +32,21 @@ def replan(
     never_ran = jobs.c.has_limit_rows, jobs.c.worker.is_(None)  # those of an earlier call
     connection.execute(delete(jobs).where(jobs.c.experiment_id == experiment.id, *never_ran))
     catalog.unplan(connection, experiment.id)
-    shared = {"kind": "solve", "protocol": PROTOCOL, "experiment_id": experiment.id}
     for page in _open_rows(connection, experiment, last):
         added = []
         for (is_limit, *limits), rows in groupby(page, lambda row: row[1:]):
-            settings = shared | {"state": "done" if is_limit else state, "has_limit_rows": is_limit}
+            settings = {"state": "done" if is_limit else state, "has_limit_rows": is_limit}
             settings |= zip(LIMITS, limits, strict=True)
             while some := list(islice(rows, job_size)):
                 added.append(settings | Span(some[0][0], some[-1][0], len(some))._asdict())
-        connection.execute(insert(jobs), added)
-    planned = update(experiments).where(experiments.c.id == experiment.id)
-    connection.execute(planned.values(planned=last))
+        insert_solves(connection, experiment.id, added)
+    catalog.change_experiment(connection, experiment.id, planned=last)
 
 
 def _open_rows(
     connection: Connection, experiment: Experiment, last: int
 ) -> Iterator[list[tuple[Any, ...]]]:
-    """Each has a number, whether it is a `limit` row, and the limits of the job that made it.
+    """Pages of open instances: each one's number, whether it is a `limit` row, and its limits.
 
     Nothing is joined in SQL, since PostgreSQL has no statistics yet of the rows that just came.
     """

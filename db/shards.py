@@ -1,9 +1,9 @@
 """Which numbers a shard has, and which shards a store has.
 
-Numbers are dealt in rounds, each of which gives every shard one *run* of consecutive numbers.
+Numbers are dealt in rounds, each of which gives every shard one range of consecutive numbers.
 Each round begins with a random shard, or a source that cycles through its depths would give one
-shard all the deep states. Runs begin as single numbers, so that small shards are equal in size.
-They grow as the rounds go by, because a run is drawn and stored almost as quickly as one number.
+shard all the deep states. Ranges begin as single numbers, so that small shards are equally big.
+They grow as the rounds go by, because a range is drawn and stored almost as fast as one number.
 
     shard 1/3   1 . . . 5 . 7 . .
     shard 2/3   . 2 . . . 6 . 8 .
@@ -15,17 +15,17 @@ from different releases must fit together, so it can never change.
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, delete, select, update
 
 from db.bulk import insert_if_absent
+from db.ranges import consecutive, spell
 from db.records import Dataset, fetch
 from db.schema.shards import shards
 
 _ROUNDS_TO_DOUBLE = 256
-_LONGEST_RUN = 1024
+_LONGEST_RANGE = 1024
 _MOST_NAMED = 50
 
 
@@ -37,63 +37,66 @@ class Shard(NamedTuple):
     def __str__(self) -> str:
         return f"{self.part}/{self.parts}"
 
-    def runs(self, start: int, stop: int) -> Iterator[range]:
-        """Its places from `start` up to `stop`. A place is a number less 1."""
+    def ranges(self, start: int, stop: int) -> Iterator[range]:
+        """The shard's places from `start` up to `stop`. A place is an instance's number less 1."""
         if self.parts == 1:
             yield from filter(None, [range(start, stop)])
             return
         begin, length = 0, 1
         while begin < stop:
             width = length * self.parts
-            end = stop if length == _LONGEST_RUN else min(stop, begin + _ROUNDS_TO_DOUBLE * width)
+            end = stop if length == _LONGEST_RANGE else min(stop, begin + _ROUNDS_TO_DOUBLE * width)
             for round_start in range(max(begin, start - (start - begin) % width), end, width):
-                first = round_start + (self.part - 1 + _turn(round_start)) % self.parts * length
-                if run := range(max(first, start), min(first + length, stop)):
-                    yield run
+                first = round_start + (self.part - 1 + _rotation(round_start)) % self.parts * length
+                if own := range(max(first, start), min(first + length, stop)):
+                    yield own
             begin, length = end, 2 * length
 
     def size(self, total: int) -> int:
-        """In a dataset of `total` instances."""
-        return sum(map(len, self.runs(0, total)))
+        """How many of a dataset's `total` instances the shard has."""
+        return sum(map(len, self.ranges(0, total)))
 
 
 WHOLE = Shard(1, 1)
 
 
-def _turn(round_start: int) -> int:
+def _rotation(round_start: int) -> int:
     return round_start and int.from_bytes(hashlib.sha256(b"%d" % round_start).digest()[:8])
 
 
-class Holding(NamedTuple):
-    """A row of `shards`."""
+class StoredShard(NamedTuple):
+    """How much of one shard a store has. It is a row of `shards`."""
 
     part: int
     parts: int
     reached: int
+    """The shard's instances up to this number are all stored."""
     wanted: int
+    """The number up to which `label` was to store them here, or 0 if they came by a merge."""
 
     @property
     def shard(self) -> Shard:
         return Shard(self.part, self.parts)
 
 
-def recorded(connection: Connection, dataset_id: int) -> list[Holding]:
+def recorded(connection: Connection, dataset_id: int) -> list[StoredShard]:
     query = select(shards).where(shards.c.dataset_id == dataset_id)
-    return fetch(connection, Holding, query.order_by(shards.c.parts, shards.c.part))
+    return fetch(connection, StoredShard, query.order_by(shards.c.parts, shards.c.part))
 
 
-def unbroken(dataset: Dataset) -> Holding:
-    """That of a dataset with none on record."""
-    return Holding(*WHOLE, dataset.stored, dataset.size)
+def as_one_shard(dataset: Dataset) -> StoredShard:
+    """A dataset with no shard on record has every number up to `stored`, as if it were one."""
+    return StoredShard(*WHOLE, dataset.stored, dataset.size)
 
 
-def unfinished(connection: Connection, dataset: Dataset) -> list[Holding]:
-    """Those that a `label` in this store has begun to store."""
-    holdings = recorded(connection, dataset.id) or [unbroken(dataset)]
-    return [each for each in holdings if each.reached < each.wanted]
+def unfinished(connection: Connection, dataset: Dataset) -> list[StoredShard]:
+    """The shards that a `label` has begun to store here, and has not finished storing."""
+    stored_shards = recorded(connection, dataset.id) or [as_one_shard(dataset)]
+    return [each for each in stored_shards if each.reached < each.wanted]
 
 
 def reached(connection: Connection, dataset: Dataset, shard: Shard) -> int:
+    """The number up to which the shard's instances are all stored."""
     if not dataset.lacks:
         return dataset.stored
     found = connection.scalar(select(shards.c.reached).where(*_row(dataset, shard)))
@@ -103,13 +106,15 @@ def reached(connection: Connection, dataset: Dataset, shard: Shard) -> int:
 def record(
     connection: Connection, dataset: Dataset, shard: Shard, reached: int = 0, wanted: int = 0
 ) -> None:
-    """Neither number ever falls. The caller has locked the dataset."""
+    """Note the shard's progress, which never falls. The caller has locked the dataset."""
     if dataset.is_whole:
         return
-    holdings = [Holding(*shard, reached, wanted)]
+    stored_shards = [StoredShard(*shard, reached, wanted)]
     if not dataset.lacks and dataset.stored > dataset.shown:
-        holdings.append(unbroken(dataset))  # it was cut off, and `resume` is still to complete it
-    for each in holdings:
+        stored_shards.append(
+            as_one_shard(dataset)
+        )  # it was cut off, and `resume` is still to complete it
+    for each in stored_shards:
         insert_if_absent(connection, shards, dataset_id=dataset.id, **each._asdict())
         own = update(shards).where(*_row(dataset, each.shard))
         for column, value in ((shards.c.reached, each.reached), (shards.c.wanted, each.wanted)):
@@ -120,11 +125,11 @@ def forget(connection: Connection, dataset_id: int) -> None:
     connection.execute(delete(shards).where(shards.c.dataset_id == dataset_id))
 
 
-def lacking(holdings: Sequence[Holding], size: int) -> str:
+def lacking(stored_shards: Sequence[StoredShard], size: int) -> str:
     """Such as "shards 2,5-7 of 8". Shards of any one number will do, so it names each choice."""
     choices = []
-    for parts in sorted({each.parts for each in holdings} - {1}):
-        held = {each.part for each in holdings if each.parts == parts and each.reached >= size}
+    for parts in sorted({each.parts for each in stored_shards} - {1}):
+        held = {each.part for each in stored_shards if each.parts == parts and each.reached >= size}
         # With more shards than instances, the last ones are empty.
         if missing := [part for part in range(1, min(parts, size) + 1) if part not in held]:
             choices.append(f"shard{'s' * (len(missing) > 1)} {_spelled(missing)} of {parts}")
@@ -132,8 +137,7 @@ def lacking(holdings: Sequence[Holding], size: int) -> str:
 
 
 def _spelled(numbers: Sequence[int]) -> str:
-    runs = ([n for _, n in run] for _, run in groupby(enumerate(numbers), lambda p: p[1] - p[0]))
-    words = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
+    words = list(map(spell, consecutive(numbers)))
     return ",".join(words[:_MOST_NAMED]) + " and others" * (len(words) > _MOST_NAMED)
 
 

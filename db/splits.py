@@ -42,12 +42,12 @@ def members(splits: str | None) -> Sequence[str]:
 
 
 def common(a: str | None, b: str | None) -> str | None:
-    """Empty if they share none."""
+    """The choice of the splits that are in both. It is empty if they share none."""
     return " ".join(split for split in members(a) if split in members(b)) if a or b else None
 
 
 def holds(splits: str | None) -> ColumnElement[bool]:
-    """A condition on `instances`."""
+    """The condition on `instances` that keeps those splits."""
     if splits is None:
         return true()
     return or_(*(instances.c.bucket.between(*_BUCKETS[split]) for split in splits.split()))
@@ -61,12 +61,12 @@ def numbers(
 
 
 def nth_number(connection: Connection, dataset_id: int, splits: str | None, n: int) -> int:
-    """A number up to which lie just the first `n`."""
+    """The number of the `n`th instance in those splits."""
     return n if splits is None else max(numbers(connection, dataset_id, splits, n), default=0)
 
 
 def count(connection: Connection, dataset_id: int, splits: str | None, last: int) -> int:
-    """Among the numbers up to `last`."""
+    """How many of the instances up to the number `last` are in those splits."""
     if splits is None:
         return last
     chosen = instances.c.dataset_id == dataset_id, instances.c.number <= last, holds(splits)

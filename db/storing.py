@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import compress, pairwise
+from itertools import compress
 from typing import Any
 
 from sqlalchemy import (
@@ -24,14 +24,17 @@ from sqlalchemy.types import NullType
 from db import catalog, shards
 from db.bulk import insert_columns
 from db.errors import StoreError
+from db.ranges import consecutive
 from db.records import Dataset
 from db.schema.data import datasets, instances
 from db.schema.shards import spooled_blocks
 from db.shards import WHOLE, Shard
 
 Columns = Mapping[str, Sequence[Any]]
+"""Some rows, as a sequence of values for each column."""
 
-_SHORTEST_RUN = 200
+_SHORTEST_RANGE = 200
+"""A query for each range of numbers pays only if they are this long on average."""
 
 
 def lock(connection: Connection, dataset_id: int) -> Dataset:
@@ -57,7 +60,8 @@ def append(
         held = {row[0] for row in held_among(connection, dataset_id, columns["number"])}
         columns = where(columns, [number not in held for number in columns["number"]])
         # They may fall within the ranges of jobs that exist.
-        catalog.mark_unplanned(connection, catalog.labelling_of(connection, dataset_id).id)
+        labelling = catalog.labelling_of(connection, dataset_id)
+        catalog.change_experiment(connection, labelling.id, planned=0)
     add(connection, dataset, columns)
     if not shards.unfinished(connection, catalog.dataset_by_id(connection, dataset_id)):
         _drop_blocks(connection, dataset_id)
@@ -65,7 +69,7 @@ def append(
 
 
 def add(connection: Connection, dataset: Dataset, columns: Columns) -> None:
-    """Instances that the locked dataset lacks. With the last of them, the views show it."""
+    """Add instances that the locked dataset lacks. Once it is whole, the views show it."""
     if not (count := len(columns["number"])):
         return
     insert_columns(connection, instances, columns, dataset_id=dataset.id)
@@ -80,7 +84,7 @@ def add(connection: Connection, dataset: Dataset, columns: Columns) -> None:
 def held_among(
     connection: Connection, dataset_id: int, numbers: Sequence[int], *names: str
 ) -> Sequence[Sequence[Any]]:
-    """The number and the columns `names` of those that the dataset has."""
+    """The number and the columns `names` of each of these instances that is stored."""
     query = select(*instances.c["number", *names]).where(instances.c.dataset_id == dataset_id)
     return rows_among(connection, query, instances.c.number, numbers)
 
@@ -91,14 +95,13 @@ def rows_among(
     key: Column[int],
     numbers: Sequence[int],
 ) -> Sequence[Sequence[Any]]:
-    """The query's rows whose `key` is one of the ascending `numbers`, a run at a time if long."""
-    starts = (n for n, (a, b) in enumerate(pairwise(numbers), 1) if b - a > 1)
-    breaks = [0, *starts, len(numbers)]
-    if len(breaks) * _SHORTEST_RUN > len(numbers):
+    """The query's rows whose `key` is one of the ascending `numbers`."""
+    ranges = consecutive(numbers)
+    if len(ranges) * _SHORTEST_RANGE >= len(numbers):
         return connection.execute(query.where(among(connection, key, numbers))).all()
-    run = query.where(key.between(bindparam("first"), bindparam("last")))
-    spans = ({"first": numbers[a], "last": numbers[b - 1]} for a, b in pairwise(breaks))
-    return [row for span in spans for row in connection.execute(run, span)]
+    in_range = query.where(key.between(bindparam("first"), bindparam("last")))
+    spans = ({"first": each[0], "last": each[-1]} for each in ranges)
+    return [row for span in spans for row in connection.execute(in_range, span)]
 
 
 def among(
@@ -115,12 +118,14 @@ def among(
 
 
 def where(columns: Columns, chosen: Sequence[bool]) -> Columns:
+    """Only the chosen rows."""
     if all(chosen):
         return columns
     return {name: list(compress(values, chosen)) for name, values in columns.items()}
 
 
 def kept_blocks(connection: Connection, dataset_id: int) -> set[int]:
+    """Instances that cannot be drawn again are kept in blocks, until all of them are stored."""
     query = select(spooled_blocks.c.block).where(spooled_blocks.c.dataset_id == dataset_id)
     return set(connection.scalars(query))
 

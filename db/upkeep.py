@@ -54,7 +54,7 @@ def running_in(connection: Connection, pid_space: str) -> Sequence[Row[int, int,
 def take_back_orphan(
     connection: Connection, job_id: int, epoch: int, error: str, *, with_worker: bool
 ) -> None:
-    """Its process has died, alone or `with_worker`."""
+    """Take back a job whose process has died, alone or `with_worker`."""
     orphan = _RUNNING, jobs.c.id == job_id, jobs.c.epoch == epoch
     if with_worker:
         _update_unlocked(connection, released(), *orphan, _MAY_BE_CUT_OFF)

@@ -13,7 +13,7 @@ from pipeline import cgroups, rlimits, slurm
 
 
 class Usage(NamedTuple):
-    """Of the memory of several processes."""
+    """The memory that several processes use."""
 
     private: int
     shared: int

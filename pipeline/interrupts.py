@@ -59,7 +59,7 @@ def deferred_termination() -> Iterator[threading.Event]:
         # A second SIGTERM, as from Slurm and then from the pool, must not cut the exit short.
         if not asked.is_set():
             signal.signal(signal.SIGTERM, previous)
-        if asked.is_set():
+        if asked.is_set():  # which it may have become just now
             _exit_at_once(0)
 
 

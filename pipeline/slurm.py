@@ -22,7 +22,7 @@ def core_limits() -> Iterator[int]:
 
 
 def memory_limit() -> int | None:
-    """For all of the job's tasks on this node."""
+    """The bytes for all of the job's tasks on this node."""
     cores = _number("SLURM_CPUS_ON_NODE") or _number("SLURM_CPUS_PER_TASK") or 1
     megabytes = _number("SLURM_MEM_PER_NODE") or cores * (_number("SLURM_MEM_PER_CPU") or 0)
     return megabytes * _MEGABYTE or None  # --mem=0 asks for the whole node
@@ -39,7 +39,7 @@ def tasks_here() -> int:
 
 
 def processes() -> Iterator[psutil.Process]:
-    """The job's on this node, which share its memory."""
+    """The job's processes on this node, which share its memory."""
     for process in psutil.process_iter():
         with suppress(psutil.Error):  # another user's, or gone
             if process.pid == os.getpid() or process.environ().get("SLURM_JOB_ID") == str(job()):

@@ -5,14 +5,15 @@ from sqlalchemy import BigInteger, Column, Integer, LargeBinary, Table, Text
 from db.schema.base import metadata, owner
 
 # A dataset with no row here holds the numbers from 1 to its `stored`. Any other may have gaps.
+# See `db.shards.StoredShard` for the columns.
 shards = Table(
     "shards",
     metadata,
     owner("dataset_id", "datasets", primary_key=True),
     Column("part", Integer, primary_key=True),
     Column("parts", Integer, primary_key=True),
-    Column("reached", BigInteger, nullable=False),  # its numbers up to this one are all stored
-    Column("wanted", BigInteger, nullable=False),  # how far `label` was to take it; 0 if merged
+    Column("reached", BigInteger, nullable=False),
+    Column("wanted", BigInteger, nullable=False),
 )
 
 # Instances that no settings could give again, such as a file's, in compressed blocks.

@@ -1,11 +1,12 @@
 """States chosen by their exact distance from the goal."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import count, groupby, islice
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
+from db.ranges import consecutive, spell
 from pipeline.datasets.others import Pool
 from pipeline.errors import InputError
 from pipeline.files.new_instance import NewInstance
@@ -30,6 +31,8 @@ def within(space: Space, deepest: int) -> Iterator[NewInstance]:
 
 
 class Quota(NamedTuple):
+    """`--per-depth`: up to `size` states at each depth."""
+
     space: Space
     noun: str
     size: int
@@ -48,14 +51,15 @@ class Quota(NamedTuple):
         notes = [f"up to {self.size:,} {self.noun}s at each depth"]
         if short := [f"{d} has {len(b):,}" for d, b in chosen.items() if 0 < len(b) < self.size]:
             notes.append(f"the quota is not filled: depth {', '.join(short)}")
-        empty = _runs(depth for depth, states in chosen.items() if not len(states))
+        empty = consecutive([depth for depth, states in chosen.items() if not len(states)])
         if self.depths and (beyond := self.depths[len(chosen) :]):
-            empty.append(spell(beyond))
+            empty.append(beyond)
         if empty:
-            notes.append(f"no {self.noun}s were found at depth {', '.join(empty)}")
+            notes.append(f"no {self.noun}s were found at depth {', '.join(map(spell, empty))}")
         if self.pool and pooled:
             how = "uniformly" if self.pool.is_uniform else "and so not uniformly"
-            notes.append(f"depth {_runs(pooled)[0]} is sampled from {self.pool.name!r}, {how}")
+            sampled = spell(consecutive(pooled)[0])
+            notes.append(f"depth {sampled} is sampled from {self.pool.name!r}, {how}")
         return _in_rounds(self.space, list(chosen.values())), notes
 
     def _candidates(self) -> Iterator[tuple[int, States, bool]]:
@@ -82,16 +86,6 @@ class Quota(NamedTuple):
         _, order = np.unique(fingerprints(states, f"depth {self.seed}"), return_index=True)
         chosen = islice(self.allowed(_entries(self.space, states[order])), self.size)
         return self.space.read([entry.state for entry in chosen])
-
-
-def spell(span: range) -> str:
-    return f"{span[0]}-{span[-1]}" if len(span) > 1 else str(span[0])
-
-
-def _runs(numbers: Iterable[int]) -> list[str]:
-    places = count()
-    runs = (list(run) for _, run in groupby(numbers, lambda number: number - next(places)))
-    return [spell(range(run[0], run[-1] + 1)) for run in runs]
 
 
 def _in_rounds(space: Space, groups: list[States]) -> Iterator[NewInstance]:

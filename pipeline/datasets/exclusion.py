@@ -10,7 +10,6 @@ from sqlalchemy import Connection
 
 from db import catalog, labels
 from db.engine import Database
-from db.migrate import open_database
 from db.records import Dataset
 from pipeline.datasets.others import require_alike
 from pipeline.datasets.producer import domain_of
@@ -28,11 +27,13 @@ _QUOTED = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
 
 
 class Exclusion:
-    """Looks states up in the store, so its memory does not grow with the datasets."""
+    """Filters instances by looking them up in the store, so it needs little memory."""
 
-    def __init__(self, address: str, name: str, excluded: Sequence[str], domain: Domain) -> None:
+    def __init__(
+        self, database: Database, name: str, excluded: Sequence[str], domain: Domain
+    ) -> None:
         """What the dataset `name` holds already stays in it."""
-        self._database = open_database(address)
+        self._database = database
         with self._database.read() as connection:
             others = [require_alike(catalog.whole_dataset(connection, n), domain) for n in excluded]
             self._own = catalog.find_dataset(connection, name)
@@ -61,13 +62,13 @@ class Exclusion:
 
 
 def require_apart(
-    address: str, database: Database, dataset: Dataset, domain: Domain, added: Iterable[str]
+    database: Database, dataset: Dataset, domain: Domain, added: Iterable[str]
 ) -> None:
     """An extension must not bring in what a dataset that excluded this one has drawn since."""
     with database.read() as connection:
         every = catalog.all_datasets(connection)
     if names := [other.name for other in every if dataset.name in _excluded_by(other)]:
-        exclusion, added = Exclusion(address, dataset.name, names, domain), iter(added)
+        exclusion, added = Exclusion(database, dataset.name, names, domain), iter(added)
         while states := list(islice(added, _LOOKED_UP_AT_ONCE)):
             for state in exclusion.barred(states):
                 raise InputError(

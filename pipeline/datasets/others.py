@@ -3,7 +3,7 @@
 import numpy as np
 
 from db import catalog, labels
-from db.migrate import open_database
+from db.engine import Database
 from db.records import Dataset
 from pipeline.errors import InputError
 from pipeline.search.arrays import States
@@ -14,8 +14,8 @@ from pipeline.search.space import Space
 class Pool:
     """States whose depths jobs have already proven."""
 
-    def __init__(self, address: str, name: str, domain: Domain, space: Space) -> None:
-        self.name, self._space, self._database = name, space, open_database(address)
+    def __init__(self, database: Database, name: str, domain: Domain, space: Space) -> None:
+        self.name, self._space, self._database = name, space, database
         with self._database.read() as connection:
             dataset = require_alike(catalog.whole_dataset(connection, name), domain)
             statuses = labels.by_status(connection, name)

@@ -1,7 +1,7 @@
 """Store a dataset, in short transactions that any later command can carry on from."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
@@ -17,13 +17,12 @@ from pipeline.datasets import sources, spool, walks
 from pipeline.datasets.sources import Source
 from pipeline.datasets.splits import buckets_of
 from pipeline.errors import InputError
-from pipeline.files.new_instance import NewInstance
 from pipeline.search.domain import Domain
 from pipeline.search.domains.registry import load_domain
 from pipeline.search.plugins import Plugins
 from pipeline.tables import capacity
 
-LONGEST_NAME = 200
+_LONGEST_NAME = 200
 IDENTITY = "state", "expected_cost", "given_solution"
 """What makes two instances the same. An id may come from a file's name, and so may differ."""
 
@@ -37,19 +36,19 @@ _DIGESTS = {"source_sha256": "the instances differ", "world_sha256": "the proble
 
 
 def check_name(name: str) -> None:
-    if not name.strip() or not name.isprintable() or len(name) > LONGEST_NAME:
-        raise InputError(f"a dataset's name must be 1 to {LONGEST_NAME} printable characters")
+    if not name.strip() or not name.isprintable() or len(name) > _LONGEST_NAME:
+        raise InputError(f"a dataset's name must be 1 to {_LONGEST_NAME} printable characters")
 
 
 def as_stored(dataset: Dataset | None, source: Source) -> Source:
-    """Version 0.1.0 knew fewer headings, so its dataset may lack the answers in its file."""
+    """The source as that dataset has it: release 0.1.0 read fewer columns of a file."""
     if not (dataset and dataset.version == "0.1.0" and dataset.source_sha256 and source.sha256):
         return source
     if dataset.source_sha256 == source.sha256 or dataset.size > source.size:
         return source
     for unread in (_SOLUTION, (*_SOLUTION, "expected_cost")):
-        bare = sources.without(source, *unread)
-        if sources.digest_of_first(dataset.size, bare.columns) == dataset.source_sha256:
+        bare = source.without(*unread)
+        if bare.digest_of_first(dataset.size) == dataset.source_sha256:
             return bare
     return source
 
@@ -67,19 +66,23 @@ def to_extend(database: Database, name: str, source: Source) -> Dataset | None:
     return dataset
 
 
+def require_all_stored(connection: Connection, dataset: Dataset) -> None:
+    if shards.unfinished(connection, dataset):
+        raise InputError(
+            f"dataset {dataset.name!r} is not all stored; finish it before extending it"
+        )
+
+
 def _require_same_beginning(database: Database, dataset: Dataset, source: Source) -> None:
     with database.read() as connection:
-        if shards.unfinished(connection, dataset):
-            raise InputError(
-                f"dataset {dataset.name!r} is not all stored; finish it before extending it"
-            )
+        require_all_stored(connection, dataset)
     for start in range(0, dataset.size, _COMPARED_AT_ONCE):
         stop = min(start + _COMPARED_AT_ONCE, dataset.size)
         with database.read() as connection:
             held = storing.held_among(connection, dataset.id, range(start + 1, stop + 1), *IDENTITY)
-        given = dict(zip(NewInstance._fields, source.columns(start, stop), strict=True))
+        given = list(source.entries(start, stop))
         for number, *old in sorted(map(tuple, held)):
-            if old != [given[name][number - start - 1] for name in IDENTITY]:
+            if old != [getattr(given[number - start - 1], name) for name in IDENTITY]:
                 raise InputError(
                     f"the instances differ from those of dataset {dataset.name!r} at number "
                     f"{number}; --extend adds rows only after the same ones"
@@ -89,7 +92,7 @@ def _require_same_beginning(database: Database, dataset: Dataset, source: Source
 def require_disk(database: Database, source: Source, shard: Shard, stored: int) -> None:
     """A server's disk cannot be seen from here."""
     if database.file and (missing := source.size // shard.parts - stored) > _COMPARED_AT_ONCE:
-        states = source.columns(0, _FIRST_CHUNK)[0]
+        states = source.states(0, _FIRST_CHUNK)
         # A state is stored in its row and again in an index.
         size = missing * (2 * sum(map(len, states)) // len(states) + _LEAST_BYTES_BESIDE_STATE)
         capacity.require_disk(size, database.file.parent, f"storing {missing:,} instances")
@@ -102,7 +105,7 @@ def register(
     smaller: Dataset | None = None,
     shard: Shard = WHOLE,
 ) -> Dataset:
-    """`smaller` comes from `to_extend`, which may take too long for a transaction."""
+    """Make the dataset, extend `smaller` (see `to_extend`), or find it with the same settings."""
     wanted, notes = _settings(source), "; ".join(source.notes) or None
     if smaller:
         dataset = catalog.extend_dataset(connection, smaller, notes=notes, **wanted)
@@ -116,16 +119,16 @@ def register(
     if dataset.lacks or shard != WHOLE:
         shards.record(connection, dataset, shard, start, wanted=source.size)
     if source.blocks:
-        _keep(connection, dataset, source.blocks, shard.runs(start, source.size))
+        _keep_blocks(connection, dataset, source.blocks, shard.ranges(start, source.size))
     return catalog.dataset_by_id(connection, dataset.id)
 
 
-def _keep(
-    connection: Connection, dataset: Dataset, blocks: spool.Blocks, runs: Iterable[range]
+def _keep_blocks(
+    connection: Connection, dataset: Dataset, blocks: spool.Blocks, ranges: Iterable[range]
 ) -> None:
     """In the transaction that makes or extends the dataset, so that it can always be completed."""
     kept = storing.kept_blocks(connection, dataset.id)
-    missing = (place for place in spool.blocks_under(runs) if place not in kept)
+    missing = (place for place in spool.blocks_under(ranges) if place not in kept)
     while some := [(place, blocks(place)) for place in islice(missing, _BLOCKS_AT_ONCE)]:
         storing.keep_blocks(connection, dataset.id, some)
 
@@ -148,7 +151,7 @@ def _settings(source: Source) -> dict[str, Any]:
 
 
 def differences(stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> dict[str, str]:
-    """In words, by setting. A digest is named only if nothing else explains it."""
+    """How the two differ, in words, by setting. A digest is named only if nothing else is."""
     changed = [k for k, v in wanted.items() if stored[k] != v and None not in (stored[k], v)]
     readable = {k: f"{k} {stored[k]}, not {wanted[k]}" for k in changed if k not in _DIGESTS}
     return readable or {key: _DIGESTS[key] for key in changed}
@@ -173,29 +176,29 @@ def store(
     report: Callable[[int], None],
     shard: Shard = WHOLE,
 ) -> None:
-    """`report` hears how far along the whole source the shard is stored."""
+    """Store the shard's missing instances. `report` hears how far along the source that has got."""
     with database.read() as connection:
         start, chunk = shards.reached(connection, dataset, shard), _FIRST_CHUNK
     while start < source.size:
-        runs = list(_first(chunk, shard.runs(start, source.size)))
-        columns: dict[str, list[Any]] = {"number": [place + 1 for place in chain(*runs)]}
-        stop = runs[-1].stop if len(columns["number"]) == chunk else source.size
-        if runs:
-            named = zip(NewInstance._fields, source.read(runs), strict=True)
-            columns |= {name: each for name, each in named if each.count(None) < len(each)}
+        ranges = list(_first(chunk, shard.ranges(start, source.size)))
+        numbers = [place + 1 for place in chain(*ranges)]
+        stop = ranges[-1].stop if len(numbers) == chunk else source.size
+        columns: dict[str, Sequence[Any]] = {"number": numbers}
+        if numbers:
+            columns |= source.read(ranges)
             columns["bucket"] = buckets_of(source.domain, states := columns["state"])
             chunk = 1 + _CHUNK_CHARACTERS * len(states) // (1 + sum(map(len, states)))
-        with database.write(foreign_keys=False) as connection:  # it looks for the dataset itself
+        with database.write(foreign_keys=False) as connection:  # `append` checks the key
             start = storing.append(connection, dataset.id, shard, range(start, stop), columns)
             if shard == WHOLE and start >= source.size:  # though another command has extended it
                 catalog.show_instances(connection, dataset.id, source.size)
         report(start)
 
 
-def _first(count: int, runs: Iterable[range]) -> Iterator[range]:
-    for run in runs:
-        yield run[:count]
-        if (count := count - len(run)) <= 0:
+def _first(count: int, ranges: Iterable[range]) -> Iterator[range]:
+    for each in ranges:
+        yield each[:count]
+        if (count := count - len(each)) <= 0:
             return
 
 
@@ -206,11 +209,11 @@ def domain_of(connection: Connection, dataset_id: int, plugins: Plugins | None =
 def complete(database: Database, dataset: Dataset, plugins: Plugins) -> None:
     """Store the rest of whatever `label` began to store here."""
     with database.read() as connection:
-        if not (holdings := shards.unfinished(connection, dataset)):
+        if not (stored_shards := shards.unfinished(connection, dataset)):
             return
         domain = domain_of(connection, dataset.id, plugins)
     try:
-        for each in holdings:
+        for each in stored_shards:
             source = replace(_source_of(database, dataset, domain), size=each.wanted)
             store(database, dataset, source, lambda _: None, each.shard)
     except InputError:

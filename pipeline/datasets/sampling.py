@@ -1,13 +1,15 @@
 """From the options that choose a dataset's instances to its source."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
+from db.migrate import open_database
+from db.ranges import spell
 from pipeline.datasets import depths, exclusion, sources
-from pipeline.datasets.depths import Filter, Quota, spell
+from pipeline.datasets.depths import Filter, Quota
 from pipeline.datasets.others import Pool
 from pipeline.datasets.sources import Source, space_of
 from pipeline.datasets.walks import settings_in, walks
@@ -70,9 +72,14 @@ def open_source(
             domain, entries = stack.enter_context(read_instances(problem, asked.files, plugins))
         else:
             domain = make_domain(problem, seed, plugins)
-        allowed: Filter = (
-            exclusion.Exclusion(address, name, asked.exclude, domain) if asked.exclude else iter
-        )
+        allowed: Filter = iter
+        pool = None
+        if asked.exclude or asked.pool:
+            database = stack.enter_context(closing(open_database(address)))
+            if asked.exclude:
+                allowed = exclusion.Exclusion(database, name, asked.exclude, domain)
+            if asked.pool:
+                pool = Pool(database, asked.pool, domain, space_of(domain, "--per-depth"))
 
         if asked.files:
             kind, entries = "file", allowed(entries)
@@ -80,7 +87,11 @@ def open_source(
             kind, notes = "within", [f"every {domain.noun} to depth {asked.within}"]
             entries = allowed(depths.within(space_of(domain, "--within"), asked.within))
         elif asked.per_depth:
-            kind, entries, notes = _quota(asked, domain, allowed, address)
+            kind = f"per-depth {spell(asked.depths)}" if asked.depths else "per-depth"
+            kind += f" from {pool.name!r}" if pool else ""
+            space = space_of(domain, "--per-depth")
+            quota = Quota(space, domain.noun, asked.per_depth, asked.depths, seed, pool, allowed)
+            entries, notes = quota.draw()
         else:
             plain = _plain(asked, domain)
             if not asked.exclude:
@@ -99,21 +110,8 @@ def open_source(
         yield replace(source, seed=seed if is_seeded else None, notes=tuple(notes))
 
 
-Drawn = tuple[str, Iterator[NewInstance], list[str]]
-"""A source's kind, its entries and its notes."""
-
-
-def _quota(asked: Sampling, domain: Domain, allowed: Filter, address: str) -> Drawn:
-    space = space_of(domain, "--per-depth")
-    assert asked.per_depth
-    pool = Pool(address, asked.pool, domain, space) if asked.pool else None
-    kind = f"per-depth {spell(asked.depths)}" if asked.depths else "per-depth"
-    quota = Quota(space, domain.noun, asked.per_depth, asked.depths, asked.seed or 0, pool, allowed)
-    return kind + f" from {asked.pool!r}" * bool(pool), *quota.draw()
-
-
 def _plain(asked: Sampling, domain: Domain) -> Source:
-    """One that can be read at any place without drawing what comes before."""
+    """A source that can be read at any place without drawing what comes before."""
     size, seed = asked.sample, asked.seed or 0
     if size and asked.walk:
         return walks(domain, size, seed, asked.walk, bool(asked.backtrack))
@@ -127,6 +125,5 @@ def _excluding(plain: Source, allowed: Filter) -> Iterator[NewInstance]:
         draws += _CHUNK
     elif domain.space:
         draws = domain.size or draws
-    chunks = (plain.columns(start, min(start + _CHUNK, draws)) for start in range(0, draws, _CHUNK))
-    entries = (entry for columns in chunks for entry in map(NewInstance, *columns))
-    return islice(allowed(entries), plain.size)
+    chunks = (plain.entries(start, min(start + _CHUNK, draws)) for start in range(0, draws, _CHUNK))
+    return islice(allowed(chain.from_iterable(chunks)), plain.size)

@@ -10,8 +10,8 @@ from decimal import Decimal
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
+from db.storing import Columns
 from pipeline.datasets import spool
 from pipeline.errors import InputError
 from pipeline.files.new_instance import MOST_INSTANCES, NewInstance
@@ -23,37 +23,54 @@ _FEW = 7
 _READ_AT_ONCE = 1000
 _LONGEST_SPELLED = 10**15
 
-Columns = list[list[Any]]
-"""A list for each field of a NewInstance."""
-
 
 @dataclass(frozen=True)
 class Source:
     domain: Domain
     kind: str
-    """With the settings that an extension must keep."""
+    """How the instances were chosen, with any settings that an extension must keep."""
     size: int
     read: Callable[[Sequence[range]], Columns]
-    """The instances at some runs of places, which count from 0."""
+    """Gives the instances at some ranges of places, which count from 0, by field of NewInstance."""
     seed: int | None = None
     sha256: str | None = None
-    """Of the instances, where the settings alone do not determine them."""
+    """A digest of the instances, where the settings alone do not determine them."""
     notes: tuple[str, ...] = ()
     """What a user of the data should know about how it was drawn."""
     blocks: spool.Blocks | None = None
     """What `read` reads, where the settings alone do not determine the instances."""
 
-    def columns(self, start: int, stop: int) -> Columns:
-        return self.read([range(start, stop)])
+    def states(self, start: int, stop: int) -> Sequence[str]:
+        return self.read([range(start, stop)])["state"]
+
+    def entries(self, start: int, stop: int) -> Iterator[NewInstance]:
+        columns = self.read([range(start, stop)])
+        absent = [None] * len(columns["state"])
+        return map(NewInstance, *(columns.get(name, absent) for name in NewInstance._fields))
 
     def states_from(self, first: int) -> Iterator[str]:
         for start in range(first, self.size, _READ_AT_ONCE):
-            yield from self.columns(start, min(start + _READ_AT_ONCE, self.size))[0]
+            yield from self.states(start, min(start + _READ_AT_ONCE, self.size))
 
     def few(self) -> list[str]:
         """States from all along the sequence."""
         places = sorted({(self.size - 1) * n // _FEW for n in range(_FEW + 1)})
-        return [self.columns(place, place + 1)[0][0] for place in places]
+        return [self.states(place, place + 1)[0] for place in places]
+
+    def digest_of_first(self, count: int) -> str:
+        digest = hashlib.sha256()
+        for start in range(0, count, spool.BLOCK):
+            digest.update(_digested(self.entries(start, min(start + spool.BLOCK, count))))
+        return digest.hexdigest()
+
+    def without(self, *fields: str) -> "Source":
+        """As if its files gave none of those fields."""
+
+        def read(ranges: Sequence[range]) -> Columns:
+            return {name: each for name, each in self.read(ranges).items() if name not in fields}
+
+        bare = replace(self, read=read, blocks=None)
+        return replace(bare, sha256=bare.digest_of_first(self.size))
 
 
 def space_of(domain: Domain, option: str) -> Space:
@@ -78,7 +95,7 @@ def require_storable(size: int) -> None:
 
 def every_state(domain: Domain) -> Source:
     if states := domain.every_state():
-        return Source(domain, "all", len(states), _bare(lambda start, stop: states[start:stop]))
+        return Source(domain, "all", len(states), _reader(lambda start, stop: states[start:stop]))
     space, size = space_of(domain, "--all"), size_of(domain, "--all")
     if size > MOST_INSTANCES:
         count = f"{size:,}" if size < _LONGEST_SPELLED else f"about {Decimal(size):.2g}"
@@ -86,7 +103,7 @@ def every_state(domain: Domain) -> Source:
             f"the {domain.puzzle} puzzle has {count} states, and a dataset holds at most "
             f"{MOST_INSTANCES:,}; use --sample"
         )
-    return Source(domain, "all", size, _bare(lambda *span: space.write(space.numbered(*span))))
+    return Source(domain, "all", size, _reader(lambda *span: space.write(space.numbered(*span))))
 
 
 def sample(domain: Domain, size: int, seed: int) -> Source:
@@ -97,26 +114,7 @@ def sample(domain: Domain, size: int, seed: int) -> Source:
         )
     require_storable(size)
     domain.sample(seed, 0, 1)  # a plug-in that cannot sample fails here, before anything is stored
-    return Source(domain, "sample", size, _bare(partial(domain.sample, seed)), seed)
-
-
-def without(source: Source, *fields: str) -> Source:
-    """As if its files gave none of those."""
-
-    def read(runs: Sequence[range]) -> Columns:
-        named = zip(NewInstance._fields, source.read(runs), strict=True)
-        return [[None] * len(values) if name in fields else values for name, values in named]
-
-    bare = replace(source, read=read, blocks=None)
-    return replace(bare, sha256=digest_of_first(source.size, bare.columns))
-
-
-def digest_of_first(size: int, columns: Callable[[int, int], Columns]) -> str:
-    digest = hashlib.sha256()
-    for start in range(0, size, spool.BLOCK):
-        rows = zip(*columns(start, min(start + spool.BLOCK, size)), strict=True)
-        digest.update(_digested(map(NewInstance._make, rows)))
-    return digest.hexdigest()
+    return Source(domain, "sample", size, _reader(partial(domain.sample, seed)), seed)
 
 
 def _digested(chunk: Iterable[NewInstance]) -> bytes:
@@ -125,12 +123,9 @@ def _digested(chunk: Iterable[NewInstance]) -> bytes:
     return f"{json.dumps(fields)}\n".encode()
 
 
-def columns_of(state: list[str], **others: list[Any]) -> Columns:
-    return [state, *(others.get(name, [None] * len(state)) for name in NewInstance._fields[1:])]
-
-
-def _bare(states: Callable[[int, int], list[str]]) -> Callable[[Sequence[range]], Columns]:
-    return lambda runs: columns_of([each for run in runs for each in states(run.start, run.stop)])
+def _reader(states: Callable[[int, int], list[str]]) -> Callable[[Sequence[range]], Columns]:
+    """For instances that are states and nothing more."""
+    return lambda ranges: {"state": [s for each in ranges for s in states(each.start, each.stop)]}
 
 
 @contextmanager

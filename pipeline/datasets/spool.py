@@ -9,10 +9,11 @@ from itertools import chain, groupby
 from typing import IO, Any
 
 from db.bulk import transposed
+from db.storing import Columns
 from pipeline.files.new_instance import NewInstance
 
 BLOCK = 200
-"""Instances in each but the last. Stored blocks and stored digests both depend on it."""
+"""Instances in each block but the last. Stored blocks and stored digests both depend on it."""
 
 Blocks = Callable[[int], bytes]
 """Gives a block by its place."""
@@ -34,17 +35,18 @@ def packed(entries: Sequence[NewInstance]) -> bytes:
     return zlib.compress(json.dumps(entries).encode(), 1)
 
 
-def reader(blocks: Blocks) -> Callable[[Sequence[range]], list[list[Any]]]:
+def reader(blocks: Blocks) -> Callable[[Sequence[range]], Columns]:
     @lru_cache(1)
     def rows(block: int) -> Any:
         return json.loads(zlib.decompress(blocks(block)))
 
-    def read(runs: Sequence[range]) -> list[list[Any]]:
-        return transposed([rows(place // BLOCK)[place % BLOCK] for place in chain(*runs)])
+    def read(ranges: Sequence[range]) -> Columns:
+        chosen = [rows(place // BLOCK)[place % BLOCK] for place in chain(*ranges)]
+        return dict(zip(NewInstance._fields, transposed(chosen), strict=True))
 
     return read
 
 
-def blocks_under(runs: Iterable[range]) -> Iterator[int]:
-    each = (range(run[0] // BLOCK, run[-1] // BLOCK + 1) for run in runs)
-    return (block for block, _ in groupby(chain.from_iterable(each)))
+def blocks_under(ranges: Iterable[range]) -> Iterator[int]:
+    blocks = (range(each[0] // BLOCK, each[-1] // BLOCK + 1) for each in ranges)
+    return (block for block, _ in groupby(chain.from_iterable(blocks)))

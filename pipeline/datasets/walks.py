@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pipeline.datasets.depths import spell
-from pipeline.datasets.sources import Columns, Source, columns_of, require_storable, space_of
+from db.ranges import spell
+from db.storing import Columns
+from pipeline.datasets.sources import Source, require_storable, space_of
 from pipeline.search.arrays import Array, States
 from pipeline.search.domain import Domain
 from pipeline.search.draws import keys_of, scramble
@@ -17,10 +18,10 @@ def walks(domain: Domain, size: int, seed: int, lengths: range, backtracks: bool
     space = space_of(domain, "--walk")
     require_storable(size)
 
-    def read(runs: Sequence[range]) -> Columns:
-        places = np.concatenate([np.arange(run.start, run.stop) for run in runs])
+    def read(ranges: Sequence[range]) -> Columns:
+        places = np.concatenate([np.arange(each.start, each.stop) for each in ranges])
         states, drawn = _walks_at(space, lengths, backtracks, seed, places)
-        return columns_of(space.write(states), walk_length=drawn.tolist())
+        return {"state": space.write(states), "walk_length": drawn.tolist()}
 
     article = "an" if domain.noun[0] in "aeiou" else "a"
     notes = [f"walks do not sample uniformly, and may repeat {article} {domain.noun}"]

@@ -32,7 +32,7 @@ _LEAST_FOR_A_SEARCH = 1_000_000
 
 
 def worker_name() -> str:
-    """For the process that supervises a pool. Containers can share a host's name and a pid."""
+    """A name for the process that supervises a pool. Containers can share a host and a pid."""
     job = f"{presence.SLURM_TAG}{slurm.job()}-" if slurm.job() else ""
     return f"{host.name()}:{os.getpid()}:{job}{os.urandom(2).hex()}"
 
@@ -73,7 +73,7 @@ class Context:
         return kept
 
     def require_imports_since(self, moment: float, now: float) -> None:
-        """Before a job uses libraries that a plug-in imports, now or earlier in this process."""
+        """Raise if this process imported a plug-in's libraries before a command, at `moment`."""
         self._first_import[:] = self._first_import or [now]
         if self.outlives_commands and self._first_import[0] < moment:
             raise StaleProcessError
@@ -87,7 +87,7 @@ class Context:
         gc.collect()  # an idle process would not get round to it
 
     def tables(self, domain: Domain, tables: TableSet, stop: StopFlag) -> LoadedTables | None:
-        """As the manifest describes them: from this host, from the store, or built."""
+        """Load them as the manifest describes them: from this host, from the store, or built."""
         self._loaded[:] = tables.every
         arrays, specs = {}, list(set(tables.every))
         # A host's processes then load different tables for each other, and none waits.
@@ -99,7 +99,10 @@ class Context:
 
     @contextmanager
     def published(self, spec: TableSpec, stop: StopFlag) -> Iterator[Published | None]:
-        """A table that no host sends, and that this one cannot build, goes back to the builders."""
+        """The table's checksum and a way to fetch it, if it has been built anywhere.
+
+        A table that no host sends, and that this one cannot build, goes back to the builders.
+        """
         with self.database.read() as connection:
             listed = manifest.find_table(connection, spec.name)
         if not (listed and listed.sha256):

@@ -83,7 +83,7 @@ class Attempt:
             self._give_back(error)
 
     def _give_back(self, error: Exception) -> None:
-        """As refused if another host or a later time may do better, and otherwise as failed."""
+        """Refuse the job if another host or a later time may do better, and otherwise fail it."""
         job = self._job
         if isinstance(error, ChangedInputsError):
             self._context.forget()

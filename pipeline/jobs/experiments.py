@@ -85,9 +85,10 @@ def register_run(
     patterns: str | None,
     code: UserCode,
 ) -> Experiment:
-    """It keeps its earlier runs only if `code` made them, and its names unless it is given others.
+    """Find or make the experiment. It keeps its earlier runs only if `code` made them.
 
-    It is never tuned, so that its counts can be compared with those of other experiments.
+    It keeps its names unless it is given others. It never uses a domain's tuned solver, so that
+    its counts can be compared with those of other experiments.
     """
     tag = code.inputs().tag
     key, settings = _name(method, patterns, tag), asdict(method) | {"patterns": patterns}
@@ -118,7 +119,7 @@ def _renamed(connection: Connection, experiment: Experiment, names: Names) -> Ex
     weight = named.weight and float(f"{named.weight:.7g}")  # all that a float32 means
     method = replace(method_of(named), heuristic=named.heuristic_shown, weight=weight)
     settings = _name(method, None if named.heuristic_short_name else named.patterns, None)
-    catalog.name_experiment(connection, named.id, title=named.short_name or settings, **given)
+    catalog.change_experiment(connection, named.id, title=named.short_name or settings, **given)
     return catalog.experiment_by_id(connection, named.id)
 
 
@@ -150,7 +151,7 @@ def tables_of(domain: Domain, experiment: Experiment) -> TableSet:
 
 
 def _name(method: Method, patterns: str | None, data: str | None) -> str:
-    """Unique, and as short as the defaults allow."""
+    """An experiment's name: unique, and as short as the defaults allow."""
     words = [
         method.algorithm,
         method.heuristic,

@@ -19,7 +19,7 @@ from pipeline.jobs import reserved
 log = logging.getLogger("hstar")
 
 _LEASES_FOR_A_PRODUCER = 10
-"""It renews none, and may have to search before it can store its next rows."""
+"""How long a dataset may stand still before its producer, which has no lease, counts as gone."""
 
 _BEING_STORED = (
     select(datasets.c.name, datasets.c.stored)
@@ -29,7 +29,7 @@ _BEING_STORED = (
 
 
 class Refusals:
-    """Those of one worker. Other work goes first, and the cause of a single one may pass."""
+    """Notices when one worker has refused a job twice, and nothing but refused jobs is left."""
 
     def __init__(self, worker: str) -> None:
         self._worker = worker
@@ -43,12 +43,15 @@ class Refusals:
 
 
 class Idleness:
-    """Another worker's job counts as work, since it may come back, or be divided into pieces."""
+    """Notices when there has been no work for some `seconds`.
+
+    Another worker's job counts as work, since it may come back, or be divided into pieces.
+    """
 
     def __init__(
         self, database: Database, worker: str, seconds: float, lease: float, *, solves: bool = True
     ) -> None:
-        """One that only builds waits for no other kind of job. One that `solves` waits for all."""
+        """A worker that `solves` waits for every kind of job, and any other only for builds."""
         self._concerning = true() if solves else jobs.c.kind == "build"
         self._solves = solves
         self._database, self._seconds, self._lease = database, seconds, lease

@@ -28,7 +28,7 @@ class Inputs:
     token: str | None = None
     """New whenever a command replaces the inputs, so that workers load the code again."""
     outline: Outline | None = None
-    """Of a domain's file, by which to know its rules after an edit."""
+    """The outline of a domain's file, by which to know its rules after an edit."""
     is_outdated: bool = False
     """Whether some of the results came from a heuristic that has since been edited."""
 

@@ -16,7 +16,7 @@ _LONGEST_INSTANCE = 200
 
 
 class Status(NamedTuple):
-    """Of a dataset's experiments, or of a check."""
+    """How far a dataset's experiments have got, or a check has."""
 
     name: str
     puzzle: str
@@ -75,7 +75,7 @@ def scope_of(
 
 
 def overview(database: Database, name: str | None) -> Overview:
-    """Of the dataset or the table of that name, or of everything."""
+    """The work on the dataset or the table of that name, or on everything."""
     datasets, table_ids = named(database, name)
     with database.read() as connection:
         scope = scope_of(connection, datasets, table_ids, everything=name is None)

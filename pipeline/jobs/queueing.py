@@ -18,11 +18,11 @@ _LARGEST_JOB = 5000
 _MOST_CHARACTERS = 1_000_000
 _FEWEST_JOBS = 32
 _FEWEST_FOR_ONE_PROCESS = 8
-"""It shares them with no other, so they only show progress. Each costs about 10 ms."""
+"""A lone process needs several jobs only to show progress. Each costs about 10 ms."""
 
 
 def set_limits(connection: Connection, experiment: Experiment, limits: Limits) -> None:
-    catalog.set_limits(connection, experiment.id, **asdict(limits))
+    catalog.change_experiment(connection, experiment.id, **asdict(limits))
     results.continue_limited(connection, experiment.id)
     iterations.drop_pieces(connection, experiment.id)
 
@@ -85,6 +85,4 @@ def request_tables(connection: Connection, specs: Sequence[TableSpec]) -> tuple[
 
 
 def spans(numbers: Sequence[int], size: int) -> Iterator[Span]:
-    for start in range(0, len(numbers), size):
-        piece = numbers[start : start + size]
-        yield Span(piece[0], piece[-1], len(piece))
+    return (Span.of(numbers[start : start + size]) for start in range(0, len(numbers), size))

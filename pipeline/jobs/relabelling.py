@@ -29,8 +29,8 @@ def require_true_labels(
 ) -> None:
     """Unless its inputs show that the problem is the same, every label is proved again.
 
-    That lets a dataset outlast its heuristics' weights. But nothing is ever `adding` to it after a
-    known change.
+    That lets a dataset outlast its heuristics' weights. But after a known change, a command that
+    is `adding` instances or labels is refused.
     """
     with database.read() as connection:
         labelling = catalog.labelling_of(connection, dataset.id)
@@ -59,7 +59,7 @@ def require_true_labels(
 
 
 def _record_outline(connection: Connection, labelling: Experiment, code: UserCode) -> None:
-    """For a dataset that was stored without one. The code is that of its very file."""
+    """Record the outline of the plug-in's file, for a dataset that was stored without one."""
     if labelling.inputs and Inputs.loads(labelling.inputs).outline != code.domain.outline:
         recorded = Inputs.loads(inputs.of(connection, experiments, labelling.id, lock=True))
         if recorded.files.keys() == code.plugins.watches.keys():

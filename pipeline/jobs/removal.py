@@ -22,7 +22,7 @@ def remove(
     heuristics: Sequence[str] = (),
     confirm: Callable[[str], object] = lambda what: None,
 ) -> str:
-    """With neither experiments nor heuristics, the whole dataset. Returns what went, in words.
+    """With no experiments or heuristics, the whole dataset goes. Returns what went, in words.
 
     `confirm` hears the same first, and may raise.
     """
@@ -47,7 +47,7 @@ def remove(
 def remove_checks(
     settings: Settings, check_ids: Sequence[int], confirm: Callable[[str], object]
 ) -> str:
-    """By the numbers that `status` shows, which is the only name of a complete space's check."""
+    """Delete checks by their numbers in `status`. A complete space's check has no other name."""
     with closing(open_database(settings.db)) as database:
         with database.read() as connection:
             known = {check.id: check for check in checks.of_datasets(connection, None)}

@@ -31,6 +31,8 @@ def open_to_all(scope: Scope) -> Scope:
 
 
 def held_by(tokens: Sequence[str]) -> Scope:
+    """The jobs of the call whose inputs have those tokens."""
+
     def held(column: ColumnElement[int], owner: Table) -> ColumnElement[bool]:
         has_token = or_(false(), *map(owner.c.inputs.contains, tokens))
         return func.coalesce(column, 0).in_(select(owner.c.id).where(has_token).correlate(None))
@@ -43,7 +45,7 @@ def held_by_others(scope: Scope, tokens: Sequence[str] = ()) -> Scope:
 
 
 def stopped(connection: Connection) -> Scope:
-    """Those that are cancelled or have failed by now."""
+    """The reserved jobs that are cancelled or have failed by now."""
     query = select(jobs.c.id).where(_IS_RESERVED, jobs.c.state.in_(("cancelled", "failed")))
     return Matching(where=jobs.c.id.in_(connection.scalars(query).all()))
 
@@ -59,7 +61,7 @@ def left_out_of(connection: Connection, scope: Scope) -> Scope:
 
 
 def withhold(connection: Connection, job_ids: Sequence[int]) -> list[int]:
-    """Those that are worth a message. The rest are marked so that they never fall due again."""
+    """The jobs that are not reserved. The rest are marked, so that they are never published."""
     chosen = update(jobs).where(jobs.c.id.in_(job_ids), _IS_RESERVED)
     marking = chosen.values(published_at=now(_CENTURY)).returning(jobs.c.id)
     return sorted(set(job_ids).difference(connection.scalars(marking))) if job_ids else []

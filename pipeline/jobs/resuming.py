@@ -24,7 +24,7 @@ from pipeline.settings import Settings
 
 
 def resubmit(settings: Settings, name: str | None, states: Sequence[str]) -> Submission:
-    """Of a dataset or a table, or of everything, revive the jobs in `states`."""
+    """Revive the jobs in `states` of a dataset or a table, or with no name of everything."""
     require_broker(settings)
     database = open_database(settings.db)
     datasets, table_ids = named(database, name)
@@ -69,7 +69,7 @@ def resubmit(settings: Settings, name: str | None, states: Sequence[str]) -> Sub
 
 
 def _finish_storing(settings: Settings, database: Database, dataset: Dataset) -> str | None:
-    """Returns why that cannot be done."""
+    """Returns the reason, if the rest of the dataset cannot be stored."""
     try:
         producer.complete(database, dataset, Plugins(settings.plugins))
     except (InputError, UnfitHostError) as error:

@@ -22,7 +22,7 @@ class Selected(NamedTuple):
 
 
 def everything(connection: Connection, dataset: Dataset) -> Selected:
-    """Release 0.1.0 kept the runs of a file's every version, so theirs are numbered."""
+    """Experiments of one name are numbered: release 0.1.0 kept one for each edit of a file."""
     experiments, seen = {}, Counter[str]()
     for each in catalog.experiments_of(connection, dataset.id):
         if not each.makes_labels:

@@ -21,7 +21,8 @@ from pipeline.tables.folder import TableFolder
 
 _NODES_BEFORE_BUILDING = 100_000_000
 _NODES_BEFORE_LOADING = 10_000_000
-_RUNG_RATIO = 6
+_LEAST_SPEED_UP = 6
+"""Smaller tables are worth a try if they are this many times quicker to get."""
 _SECONDS_TO_START, _LOADED_PER_SECOND = 0.05, 1e9
 
 
@@ -68,24 +69,24 @@ class Single:
         return outcome
 
     def _stages(self, tables: TableSet) -> Iterator[tuple[TableSet, int | None]]:
-        """Each with the nodes that it gets. Most searches end before large tables could be had."""
+        """Ever larger tables, each with a limit on nodes. Most searches need only small ones."""
         if tables.own and not self.groups:
-            yield from reversed(list(self._rungs_below(tables.without_alternatives())))
+            yield from reversed(list(self._smaller_than(tables.without_alternatives())))
         if tables.alternatives:
             must_build = self.folder.missing(tables.alternatives)
             patience = _NODES_BEFORE_BUILDING if must_build else _NODES_BEFORE_LOADING
             yield tables.without_alternatives(), patience
         yield tables, None
 
-    def _rungs_below(self, tables: TableSet) -> Iterator[tuple[TableSet, int]]:
-        """Each is far quicker to get than the one above, and is tried for as long as that takes."""
+    def _smaller_than(self, tables: TableSet) -> Iterator[tuple[TableSet, int]]:
+        """Ever smaller tables, each with the nodes that take as long as getting the one before."""
         databases = self.domain.pattern_databases()
-        for rung in (*databases.defaults(Workload()), databases.named((), completed=True)):
+        for smaller in (*databases.defaults(Workload()), databases.named((), completed=True)):
             seconds = self._seconds_to_get(tables)
-            is_smaller = table_memory(rung.every, 1) < table_memory(tables.every, 1)
-            if is_smaller and _RUNG_RATIO * self._seconds_to_get(rung) <= seconds:
-                yield rung, min(math.ceil(seconds * NODES_PER_SECOND), _NODES_BEFORE_BUILDING)
-                tables = rung
+            is_smaller = table_memory(smaller.every, 1) < table_memory(tables.every, 1)
+            if is_smaller and _LEAST_SPEED_UP * self._seconds_to_get(smaller) <= seconds:
+                yield smaller, min(math.ceil(seconds * NODES_PER_SECOND), _NODES_BEFORE_BUILDING)
+                tables = smaller
 
     def _seconds_to_get(self, tables: TableSet) -> float:
         building = sum(table.needs().core_seconds for table in self.folder.missing(tables.every))

@@ -47,7 +47,7 @@ class Division(NamedTuple):
 
 
 def divide(numbers: Sequence[int], finished: int, seconds: float, *, keeps_one: bool) -> Division:
-    """The first `finished` of them took `seconds`."""
+    """Divide a job whose first `finished` instances took `seconds`."""
     rest = numbers[finished + keeps_one :]
     in_half_a_slice = int(finished * SLICE_SECONDS / 2 / seconds)
     size = max(in_half_a_slice, -(-len(rest) // _MOST_PARTS), 1)
@@ -60,7 +60,7 @@ class Solving(Work):
     def __init__(self, context: Context, job: Job) -> None:
         super().__init__(context, job)
         self._numbers: list[int] = []
-        """Those that are still the job's own. `_saved` others came before them."""
+        """The instances that are still the job's own. `_saved` others came before them."""
         self._saved = 0
         self._continued: dict[int, Run] = {}
         self._code: UserCode | None = None
@@ -137,14 +137,14 @@ class Solving(Work):
         job, (done, kept, given_back) = self._job, division
         credited_job = job.id
         if done and self._continued:
-            iterations.forget_suspended(connection, job, _span(done))
+            iterations.forget_suspended(connection, job, Span.of(done))
         if not kept:
-            ledger.finish(connection, job, _span(done))
+            ledger.finish(connection, job, Span.of(done))
             if not self._suspends(rows):
                 iterations.forget(connection, job)
         elif done or given_back:
-            ledger.narrow(connection, job, _span(kept))
-            credited_job = ledger.finish_part(connection, job, _span(done)) if done else job.id
+            ledger.narrow(connection, job, Span.of(kept))
+            credited_job = ledger.finish_part(connection, job, Span.of(done)) if done else job.id
         if self._code:
             self._code.record(connection, experiments, job.experiment_id)
         if releases:
@@ -165,7 +165,7 @@ class Solving(Work):
     def _hand_over(self, connection: Connection, number: int, iteration: Iteration) -> None:
         job = self._job
         if suspended := iterations.find_suspended(connection, job, number, Iteration):
-            iterations.forget_suspended(connection, job, _span([number]))
+            iterations.forget_suspended(connection, job, Span.of([number]))
             iteration = self._solver.take_over(suspended, iteration)
         pieces = affordable_pieces(iteration, self._limits)
         iterations.begin(connection, job, number, pieces, iteration)
@@ -179,7 +179,3 @@ class Solving(Work):
 
 def _is_open(iteration: Iteration) -> bool:
     return bool(iteration.pieces) and not iteration.is_settled
-
-
-def _span(numbers: Sequence[int]) -> Span:
-    return Span(numbers[0], numbers[-1], len(numbers))

@@ -55,7 +55,7 @@ class Fork:
         return self.returncode
 
     def _serve(self, orders: int) -> int:
-        """With the streams and signals that the pool gives to a new Python."""
+        """Run as a process of the pool, with the streams and signals that a new Python gets."""
         for each in (self, *_waiting):
             each.stdin.close()  # or no pipe would close when the command ends
         os.dup2(orders, 0)
@@ -72,7 +72,7 @@ def fork(count: int) -> None:
     # Other systems' libraries do not survive a fork, and Slurm would count its memory twice.
     is_safe = process.is_command and sys.platform == "linux" and threading.active_count() == 1
     if is_safe and not slurm.memory_limit():
-        default_kind()
+        default_kind()  # imports the usual domain, once for all of them
         process.freeze_libraries()  # or a collection would copy every page that they share
         while len(_waiting) < count:
             _waiting.append(Fork())
@@ -84,7 +84,7 @@ def take() -> Fork | None:
 
 @atexit.register
 def dismiss() -> None:
-    """Those that no pool has taken."""
+    """End the spares that no pool has taken."""
     while spare := take():
         if spare.poll() is None:
             os.kill(spare.pid, signal.SIGKILL)

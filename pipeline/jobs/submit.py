@@ -1,6 +1,7 @@
 """Put a command's work in the ledger, having first checked all that could leave it half made."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ from sqlalchemy import Connection
 
 from db import catalog, manifest, progress, splits, upkeep
 from db.engine import Database
+from db.errors import EmptyStoreError
 from db.ledger import Scope
 from db.migrate import open_database
 from db.records import Dataset, Experiment
@@ -47,7 +49,7 @@ class Submission(NamedTuple):
     """Why some of what was asked for could not be queued."""
     code: Sequence[UserCode] = ()
     shared_memory: int = 0
-    """For the tables that its processes have yet to load, and will share."""
+    """Bytes for the tables that its processes have yet to load, and will share."""
 
 
 class Planned(NamedTuple):
@@ -66,9 +68,9 @@ class Request:
     extends: bool = False
     optimal_moves: bool = False
     splits: Sequence[str] = ()
-    """Those to run on. With none, it is the whole dataset."""
+    """The splits to run on. With none, it is the whole dataset."""
     short_name: str | None = None
-    """For the one experiment that is run."""
+    """The user's name for the experiment, if only one is run."""
     shard: Shard = WHOLE
 
 
@@ -86,11 +88,12 @@ def submit_labels(
     method = experiments.labelling_method(
         domain, request.limits, has_own_tables=bool(request.groups)
     )
+    require_broker(settings)
     formulas, room = [parse(domain, method.heuristic)], room_for(settings, request.workers)
     load = Workload(source.size, source.few, request.limits)
-    tables = tables_for(domain, formulas, request.groups, room, load)
-    require_broker(settings)
-    if tables.own and not _exists(settings, name):
+    labelled_with = _tables_of_dataset(settings, name, domain)
+    tables = tables_for(domain, formulas, request.groups, room, load, labelled_with)
+    if not labelled_with:
         require_room(settings, tables)
 
     database = open_database(settings.db, create=True)
@@ -110,7 +113,7 @@ def submit_labels(
     smaller = producer.to_extend(database, name, source) if request.extends else None
     if smaller:
         added = source.states_from(smaller.size)
-        exclusion.require_apart(settings.db, database, smaller, domain, added)
+        exclusion.require_apart(database, smaller, domain, added)
     with database.write() as connection:
         dataset = producer.register(connection, name, source, smaller, request.shard)
         experiment = experiments.register_labels(
@@ -175,7 +178,7 @@ def submit_runs(
 def _names(
     methods: Sequence[Method], heuristics: Sequence[NamedHeuristic], name: str | None
 ) -> dict[str | None, Names]:
-    """By the identity of each method's heuristic."""
+    """What to call each experiment, by the identity of its heuristic."""
     if name is not None:
         if len(methods) > 1:
             raise InputError(
@@ -200,7 +203,7 @@ def submit_tables(settings: Settings, specs: Sequence[TableSpec]) -> Submission:
     with database.write() as connection:
         table_ids = queueing.request_tables(connection, specs)
     if not settings.broker:
-        _request_unsound(database, folder, specs)
+        _rebuild_damaged(database, folder, specs)
     return carry_on(settings, database, [], Scope(table_ids=table_ids))
 
 
@@ -222,7 +225,7 @@ def carry_on(
     others: Scope | None = None,
     states: Sequence[str] = STOPPED_STATES,
 ) -> Submission:
-    """Queue again those of its jobs, and of `others`, that an earlier command left in `states`."""
+    """Queue again the jobs of `work` and `others` that an earlier command left in `states`."""
     scope = replace(others or Scope(), experiment_ids=tuple(each.experiment.id for each in work))
     with database.write() as connection:
         upkeep.revive(connection, scope, states)
@@ -233,7 +236,7 @@ def carry_on(
     if not settings.broker:
         # A solve job would make up for a missing table too, but with no progress to show.
         folder = TableFolder(settings.tables)
-        _request_unsound(database, folder, folder.missing({p for each in unfinished for p in each}))
+        _rebuild_damaged(database, folder, folder.missing({p for each in unfinished for p in each}))
     memory = max(map(capacity.solving_memory, [(), *unfinished]))
     shared = max(map(capacity.memory_to_load, unfinished), default=0)
     return Submission(settings, database, scope, instances, memory, shared_memory=shared)
@@ -245,7 +248,8 @@ def _size(connection: Connection, work: Planned) -> int:
     return splits.count(connection, dataset.id, chosen, dataset.stored)
 
 
-def _request_unsound(database: Database, folder: TableFolder, specs: Sequence[TableSpec]) -> None:
+def _rebuild_damaged(database: Database, folder: TableFolder, specs: Sequence[TableSpec]) -> None:
+    """Queue another build of each table that counts as built, but is missing or damaged here."""
     for spec in specs:
         with database.read() as connection:
             listed = manifest.find_table(connection, spec.name)
@@ -257,11 +261,18 @@ def _request_unsound(database: Database, folder: TableFolder, specs: Sequence[Ta
                     manifest.request_again(connection, listed.id)
 
 
-def _exists(settings: Settings, name: str) -> bool:
-    if Database(settings.db).is_missing_file:
-        return False
-    with open_database(settings.db, create=True).read() as connection:
-        return catalog.find_dataset(connection, name) is not None
+def _tables_of_dataset(settings: Settings, name: str, domain: Domain) -> str | None:
+    """A dataset keeps its tables, so a repeated command has none to choose."""
+    with (
+        suppress(EmptyStoreError),
+        closing(open_database(settings.db)) as database,
+        database.read() as connection,
+    ):
+        dataset = catalog.find_dataset(connection, name)
+        patterns = catalog.labelling_of(connection, dataset.id).patterns if dataset else None
+        if dataset and patterns and dataset.world_sha256 == producer.digest_of(domain):
+            return patterns
+    return None
 
 
 def require_room(settings: Settings, tables: TableSet) -> None:
@@ -277,4 +288,5 @@ def require_broker(settings: Settings) -> None:
     if settings.broker:
         from pipeline.jobs.broker import Publisher, celery_app
 
-        Publisher(celery_app(settings.broker)).require_reachable()
+        with closing(Publisher(celery_app(settings.broker))) as publisher:
+            publisher.require_reachable()

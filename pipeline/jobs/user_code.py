@@ -65,15 +65,15 @@ class UserCode:
 
     @property
     def live_functions(self) -> list[str]:
-        """The identities of those that exist only in this process."""
+        """The identities of the functions that exist only in this process."""
         return [leaf.identity for leaf in self._leaves if leaf.identity.startswith(live.PREFIX)]
 
     def runs(self, leaf: Formula) -> bool:
-        """Whether a user wrote it."""
+        """Whether that heuristic runs a user's code."""
         return leaf.kind == FUNCTION or (leaf.kind == BUILT_IN and bool(self.domain.plugins))
 
     def inputs(self) -> Inputs:
-        """So far. Raises ChangedInputsError if a file has changed since it was read."""
+        """What it has read so far. Raises ChangedInputsError if a file has changed since."""
         watches = self.plugins.watches
         files = {plugin: watch.digests() for plugin, watch in watches.items()}
         blind_spot = next(filter(None, (watch.blind_spot for watch in watches.values())), None)
@@ -164,7 +164,7 @@ class UserCode:
                     checks.retire(connection, check.id, each.position)
 
     def record(self, connection: Connection, owner: Table, owner_id: int) -> None:
-        """In the transaction that stores a job's results, which this may refuse."""
+        """Record what a job has read, as its results are stored. Raises if that has changed."""
         if not self:
             return
         current, recorded = self.inputs(), inputs.of(connection, owner, owner_id)

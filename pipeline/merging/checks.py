@@ -26,7 +26,7 @@ CONTENTS = [
 def copy_checks(
     database: Database, origin: Origin, theirs: int | None, ours: int | None
 ) -> Iterator[str]:
-    """Those of a dataset, by its id in each store, or of complete spaces. Yields notes."""
+    """Copy a dataset's checks, or with no ids those of complete spaces. Yields notes."""
     for check in origin.records(checks_table, checks_table.c.dataset_id == theirs):
         done = origin.records(jobs, jobs.c.check_id == check["id"])
         if check["error"] or any(job["state"] != "done" for job in done):
@@ -67,7 +67,7 @@ def _keys(connection: Connection, dataset_id: int | None) -> set[str]:
 
 
 def _key(check: Record, heuristics: list[Record]) -> str:
-    """The same in every store that the check has been copied to."""
+    """An identity that is the same in every store that the check has been copied to."""
     facts = [check["puzzle"], check["goal"], check["splits"], check["created_at"].isoformat()]
     facts += [each["identity"] for each in heuristics]
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()

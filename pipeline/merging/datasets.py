@@ -11,9 +11,9 @@ from db.copying import Record, besides
 from db.engine import Database
 from db.records import Dataset, without_digests
 from db.schema.checks import checks
-from db.schema.data import datasets, worlds
 from db.schema.work import experiment_tables, experiments
 from pipeline.datasets import exclusion
+from pipeline.datasets.producer import require_all_stored
 from pipeline.errors import InputError
 from pipeline.jobs.inputs import Inputs
 from pipeline.jobs.queueing import job_size
@@ -28,8 +28,8 @@ from pipeline.search.domain import Domain
 class Joining:
     """`add` each part, and then `finish`. Until then, the experiments count as not yet planned."""
 
-    def __init__(self, address: str, database: Database, name: str, *, extends: bool) -> None:
-        self._address, self._database, self._name, self._extends = address, database, name, extends
+    def __init__(self, database: Database, name: str, *, extends: bool) -> None:
+        self._database, self._name, self._extends = database, name, extends
         self._added, self._runs, self._unfinished = 0, 0, list[str]()
         self._planned: dict[int, int] = {}
         """By the id of each experiment here, the last number that it is meant to cover."""
@@ -55,7 +55,7 @@ class Joining:
             )
         with self._database.write() as connection:
             dataset = storing.lock(connection, dataset.id)
-            for each in part.holdings:
+            for each in part.shards:
                 shards.record(connection, dataset, each.shard, each.reached)
             catalog.show_instances(connection, dataset.id, min(part.dataset.shown, dataset.stored))
         for theirs in part.experiments:
@@ -73,9 +73,7 @@ class Joining:
         """What is left to do gets cancelled jobs, which `resume` revives and no worker takes."""
         for experiment_id, last in self._planned.items():
             with self._database.write() as connection:
-                dataset = storing.lock(
-                    connection, catalog.dataset_or_part(connection, self._name).id
-                )
+                dataset = self._locked(connection)
                 experiment = catalog.experiment_by_id(connection, experiment_id)
                 last = dataset.size if experiment.makes_labels else last
                 if experiment.planned < last:
@@ -92,33 +90,31 @@ class Joining:
             self._name, self._added, statuses, incomplete, self._unfinished, self._runs, checked
         )
 
+    def _locked(self, connection: Connection) -> Dataset:
+        return storing.lock(connection, catalog.dataset_or_part(connection, self._name).id)
+
     def _require_same_beginning(self, part: Part, domain: Domain) -> None:
-        """Before the dataset here grows, since that cannot be undone."""
+        """Check a larger part before the dataset here grows to its size, which cannot be undone."""
         with self._database.read() as connection:
             smaller = catalog.find_dataset(connection, self._name)
             if not smaller or smaller.size >= part.dataset.size:
                 return
-            if shards.unfinished(connection, smaller):
-                raise InputError(
-                    f"dataset {self._name!r} is not all stored; finish it before extending it"
-                )
+            require_all_stored(connection, smaller)
         for page in part.pages() if smaller.source_sha256 else ():
             with self._database.read() as connection:
                 held_already(connection, part, smaller.id, page)
             if page["number"][-1] >= smaller.size:
                 break
         added = (state for page in part.pages(smaller.size) for state in page["state"])
-        exclusion.require_apart(self._address, self._database, smaller, domain, added)
+        exclusion.require_apart(self._database, smaller, domain, added)
 
     def _register(self, connection: Connection, part: Part) -> Dataset:
         theirs = part.dataset
         if not catalog.find_dataset(connection, self._name):
             settings = besides(theirs._asdict(), "id", "stored", "shown", "lacks")
-            insert_if_absent(connection, datasets, **settings)
-            made = catalog.dataset_or_part(connection, self._name)
-            insert_if_absent(connection, worlds, dataset_id=made.id, definition=part.definition())
+            made = catalog.ensure_dataset(connection, definition=part.definition(), **settings)
             _insert_experiment(connection, made, part.labelling)
-        dataset = storing.lock(connection, catalog.dataset_or_part(connection, self._name).id)
+        dataset = self._locked(connection)
         ours = Description.of(self._database.name, connection, dataset)
         part.description.require_like(ours, extends=self._extends)
         if dataset.size < theirs.size:
@@ -129,7 +125,7 @@ class Joining:
                 f"{self._name!r} in {part.origin.name} has not been extended to {dataset.size:,} "
                 "rows, so nothing shows that it has the same instances; extend it first"
             )
-        for each in part.holdings:
+        for each in part.shards:
             shards.record(connection, dataset, each.shard)
             dataset = catalog.dataset_by_id(connection, dataset.id)
         return dataset
@@ -137,7 +133,7 @@ class Joining:
     def _experiment(
         self, connection: Connection, part: Part, dataset: Dataset, theirs: Record
     ) -> Record:
-        """The one here that has the same name, and so the same method."""
+        """This store's experiment of the same name, and so the same method. It is made if new."""
         named = experiments.c.dataset_id == dataset.id, experiments.c.name == theirs["name"]
         if not copying.records(connection, experiments, *named):
             _make_way(connection, part, dataset, theirs)
@@ -165,7 +161,7 @@ def _insert_experiment(connection: Connection, dataset: Dataset, theirs: Record)
 
 
 def _make_way(connection: Connection, part: Part, dataset: Dataset, theirs: Record) -> None:
-    """No two experiments in the views have one title, though one may have replaced the other."""
+    """Retire the experiment here that `theirs` has replaced. No two in the views share a title."""
     replaced = {each["name"] for each in part.experiments if not each["is_current"]}
     for ours in catalog.experiments_of(connection, dataset.id) if theirs["is_current"] else ():
         if theirs["title"] and ours.title == theirs["title"]:

@@ -32,7 +32,10 @@ def merge(
     extends: bool,
     report: Callable[[int, int], None],
 ) -> Merged:
-    """With no `names`, every dataset and the checks of complete spaces. `report` hears of rows."""
+    """With no `names`, it takes every dataset and the checks of complete spaces.
+
+    `report` hears how many rows are done, and of how many.
+    """
     if not addresses:
         raise InputError("give the databases to merge")
     notes: list[str] = []
@@ -62,7 +65,7 @@ def merge(
     with closing(open_database(settings.db, create=True)) as database:
         database.begin_connections_with(_FOR_BULK if database.file else ())
         joinings = {
-            name: Joining(settings.db, database, name, extends=extends)
+            name: Joining(database, name, extends=extends)
             for name in dict.fromkeys(part.dataset.name for part in every)
         }
         try:
@@ -85,7 +88,7 @@ def _finish(joinings: Iterable[Joining]) -> None:
 
 
 def _open(target: str, addresses: Sequence[str], notes: list[str]) -> Iterator[Origin]:
-    """None is left connected, since there may be more than a process can have open."""
+    """No store is left connected, since there may be more than a process can have open."""
     own = Database(target)
     for address in dict.fromkeys(addresses):
         with closing(Origin(address)) as origin:

@@ -13,26 +13,23 @@ class MergedDataset(NamedTuple):
     added: int
     """Labels that were new, or better than a `limit` row here."""
     statuses: dict[str, int]
-    """Of all the instances that are here now."""
+    """How many of the instances that are here now have each."""
     incomplete: str | None
     """What it has and lacks, if it is not whole."""
     unfinished: list[str]
     """The stores that had instances with no label."""
     added_runs: int
-    """Of its other experiments."""
+    """The new or better runs of its other experiments."""
     checks: int
-    """That it has here now."""
+    """How many it has here now."""
 
     def __str__(self) -> str:
-        added = [
-            plural(self.added, "label"),
-            *[plural(self.added_runs, "run")] * bool(self.added_runs),
-        ]
+        runs = f" and {plural(self.added_runs, 'run')}" if self.added_runs else ""
         held = [f"{count:,} {status}" for status, count in self.statuses.items()] or ["no rows"]
         held += [plural(self.checks, "check")] * bool(self.checks)
         state = "unfinished" if "pending" in self.statuses else "whole"
         return (
-            f"{self.name}: added {' and '.join(added)}; "
+            f"{self.name}: added {plural(self.added, 'label')}{runs}; "
             f"it is {'incomplete' if self.incomplete else state}, with {', '.join(held)}"
         )
 
@@ -54,9 +51,8 @@ class Merged:
             if each.incomplete:
                 found.append(f"{each.name!r} is incomplete: {each.incomplete}")
             if pending := each.statuses.get("pending"):
-                stores = each.unfinished[:_MOST_NAMED] + ["others"] * (
-                    len(each.unfinished) > _MOST_NAMED
-                )
+                stores = each.unfinished[:_MOST_NAMED]
+                stores += ["others"] * (len(each.unfinished) > _MOST_NAMED)
                 there = f"finish {listed(stores, 'and')} and merge again, or " if stores else ""
                 found.append(
                     f"{each.name!r} has {plural(pending, 'row')} with no label; "

@@ -11,7 +11,7 @@ from db.records import LABELS, Dataset
 from db.schema.data import datasets, instances, worlds
 from db.schema.shards import shards as shards_table
 from db.schema.work import experiments
-from db.shards import Holding
+from db.shards import StoredShard
 from db.storing import Columns
 from pipeline.datasets.producer import differences
 from pipeline.errors import InputError
@@ -51,7 +51,7 @@ class Description(NamedTuple):
             )
 
     def _settings(self) -> dict[str, Any]:
-        """Not the tables, which each host chooses for itself, and which change no label."""
+        """These leave out the tables, which each host chooses and which change no label."""
         method = filter(None, (self.labelling["algorithm"], self.labelling["heuristic"]))
         return {name: getattr(self.dataset, name) for name in _SETTINGS} | {
             "--optimal-moves": "on" if self.labelling["finds_optimal_moves"] else "off",
@@ -63,14 +63,14 @@ class Description(NamedTuple):
 
 
 class Part(NamedTuple):
-    """It may be all of the dataset."""
+    """What another store has of a dataset, which may be all of it."""
 
     origin: Origin
     dataset: Dataset
-    holdings: Sequence[Holding]
+    shards: Sequence[StoredShard]
     labelling: Record
     experiments: Sequence[Record]
-    """The others."""
+    """All but the labelling."""
 
     @property
     def description(self) -> Description:
@@ -81,7 +81,7 @@ class Part(NamedTuple):
         return str(world["definition"])
 
     def pages(self, after: int = 0) -> Iterator[Columns]:
-        """Its instances, by number."""
+        """Its instances with numbers above `after`, in order."""
         own = instances.c.dataset_id == self.dataset.id, instances.c.number <= self.dataset.size
         most = _FIRST_PAGE
         while True:
@@ -97,11 +97,13 @@ def parts_in(origin: Origin) -> Iterator[Part]:
     for record in origin.records(datasets):
         dataset = Dataset(**{name: record.get(name) for name in Dataset._fields})  # type: ignore[arg-type]
         recorded = origin.records(shards_table, shards_table.c.dataset_id == dataset.id)
-        holdings = [Holding(**copying.besides(each, "dataset_id")) for each in recorded]
+        stored_shards = [StoredShard(**copying.besides(each, "dataset_id")) for each in recorded]
         work = origin.records(experiments, experiments.c.dataset_id == dataset.id)
         [labelling] = (each | {"is_tuned": True} for each in work if each["name"] == LABELS)
         others = [each for each in work if each["name"] != LABELS]
-        yield Part(origin, dataset, holdings or [shards.unbroken(dataset)], labelling, others)
+        yield Part(
+            origin, dataset, stored_shards or [shards.as_one_shard(dataset)], labelling, others
+        )
 
 
 def described_in(store: str, connection: Connection) -> dict[str, Description]:

@@ -17,7 +17,7 @@ _OF_ONE_STORE = "id", "experiment_id", "has_limit_rows"
 def adopt_jobs(
     connection: Connection, experiment_id: int, cited: Sequence[Record]
 ) -> dict[int, int]:
-    """The id here for each one's id there. A job that an earlier merge brought is not repeated."""
+    """Copy the jobs that no earlier merge has brought. Returns each id here, by the id there."""
 
     def key(job: Record) -> tuple[Any, ...]:
         return tuple(besides(job, *_OF_ONE_STORE).values())
@@ -49,7 +49,7 @@ def adopt_tables(
 
 
 def _built(origin: Origin, links: Iterable[Record]) -> list[tuple[Record, Record]]:
-    """Each table and its job, in the order of their names, so that no two commands deadlock."""
+    """Each built table and its job, ordered by name so that no two commands deadlock."""
     ids = [link["table_id"] for link in links]
     done = origin.records(jobs, jobs.c.table_id.in_(ids), jobs.c.state == "done")
     builds = {job["table_id"]: job for job in done}

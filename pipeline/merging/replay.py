@@ -66,7 +66,7 @@ def _is_solvable(domain: Domain, state: str) -> bool:
 def _lengths(
     domain: Domain, space: Space, states: Sequence[str], solutions: Sequence[str | None]
 ) -> list[int | None]:
-    """Of the solutions that are right.
+    """The length of each solution that is right, and None for the others.
 
     Each is played backward from a goal, and must end at its state. So compiled code, which checks
     no index, never meets a state that may be damaged.

@@ -37,7 +37,7 @@ class _Page(NamedTuple):
 
 
 class _Answer(NamedTuple):
-    """The fields are columns of `runs`."""
+    """What a run proves. The fields are columns of `runs`."""
 
     status: str
     cost: float | None
@@ -79,7 +79,7 @@ def copy_rows(
     ours: Record,
     report: Callable[[int], None],
 ) -> Copied:
-    """The runs of one experiment, and any instances that are missing."""
+    """Copy the runs of one experiment, and any instances that are missing."""
     added = pending = 0
     for page in _ahead(_pages(part, domain, theirs)):
         with _transaction(database, ours["id"]) as connection:
@@ -99,7 +99,7 @@ def copy_rows(
 
 @contextmanager
 def _transaction(database: Database, experiment_id: int) -> Iterator[Connection]:
-    """With SQLite's foreign keys, which cost a third, only if there are jobs to delete."""
+    """SQLite's foreign keys cost a third of the time, so they are on only if jobs may go."""
     with database.write(foreign_keys=False) as connection:
         if not copying.records(connection, experiments, experiments.c.id == experiment_id):
             raise StoreError("what was being merged has been removed from this store")
@@ -124,7 +124,7 @@ def held_already(connection: Connection, part: Part, dataset_id: int, page: Colu
 
 
 def _ahead(pages: Iterator[_Page]) -> Iterator[_Page]:
-    """Each is read and replayed while the database is busy with the one before."""
+    """Each page is read and replayed while the database is busy with the one before."""
     reader = ThreadPoolExecutor(1)
     try:
         coming = reader.submit(next, pages, None)

@@ -13,8 +13,8 @@ import numpy as np
 from sqlalchemy import Connection
 
 from db import catalog, evidence, measures, splits
-from db.measures import STATUSES, UnderLimits
-from db.records import LABELS, Dataset, Experiment
+from db.measures import UnderLimits
+from db.records import LABELS, STATUSES, Dataset, Experiment
 from pipeline.checks.depths import BANDS, band_of, depth_width
 from pipeline.checks.tally import ABSOLUTE_TOLERANCE
 from pipeline.reports.distribution import Distribution

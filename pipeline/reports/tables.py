@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from db.measures import STATUSES
+from db.records import STATUSES
 from db.splits import in_words
 from pipeline.checks import wording
 from pipeline.checks.answer_tables import answer_tables

@@ -18,6 +18,7 @@ from pipeline.datasets.export.files import export
 from pipeline.datasets.export.rows import Selection
 from pipeline.errors import InputError
 from pipeline.search.domains.tiles.files.boards import read_boards
+from pipeline.settings import Settings
 from tests import oracle
 
 ENDINGS = ["parquet", "csv", "jsonl", "npz"]
@@ -26,8 +27,9 @@ TRUTH = oracle.distances(GOAL, 3)
 MIXED = "id,board\n=1+1,123405\n007,213450\nŁódź,450123\ngoal,123450\n"
 
 
-def write(bench, name, dataset="d", shard_rows=None, **asked):
-    return export(bench.site.database, dataset, bench.folder / name, Selection(**asked), shard_rows)
+def write(bench, name, dataset="d", shard_rows=None, report=lambda *_: None, **asked):
+    what = bench.site.database, dataset, bench.folder / name, Selection(**asked), shard_rows
+    return export(*what, report=report, settings=Settings(), report_build=report)
 
 
 def rows_of(bench, **asked):
@@ -238,7 +240,7 @@ def test_a_failed_export_leaves_the_folder_as_it_was(bench, ending):
     (folder := bench.folder / "out").mkdir()
     (path := folder / f"d.{ending}").write_text("precious")
     with pytest.raises(KeyboardInterrupt):
-        export(bench.site.database, "d", path, Selection(), report=fail)
+        write(bench, path, report=fail)
     assert [(file, file.read_text()) for file in folder.iterdir()] == [(path, "precious")]
 
 

@@ -124,8 +124,8 @@ def test_more_files_extend_a_dataset_of_one(bench):
 
 def test_a_producer_that_another_has_overtaken_may_go_back():
     with spooled(TileDomain("2x2"), "file", map(NewInstance, map(str, range(500)))) as source:
-        assert source.columns(0, 450)[0][-1] == "449"
-        assert source.columns(300, 302)[0] == ["300", "301"]
+        assert source.states(0, 450)[-1] == "449"
+        assert source.states(300, 302) == ["300", "301"]
 
 
 @pytest.mark.parametrize("walk", ["", "--walk 50"])

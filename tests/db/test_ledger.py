@@ -54,7 +54,7 @@ def do(database, change, *arguments):
 def test_a_board_is_split_by_the_limits_of_now_and_not_those_of_its_claim(database, limits, pieces):
     job = claim(database, plan(database))
     with database.write() as connection:
-        catalog.set_limits(connection, job.experiment_id, **asdict(limits))
+        catalog.change_experiment(connection, job.experiment_id, **asdict(limits))
         iterations.begin(connection, job, 1, [range(9), range(9, 99)], Iteration(80, "", 0, 500, 9))
         found = connection.exec_driver_sql("SELECT id FROM jobs WHERE parent_id IS NOT NULL").all()
     assert len(found) == pieces

@@ -87,20 +87,20 @@ def test_shards_that_were_killed_and_rerun_merge_into_the_unsharded_dataset(
 @pytest.mark.parametrize(("parts", "size"), [(1, 9), (3, 2), (100, 100), (7, 1000), (2, 530_001)])
 def test_the_deal_gives_each_place_to_one_shard_and_does_not_depend_on_the_size(parts, size):
     shards = [Shard(part, parts) for part in range(1, parts + 1)]
-    dealt = [list(chain(*shard.runs(0, size))) for shard in shards]
+    dealt = [list(chain(*shard.ranges(0, size))) for shard in shards]
     assert sorted(chain(*dealt)) == list(range(size))
     assert max(map(len, dealt)) - min(map(len, dealt)) <= max(1, size / parts / 100)
     cut = size * 2 // 3
-    assert list(chain(*shards[-1].runs(0, cut), *shards[-1].runs(cut, size))) == dealt[-1]
+    assert list(chain(*shards[-1].ranges(0, cut), *shards[-1].ranges(cut, size))) == dealt[-1]
 
 
 def test_the_deal_never_changes():
-    assert [run.start + 1 for run in Shard(2, 3).runs(0, 9)] == [2, 6, 8]
-    assert next(Shard(5, 8).runs(10**8, 10**9)) == range(100009984, 100011008)
+    assert [run.start + 1 for run in Shard(2, 3).ranges(0, 9)] == [2, 6, 8]
+    assert next(Shard(5, 8).ranges(10**8, 10**9)) == range(100009984, 100011008)
 
 
 def test_a_source_that_cycles_through_its_depths_gives_each_shard_of_all():
-    depths = Counter(place % 10 for place in chain(*Shard(3, 10).runs(0, 10_000)))
+    depths = Counter(place % 10 for place in chain(*Shard(3, 10).ranges(0, 10_000)))
     assert len(depths) == 10
     assert max(depths.values()) < 2 * min(depths.values())
 

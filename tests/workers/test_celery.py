@@ -3,6 +3,7 @@ import json
 import signal
 import sys
 
+from pipeline.tables import fleet
 from scripts.lab.servers import TlsRedis, wait_until
 from tests.jobs.test_local import SOLVED, start_with_a_slow_board
 
@@ -42,6 +43,14 @@ def test_a_workers_builds_follow_each_other_with_no_message_published_again(clus
     cluster.worker()
     cluster.wait_until_idle(60)
     assert cluster.value(SOLVED) == 2
+
+
+def test_a_repeated_label_has_its_tables_and_waits_for_no_worker_to_choose_them(cluster, replace):
+    line = "label d --puzzle 2x4 --sample 2 --detach"
+    cluster.run(f"{line} --tiles 1-3 --tiles 4-7")
+    tiny = fleet._ANY_WORKER._replace(memory=1)
+    replace("pipeline.tables.fleet._ANY_WORKER", tiny)  # so that any choice needs a real worker
+    assert "waiting for a worker" not in cluster.run(line).err
 
 
 def test_a_worker_stops_inside_a_kernel_and_keeps_what_it_finished(cluster):

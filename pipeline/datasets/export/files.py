@@ -13,7 +13,8 @@ import pyarrow as pa
 
 from db import catalog, progress
 from db.engine import Database
-from pipeline.datasets.export.rows import Rows, Selection, open_rows
+from pipeline.datasets.export.estimates import estimate_columns
+from pipeline.datasets.export.rows import Rows, Selection
 from pipeline.datasets.export.writers import FORMATS, Format
 from pipeline.errors import InputError
 from pipeline.search.tables import TableSpec
@@ -30,7 +31,7 @@ class Exported(NamedTuple):
     rows: int
     warnings: list[str]
     states_left_out: int
-    """Those on the paths that belong to another split or dataset."""
+    """States on the paths that belong to another split or dataset."""
 
 
 def export(
@@ -38,18 +39,20 @@ def export(
     name: str,
     path: Path,
     asked: Selection,
-    shard_rows: int | None = None,
-    report: Callable[[int, int], None] = lambda done, total: None,
+    shard_rows: int | None,
     *,
-    settings: Settings | None = None,
-    report_build: Callable[[TableSpec, float], None] = lambda table, share: None,
+    report: Callable[[int, int], None],
+    settings: Settings,
+    report_build: Callable[[TableSpec, float], None],
 ) -> Exported:
     """`settings` has the folder of tables and the plug-ins, for any heuristics' columns."""
-    form, settings = _format_of(path), settings or Settings()
+    form = _format_of(path)
     _require_replaceable(database, path)
     _earlier_files(path, is_sharded=bool(shard_rows))  # to refuse early
+    heuristics = asked.heuristics, asked.groups
     # In this order, an extension that begins meanwhile can add no rows without labels.
-    with open_rows(settings, database, name, asked, form.has_arrays, report_build) as rows:
+    with estimate_columns(settings, database, name, *heuristics, report_build) as estimates:
+        rows = Rows(database, name, asked, form.has_arrays, estimates)
         is_finished = _is_finished(database, name)
         if not (is_finished or asked.unfinished):
             raise InputError(

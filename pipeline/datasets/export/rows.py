@@ -1,7 +1,6 @@
 """A dataset's rows as Arrow tables, a page at a time."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,15 +14,13 @@ from db.splits import PERCENTAGES, SPLITS
 from pipeline import __version__
 from pipeline.datasets.exclusion import reserved_states
 from pipeline.datasets.export import moves
-from pipeline.datasets.export.estimates import EstimateColumns, estimate_columns
+from pipeline.datasets.export.estimates import EstimateColumns
 from pipeline.datasets.producer import domain_of
 from pipeline.datasets.sources import space_of
 from pipeline.datasets.splits import buckets_in, splits_of, symmetric_fingerprints
 from pipeline.errors import InputError
 from pipeline.jobs.naming import GivenHeuristic
 from pipeline.search.space import Space
-from pipeline.search.tables import TableSpec
-from pipeline.settings import Settings
 
 _PAGE_CHARACTERS = 500_000
 _STATES_ON_A_PATH = 20
@@ -54,7 +51,7 @@ class Rows:
         name: str,
         asked: Selection,
         as_arrays: bool,
-        estimates: EstimateColumns | None = None,
+        estimates: EstimateColumns | None,
     ) -> None:
         """`as_arrays` puts `board` in the place of `state`, where the domain has a space."""
         self._database, self._asked, self._estimates = database, asked, estimates
@@ -183,21 +180,6 @@ class Rows:
             return table
         column = pa.FixedSizeListArray.from_arrays(states.ravel(), len(space.goal))
         return table.set_column(table.column_names.index("state"), "board", column)
-
-
-@contextmanager
-def open_rows(
-    settings: Settings,
-    database: Database,
-    name: str,
-    asked: Selection,
-    as_arrays: bool,
-    report: Callable[[TableSpec, float], None] = lambda table, share: None,
-) -> Iterator[Rows]:
-    """With the heuristics' columns. `report` hears of any tables that are built for them."""
-    chosen = asked.heuristics, asked.groups
-    with estimate_columns(settings, database, name, *chosen, report) as estimates:
-        yield Rows(database, name, asked, as_arrays, estimates)
 
 
 def _provenance(dataset: Dataset, asked: Selection, convention: str | None) -> dict[str, str | int]:
