@@ -6,9 +6,10 @@ from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
+from numba.core.compiler import Flags
+from numba.core.targetconfig import ConfigStack
+from numba.core.typing import templates
 from numba.core.typing.collections import NamedTupleAttribute
-from numba.core.typing.templates import infer_getattr
-from numba.extending import overload, overload_method, register_jitable
 
 from pipeline.search import kernel_cache
 
@@ -17,14 +18,14 @@ R = TypeVar("R")
 
 # Kernels work in arrays that their callers own. Without Numba's runtime they cannot allocate,
 # and pay for no reference counts.
-_OPTIONS = {"error_model": "numpy", "_nrt": False}
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 # No Python wrapper is ever called for these, and building one takes most of the compiler's time.
-_INLINE = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_INLINE = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
 
 
 def inlined(function: Callable[P, R]) -> Callable[P, R]:
     """Make `function` callable from kernels, at no cost."""
-    return cast(Callable[P, R], register_jitable(**_INLINE)(function))
+    return compiled_as(lambda *_, **__: function)(function)
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
@@ -38,7 +39,7 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
 
 
 def specialise(function: Callable[..., R], *args: Any) -> Callable[..., R]:
-    """`function`, compiled for the types of `args`. Keeping it spares each call their lookup."""
+    """`function`, compiled for the types of `args`. Keep it to skip that lookup per call."""
     return cast(Callable[..., R], _specialise(function, tuple(map(numba.typeof, args))))
 
 
@@ -46,7 +47,9 @@ def compiled_as(choose: Callable[..., Any]) -> Callable[[Callable[P, R]], Callab
     """In kernels, replace a function by the one that `choose` returns for its arguments' types."""
 
     def register(function: Callable[P, R]) -> Callable[P, R]:
-        overload(function, jit_options=_INLINE, strict=False)(choose)
+        template = templates.make_overload_template(function, choose, _INLINE, False, "never")
+        shared = type(template.__name__, (_CompiledOnce, template), {})
+        templates.infer_global(function, numba.types.Function(templates.infer(shared)))
         return function
 
     return register
@@ -59,13 +62,25 @@ def expose_method(declared: Callable[..., Any]) -> None:
     def choose(owner: Any, *_: Any) -> Any:
         return getattr(owner.instance_class, declared.__name__, None)
 
-    named_tuple = numba.types.BaseNamedTuple
-    overload_method(named_tuple, declared.__name__, jit_options=_INLINE, strict=False)(choose)
+    kind, name = numba.types.BaseNamedTuple, declared.__name__
+    templates.infer_getattr(templates.make_overload_method_template(kind, name, choose, "never"))
+    compiled_as(choose)(choose)
+
+
+class _CompiledOnce:
+    """Mixed into an overload's template, so that kernels and helpers share its compiled code.
+
+    Numba would compile it again for each set of options that a caller has, though it uses its own.
+    """
+
+    def _get_impl(self, args: Any, kwargs: Any) -> Any:
+        with ConfigStack().enter(Flags()):
+            return super()._get_impl(args, kwargs)  # type: ignore[misc]
 
 
 # An exposed method would hide every tuple's field of that name, unless fields are looked up first.
 for _kind in (numba.types.NamedTuple, numba.types.NamedUniTuple):
-    infer_getattr(type("Fields", (NamedTupleAttribute,), {"key": _kind}))
+    templates.infer_getattr(type("Fields", (NamedTupleAttribute,), {"key": _kind}))
 
 
 @functools.cache

@@ -23,6 +23,7 @@ from pipeline.search.algorithms.nodes import (
 from pipeline.search.algorithms.status import COST, EXHAUSTED, FOUND, HALTED
 from pipeline.search.arrays import Array
 from pipeline.search.compiled import inlined
+from pipeline.search.intrinsics import signed
 from pipeline.search.problem import ILLEGAL, Problem, copy
 
 
@@ -59,7 +60,7 @@ def bidirectional(forward: Side, backward: Side, meeting: Array, path: Array, me
     meter.length = write_path(forward.problem, forward.nodes, node, path)
     node = find(backward.nodes, meeting, hashed)
     while backward.nodes.parent[node] != NO_NODE:
-        onward = int(backward.nodes.parent[node])
+        onward = signed(backward.nodes.parent[node])
         path[meter.length] = move_between(forward.problem, backward.nodes, node, onward)
         meter.length, node = meter.length + 1, onward
     return FOUND

@@ -12,7 +12,7 @@ from pipeline.search.algorithms.meter import Meter, affordable, expand, generate
 from pipeline.search.algorithms.status import COST, EXHAUSTED, FOUND, HALTED, MEMORY
 from pipeline.search.arrays import Array
 from pipeline.search.compiled import inlined
-from pipeline.search.intrinsics import unsigned
+from pipeline.search.intrinsics import signed, unsigned
 from pipeline.search.problem import ILLEGAL, Heuristic, Problem, copy, estimate_after, track
 
 LEVEL_BYTES = 8 + 8 + 4
@@ -114,4 +114,4 @@ def _iterate(
         if not expand(meter):
             meter.length = depth
             return HALTED, beyond
-        track(heuristic, problem, state, int(path[level]), depth, bound - g - 1)
+        track(heuristic, problem, state, signed(path[level]), depth, bound - g - 1)

@@ -165,11 +165,11 @@ def write_path(problem: Problem, nodes: Nodes, end: int, path: Array) -> int:
     """Fill `path` with the moves from node 0 to `end`. Returns how many."""
     length, node = 0, end
     while node:
-        length, node = length + 1, nodes.parent[node]
+        length, node = length + 1, signed(nodes.parent[node])
     node = end
     for step in range(length - 1, -1, -1):
-        path[step] = move_between(problem, nodes, nodes.parent[node], node)
-        node = nodes.parent[node]
+        parent = signed(nodes.parent[node])
+        path[step], node = move_between(problem, nodes, parent, node), parent
     return length
 
 

@@ -6,6 +6,7 @@ from pipeline.search.algorithms.meter import Meter, affordable, count_open, expa
 from pipeline.search.algorithms.nodes import NO_NODE, Nodes, set_root, successor, write_path
 from pipeline.search.algorithms.status import EXHAUSTED, FOUND, HALTED
 from pipeline.search.arrays import Array
+from pipeline.search.intrinsics import signed
 from pipeline.search.problem import ILLEGAL, Problem, copy
 
 
@@ -24,7 +25,7 @@ def uninformed(
     state = nodes.scratch
 
     while meter.frontier:
-        node = waiting[head + meter.frontier - 1 if depth_first else head]
+        node = signed(waiting[head + meter.frontier - 1 if depth_first else head])
         meter.bound = max(meter.bound, nodes.g[node])
         if not expand(meter):
             return HALTED
