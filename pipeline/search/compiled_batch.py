@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.search.algorithms import status
-from pipeline.search.algorithms.meter import NEVER, Meter, clock
+from pipeline.search.algorithms.meter import Meter, clock
 from pipeline.search.arrays import Array, States
 from pipeline.search.compiled import inlined, kernel
 from pipeline.search.control import WINDING_DOWN, Limits, StopFlag
@@ -43,7 +43,9 @@ class CompiledBatch(Batch):
         longest_path: int,
     ) -> None:
         self._space, self._fill = space, fill
-        starts, meters = space.read(states), np.full(len(states), _meter(limits))
+        meter = Meter.within(limits)
+        meter.poll_interval, meter.next_poll = _FIRST_POLL, min(_FIRST_POLL, meter.max_generated)
+        starts, meters = space.read(states), np.full(len(states), meter.for_kernels())
         meters["bound"] = np.ceil(bounds)
         paths = np.zeros((len(states), longest_path), np.uint8)
         self._rows = Rows(starts, space.solvable(starts), meters, paths, np.zeros(1, np.int64))
@@ -79,18 +81,6 @@ class CompiledBatch(Batch):
             return Outcome("limit", None, bound, None, *effort, limit=status.LIMIT_NAMES[halt])
         solution = self._space.write_moves(path[:bound].tolist())
         return Outcome("optimal", bound, bound, solution, *effort)
-
-
-def _meter(limits: Limits) -> Meter:
-    meter = Meter(0, generated=1, poll_interval=_FIRST_POLL)
-    if limits.max_nodes is not None:
-        meter.max_generated = min(max(limits.max_nodes, 1), NEVER)
-    if limits.max_seconds is not None:
-        meter.max_seconds = limits.max_seconds
-    if limits.max_cost is not None:
-        meter.max_cost = limits.max_cost
-    meter.next_poll = min(_FIRST_POLL, meter.max_generated)
-    return meter.for_kernels()
 
 
 @inlined

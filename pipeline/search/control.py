@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol, TypeVar
 
 import numpy as np
+import psutil
 
 from pipeline import host, rlimits
 from pipeline.errors import StoppedError
@@ -78,6 +79,11 @@ def affordable_bytes(asked: int | None) -> int:
     reservable = max((rlimits.reservable_memory() - _COMPILER_BYTES) // 2, _LEAST_BYTES)
     present = int(_SHARE_OF_MEMORY * host.total_memory())
     return min(asked or default_max_bytes(), reservable, present)
+
+
+def resident_bytes() -> int:
+    """This process's memory, which is the only measure of how large a plug-in's states are."""
+    return int(psutil.Process().memory_info().rss)
 
 
 class StopFlag:

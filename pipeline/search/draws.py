@@ -28,6 +28,18 @@ def fingerprints(states: States, seed: int | str) -> Array:
     return scramble(np.einsum("bc,c->b", states, keys, dtype=np.uint64))
 
 
+def feistel(high: Array, low: Array, sizes: tuple[int, int], keys: Array) -> tuple[Array, Array]:
+    """A seeded bijection of the pairs below `sizes`, with one round for each key.
+
+    So a sample has no repeats and needs no memory, and any part of it can be drawn alone. The
+    rounds add, since an exclusive or would give only the even permutations.
+    """
+    for high_key, low_key in keys.reshape(-1, 2):
+        high = (high + scramble(low + high_key) % sizes[0]) % sizes[0]
+        low = (low + scramble(high + low_key) % sizes[1]) % sizes[1]
+    return high, low
+
+
 def scramble(words: Array) -> Array:
     """The output function of SplitMix64."""
     words = (words ^ words >> 30) * 0xBF58476D1CE4E5B9

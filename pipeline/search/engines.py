@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pipeline.search.algorithms import local
-from pipeline.search.algorithms.batched import Batch, batched_astar, beam
+from pipeline.search.algorithms.batched import Rounds, batched_astar, beam
 from pipeline.search.algorithms.best_first import Order, best_first
 from pipeline.search.algorithms.bidirectional import Side, bidirectional
 from pipeline.search.algorithms.deepening import LEVEL_BYTES, deepening, reserve_stack
@@ -135,26 +135,34 @@ class Batched(BestFirst):
         self.nodes = self._nodes(ITEM_BYTES + 4)
         self.frontier = reserve_frontier(self.nodes, self.method.ties == "low-g")
         chosen = np.empty(min(self.method.batch_size or 1, len(self.nodes.g)), np.int32)
-        self.batch = Batch(chosen, np.zeros(1, np.int64), np.zeros(1, np.bool_))
+        self.rounds = Rounds(chosen, np.zeros(1, np.int64), np.zeros(1, np.bool_))
 
     def compile(self, instance: Instance, meter: Meter) -> None:
         self._round(instance, meter)
 
     def search(self, instance: Instance, heuristic: Heuristic, meter: Meter) -> int:
         assert isinstance(heuristic, Batchwise)
-        nodes, batch, one_round = self.nodes, self.batch, self._round(instance, meter)
+        nodes, rounds, one_round = self.nodes, self.rounds, self._round(instance, meter)
         meter.started, meter.frontier, result = clock(), 0, UNESTIMATED
         self._ready(set_root, nodes, instance.start)(nodes, instance.start)
-        self.frontier.size[0] = batch.first_new[0] = batch.has_dropped[0] = 0
+        self.frontier.size[0] = rounds.first_new[0] = rounds.has_dropped[0] = 0
         while result == UNESTIMATED:
-            new = slice(batch.first_new[0], nodes.sizes[COUNT])
+            new = slice(rounds.first_new[0], nodes.sizes[COUNT])
             nodes.h[new] = heuristic.evaluate(nodes.states[new])
             result = one_round()
         return result
 
     def _round(self, instance: Instance, meter: Meter) -> Callable[[], int]:
         self._ready(set_root, self.nodes, instance.start)
-        args = instance.problem, self.order, self.nodes, self.frontier, self.batch, self.path, meter
+        args = (
+            instance.problem,
+            self.order,
+            self.nodes,
+            self.frontier,
+            self.rounds,
+            self.path,
+            meter,
+        )
         return partial(self._ready(self.algorithm, *args), *args)
 
 

@@ -16,10 +16,11 @@ import numpy as np
 from pipeline.errors import InputError
 from pipeline.files.reading import plain_name
 from pipeline.search.arrays import Array
+from pipeline.search.combined import Greater, Scaled, Sum
 from pipeline.search.domain import Domain
 from pipeline.search.partitions import Partition
 from pipeline.search.plugins import file_of, pin, require_distinct
-from pipeline.search.problem import Greater, Heuristic, Scaled, Sum
+from pipeline.search.problem import Heuristic
 from pipeline.search.tables import PDB
 from pipeline.text import listed, number
 

@@ -111,12 +111,13 @@ class UserFunction:
         if self._way:
             return message
         alone = self._call(self._on_each_list, states[:1])[1]
-        return (
-            f"{message}. It gets a batch, which is an array with a row for each {self._noun}, and "
-            "must return a number for each row"
-        ) + f". Given that {self._noun} alone, as a flat list, it {alone}" * (
-            alone not in (None, fault)
+        message += (
+            f". It gets a batch, which is an array with a row for each {self._noun}, and must "
+            "return a number for each row"
         )
+        if alone not in (None, fault):
+            message += f". Given that {self._noun} alone, as a flat list, it {alone}"
+        return message
 
 
 class State(list[int]):

@@ -1,7 +1,8 @@
 """What a search returns, and the shape in which the pipeline runs many."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from pipeline.search.control import Effort, Limits, StopFlag
@@ -134,6 +135,33 @@ class Solver(ABC):
         The earlier search's effort has been counted already.
         """
         return suspended._replace(**_summed(begun))
+
+
+class OneByOneSolver(Solver):
+    """A solver that returns to Python after each instance."""
+
+    @abstractmethod
+    def outcomes(
+        self, states: Sequence[str], bounds: Sequence[float], limits: Limits, stop: StopFlag
+    ) -> Iterator[Outcome]:
+        """Yield an outcome for each state in turn, until `stop` is set."""
+
+    def batch(self, states: Sequence[str], bounds: Sequence[float], limits: Limits) -> Batch:
+        return _OneByOne(partial(self.outcomes, states, bounds, limits))
+
+
+class _OneByOne(Batch):
+    def __init__(self, outcomes: Callable[[StopFlag], Iterator[Outcome]]) -> None:
+        self._outcomes, self._finished = outcomes, list[Outcome]()
+
+    def run(self, stop: StopFlag) -> None:
+        for outcome in self._outcomes(stop):
+            self._finished.append(outcome)
+            if stop.is_winding_down():
+                return
+
+    def finished(self) -> list[Outcome]:
+        return self._finished.copy()
 
 
 class _Resumed(Batch):

@@ -18,6 +18,9 @@ ILLEGAL = math.inf
 """The cost of a move that cannot be made."""
 LARGEST_TERM = 1e100
 """Of a user's costs and estimates. A sum that overflowed would pass for ILLEGAL."""
+ROUNDING = 1e-12
+"""The relative error allowed between two sums of the same costs."""
+
 NO_ROOM = -math.inf
 """For `Tracking.track`, in a search that follows no path and tracks every state at depth 0."""
 
@@ -108,11 +111,12 @@ track = _if_it_has(
 )
 """`Tracking.track`, for any heuristic."""
 
-_estimate_child = _if_it_has(
+estimate_child = _if_it_has(
     "estimate_child",
     lambda own, problem, child, move, depth: own.estimate_child(problem, child, move, depth),
     lambda other, problem, child, move, depth: other.estimate(problem, child),
 )
+"""`Tracking.estimate_child`, for any heuristic."""
 
 
 def _by_update(own: Any, problem: Problem, state: Array, move: int, h: float, depth: int) -> Any:
@@ -121,7 +125,7 @@ def _by_update(own: Any, problem: Problem, state: Array, move: int, h: float, de
 
 def _by_playing(other: Any, problem: Problem, state: Array, move: int, h: float, depth: int) -> Any:
     token = problem.play(state, move)
-    estimate = _estimate_child(other, problem, state, move, depth)
+    estimate = estimate_child(other, problem, state, move, depth)
     problem.undo(state, token)
     return estimate
 
@@ -136,54 +140,6 @@ class Zero(NamedTuple):
 
     def estimate(self, problem: Any, state: Array) -> float:
         return self.value
-
-
-class Greater(NamedTuple):
-    first: Heuristic
-    second: Heuristic
-
-    def estimate(self, problem: Any, state: Array) -> float:
-        return max(self.first.estimate(problem, state), self.second.estimate(problem, state))
-
-    def track(self, problem: Any, state: Array, move: int, depth: int, room: float) -> None:
-        track(self.first, problem, state, move, depth, room)
-        track(self.second, problem, state, move, depth, room)
-
-    def estimate_child(self, problem: Any, child: Array, move: int, depth: int) -> float:
-        first: float = _estimate_child(self.first, problem, child, move, depth)
-        second: float = _estimate_child(self.second, problem, child, move, depth)
-        return max(first, second)
-
-
-class Sum(NamedTuple):
-    first: Heuristic
-    second: Heuristic
-
-    def estimate(self, problem: Any, state: Array) -> float:
-        return self.first.estimate(problem, state) + self.second.estimate(problem, state)
-
-    def track(self, problem: Any, state: Array, move: int, depth: int, room: float) -> None:
-        track(self.first, problem, state, move, depth, room)
-        track(self.second, problem, state, move, depth, room)
-
-    def estimate_child(self, problem: Any, child: Array, move: int, depth: int) -> float:
-        first: float = _estimate_child(self.first, problem, child, move, depth)
-        second: float = _estimate_child(self.second, problem, child, move, depth)
-        return first + second
-
-
-class Scaled(NamedTuple):
-    factor: float
-    part: Heuristic
-
-    def estimate(self, problem: Any, state: Array) -> float:
-        return self.factor * self.part.estimate(problem, state)
-
-    def track(self, problem: Any, state: Array, move: int, depth: int, room: float) -> None:
-        track(self.part, problem, state, move, depth, room / self.factor if self.factor else room)
-
-    def estimate_child(self, problem: Any, child: Array, move: int, depth: int) -> float:
-        return self.factor * float(_estimate_child(self.part, problem, child, move, depth))
 
 
 @inlined

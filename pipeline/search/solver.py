@@ -3,12 +3,10 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
-from functools import partial
-from typing import Protocol
 
 from pipeline.errors import StoppedError
 from pipeline.search.algorithms import status
-from pipeline.search.algorithms.meter import NEVER, Meter, clock
+from pipeline.search.algorithms.meter import Meter, clock
 from pipeline.search.algorithms.status import EXHAUSTED, FOUND, HALTED
 from pipeline.search.control import Limits, StopFlag, affordable_bytes
 from pipeline.search.domain import Domain, Instance
@@ -17,17 +15,14 @@ from pipeline.search.engines import ENGINES, BestFirst, Engine, Step
 from pipeline.search.estimates import Estimates
 from pipeline.search.formulas import parse
 from pipeline.search.methods import ALGORITHMS, Method, is_exact, resolve
-from pipeline.search.outcome import Batch, Outcome, Solver
+from pipeline.search.outcome import OneByOneSolver, Outcome
 from pipeline.search.plugins import Plugins
 from pipeline.search.plugins.watchdog import Overdue, watchdog
-from pipeline.search.problem import Heuristic
+from pipeline.search.problem import ROUNDING, Heuristic
 from pipeline.search.tables import LoadedTables
 
-_ROUNDING = 1e-12
-"""The relative error allowed between two sums of the same costs."""
 
-
-class Searcher(Solver):
+class Searcher(OneByOneSolver):
     """It needs `tables` if the heuristic reads any."""
 
     def __init__(
@@ -44,9 +39,6 @@ class Searcher(Solver):
         self._is_batched = ALGORITHMS[str(self.method.algorithm)].batched
         self._calls_users_code = not domain.compiled or bool(self._estimates.functions)
         self._compiled = domain.compiled if self._is_batched else not self._calls_users_code
-
-    def batch(self, states: Sequence[str], bounds: Sequence[float], limits: Limits) -> "Searches":
-        return Searches(self, states, bounds, limits)
 
     def solve(self, state: str, limits: Limits, stop: StopFlag) -> Outcome:
         """Raises StoppedError if `stop` ends the search."""
@@ -106,13 +98,10 @@ class Searcher(Solver):
         return self._estimates.composed(instance, self._formula)
 
     def _meter(self, state: str, instance: Instance, limits: Limits, stop: StopFlag) -> Meter:
-        meter = Meter(stop.address, generated=1, frontier=1, peak_frontier=1, started=clock())
-        if limits.max_nodes is not None:
-            meter.max_generated = min(max(limits.max_nodes, 1), NEVER - 1)
-        if limits.max_seconds is not None:
-            meter.max_seconds = limits.max_seconds
-        if limits.max_cost is not None:
-            meter.max_cost = limits.max_cost * instance.scale * (1 + _ROUNDING)
+        meter = Meter.within(limits)
+        meter.stop_address, meter.started = stop.address, clock()
+        meter.frontier = meter.peak_frontier = 1
+        meter.max_cost = meter.max_cost * instance.scale * (1 + ROUNDING)
         if self.method.seed is not None:
             meter.random = int(below(1 << 53, self.method.seed, state, 1)[0])
         return meter.for_kernels() if self._compiled else meter
@@ -186,29 +175,6 @@ class Searcher(Solver):
         return units / instance.scale
 
 
-class OneByOne(Protocol):
-    def outcomes(
-        self, states: Sequence[str], bounds: Sequence[float], limits: Limits, stop: StopFlag
-    ) -> Iterator[Outcome]: ...
-
-
-class Searches(Batch):
-    def __init__(
-        self, searcher: OneByOne, states: Sequence[str], bounds: Sequence[float], limits: Limits
-    ) -> None:
-        self._outcomes = partial(searcher.outcomes, states, bounds, limits)
-        self._finished: list[Outcome] = []
-
-    def run(self, stop: StopFlag) -> None:
-        for outcome in self._outcomes(stop):
-            self._finished.append(outcome)
-            if stop.is_winding_down():
-                return
-
-    def finished(self) -> list[Outcome]:
-        return self._finished.copy()
-
-
 def _replayed(instance: Instance, moves: list[int]) -> tuple[str, float]:
     solution = instance.write(moves)
     if (cost := instance.replay(solution)) is None:
@@ -218,4 +184,4 @@ def _replayed(instance: Instance, moves: list[int]) -> tuple[str, float]:
 
 def _next_whole(bound: float) -> int:
     """Where costs are whole. The margin covers the rounding of a fractional estimate."""
-    return math.ceil(bound * (1 - _ROUNDING) - 1e-6)
+    return math.ceil(bound * (1 - ROUNDING) - 1e-6)

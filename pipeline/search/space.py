@@ -13,7 +13,7 @@ import numpy as np
 
 from pipeline import host
 from pipeline.errors import InputError
-from pipeline.search.arrays import Array, States
+from pipeline.search.arrays import Array, States, row_keys
 from pipeline.search.compiled import kernel
 from pipeline.search.control import StopFlag
 from pipeline.search.draws import fingerprints
@@ -120,7 +120,7 @@ class Space:
         return self.reverse.successors(states)
 
     def are_goals(self, states: States) -> Array:
-        return _contains(np.sort(_as_bytes(self.goals)), _as_bytes(states))
+        return _contains(np.sort(row_keys(self.goals)), row_keys(states))
 
     def images(self, states: States) -> Iterator[States]:
         """`states` under each symmetry that keeps distances, the identity among them."""
@@ -241,13 +241,9 @@ class Space:
         """One value for each state, and never the same for two. Words sort faster than bytes."""
         width = len(self.goal)
         if self.values**width > 2**64:
-            return _as_bytes(states)
+            return row_keys(states)
         places = np.uint64(self.values) ** np.arange(width, dtype=np.uint64)[::-1]
         return np.asarray(np.einsum("bc,c->b", states, places, dtype=np.uint64))
-
-
-def _as_bytes(states: States) -> Array:
-    return np.ascontiguousarray(states).view(f"V{states.shape[1]}").ravel()
 
 
 def require_listable(entries: int) -> None:

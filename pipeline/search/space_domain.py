@@ -15,6 +15,7 @@ from pipeline.search.domains.options import ProblemOptions
 from pipeline.search.plugins import Plugins
 from pipeline.search.problem import ILLEGAL, Heuristic, Problem, Zero
 from pipeline.search.space import Space
+from pipeline.text import plural
 
 
 class SpaceDomain(Domain):
@@ -86,6 +87,9 @@ class SpaceDomain(Domain):
 
     def sample(self, seed: int, start: int, stop: int) -> list[str]:
         return self.space.write(self.space.sample(seed, start, stop))
+
+    def amount(self, cost: float) -> str:
+        return plural(int(cost), "move")
 
     def instance(self, state: str) -> Instance:
         return SpaceInstance(self, self.space.read([state])[0])

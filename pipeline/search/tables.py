@@ -5,7 +5,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+import numpy as np
+
 from pipeline.search.arrays import Array, States
+from pipeline.search.compiled import kernel
 from pipeline.search.control import Limits
 from pipeline.search.problem import Heuristic
 
@@ -66,6 +69,11 @@ class BuildSite(Protocol):
 
     @property
     def has_checkpoint(self) -> bool: ...
+
+
+def chunks_of(count: int, size: int) -> list[range]:
+    """The numbers below `count`, so many at a time, for `BuildSite.on_threads`."""
+    return [range(start, min(start + size, count)) for start in range(0, count, size)]
 
 
 class Unattended:
@@ -143,6 +151,19 @@ class LoadedTables(Protocol):
 
     def per_table(self, states: States) -> Array:
         """A column for each of `TableSet.own`: its entry for each state, under no symmetry."""
+
+
+def estimates_by(heuristic: Heuristic, states: States) -> Array:
+    """`LoadedTables.estimates`, from a heuristic that reads nothing but its tables."""
+    found = np.empty(len(states), np.int64)
+    _estimate_each(heuristic, np.array(states, order="C"), found)
+    return found
+
+
+@kernel
+def _estimate_each(heuristic: Heuristic, states: States, found: Array) -> None:
+    for row in range(len(states)):
+        found[row] = heuristic.estimate(None, states[row])
 
 
 class PatternDatabases(ABC):

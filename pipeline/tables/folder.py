@@ -48,13 +48,9 @@ class TableFolder:
     def file_named(self, name: str) -> Path:
         return self._finals(name)[0]
 
-    def specs(self) -> list[TableSpec]:
-        return [spec for spec in self.contents().values() if spec]
-
     def contents(self) -> dict[str, TableSpec | None]:
         """By name. None is for a file too damaged to tell which table it was."""
-        paths = sorted(self.path.glob(f"*{_SUFFIX}"))
-        return {path.stem: table_named(path.stem, file.header_of(path)) for path in paths}
+        return {n: table_named(n, file.header_of(self.file_named(n))) for n in self.names()}
 
     def names(self) -> list[str]:
         return sorted(path.stem for path in self.path.glob(f"*{_SUFFIX}"))

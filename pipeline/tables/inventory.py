@@ -1,10 +1,10 @@
 """The tables that a host and a database hold between them."""
 
 from collections.abc import Container, Sequence
+from contextlib import closing
 from typing import NamedTuple
 
 from db import manifest
-from db.engine import Database
 from db.errors import EmptyStoreError
 from db.manifest import ListedTable
 from db.migrate import open_database
@@ -27,8 +27,8 @@ class Holding(NamedTuple):
 
 
 def inventory(settings: Settings) -> list[Holding]:
-    folder, (_, listed) = TableFolder(settings.tables), _listed(settings)
-    here = folder.specs()
+    folder, listed = TableFolder(settings.tables), _listed(settings)
+    here = set(filter(None, folder.contents().values()))
     return [
         Holding(
             spec.name,
@@ -43,7 +43,7 @@ def inventory(settings: Settings) -> list[Holding]:
 
 def damage(settings: Settings, names: Sequence[str]) -> dict[str, str | None]:
     """For each table, what is wrong with its file, or None."""
-    folder, (_, listed) = TableFolder(settings.tables), _listed(settings)
+    folder, listed = TableFolder(settings.tables), _listed(settings)
     found: dict[str, str | None] = {}
     contents = folder.contents()
     for name in _among(contents, names) or contents:
@@ -58,23 +58,23 @@ def damage(settings: Settings, names: Sequence[str]) -> dict[str, str | None]:
 
 
 def remove_tables(settings: Settings, names: Sequence[str]) -> None:
-    folder, (database, listed) = TableFolder(settings.tables), _listed(settings)
-    ids = {table.name: table.id for table in listed.values()}
-    for name in _among({*folder.contents(), *ids}, names):
-        if database and name in ids:
-            with database.write() as connection:
+    folder = TableFolder(settings.tables)
+    ids = {table.name: table.id for table in _listed(settings).values()}
+    for name in _among({*folder.names(), *ids}, names):
+        if name in ids:
+            with closing(open_database(settings.db)) as database, database.write() as connection:
                 manifest.remove_table(connection, ids[name])
         folder.remove(name)
 
 
-def _listed(settings: Settings) -> tuple[Database | None, dict[TableSpec, ListedTable]]:
+def _listed(settings: Settings) -> dict[TableSpec, ListedTable]:
+    """The tables that the store lists, if there is a store."""
     try:
-        database = open_database(settings.db)
+        with closing(open_database(settings.db)) as database, database.read() as connection:
+            tables = manifest.all_tables(connection)
     except EmptyStoreError:
-        return None, {}
-    with database.read() as connection:
-        tables = manifest.all_tables(connection)
-    return database, {p: table for table in tables if (p := table_named(table.name, table.header))}
+        return {}
+    return {spec: table for table in tables if (spec := table_named(table.name, table.header))}
 
 
 def _among(known: Container[str], names: Sequence[str]) -> Sequence[str]:

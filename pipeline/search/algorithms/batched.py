@@ -8,9 +8,9 @@ in one block, and the caller fills in their h before the next round.
 import math
 from typing import NamedTuple
 
-from pipeline.search.algorithms.best_first import Order, count_below, priority
-from pipeline.search.algorithms.frontier import Frontier, best, pop, push
-from pipeline.search.algorithms.meter import Meter, affordable, count_open, expand, halt, in_time
+from pipeline.search.algorithms.best_first import Order, count_below, open_node
+from pipeline.search.algorithms.frontier import Frontier, best, pop
+from pipeline.search.algorithms.meter import Meter, expand, halt, in_time
 from pipeline.search.algorithms.nodes import (
     COUNT,
     NO_NODE,
@@ -25,7 +25,9 @@ from pipeline.search.compiled import inlined
 from pipeline.search.problem import ILLEGAL, Problem, copy
 
 
-class Batch(NamedTuple):
+class Rounds(NamedTuple):
+    """What the search keeps from one round to the next."""
+
     chosen: Array
     """Room for the nodes that one round expands."""
     first_new: Array
@@ -39,12 +41,12 @@ def batched_astar(
     order: Order,
     nodes: Nodes,
     frontier: Frontier,
-    batch: Batch,
+    rounds: Rounds,
     path: Array,
     meter: Meter,
 ) -> int:
     """One round. A goal waits until it comes first, as it does in A*, whose guarantees so hold."""
-    if not _open_new(problem, order, nodes, frontier, batch, meter):
+    if not _open_new(problem, order, nodes, frontier, rounds, meter):
         return HALTED
     if not meter.frontier:
         return EXHAUSTED
@@ -53,8 +55,8 @@ def batched_astar(
     if problem.is_goal(nodes.states[first]):
         meter.below_cost = count_below(nodes, nodes.g[first])
         return _finish(problem, nodes, first, path, meter)
-    chosen = batch.chosen[: _choose(problem, nodes, frontier, batch, meter)]
-    return _expand_all(problem, order, nodes, frontier, batch, chosen, meter)
+    chosen = rounds.chosen[: _choose(problem, nodes, frontier, rounds, meter)]
+    return _expand_all(problem, order, nodes, frontier, rounds, chosen, meter)
 
 
 def beam(
@@ -62,72 +64,60 @@ def beam(
     order: Order,
     nodes: Nodes,
     frontier: Frontier,
-    batch: Batch,
+    rounds: Rounds,
     path: Array,
     meter: Meter,
 ) -> int:
     """One round, which is one level. It forgets the nodes that it does not choose."""
-    if not _open_new(problem, order, nodes, frontier, batch, meter):
+    if not _open_new(problem, order, nodes, frontier, rounds, meter):
         return HALTED
     if not meter.frontier:
-        if batch.has_dropped[0]:
+        if rounds.has_dropped[0]:
             halt(meter, WIDTH)
-        return HALTED if batch.has_dropped[0] else EXHAUSTED
+        return HALTED if rounds.has_dropped[0] else EXHAUSTED
     goal = _cheapest_goal(problem, nodes, frontier)
     if goal != NO_NODE:
         return _finish(problem, nodes, goal, path, meter)
-    chosen = batch.chosen[: _choose(problem, nodes, frontier, batch, meter)]
+    chosen = rounds.chosen[: _choose(problem, nodes, frontier, rounds, meter)]
     if not len(chosen):
         return HALTED
-    batch.has_dropped[0] |= meter.frontier > 0
+    rounds.has_dropped[0] |= meter.frontier > 0
     for place in range(frontier.size[0]):
         node = int(frontier.items[place, 2])
         if not nodes.closed[node]:
             nodes.g[node] = math.inf
     frontier.size[0] = meter.frontier = 0
-    return _expand_all(problem, order, nodes, frontier, batch, chosen, meter)
+    return _expand_all(problem, order, nodes, frontier, rounds, chosen, meter)
 
 
 @inlined
 def _open_new(
-    problem: Problem, order: Order, nodes: Nodes, frontier: Frontier, batch: Batch, meter: Meter
+    problem: Problem, order: Order, nodes: Nodes, frontier: Frontier, rounds: Rounds, meter: Meter
 ) -> bool:
-    for node in range(batch.first_new[0], nodes.sizes[COUNT]):
+    for node in range(rounds.first_new[0], nodes.sizes[COUNT]):
         if problem.is_goal(nodes.states[node]):
             nodes.h[node] = 0.0  # whatever a model makes of it
         g, nodes.g[node] = nodes.g[node], math.inf
-        if not _open(order, nodes, frontier, node, nodes.parent[node], g, meter):
+        if not open_node(order, nodes, frontier, node, nodes.parent[node], g, meter):
             return False
-    batch.first_new[0] = nodes.sizes[COUNT]
+    rounds.first_new[0] = nodes.sizes[COUNT]
     return True
 
 
 @inlined
-def _open(
-    order: Order, nodes: Nodes, frontier: Frontier, node: int, parent: int, g: float, meter: Meter
-) -> bool:
-    """Put an estimated node on the frontier, with a lower g than it had."""
-    if not affordable(meter, g + order.admissible * max(nodes.h[node], 0.0)):
-        return True
-    if nodes.g[node] == math.inf or nodes.closed[node]:
-        meter.reopened += int(nodes.closed[node])
-        count_open(meter)
-    nodes.g[node], nodes.parent[node], nodes.closed[node] = g, parent, False
-    return push(frontier, priority(order, g, nodes.h[node]), g, node, meter)
-
-
-@inlined
-def _choose(problem: Problem, nodes: Nodes, frontier: Frontier, batch: Batch, meter: Meter) -> int:
+def _choose(
+    problem: Problem, nodes: Nodes, frontier: Frontier, rounds: Rounds, meter: Meter
+) -> int:
     """Close the best nodes, up to any goal. Returns how many, or 0 if the search must halt."""
     count = 0
-    while meter.frontier and count < len(batch.chosen):
+    while meter.frontier and count < len(rounds.chosen):
         node = best(frontier, nodes)
         if problem.is_goal(nodes.states[node]):
             break
         if not expand(meter):
             return 0
         pop(frontier)
-        batch.chosen[count], nodes.closed[node] = node, True
+        rounds.chosen[count], nodes.closed[node] = node, True
         count, meter.frontier = count + 1, meter.frontier - 1
     return count
 
@@ -138,7 +128,7 @@ def _expand_all(
     order: Order,
     nodes: Nodes,
     frontier: Frontier,
-    batch: Batch,
+    rounds: Rounds,
     chosen: Array,
     meter: Meter,
 ) -> int:
@@ -157,9 +147,9 @@ def _expand_all(
                 return HALTED
             if g >= nodes.g[child] or (nodes.closed[child] and not order.reopens):
                 continue
-            if child >= batch.first_new[0]:
+            if child >= rounds.first_new[0]:
                 nodes.g[child], nodes.parent[child] = g, node
-            elif not _open(order, nodes, frontier, child, node, g, meter):
+            elif not open_node(order, nodes, frontier, child, node, g, meter):
                 return HALTED
     return UNESTIMATED
 

@@ -20,14 +20,13 @@ from pipeline.search.compiled import inlined
 from pipeline.search.problem import (
     ILLEGAL,
     NO_ROOM,
+    ROUNDING,
     Heuristic,
     Problem,
     copy,
     estimate_after,
     track,
 )
-
-_ROUNDING = 1e-12
 
 
 class Order(NamedTuple):
@@ -81,19 +80,25 @@ def best_first(
             if g + cost >= nodes.g[child] or (nodes.closed[child] and not order.reopens):
                 continue
 
-            new = nodes.g[child] == math.inf
-            if new:
+            if nodes.g[child] == math.inf:
                 nodes.h[child] = estimate_after(heuristic, problem, state, move, h, 0)
-            if not affordable(meter, g + cost + order.admissible * max(nodes.h[child], 0.0)):
-                continue
-            if new or nodes.closed[child]:
-                meter.reopened += 0 if new else 1
-                count_open(meter)
-            nodes.g[child], nodes.parent[child], nodes.closed[child] = g + cost, node, False
-            rank = priority(order, g + cost, nodes.h[child])
-            if not push(frontier, rank, g + cost, child, meter):
+            if not open_node(order, nodes, frontier, child, node, g + cost, meter):
                 return HALTED
     return EXHAUSTED
+
+
+@inlined
+def open_node(
+    order: Order, nodes: Nodes, frontier: Frontier, node: int, parent: int, g: float, meter: Meter
+) -> bool:
+    """Put an estimated node on the frontier with a lower g. False if the search must halt."""
+    if not affordable(meter, g + order.admissible * max(nodes.h[node], 0.0)):
+        return True
+    if nodes.g[node] == math.inf or nodes.closed[node]:
+        meter.reopened += int(nodes.closed[node])
+        count_open(meter)
+    nodes.g[node], nodes.parent[node], nodes.closed[node] = g, parent, False
+    return push(frontier, priority(order, g, nodes.h[node]), g, node, meter)
 
 
 @inlined
@@ -106,6 +111,6 @@ def priority(order: Order, g: float, h: float) -> float:
 def count_below(nodes: Nodes, cost: float) -> int:
     count = 0
     for node in range(nodes.sizes[COUNT]):
-        if nodes.g[node] + max(nodes.h[node], 0.0) < cost * (1 - _ROUNDING):
+        if nodes.g[node] + max(nodes.h[node], 0.0) < cost * (1 - ROUNDING):
             count += 1
     return count

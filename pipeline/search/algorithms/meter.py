@@ -10,6 +10,7 @@ import numpy as np
 
 from pipeline.search.algorithms.status import NODES, PAUSED, RUNNING, SECONDS, STOPPED
 from pipeline.search.compiled import compiled_as, inlined
+from pipeline.search.control import Limits
 from pipeline.search.intrinsics import cpu_seconds, load_shared_byte
 
 NEVER = 1 << 62
@@ -18,7 +19,7 @@ _POLL_SECONDS = 0.0005
 
 @dataclass(slots=True)
 class Meter:
-    stop_address: int
+    stop_address: int = 0
     max_generated: int = NEVER
     max_seconds: float = math.inf
     max_cost: float = math.inf
@@ -46,6 +47,18 @@ class Meter:
     polled: float = 0.0
     next_poll: int = 0
     poll_interval: int = 1
+
+    @classmethod
+    def within(cls, limits: Limits) -> "Meter":
+        """A meter that enforces `limits`, and has counted the start state."""
+        meter = cls(generated=1)
+        if limits.max_nodes is not None:
+            meter.max_generated = min(max(limits.max_nodes, 1), NEVER - 1)
+        if limits.max_seconds is not None:
+            meter.max_seconds = limits.max_seconds
+        if limits.max_cost is not None:
+            meter.max_cost = limits.max_cost
+        return meter
 
     def for_kernels(self) -> "Meter":
         """A NumPy record with the same fields, which kernels can change."""

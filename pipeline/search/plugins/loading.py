@@ -68,11 +68,10 @@ class Plugins:
             if _digest(source := _read(path)) == reference.digest:
                 return path.absolute(), source
         has_namesake = any(path.name == reference.file for path in self.paths)
+        hint = " (the one that it was given is another version)" * has_namesake
         raise UnfitHostError(
             f"this host was not given the plug-in {reference.file} with SHA-256 "
-            f"{reference.digest}; give it with --plugin FILE"
-            + " (the one that it was given is another version)"
-            * has_namesake
+            f"{reference.digest}; give it with --plugin FILE{hint}"
         )
 
     def _candidates(self, reference: Reference) -> Iterable[Path]:

@@ -46,7 +46,7 @@ def cheapest_route(graph: Graph, start: int) -> list[int]:
     sums, parents = np.full((places, 2), np.inf), np.empty(places, np.int32)
     items, no_states = np.empty((len(graph.targets) + 1, 3)), np.empty((places, 0), np.int32)
     frontier = Frontier(items, np.zeros(1, np.int64), no_states, low_g=True)
-    _dijkstra(graph, start, frontier, sums, parents, Meter(0).for_kernels())
+    _dijkstra(graph, start, frontier, sums, parents, Meter().for_kernels())
     route = [graph.goal]
     while route[-1] != start:
         route.append(int(parents[route[-1]]))

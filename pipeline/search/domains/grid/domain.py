@@ -20,6 +20,7 @@ from pipeline.text import listed
 
 OPEN, WALL, WATER = ".", "#", "~"
 LONGEST_SIDE = 2048
+_SHARE_OF_WALLS = 0.2
 
 Cell = tuple[int, int]
 _MARKED_ENDS = [("S", goal) for goal in "GEFT"] + [("A", "B"), ("P", "G")]
@@ -50,13 +51,10 @@ class GridDomain(Domain):
         self.grid = grid_of(terrain.reshape(self.shape), connectivity)
 
     @classmethod
-    def generate(
-        cls, rows: int, columns: int, seed: int, walls: float = 0.2, connectivity: int = 4
-    ) -> "GridDomain":
-        """Each cell is blocked with the chance `walls`."""
-        if not (1 <= rows <= LONGEST_SIDE and 1 <= columns <= LONGEST_SIDE and 0 <= walls < 1):
-            raise InputError(f"sides are 1 to {LONGEST_SIDE}, and the share of walls is below 1")
-        blocked = uniform(seed, "map", rows * columns).reshape(rows, columns) < walls
+    def generate(cls, rows: int, columns: int, seed: int, connectivity: int = 4) -> "GridDomain":
+        if not (1 <= rows <= LONGEST_SIDE and 1 <= columns <= LONGEST_SIDE):
+            raise InputError(f"sides are 1 to {LONGEST_SIDE}, not {rows}x{columns}")
+        blocked = uniform(seed, "map", rows * columns).reshape(rows, columns) < _SHARE_OF_WALLS
         return cls(["".join(row) for row in np.where(blocked, WALL, OPEN)], connectivity)
 
     @classmethod
@@ -91,7 +89,7 @@ class GridDomain(Domain):
 
         if not options.map:
             rows, columns = options.sizes("64x64")
-            return cls.generate(rows, columns, seed, connectivity=options.connectivity or 4)
+            return cls.generate(rows, columns, seed, options.connectivity or 4)
         if options.size:
             raise InputError("--size is for a generated map, not one from a file")
         return read_map(options.map, options.connectivity, options.reading)

@@ -14,6 +14,7 @@ from pipeline.search.arrays import Array
 from pipeline.search.compiled import inlined, kernel
 from pipeline.search.domains.hanoi.problem import PAIRS, change_between
 from pipeline.search.intrinsics import count_ones, set_shared_bits, signed, trailing_zeros, unsigned
+from pipeline.search.tables import chunks_of
 
 _WORD_DISCS = 3
 _WORDS_PER_CHUNK = 1 << 18
@@ -38,8 +39,7 @@ class BreadthFirst:
         self.distances = np.zeros(4**discs * keeps_distances, np.uint8)
         self.arrays = self._reached, self._candidates, self.distances
         """All that a checkpoint needs, between two levels."""
-        starts = range(0, words, _WORDS_PER_CHUNK)
-        self.chunks = [range(start, min(start + _WORDS_PER_CHUNK, words)) for start in starts]
+        self.chunks = chunks_of(words, _WORDS_PER_CHUNK)
 
     def expand(self, depth: int, chunk: range) -> int:
         """Returns how many states of the chunk lie at that depth."""

@@ -15,11 +15,11 @@ import numpy as np
 
 from pipeline.errors import InputError
 from pipeline.search.arrays import Array, States
-from pipeline.search.compiled import inlined, kernel
+from pipeline.search.compiled import inlined
 from pipeline.search.domains.hanoi.problem import rank_of
 from pipeline.search.domains.hanoi.table import MOST_TABLE_DISCS, DiscTable
 from pipeline.search.intrinsics import signed, unsigned
-from pipeline.search.tables import PatternDatabases, TableSet, TableSpec, Workload
+from pipeline.search.tables import PatternDatabases, TableSet, TableSpec, Workload, estimates_by
 
 Group = tuple[int, ...]
 """Discs in ascending order. The smallest of the puzzle is 1."""
@@ -60,21 +60,13 @@ class LoadedSums(NamedTuple):
     heuristic: DiscSums
 
     def estimates(self, states: States) -> Array:
-        found = np.empty(len(states), np.int64)
-        _estimate_each(self.heuristic, np.ascontiguousarray(states), found)
-        return found
+        return estimates_by(self.heuristic, states)
 
     def per_table(self, states: States) -> Array:
         distances, runs = self.heuristic
         groups = np.split(runs[0], np.flatnonzero(runs[0]["ends_group"])[:-1] + 1)
-        alone = (LoadedSums(DiscSums(distances, group[None])) for group in groups)
-        return np.column_stack([each.estimates(states) for each in alone])
-
-
-@kernel
-def _estimate_each(sums: DiscSums, states: States, found: Array) -> None:
-    for row in range(len(states)):
-        found[row] = estimate_at(sums, rank_of(states[row]))
+        alone = (DiscSums(distances, group[None]) for group in groups)
+        return np.column_stack([estimates_by(each, states) for each in alone])
 
 
 class DiscDatabases(PatternDatabases):

@@ -14,7 +14,6 @@ from pipeline.search.domains.hanoi.table import DiscTable
 from pipeline.search.problem import Zero
 from pipeline.search.space_domain import SpaceDomain
 from pipeline.search.tables import PDB, PatternDatabases, TableSpec
-from pipeline.text import plural
 
 
 class HanoiDomain(SpaceDomain):
@@ -76,6 +75,3 @@ class HanoiDomain(SpaceDomain):
         height = max(map(len, towers))
         columns = [[""] * (height - len(tower)) + tower for tower in towers]
         return list(map(list, zip(*columns, strict=True)))
-
-    def amount(self, cost: float) -> str:
-        return plural(int(cost), "move")

@@ -11,7 +11,7 @@ from pipeline.search.arrays import Array, States
 from pipeline.search.control import StopFlag
 from pipeline.search.domains.hanoi.breadth_first import BreadthFirst, memory_for
 from pipeline.search.domains.hanoi.problem import GOAL_PEG, MOVES, Towers, states_of
-from pipeline.search.draws import keys_of, scramble
+from pipeline.search.draws import feistel, keys_of
 from pipeline.search.space import Space
 
 _ROUNDS = 24
@@ -44,12 +44,9 @@ class HanoiSpace(Space):
         return states_of(np.arange(start, min(stop, self.size)), self.discs)
 
     def sample(self, seed: int, start: int, stop: int) -> States:
-        """The shuffle is a Feistel network on the halves of a rank, and so has no repeats."""
         half = 1 << self.discs
         high, low = np.divmod(np.arange(start, min(stop, self.size), dtype=np.uint64), half)
-        for key in keys_of(seed, _ROUNDS):
-            # A sum, unlike an exclusive or, also gives the odd shuffles.
-            high, low = low, (high + scramble(low + key)) % half
+        high, low = feistel(high, low, (half, half), keys_of(seed, _ROUNDS))
         return states_of(high * half + low, self.discs)
 
     def ranks(self, states: States) -> Array:

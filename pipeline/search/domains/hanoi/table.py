@@ -17,7 +17,7 @@ from pipeline.search.compiled import inlined, kernel
 from pipeline.search.domains.hanoi.breadth_first import BreadthFirst, memory_for
 from pipeline.search.histograms import count_bytes
 from pipeline.search.intrinsics import unsigned
-from pipeline.search.tables import BuildSite, Needs
+from pipeline.search.tables import BuildSite, Needs, chunks_of
 
 MOST_TABLE_DISCS = 16
 
@@ -56,8 +56,7 @@ class DiscTable:
         return np.empty(self.entries, np.uint8)
 
     def build(self, site: BuildSite) -> Array:
-        distances, starts = self._search(site), range(0, self.entries, _ENTRIES_PER_CHUNK)
-        chunks = [range(start, min(start + _ENTRIES_PER_CHUNK, self.entries)) for start in starts]
+        distances, chunks = self._search(site), chunks_of(self.entries, _ENTRIES_PER_CHUNK)
         for done, _ in enumerate(site.on_threads(partial(self.verify, distances), chunks), 1):
             site.report(_SEARCHED + (1 - _SEARCHED) * done / len(chunks))
         return distances
@@ -72,9 +71,8 @@ class DiscTable:
         """
         small = min(self.discs, _BLOCK_DISCS)
         steps = np.zeros((4**small + 1, 6), np.int64)
-        if (
-            rank := _first_wrong(distances, self.discs, small, steps, chunk.start, chunk.stop)
-        ) >= 0:
+        rank = _first_wrong(distances, self.discs, small, steps, chunk.start, chunk.stop)
+        if rank >= 0:
             raise RuntimeError(f"table {self.name} is wrong at entry {rank}")
 
     def _search(self, site: BuildSite) -> Array:

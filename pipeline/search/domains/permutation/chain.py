@@ -16,7 +16,7 @@ import numpy as np
 from pipeline.errors import InputError
 from pipeline.search.arrays import Array
 from pipeline.search.compiled import inlined, kernel, specialise
-from pipeline.search.domains.permutation.definition import Definition
+from pipeline.search.domains.permutation.definition import Definition, is_odd
 from pipeline.search.draws import below
 from pipeline.search.intrinsics import unsigned
 from pipeline.search.problem import copy
@@ -73,7 +73,7 @@ def _room(definition: Definition) -> Array:
     ends = np.cumsum([each.size for each in definition.sets])[definition.set_at]
     choices = ends - np.arange(len(ends))
     orders = (np.array(move.sources) for move in (*definition.moves, *definition.free_moves))
-    if not any(np.triu(order[:, None] > order).sum() % 2 for order in orders):
+    if not any(map(is_odd, orders)):
         choices[-2:] = 1  # even moves cannot exchange the last two pieces alone
     return np.asarray(choices * definition.twists_at)
 

@@ -23,7 +23,7 @@ import numpy as np
 
 from pipeline.errors import InputError
 from pipeline.search.arrays import Array, States
-from pipeline.search.domains.permutation.definition import Definition, Move, PieceSet
+from pipeline.search.domains.permutation.definition import Definition, Move, PieceSet, is_odd
 from pipeline.search.domains.permutation.notation import Notation, words_of
 from pipeline.search.domains.permutation.scrambles import powers_in
 
@@ -131,12 +131,12 @@ class Facelets(Notation):
 
     def faults(self, state: Array) -> list[str]:
         """No turn changes the sum of a set's twists, nor the parity of all a 3x3x3's pieces."""
-        found, crossings = [], 0
+        found, odd = [], False
         for pieces, places in self.spans():
             kinds, twists = np.divmod(state[places], pieces.twists)
             found += [_TWISTED[pieces.name]] * bool(twists.sum() % pieces.twists)
-            crossings += np.triu(kinds[:, None] > kinds).sum()
-        return found + ["two swapped pieces"] * bool(self._size > 2 and crossings % 2)
+            odd ^= is_odd(kinds)
+        return found + ["two swapped pieces"] * (self._size > 2 and odd)
 
     def draw(self, state: Array) -> str:
         letters = np.array(list(self.write(state[None])[0])).reshape(6, self._size, self._size)

@@ -40,6 +40,11 @@ class Move(NamedTuple):
     twists: tuple[int, ...]
 
 
+def is_odd(order: Array) -> bool:
+    """Whether it takes an odd number of swaps to sort these distinct numbers."""
+    return bool(np.triu(order[:, None] > order).sum() % 2)
+
+
 @dataclass(frozen=True)
 class Definition:
     """Only the listed moves exist, with every power that the metric counts spelled out."""

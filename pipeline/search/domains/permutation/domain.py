@@ -13,10 +13,11 @@ from pipeline.search.domains.permutation.cosets.databases import CosetDatabases
 from pipeline.search.domains.permutation.cosets.solver import CosetSolver
 from pipeline.search.domains.permutation.cosets.table import CosetTable
 from pipeline.search.domains.permutation.cosets.views import LoadedCosets
-from pipeline.search.domains.permutation.definition import QUARTER_TURN
+from pipeline.search.domains.permutation.definition import QUARTER_TURN, Definition
 from pipeline.search.domains.permutation.group import UNDECIDED
 from pipeline.search.domains.permutation.pancakes import GAP, Gaps, GapSolver
 from pipeline.search.domains.permutation.patterns.pattern import Pattern
+from pipeline.search.domains.permutation.patterns.pieces import parse_pieces
 from pipeline.search.domains.permutation.puzzles import (
     ANY_ROTATION,
     Puzzle,
@@ -32,7 +33,7 @@ from pipeline.search.outcome import Solver
 from pipeline.search.plugins import Plugins
 from pipeline.search.space_domain import SpaceDomain
 from pipeline.search.tables import PDB, PatternDatabases, TableSpec
-from pipeline.text import listed, plural, shortened
+from pipeline.text import listed, shortened
 
 _LONGEST_FILE_NAME = 255
 
@@ -84,8 +85,16 @@ class PermutationDomain(SpaceDomain):
 
     @classmethod
     def table_named(cls, name: str, header: Mapping[str, Any]) -> TableSpec | None:
-        table = Pattern.from_header(header) or CosetTable.from_header(header)
-        return table if table and table.name == name else None
+        table: TableSpec
+        try:
+            puzzle, definition = header["puzzle"], Definition.from_json(header["definition"])
+            if "pieces" in header:
+                table = Pattern(puzzle, definition, parse_pieces(definition, header["pieces"]))
+            else:
+                table = CosetTable.parse(puzzle, definition, header["colourings"])
+        except (LookupError, TypeError, ValueError, ArithmeticError, InputError):
+            return None  # another domain's, or damaged
+        return table if table.name == name else None
 
     @property
     def heuristics(self) -> dict[str, bool]:
@@ -143,6 +152,3 @@ class PermutationDomain(SpaceDomain):
 
     def draw(self, state: str, solution: str | None = None) -> str:
         return self.notation.draw(self.space.read([state])[0])
-
-    def amount(self, cost: float) -> str:
-        return plural(int(cost), "move")

@@ -7,7 +7,7 @@ import numpy as np
 from pipeline.errors import InputError
 from pipeline.search.arrays import Array, States
 from pipeline.search.domains.permutation.group import Group
-from pipeline.search.draws import fingerprints, keys_of, scramble
+from pipeline.search.draws import feistel, fingerprints, keys_of, scramble
 
 _MOST_SHUFFLED = 2**60
 _LEAST_HALF, _ROUNDS = 8, 24
@@ -46,7 +46,7 @@ class Shuffle:
         digits, radices = self._independent_elements(places), self._group.radices.copy()
         while math.prod(radices) > _MOST_SHUFFLED:
             radices.pop()
-        digits[:, : len(radices)] = digits_of(self._shuffled(places, math.prod(radices)), radices)
+        digits[:, : len(radices)] = mixed_radix(self._shuffled(places, math.prod(radices)), radices)
         return digits
 
     def _shuffled(self, places: Array, size: int) -> Array:
@@ -54,11 +54,11 @@ class Shuffle:
         if len(places) and places[-1] >= size:
             raise ValueError(f"a shuffle of {size} states has no place {places[-1]}")
         half = max(math.isqrt(size - 1) + 1, _LEAST_HALF)
+        keys = keys_of(f"shuffle {self._seed}", _ROUNDS)
         numbers, rest = places.copy(), np.arange(len(places))
         while len(rest):
             high, low = np.divmod(numbers[rest], half)
-            for key in keys_of(f"shuffle {self._seed}", _ROUNDS):
-                high, low = low, (high + scramble(low + key) % half) % half
+            high, low = feistel(high, low, (half, half), keys)
             numbers[rest] = high * half + low
             rest = rest[numbers[rest] >= size]
         return numbers
@@ -78,7 +78,7 @@ class Shuffle:
         self._drawn += count
 
 
-def digits_of(numbers: Array, radices: list[int]) -> Array:
+def mixed_radix(numbers: Array, radices: list[int]) -> Array:
     digits = np.empty((len(numbers), len(radices)), numbers.dtype)
     for level, radix in reversed(list(enumerate(radices))):
         numbers, digits[:, level] = np.divmod(numbers, radix)

@@ -19,7 +19,7 @@ from pipeline.search.domains.permutation.notation import Notation
 from pipeline.search.domains.permutation.patterns.listing import Listing, listing
 from pipeline.search.domains.permutation.patterns.sweep import FAR
 from pipeline.search.domains.permutation.problem import problem_of
-from pipeline.search.domains.permutation.sampling import Shuffle, digits_of
+from pipeline.search.domains.permutation.sampling import Shuffle, mixed_radix
 from pipeline.search.domains.permutation.symmetries import are_all_symmetries_known, symmetries_of
 from pipeline.search.draws import scramble
 from pipeline.search.space import Space, require_listable
@@ -111,7 +111,9 @@ class PermutationSpace(Space):
     def numbered(self, start: int, stop: int) -> States:
         group = self._group
         if group.size == group.order:
-            return group.states(digits_of(np.arange(start, min(stop, group.order)), group.radices))
+            return group.states(
+                mixed_radix(np.arange(start, min(stop, group.order)), group.radices)
+            )
         if self._table:
             return self._table.states(np.array(self._used_indexes[start:stop], np.int64))
         return super().numbered(start, stop)

@@ -7,13 +7,12 @@ from itertools import count
 
 from pipeline.errors import InputError
 from pipeline.search.domains.plugin.rules import Rules, Successor
-
-_ROUNDING = 1e-12
+from pipeline.search.problem import ROUNDING
 
 
 def is_less(a: float, b: float) -> bool:
     """By more than two sums of the same costs may differ. Sums of whole numbers are exact."""
-    return a < b and ((a.is_integer() and b.is_integer()) or a < b * (1 - _ROUNDING))
+    return a < b and ((a.is_integer() and b.is_integer()) or a < b * (1 - ROUNDING))
 
 
 class BackwardSearch:

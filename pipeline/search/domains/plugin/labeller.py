@@ -4,17 +4,14 @@ import math
 import time
 from collections.abc import Hashable, Iterator, Sequence
 
-import psutil
-
 from pipeline.errors import InputError
-from pipeline.search.control import Limits, StopFlag, affordable_bytes
+from pipeline.search.control import Limits, StopFlag, affordable_bytes, resident_bytes
 from pipeline.search.domain import Domain
 from pipeline.search.domains.plugin.backward import BackwardSearch, is_less
 from pipeline.search.domains.plugin.explored import Explored
 from pipeline.search.domains.plugin.rules import Rules
-from pipeline.search.outcome import Outcome, Solver
+from pipeline.search.outcome import OneByOneSolver, Outcome
 from pipeline.search.plugins.watchdog import Overdue, watchdog
-from pipeline.search.solver import Searches
 
 _BETWEEN_MEMORY_CHECKS = 64
 
@@ -22,7 +19,7 @@ Progress = Iterator[tuple[float, int]]
 """After each step, a lower bound on the cost and how many states the step generated."""
 
 
-class BackwardLabeller(Solver):
+class BackwardLabeller(OneByOneSolver):
     """The backward search finds a path. A forward search proves it best, unless the user vouches.
 
     An instance is charged, against its limits, only with what it adds to the two.
@@ -30,13 +27,10 @@ class BackwardLabeller(Solver):
 
     def __init__(self, domain: Domain, rules: Rules, *, is_vouched: bool) -> None:
         self._domain, self._rules, self._is_vouched = domain, rules, is_vouched
-        self._resident_at_first = psutil.Process().memory_info().rss
+        self._resident_at_first = resident_bytes()
         self._capacity: dict[int, int] = {}
         """How many states were found to fit in so many bytes."""
         self._forget()
-
-    def batch(self, states: Sequence[str], bounds: Sequence[float], limits: Limits) -> Searches:
-        return Searches(self, states, bounds, limits)
 
     def outcomes(
         self, states: Sequence[str], bounds: Sequence[float], limits: Limits, stop: StopFlag
@@ -129,7 +123,7 @@ class BackwardLabeller(Solver):
         # Freed memory stays resident, so the system is asked only until it has first run out.
         held = len(self._explored) + sum(map(len, self._searches.values()))
         if max_bytes not in self._capacity:
-            if psutil.Process().memory_info().rss <= self._resident_at_first + max_bytes:
+            if resident_bytes() <= self._resident_at_first + max_bytes:
                 return
             self._capacity[max_bytes] = held
         if held >= self._capacity[max_bytes]:

@@ -2,10 +2,8 @@
 
 from collections.abc import Hashable, Iterable
 
-import psutil
-
 from pipeline.errors import InputError
-from pipeline.search.control import affordable_bytes
+from pipeline.search.control import affordable_bytes, resident_bytes
 from pipeline.search.domains.plugin.backward import disagreement, unlisted_goal
 from pipeline.search.domains.plugin.rules import Rules
 
@@ -17,7 +15,7 @@ _LEAST_DEAD_ENDS = 10_000
 
 def solvable_states(rules: Rules) -> Iterable[Hashable]:
     rules.require("predecessors", "goals")
-    most_resident = psutil.Process().memory_info().rss + affordable_bytes(None)
+    most_resident = resident_bytes() + affordable_bytes(None)
     states = list(rules.goals)
     onward = {goal: goal for goal in states}
     for done, state in enumerate(states, 1):
@@ -26,7 +24,7 @@ def solvable_states(rules: Rules) -> Iterable[Hashable]:
                 onward[source] = state
                 states.append(source)
         is_due = not done % _BETWEEN_MEMORY_CHECKS
-        is_full = is_due and psutil.Process().memory_info().rss > most_resident
+        is_full = is_due and resident_bytes() > most_resident
         if is_full or len(states) > MOST_STATES:
             most = "fit in memory" if is_full else f"the {MOST_STATES:,} that --all can list"
             raise InputError(f"{rules.name} has more states than {most}; use --sample")

@@ -4,9 +4,8 @@ import sys
 from collections.abc import Hashable
 from typing import NamedTuple
 
-import psutil
-
 from pipeline.search.arrays import Array
+from pipeline.search.control import resident_bytes
 from pipeline.search.domains.plugin.rules import Rules
 from pipeline.search.problem import on_path
 
@@ -28,15 +27,14 @@ class Numbered:
         self._most_resident = sys.maxsize
 
     def limit_memory(self, max_bytes: int) -> None:
-        # Only the system knows how large a user's states are.
-        self._most_resident = psutil.Process().memory_info().rss + max_bytes
+        self._most_resident = resident_bytes() + max_bytes
 
     def number(self, state: Hashable) -> int:
         number = self._numbers.setdefault(state, len(self.states))
         if number == len(self.states):
             self.states.append(state)
             due = len(self.states) % _BETWEEN_MEMORY_CHECKS == 0
-            if due and psutil.Process().memory_info().rss > self._most_resident:
+            if due and resident_bytes() > self._most_resident:
                 raise MemoryError
         return number
 

@@ -24,7 +24,6 @@ from pipeline.search.domains.tiles.tuned.solver import PatternSolver
 from pipeline.search.plugins import Plugins
 from pipeline.search.space_domain import SpaceDomain, SpaceInstance
 from pipeline.search.tables import PDB, PatternDatabases, TableSpec
-from pipeline.text import plural
 
 _BACKWARD_SEARCH = "backward-bfs", None
 _SMALL_SPACE_CELLS = 10
@@ -114,9 +113,6 @@ class TileDomain(SpaceDomain):
     def cells(self, state: str) -> list[list[str]]:
         tiles = ["" if tile == "0" else tile for tile in state.split()]
         return list(np.reshape(tiles, (self.tiles.rows, -1)).tolist())
-
-    def amount(self, cost: float) -> str:
-        return plural(int(cost), "move")
 
     def goal_that_fits(self, states: Sequence[str]) -> str | None:
         parsed = partial(notation.parse_puzzle, self.puzzle)

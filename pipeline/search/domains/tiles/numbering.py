@@ -10,9 +10,9 @@ import numpy as np
 
 from pipeline.search.arrays import Array, States
 from pipeline.search.domains.tiles.puzzle import Puzzle
-from pipeline.search.draws import keys_of, scramble, uniform
+from pipeline.search.draws import feistel, keys_of, uniform
 
-_ROUNDS = 24
+_ROUNDS = 48
 _MOST_NUMBERED_CELLS = 25
 
 
@@ -21,18 +21,12 @@ def enumerate_boards(puzzle: Puzzle, start: int, stop: int) -> States:
 
 
 def sample_boards(puzzle: Puzzle, seed: int, start: int, stop: int) -> States:
-    """Places `start` to `stop` of a shuffle of the whole space.
-
-    The shuffle is a Feistel network, a bijection. So a sample has no repeats and needs no memory,
-    and any part of it can be made alone. It uses no generator that a library might change.
-    """
+    """Places `start` to `stop` of a shuffle of the whole space."""
     if puzzle.cells > _MOST_NUMBERED_CELLS:
         return _draw_boards(puzzle, seed, start, stop)
     high, low = _halves(puzzle, start, stop)
     high_size, low_size = (math.prod(radices) for radices in _radices(puzzle))
-    for high_key, low_key in keys_of(seed, 2 * _ROUNDS).reshape(-1, 2):
-        high = (high + scramble(low + high_key) % high_size) % high_size
-        low = (low + scramble(high + low_key) % low_size) % low_size
+    high, low = feistel(high, low, (high_size, low_size), keys_of(seed, _ROUNDS))
     return _decode(puzzle, high, low)
 
 

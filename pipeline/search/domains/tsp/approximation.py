@@ -6,19 +6,18 @@ from pipeline.search.arrays import Array
 from pipeline.search.compiled import inlined, kernel
 from pipeline.search.domains.tsp.landscapes import OrOpt, TwoOpt
 from pipeline.search.draws import below
-from pipeline.search.problem import Landscape
+from pipeline.search.problem import ROUNDING, Landscape
 
 _KICKS_PER_CITY = 2
 _MOST_PAIRS = 3_000_000
 """Of cities, over all kicks. The descent after a kick looks at every pair a few times."""
-_ROUNDING = 1e-12
 
 
 def short_tour(distances: Array) -> Array:
     """The cities from city 0 back to it. The same distances always give the same tour."""
     count = len(distances)
     reversible = bool((distances == distances.T).all())
-    moves = TwoOpt(distances), OrOpt(distances), reversible, _ROUNDING * distances.max()
+    moves = TwoOpt(distances), OrOpt(distances), reversible, ROUNDING * distances.max()
 
     def length(tour: Array) -> float:
         return float(distances[tour[:-1], tour[1:]].sum())

@@ -1,6 +1,7 @@
 """Grids against NetworkX and the MovingAI scenarios."""
 
 import math
+import random
 
 import networkx as nx
 import pytest
@@ -30,7 +31,9 @@ def test_the_textbook_grid():
 @quick
 @given(st.integers(0, 999), st.sampled_from([4, 8]))
 def test_exact_algorithms_agree(seed, connectivity):
-    domain = GridDomain.generate(3, 5, seed, 0.3, connectivity)
+    rng = random.Random(seed)
+    rows = ["".join(rng.choices(".#", [7, 3], k=5)) for _ in range(3)]
+    domain = GridDomain(rows, connectivity)
     truth = nx.grid_2d_graph(3, 5)
     truth.remove_nodes_from([(r, c) for r, c in truth if domain.rows[r][c] == "#"])
     for r, c in list(truth) if connectivity == 8 else []:

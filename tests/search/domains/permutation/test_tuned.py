@@ -96,7 +96,7 @@ def test_the_default_for_a_small_space_is_exact(definition):
 
 @given(definitions(most_states=200))
 def test_pruning_keeps_a_shortest_path_to_every_state(definition):
-    following = automaton_of(points_of(definition)).following
+    following = automaton_of(points_of(definition))
     goal = definition.goal
     reached = {True: {goal: 0}, False: {goal: 0}}
     for prunes, found in reached.items():
@@ -114,7 +114,7 @@ def test_pruning_keeps_a_shortest_path_to_every_state(definition):
 
 
 def test_commuting_moves_are_tried_in_one_order():
-    following = automaton_of(points_of(make_domain(ProblemOptions("topspin-12-4")).definition))[0]
+    following = automaton_of(points_of(make_domain(ProblemOptions("topspin-12-4")).definition))
     pairs = following[following[0]] != FORBIDDEN
     assert pairs.sum() == 12 * 6 + 12 * 5 // 2
 

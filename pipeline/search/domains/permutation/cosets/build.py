@@ -24,7 +24,7 @@ from pipeline.search.domains.permutation.cosets.layout import (
     Layout,
 )
 from pipeline.search.domains.permutation.cosets.planes import BATCH, Links, Scratch
-from pipeline.search.tables import BuildSite
+from pipeline.search.tables import BuildSite, chunks_of
 
 _MOST_AT_BASE = 0.2
 """The base is the greatest distance within which lies no more than this share of the entries."""
@@ -157,16 +157,14 @@ class Builder:
             self._site.report(0.2 + 0.4 * (at.top + share_of_level))
 
     def _total(self, count: Callable[[Group], int], groups: list[Group]) -> int:
-        chunks = [range(number, number + 1) for number in range(len(groups))]
+        chunks = chunks_of(len(groups), 1)
         return sum(self._site.on_threads(lambda chunk: count(groups[chunk.start]), chunks))
 
     def _over_rows(self, work: Callable[..., int | None], *arguments: int) -> int:
         def run(rows: range) -> int:
             return work(self._parts, rows.start, rows.stop, *arguments) or 0
 
-        every = range(len(self._parts.words))
-        chunks = [every[first : first + _ROWS_AT_ONCE] for first in every[::_ROWS_AT_ONCE]]
-        return sum(self._site.on_threads(run, chunks))
+        return sum(self._site.on_threads(run, chunks_of(len(self._parts.words), _ROWS_AT_ONCE)))
 
 
 def _in_parts(rows: Array) -> Iterator[Array]:

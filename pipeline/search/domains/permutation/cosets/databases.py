@@ -5,14 +5,12 @@ from functools import cache, cached_property
 
 from pipeline.errors import InputError
 from pipeline.search.arrays import Array
-from pipeline.search.control import Limits
 from pipeline.search.domains.permutation.cosets.solver import SECONDS_PER_NODE, CosetSolver
 from pipeline.search.domains.permutation.cosets.table import CosetTable
 from pipeline.search.domains.permutation.cosets.views import LoadedCosets
 from pipeline.search.domains.permutation.definition import Definition
-from pipeline.search.domains.permutation.patterns.databases import PermutationDatabases
+from pipeline.search.domains.permutation.patterns.databases import PermutationDatabases, most_nodes
 from pipeline.search.domains.permutation.space import PermutationSpace
-from pipeline.search.outcome import solve_each
 from pipeline.search.tables import LoadedTables, TableSet, TableSpec, Unattended, Workload
 from pipeline.text import shortened
 
@@ -81,13 +79,8 @@ class CosetDatabases(PermutationDatabases):
         """The ease of the hardest, if the smallest table soon solves them all. Else 1."""
         table = self._rungs[0]
         solver = CosetSolver(self._space, LoadedCosets(table.layout, table.build(Unattended())))
-        most = 0
-        for state in sample:
-            [outcome] = solve_each(solver, [state], Limits(_TRIAL_NODES))
-            if outcome.limit:
-                return 1.0
-            most = max(most, outcome.generated)
-        return most * SECONDS_PER_NODE / (table.needs().search_seconds or 1)
+        most = most_nodes(solver, sample, _TRIAL_NODES)
+        return most * SECONDS_PER_NODE / (table.needs().search_seconds or 1) if most else 1.0
 
     def _alone(self, table: CosetTable) -> TableSet:
         colourings = "+".join(table.colourings)

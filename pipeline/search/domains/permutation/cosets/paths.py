@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from pipeline.search.arrays import Array
+from pipeline.search.domains.permutation.definition import is_odd
 from pipeline.search.domains.permutation.group import group_of
 from pipeline.search.domains.permutation.patterns.points import Points
 from pipeline.search.domains.permutation.tuned.pruning import FORBIDDEN, automaton_of
@@ -15,7 +16,7 @@ LONGEST_PATH = 48
 
 def path_counts(points: Points) -> list[float]:
     """Of each length up to the longest."""
-    following = automaton_of(points).following
+    following = automaton_of(points)
     histories, moves = np.nonzero(following != FORBIDDEN)
 
     def step(counts: Array, _: int) -> Array:
@@ -31,7 +32,7 @@ def odd_pieces_of(points: Points) -> Array:
     for number in range(len(definition.sets)):
         places = np.flatnonzero(definition.set_at == number)
         orders = np.array([move.sources for move in definition.moves])[:, places]
-        if (np.triu(orders[:, :, None] > orders[:, None]).sum(axis=(1, 2)) % 2).all():
+        if all(map(is_odd, orders)):
             return places
     return np.zeros(0, np.int64)
 
@@ -44,7 +45,7 @@ def likely_bound(points: Points) -> int:
 
 def random_walks(points: Points, count: int) -> Iterator[Array]:
     """A row of points for each walk from the goal, after 0 moves, 1 and so on. Always the same."""
-    following, random = automaton_of(points).following, np.random.default_rng(0)
+    following, random = automaton_of(points), np.random.default_rng(0)
     ends, histories = np.tile(points.goals[0], (count, 1)), np.zeros(count, np.int64)
     while True:
         yield ends

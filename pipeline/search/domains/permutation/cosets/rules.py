@@ -50,7 +50,7 @@ class Rules(NamedTuple):
 
 def rules_of(tables: LoadedCosets) -> Rules:
     points, blind = tables.layout.points, _blind_moves(tables.layout)
-    following, (owners, undone) = automaton_of(points).following, points.inverses()
+    following, (owners, undone) = automaton_of(points), points.inverses()
     return Rules(
         points.goals[0].astype(np.uint8),
         points.after.astype(np.uint8),

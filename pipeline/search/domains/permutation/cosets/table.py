@@ -4,7 +4,7 @@ The states that look alike are a coset of the group of moves, and hence the name
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -69,14 +69,6 @@ class CosetTable:
             raise InputError(f"{shortened(text, 60)} is too large; use fewer letters or capitals")
         return table
 
-    @classmethod
-    def from_header(cls, header: Mapping[str, Any]) -> "CosetTable | None":
-        try:
-            definition = Definition.from_json(header["definition"])
-            return cls.parse(header["puzzle"], definition, header["colourings"])
-        except (LookupError, TypeError, ValueError, ArithmeticError, InputError):
-            return None  # another kind of table, or damaged
-
     @property
     def layout(self) -> Layout:
         return layout_of(self.definition, self.colourings)
@@ -98,11 +90,11 @@ class CosetTable:
 
     def needs(self) -> Needs:
         layout, links = self.layout, self.layout.entries * len(self.definition.moves)
+        keys_and_scratch = (24 + 12 * host.cores()) * layout.width
         return Needs(
             layout.entries,
             _SECONDS_TO_START + links * _SECONDS_PER_LINK,
-            layout.bytes
-            + (24 + 12 * host.cores()) * layout.width,  # keys, and each thread's scratch
+            layout.bytes + keys_and_scratch,
             layout.bytes,
             search_seconds=seconds_per_state(layout),
         )

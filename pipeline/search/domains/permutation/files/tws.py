@@ -208,9 +208,8 @@ class _Reader:
         if not moves:
             self.line = None
             raise InputError("the file has no Move, other than rotations")
-        return replace(bare, moves=tuple(moves.values()), rotations=tuple(rotations)), tuple(
-            aliases
-        )
+        definition = replace(bare, moves=tuple(moves.values()), rotations=tuple(rotations))
+        return definition, tuple(aliases)
 
 
 def _number(word: str) -> int:

@@ -19,7 +19,7 @@ from pipeline.search.domains.permutation.patterns.pieces import parse_pieces
 from pipeline.search.domains.permutation.patterns.points import Team, points_of
 from pipeline.search.domains.permutation.space import PermutationSpace
 from pipeline.search.domains.permutation.tuned.solver import PermutationSolver
-from pipeline.search.outcome import solve_each
+from pipeline.search.outcome import Solver, solve_each
 from pipeline.search.tables import (
     LoadedTables,
     PatternDatabases,
@@ -80,17 +80,23 @@ class PermutationDatabases(PatternDatabases):
         """The size of a space whose random states are as hard, if small tables solve them all."""
         chosen = self._tables(covering(self._points, _TRIAL_SIZE))
         tables: Any = self.reader(chosen, {t: t.build(Unattended()) for t in chosen.own})
-        solver, most = PermutationSolver(self._space, tables), 1
-        for state in sample:
-            [outcome] = solve_each(solver, [state], Limits(_TRIAL_NODES))
-            if outcome.limit:
-                return None
-            most = max(most, outcome.generated)
-        return most * _TRIAL_SIZE
+        most = most_nodes(PermutationSolver(self._space, tables), sample, _TRIAL_NODES)
+        return most and most * _TRIAL_SIZE
 
     def _tables(self, chosen: Sequence[tuple[Team, ...]]) -> TableSet:
         own = tuple(Pattern(self._puzzle, self._definition, each) for each in dict.fromkeys(chosen))
         return TableSet(tuple(pattern.pieces for pattern in own), own)
+
+
+def most_nodes(solver: Solver, sample: Sequence[str], max_nodes: int) -> int | None:
+    """How many the hardest state needs, or None as soon as one needs more than `max_nodes`."""
+    most = 1
+    for state in sample:
+        [outcome] = solve_each(solver, [state], Limits(max_nodes))
+        if outcome.limit:
+            return None
+        most = max(most, outcome.generated)
+    return most
 
 
 def _largest(tables: TableSet) -> int:

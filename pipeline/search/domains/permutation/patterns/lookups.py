@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pipeline.search.arrays import Array, States
-from pipeline.search.compiled import inlined, kernel
+from pipeline.search.compiled import inlined
 from pipeline.search.domains.permutation.definition import Definition
 from pipeline.search.domains.permutation.patterns.index import (
     Slots,
@@ -26,6 +26,7 @@ from pipeline.search.domains.permutation.patterns.points import Finder, Points, 
 from pipeline.search.domains.permutation.patterns.sweep import FAR
 from pipeline.search.domains.permutation.symmetries import symmetries_of
 from pipeline.search.intrinsics import load_byte, unsigned
+from pipeline.search.tables import estimates_by
 
 _MOST_IMAGES = 24
 """Of one table. Beyond that they cost more time than they save."""
@@ -87,24 +88,19 @@ class Tables:
         return self._greatest_of(self.direct)
 
     def estimates(self, states: States) -> Array:
-        return self._read(self.direct, states)
+        return estimates_by(self.heuristic, states)
 
     def per_table(self, states: States) -> Array:
         found = np.zeros((len(states), len(self._arrays)), np.int64)
         for column, (pattern, table) in enumerate(self._arrays.items()):
             if pattern.teams:
-                plain = next(_readings(self.points, pattern, table))
-                found[:, column] = self._read(_joined(self.points, [plain]), states)
+                plain = _joined(self.points, [next(_readings(self.points, pattern, table))])
+                found[:, column] = estimates_by(self._greatest_of(plain), states)
         return found
 
     def _greatest_of(self, lookups: Lookups) -> "PatternHeuristic":
         row, held = np.empty((2, len(self.points.definition.goal)), np.int64)
         return PatternHeuristic(self.points.finder, lookups, self.points.scratch(), row, held)
-
-    def _read(self, lookups: Lookups, states: States) -> Array:
-        found = np.empty(len(states), np.int64)
-        _estimate_each(self._greatest_of(lookups), np.array(states, order="C"), found)
-        return found
 
 
 class PatternHeuristic(NamedTuple):
@@ -148,12 +144,6 @@ def address_of(lookups: Lookups, lookup: int, row: Array, held: Array) -> int:
 def invert(inverter: Inverter, row: Array) -> None:
     for piece in range(len(inverter.points)):
         row[inverter.pieces[row[piece]]] = inverter.points[piece, row[piece]]
-
-
-@kernel
-def _estimate_each(heuristic: PatternHeuristic, states: States, found: Array) -> None:
-    for row, state in enumerate(states):
-        found[row] = heuristic.estimate(None, state)
 
 
 def images_of(points: Points, teams: Sequence[int]) -> Iterator[tuple[int, list[int]]]:

@@ -10,13 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.errors import InputError
 from pipeline.search.arrays import Array
 from pipeline.search.domains.permutation.definition import Definition
 from pipeline.search.domains.permutation.patterns.index import entries_of
-from pipeline.search.domains.permutation.patterns.pieces import parse_pieces, write_pieces
+from pipeline.search.domains.permutation.patterns.pieces import write_pieces
 from pipeline.search.domains.permutation.patterns.points import Team, points_of
-from pipeline.search.domains.permutation.patterns.sweep import FAR, Sweeps, chunks_of
+from pipeline.search.domains.permutation.patterns.sweep import FAR, Sweeps
 from pipeline.search.histograms import count_bytes
 from pipeline.search.tables import BuildSite, Needs
 
@@ -39,14 +38,6 @@ class Pattern:
     puzzle: str
     definition: Definition
     teams: tuple[Team, ...]
-
-    @classmethod
-    def from_header(cls, header: Mapping[str, Any]) -> "Pattern | None":
-        try:
-            definition = Definition.from_json(header["definition"])
-            return cls(header["puzzle"], definition, parse_pieces(definition, header["pieces"]))
-        except (LookupError, TypeError, ValueError, ArithmeticError, InputError):
-            return None  # another domain's, or damaged
 
     @cached_property
     def name(self) -> str:
@@ -75,7 +66,6 @@ class Pattern:
         if not self.teams:
             return np.zeros(1, np.uint8)
         sweeps, table = Sweeps(points_of(self.definition), self.teams), self.empty()
-        chunks = chunks_of(self.entries)
         if not (saved := site.restore([table])):
             sweeps.start(table)
         depth, reached = (saved["depth"], saved["reached"]) if saved else (0, 0)
@@ -83,8 +73,8 @@ class Pattern:
             depth, reached = depth + 1, reached + size
             site.report(reached / self.entries / 2)
             site.save_if_due([table], depth=depth, reached=reached)
-        wrong = site.on_threads(partial(sweeps.count_wrong, table), chunks)
-        for chunk, count in zip(chunks, wrong, strict=True):
+        wrong = site.on_threads(partial(sweeps.count_wrong, table), sweeps.chunks)
+        for chunk, count in zip(sweeps.chunks, wrong, strict=True):
             if count:
                 raise RuntimeError(f"table {self.name} failed its verification")
             site.report(0.5 + chunk.stop / self.entries / 2)

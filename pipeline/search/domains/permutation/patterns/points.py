@@ -58,9 +58,8 @@ class Points:
 
     def moved_by(self, move: Move) -> Array:
         targets = np.argsort(move.sources)[self.place_of]
-        twists = (self.twist_of + np.take(move.twists, targets)) % self.definition.twists_at[
-            targets
-        ]
+        twists = self.twist_of + np.take(move.twists, targets)
+        twists %= self.definition.twists_at[targets]
         return np.asarray(self.first_at[targets] + twists, np.uint16)
 
     def of(self, states: States) -> Array:
@@ -81,9 +80,8 @@ class Points:
         places, twists = self.place_of[self.goals[0]], self.twist_of[self.goals[0]]
         owners = np.argsort(places)[self.place_of]
         undone = twists[:, None] + twists[owners] - self.twist_of
-        return owners, self.first_at[places, None] + undone % self.definition.twists_at[
-            places, None
-        ]
+        undone %= self.definition.twists_at[places, None]
+        return owners, self.first_at[places, None] + undone
 
     def numbers_of(self, teams: Sequence[Team]) -> list[int]:
         numbers = {team.pieces: number for number, team in enumerate(self.teams)}

@@ -23,6 +23,7 @@ from pipeline.search.domains.permutation.patterns.index import (
 )
 from pipeline.search.domains.permutation.patterns.points import Points, Team
 from pipeline.search.intrinsics import unsigned
+from pipeline.search.tables import chunks_of
 
 FAR = 255
 """The entry of a pattern that needs at least so many moves, or cannot reach the goal."""
@@ -30,10 +31,6 @@ FAR = 255
 _CHUNK = 1 << 21
 
 Mapper = Callable[[Callable[[range], Any], Sequence[range]], Iterator[Any]]
-
-
-def chunks_of(entries: int) -> list[range]:
-    return [range(start, min(start + _CHUNK, entries)) for start in range(0, entries, _CHUNK)]
 
 
 class Cursor(NamedTuple):
@@ -58,6 +55,7 @@ class Sweeps:
 
     def __init__(self, points: Points, teams: Sequence[Team]) -> None:
         self.entries, self.slots = int(entries_of(teams)), slots_of(points, teams)
+        self.chunks = chunks_of(self.entries, _CHUNK)
         self.teams = [digit.team for digit in digits_of(teams)]
         self._firsts = np.cumsum([0, *(len(team.pieces) for team in self.teams[:-1])])
         self._forward = self._codes(points.after)
@@ -85,15 +83,13 @@ class Sweeps:
 
         It stops short of FAR, which then also stands for the levels that a byte cannot hold.
         """
-        chunks = chunks_of(self.entries)
         for depth in range(first, FAR):
-            size, unreached = map(
-                sum, zip(*on_threads(partial(_count, table, depth), chunks), strict=True)
-            )
+            counts = on_threads(partial(_count, table, depth), self.chunks)
+            size, unreached = map(sum, zip(*counts, strict=True))
             if not size:
                 return
             step = self._spread if size < unreached else self._gather
-            list(on_threads(partial(step, table, depth), chunks))
+            list(on_threads(partial(step, table, depth), self.chunks))
             yield size
 
     def count_wrong(self, table: Array, chunk: range) -> int:

@@ -100,7 +100,7 @@ def _rules_of(tables: Tables) -> Rules:
     points = tables.points
     holds = np.array([points.bytes_of(team) for team in points.teams for _ in team.pieces])
     at_home = np.ascontiguousarray(holds == points.definition.goals[:, None, points.place_of])
-    following = automaton_of(points).following
+    following = automaton_of(points)
     return Rules(
         points.after, following, at_home, tables.every, tables.first_inverse, tables.inverter
     )
@@ -119,16 +119,13 @@ def _expand(rules: Rules, stack: Stack, depth: int, meter: Meter) -> int:
     """Fill the next depth's batch. Returns its size."""
     here, below, count = unsigned(depth), unsigned(depth + 1), 0
     pieces, first = rules.at_home.shape[1], stack.done[here]
-    for turn in range(
-        first, min(stack.counts[here], first + 1 + meter.generated // _NODES_PER_PARENT)
-    ):
+    end = min(stack.counts[here], first + 1 + meter.generated // _NODES_PER_PARENT)
+    for turn in range(first, end):
         if count + len(rules.after) > _BATCH:
             break
         parent = stack.alive[here, unsigned(turn)]
-        source, following = (
-            stack.points[here, parent],
-            rules.following[stack.histories[here, parent]],
-        )
+        source = stack.points[here, parent]
+        following = rules.following[stack.histories[here, parent]]
         stack.done[here] += 1
         meter.expanded += 1
         for move in range(len(following)):

@@ -6,11 +6,10 @@ could be made shorter or earlier. That is so whatever the pieces and the goals a
 """
 
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.search.arrays import Array
+from pipeline.search.arrays import Array, row_keys
 from pipeline.search.domains.permutation.patterns.points import Points
 
 FORBIDDEN = -1
@@ -20,44 +19,27 @@ _MOST_BYTES = 40_000_000
 _LONGEST = 16
 
 
-class Automaton(NamedTuple):
-    following: Array
-    """For each history and move, the next history or FORBIDDEN. The empty history is 0."""
-
-    def depth_with(self, paths: int, deepest: int) -> int:
-        """The first at which there are so many paths."""
-        histories = np.zeros(1, np.int64)
-        for depth in range(deepest):
-            if len(histories) >= paths:
-                return depth
-            histories = self.following[histories][self.following[histories] != FORBIDDEN]
-        return deepest
-
-
 @lru_cache(4)
-def automaton_of(points: Points) -> Automaton:
-    """A history is the last few moves, and is never itself redundant."""
+def automaton_of(points: Points) -> Array:
+    """For each history and move, the next history, or FORBIDDEN if the move is redundant there.
+
+    A history is a number for the last few moves, and is 0 at the start.
+    """
     moves = len(points.after)
     effects = points.first_at[None].astype(np.uint16)
-    known, rows = _keys(effects), list[Array]()
+    known, rows = row_keys(effects), list[Array]()
     without_first = np.zeros(1, np.int64)
     most = min(_MOST_SEQUENCES, _MOST_BYTES // effects.nbytes)
     while True:
         longer = points.after[:, effects].swapaxes(0, 1).reshape(-1, effects.shape[1])
-        firsts = np.unique(np.concatenate([known, _keys(longer)]), return_index=True)[1] - len(
-            known
-        )
-        kept = np.sort(firsts[firsts >= 0])
+        _, firsts = np.unique(np.concatenate([known, row_keys(longer)]), return_index=True)
+        kept = np.sort(firsts[firsts >= len(known)]) - len(known)
         shortened = np.vstack(rows)[without_first].ravel()[kept] if rows else np.zeros_like(kept)
         is_last = len(rows) + 1 == _LONGEST or not 0 < len(kept) * moves <= most
         following = np.full(len(longer), FORBIDDEN, np.int32)
         following[kept] = shortened if is_last else len(known) + np.arange(len(kept))
         rows.append(following.reshape(-1, moves))
         if is_last:
-            return Automaton(np.vstack(rows))
+            return np.vstack(rows)
         effects, without_first = longer[kept], shortened
-        known = np.concatenate([known, _keys(effects)])
-
-
-def _keys(effects: Array) -> Array:
-    return np.ascontiguousarray(effects).view(f"V{effects[0].nbytes}").ravel()
+        known = np.concatenate([known, row_keys(effects)])
