@@ -13,14 +13,14 @@ NO_SOLUTION = re.compile(
     r"|no[ _](solution|path|route)( exists)?)[.!]*",
     re.IGNORECASE,
 )
-"""An answer too, which is wrong if there is one."""
+"""Words that claim the instance is unsolvable. That is an answer, and may be wrong."""
 NO_ANSWER = re.compile(
     r"(timed?[ _-]?out|(time |memory |node )?limit|out of (time|memory)|cut-?off|oom|tle|dnf"
     r"|fail(ed|ure)?|\w*error|crash(ed)?|gave up|unsolved|not (solved|found)|no \w+ found"
     r"|no answer|unknown|skipped|todo|none|false)(\W.*)?|\?+|-1",
     re.IGNORECASE,
 )
-"""It claims nothing about the instance."""
+"""Words that say a solver gave up, which claims nothing about the instance."""
 WITH_UNIT = re.compile(r"([0-9]+)\s*(move|step|turn|flip)s?\.?", re.IGNORECASE)
 
 _SURE_HEADINGS = r"""
@@ -34,7 +34,7 @@ _VAGUE_HEADINGS = r"""
     moves path route plan tour actions steps answer (my|student)_?(moves|path|route|plan|answer)
     (?!\w*(status|time|note|comment|type|method))\w*(?<!re)solution\w*
 """
-"""Such a column may as well hold counts, or the names of files."""
+"""A column with one of these may hold solutions, but also counts or the names of files."""
 _NO_MOVES = re.compile(rf".*\.[a-z]\w{{1,6}}|(?i:true|yes|no|{WITH_UNIT.pattern})")
 
 

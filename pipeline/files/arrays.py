@@ -31,7 +31,7 @@ def npy(file: InputFile, roles: Sequence[Role]) -> Cells:
 
 
 def npz(file: InputFile, roles: Sequence[Role]) -> Cells:
-    """An array is a column."""
+    """Each array of the archive is a column."""
     with _opened(file, "NPZ") as stream, ZipFile(stream) as archive:
         names = [name[:-4] for name in archive.namelist() if name.endswith(".npy")]
     if not names:

@@ -23,7 +23,7 @@ _BYSTANDER = re.compile(
 _NUMERIC = re.compile(r"\W?[0-9]")
 
 Columns = dict[str, list[int]]
-"""By role. Only a state may take more than one."""
+"""The columns that play each role. Only a state may take more than one."""
 Rows = Iterator[tuple[int, Sequence[Any]]]
 
 
@@ -33,7 +33,7 @@ class Cells(NamedTuple):
     headings: list[str]
     """One for each column, and empty where it has none."""
     rows: Callable[[Sequence[int]], Rows]
-    """A new stream of numbered rows, filled in the columns asked for. For none, a sample of all."""
+    """Reads numbered rows afresh, with the given columns filled. Give none to sample them all."""
     semicolons: bool = False
 
 
@@ -82,7 +82,7 @@ def headed(file: InputFile, headings: Sequence[str], roles: Sequence[Role]) -> C
 def assign(
     file: InputFile, headings: Sequence[str], sample: Sequence[Sequence[str]], roles: Sequence[Role]
 ) -> Columns:
-    """A table without headings has empty ones. Raises InputError rather than guess."""
+    """The columns for each role. Raises InputError rather than guess."""
 
     def fitting(columns: Sequence[int], roles: Sequence[Role]) -> list[int]:
         return [n for n in columns if any(role.fits(row[n]) for role in roles for row in sample)]
@@ -154,7 +154,7 @@ def _plain(headings: Sequence[str]) -> list[str]:
 
 
 def _pointed_at(wanted: str, headings: Sequence[str]) -> list[int]:
-    """By a number from 1, a range of numbers, or a heading."""
+    """The columns that --column names: by a number from 1, a range of numbers, or a heading."""
     if span := re.fullmatch(r"([0-9]{1,4})(?:-([0-9]{1,4}))?", wanted):
         first, last = int(span[1]), int(span[2] or span[1])
         return list(range(first - 1, last)) if first > 0 and last <= len(headings) else []

@@ -25,7 +25,7 @@ class Dialect(NamedTuple):
         return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True, strict=strict)
 
     def split(self, line: str) -> list[str]:
-        """Without the empty cells at the end."""
+        """A line's cells, without the empty ones at its end."""
         cells = [cell.strip() for cell in next(self.rows([line], strict=False), [])]
         while cells and not cells[-1]:
             cells.pop()

@@ -61,7 +61,9 @@ OwnFormat = Callable[[InputFile], Iterable[Record] | None]
 """Reads a file that is in a format of a domain's own, and gives None for any other."""
 
 
-def entries_of(records: Iterable[Record], parse: Callable[[Record], str]) -> Iterator[NewInstance]:
+def instances_of(
+    records: Iterable[Record], parse: Callable[[Record], str]
+) -> Iterator[NewInstance]:
     """`parse` gives a record's state as the store keeps it."""
     for record in records:
         try:
@@ -75,7 +77,7 @@ def entries_of(records: Iterable[Record], parse: Callable[[Record], str]) -> Ite
 
 
 def _origin(record: Record) -> tuple[str | None, str | None]:
-    """Its file and its place there, where a check may need them to point at the row."""
+    """The record's file and line, where a check may need them to point at it."""
     file, may_answer = record.file, record.may_answer or record.expected is not None
     needs_place = may_answer and record.line and record.source_id.strip() in ("", file.name)
     name = visible(file.name) if needs_place or file.reading.has_several_sources else None
@@ -90,13 +92,15 @@ def read_states(
             raise InputError(f"the file is for {record.puzzle}, not {domain.puzzle}")
         return domain.accept(record.state)
 
-    return entries_of((each for file in files for each in _records(file, domain, read_own)), parse)
+    return instances_of(
+        (each for file in files for each in _records(file, domain, read_own)), parse
+    )
 
 
 def read_whole_problems(
     files: Iterable[InputFile], domain_of: Callable[[str], Domain], read_own: OwnFormat
 ) -> tuple[Domain, Iterator[NewInstance]]:
-    """For instances that share nothing, so that the first one's puzzle gives the domain."""
+    """Read instances that share no map or goal, such as tours. The first decides the domain."""
     unstated = domain_of("")
     records = (record for file in files for record in _records(file, unstated, read_own))
     if not (first := next(records, None)):
@@ -111,7 +115,7 @@ def read_whole_problems(
             raise InputError(f"the file is for {puzzle}, not {domain.puzzle}")
         return domain.parse_state(record.state)
 
-    return domain, entries_of(chain([first], records), parse)
+    return domain, instances_of(chain([first], records), parse)
 
 
 def state_role(domain: Domain) -> Role:
@@ -177,12 +181,12 @@ def _line_records(file: InputFile, state: Role) -> Iterator[Record]:
 
 
 def as_typed(cell: str) -> str:
-    """Without the mark that kept a spreadsheet from taking it for a formula."""
+    """The cell without the quote that kept a spreadsheet from taking it for a formula."""
     return cell[1:] if cell[:1] == "'" and as_text(cell[1:]) == cell else cell
 
 
 def _is_comment(file: InputFile, number: int, text: str, state: Role) -> bool:
-    """Of a line that begins with #, as the state of a plug-in may."""
+    """Whether a line that begins with # is a comment. The state of a plug-in may begin so too."""
     if answer := file.hint("comments"):
         return answer == "yes"
     if not state.fits(text):
@@ -196,7 +200,7 @@ def _is_comment(file: InputFile, number: int, text: str, state: Role) -> bool:
 
 
 def _solution(table: InputTable, line: int, row: dict[str, Any]) -> tuple[str | None, str | None]:
-    """And its convention. Words in place of a cost are the row's answer, if it has no other."""
+    """A row's solution and move convention. With none, any words in its cost cell are taken."""
     if not (solution := solution_of(row.get("solution"))):
         words = _cost_text(row.get("expected"))
         return None if not words or _NUMERIC.fullmatch(words) else solution_of(words), None

@@ -76,7 +76,7 @@ def _decode(file: InputFile, text: str, first_line: int) -> tuple[Any, str]:
 
 
 def _items(file: InputFile, document: Any, roles: Sequence[Role]) -> tuple[dict[str, Any], Any]:
-    """What they share, and the items."""
+    """The values that all rows share, and the rows."""
     if not isinstance(document, dict):
         return {}, document if isinstance(document, list) else [document]
     lists = [key for key in (*_LISTS, *roles[0].lists) if isinstance(document.get(key), list)]

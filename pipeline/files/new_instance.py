@@ -14,7 +14,7 @@ class NewInstance(NamedTuple):
     walk_length: int | None = None
     given_solution: str | None = None
     move_convention: str | None = None
-    """Of that solution, if its file states one."""
+    """How that solution names its moves, if its file says."""
     source_file: str | None = None
     source_place: str | None = None
     """Such as "line 3", for a row that may bring an answer and has no id to be found by."""

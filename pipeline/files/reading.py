@@ -39,7 +39,7 @@ Row = tuple[int, list[str]]
 
 
 class FileError(InputError):
-    """One that already says where it is."""
+    """An error whose message already names its file and line."""
 
 
 class Hint(NamedTuple):
@@ -59,7 +59,7 @@ class Reading:
         self.has_several_sources = False
         """Whether the instances come from more than one file."""
         self.copies = ExitStack()
-        """Of pipes, since readers look ahead and some formats need to seek."""
+        """Temporary copies of pipes, since readers look ahead and some formats need to seek."""
 
     def files(self, paths: Iterable[Path]) -> Iterator["InputFile"]:
         return (InputFile(path, self) for path in paths)
@@ -85,9 +85,9 @@ class InputFile:
         self.name = "stdin" if is_standard else path.name
         self.suffix = plain_name(path).suffix.lower()
         self.is_plain_text = True
-        """Until it is found to be JSON, NumPy or Parquet."""
+        """True until it is found to be JSON, NumPy or Parquet."""
         self.unit = "line"
-        """What the numbers of its rows count."""
+        """What an error calls a position in it: a line, a row or an item."""
         self.passed_over = Counter[str]()
         """How many lines of each kind were not data."""
         self.facts: dict[str, str] = {}
@@ -125,7 +125,7 @@ class InputFile:
             yield text
 
     def lines(self) -> Iterator[Line]:
-        """Those that --lines leaves, as a stream that holds no more of a line than the limit."""
+        """The numbered lines that --lines selects. One that is too long is refused unread."""
         first, _, last = (self.hint("lines") or "1-").partition("-")
         with self.text() as text:
             lines = enumerate(iter(partial(text.readline, LONGEST_LINE + 1), ""), 1)
@@ -155,7 +155,7 @@ class InputFile:
         return {number: line for number, line in self.head if not REMARK.match(line)}
 
     def all_lines(self) -> list[Line]:
-        """Without their ends, for a format that must be in memory all at once."""
+        """The lines without their newlines, for a format that must be in memory all at once."""
         found, size = [], 0
         for number, line in self.lines():
             if (size := size + len(line)) > MOST_BYTES:
@@ -166,7 +166,7 @@ class InputFile:
         return found
 
     def matches(self, row: str, other: str, expected: str) -> Iterator[tuple[int, re.Match[str]]]:
-        """For a format in which each line that is not empty fits one of two patterns."""
+        """The lines that match `row`. Any that match `other` are skipped, and the rest refused."""
         match_row = re.compile(row).fullmatch
         for number, line in self.lines():
             if match := match_row(line):

@@ -61,7 +61,7 @@ class Sheet:
         return [(number, rows[number][margin:]) for number in kept]
 
     def cells(self, top: Sequence[Row] | None = None) -> Cells:
-        """Under the known headings, or else from the first row of `top`."""
+        """The table under its known headings, or else from the first row of `top`."""
         top = top or self.top()
         line, headings = top[0]
         if self.header:
@@ -83,7 +83,7 @@ class Sheet:
         )
 
     def rows(self, top: int, columns: Columns, is_headed: bool) -> Iterator[Row]:
-        """Of a table that begins at the line `top`. The rows are as long as they were typed."""
+        """The rows of the table that begins at line `top`, each as long as it was typed."""
         number, passed_over = 0, self.file.passed_over
         passed_over.clear()
 
@@ -111,7 +111,7 @@ class Sheet:
             raise self.file.fault(number, reason) from None
 
     def _regular(self, top: int, headings: list[str], columns: Columns) -> Iterator[Row]:
-        """Each with a cell for every column."""
+        """The rows, each with exactly one cell for every column."""
         width, rows, last = len(headings), self.rows(top, columns, any(headings)), deque[Row]([], 4)
         for line, cells in rows:
             if cells and cells[0][:1] in "Ee" and _CLOSING.fullmatch(" ".join(cells)):
@@ -134,7 +134,7 @@ class Sheet:
         self._require_no_totals(last, columns)
 
     def _require_no_totals(self, last: Sequence[Row], columns: Columns) -> None:
-        """They begin with that word, or are numbers that lack the name which other rows have."""
+        """Refuse a last row that says "total", or has only numbers where others have a name."""
         first, _, end = (self.file.hint("lines") or "1-").partition("-")
         words = {n: next((c for c in row if c and not is_number(c)), "") for n, row in last}
         totals = [line for line, word in words.items() if TOTAL.fullmatch(word)]
@@ -180,7 +180,7 @@ class Sheet:
         return found
 
     def _named_by(self, headings: list[str], wholly: bool) -> Columns:
-        """Nothing, unless the headings name every required role, the state, or two roles."""
+        """The columns of these headings, if they name all required roles, the state, or two."""
         if not 2 <= len(headings) <= MOST_COLUMNS or headings[0].endswith(":"):
             return {}
         columns = headed(self.file, headings, self._roles)
@@ -231,7 +231,7 @@ class Sheet:
         return self.file.fault(title, f"{reason}; if it is a title, give --lines {top}-")
 
     def _is_comment(self, number: int, line: str, columns: Columns) -> bool:
-        """Of a line that begins with # or %, as a name, an id or a plug-in's state also may."""
+        """Whether a line that begins with # or % is a comment. Names and states may begin so."""
         if answer := self.file.hint("comments"):
             return answer == "yes" or bool(REMARK.match(line))
         cells = self.dialect.split(line)

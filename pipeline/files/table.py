@@ -24,7 +24,7 @@ _BATCH_ROWS = 250
 class Batch(NamedTuple):
     lines: Sequence[int]
     values: dict[str, Sequence[Any]]
-    """By role, for the roles that have a column."""
+    """The cells of each role that has a column."""
 
 
 class InputTable:
@@ -105,7 +105,7 @@ def structured_cells(file: InputFile, roles: Sequence[Role]) -> Cells | None:
 
 
 def cells_if_any(file: InputFile, roles: Sequence[Role]) -> Cells | None:
-    """None if it is text with no heading or option for the first role, and so may be no table."""
+    """The file's cells, or None for text in which no heading or option names the first role."""
     if cells := structured_cells(file, roles):
         return cells
     sheet = Sheet(file, roles)
@@ -113,7 +113,7 @@ def cells_if_any(file: InputFile, roles: Sequence[Role]) -> Cells | None:
 
 
 def numbered(cells: Cells, headings: list[str], starts: Sequence[int] = (0, 1)) -> Cells:
-    """With these headings, if it has none and is as wide, and its first column counts its rows."""
+    """Give these headings to a table that has none, if its first column numbers its rows."""
     firsts = [row[0] for _, row in islice(cells.rows(()), SAMPLE_ROWS)]
     counts_up = any(firsts == [str(start + n) for n in range(len(firsts))] for start in starts)
     is_bare = cells.headings == [""] * len(headings)

@@ -14,7 +14,7 @@ from pipeline.errors import StoppedError
 T = TypeVar("T")
 
 WINDING_DOWN = 1
-"""Its offset from a StopFlag's address."""
+"""The offset, from a StopFlag's address, of the byte that says to stop after this instance."""
 
 _COMPILER_BYTES = 200_000_000
 _LEAST_BYTES = 1_000_000
@@ -60,7 +60,7 @@ class Limits:
         return None
 
     def after(self, effort: Effort) -> "Limits":
-        """What `effort` leaves of them."""
+        """The limits that remain once `effort` is spent."""
         return replace(
             self,
             max_nodes=self.max_nodes and self.max_nodes - effort.generated,

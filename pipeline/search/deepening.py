@@ -18,7 +18,7 @@ from pipeline.search.pieces import leave_room_to_share
 from pipeline.search.space import Space
 
 _SUBTREES = 4 * SHARES
-"""Enough to make the shares even. Every piece has to walk down to them all."""
+"""Subtrees to deal out: enough for even shares, but few, since each piece visits every root."""
 _MIXER = 2654435761
 
 
@@ -42,10 +42,10 @@ class Workspace(Protocol):
         """Its one item counts the nodes that an iteration has met at the shared depth."""
 
     def prepare(self, state: Array) -> int:
-        """A lower bound on the solvable state's distance, some whole `bound_step`s below it."""
+        """Take up a solvable state, and bound its distance from below by whole `bound_step`s."""
 
     def search_to_bound(self, scope: Scope, state: Array, path: Array, meter: Meter) -> bool:
-        """Whether it left a solution in `path`. None is shorter than `meter.bound`."""
+        """Search one iteration, to `meter.bound`. Returns whether `path` holds a solution."""
 
 
 expose_method(Workspace.prepare)
@@ -58,7 +58,7 @@ class DeepeningSolver(Solver):
     hard_nodes: int
     """An iteration that is not over after so many, or a few seconds, is worth splitting."""
     hard_bound = NEVER
-    """From here on iterations are known to be, and no nodes are spent on finding that out."""
+    """An iteration with this bound or more is known to be hard, and is handed over untried."""
 
     def __init__(self, space: Space, work: Workspace, longest_path: int, hands_over: bool) -> None:
         self._space, self.work = space, work
@@ -104,21 +104,21 @@ class DeepeningSolver(Solver):
         return Iteration(bound, plan, *effort, seconds).divided(pieces)
 
     def _divide(self, state: str, bound: int) -> tuple[int, float]:
-        """The depth at which to share out an iteration, and into how many pieces, by one share."""
+        """The depth at which to share out an iteration, and its pieces, from a trial share."""
         for depth in range(1, bound + 1):
             self._iterate(state, bound, Scope(depth, SHARES), None, StopFlag())
             if self.work.subtrees[0] >= _SUBTREES or 2 * depth >= bound:
                 break
-        [none], [one] = (
+        [no_share], [one_share] = (
             self._iterate(state, bound, Scope(depth, SHARES - shares), self.hard_nodes, StopFlag())
             for shares in (0, 1)
         )
-        return depth, (one.generated - none.generated) * SHARES / self.hard_nodes
+        return depth, (one_share.generated - no_share.generated) * SHARES / self.hard_nodes
 
 
 @inlined
 def share_of(path: Array, depth: int, shares: int) -> int:
-    """It depends on the first moves alone, so that every host agrees whatever its tables."""
+    """A subtree's share. It depends on the moves alone, so hosts agree whatever their tables."""
     mixed = 0
     for move in path[:depth]:
         mixed = ((mixed ^ mixed >> 15) + signed(move) + 1) * _MIXER & 0x7FFFFFFF

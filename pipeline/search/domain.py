@@ -67,7 +67,7 @@ class Instance(ABC):
         """The solution's cost or profit by the rules alone, or None if it is no solution."""
 
     def knows_moves(self, solution: str) -> bool:
-        """Of one that does not replay: false if it may only name its moves in some other way."""
+        """For a solution that does not replay: False if its moves may just have other names."""
         return True
 
     def backward(self) -> Problem:
@@ -75,7 +75,7 @@ class Instance(ABC):
         return self.problem
 
     def other_goals(self) -> Iterable[Array]:
-        """Those besides `goal`, where the domain is `reversible`."""
+        """The goals besides `goal`, where the domain is `reversible`."""
         return ()
 
     def limit_memory(self, max_bytes: int) -> None:
@@ -128,9 +128,9 @@ class Domain(ABC):
 
     name: ClassVar[str]
     spelling: ClassVar[str | None] = None
-    """Of --domain, if that is not its name."""
+    """How --domain names it, if not by `name`."""
     options: ClassVar[frozenset[str]] = frozenset()
-    """Those that it takes."""
+    """The fields of ProblemOptions that apply to it."""
     noun: ClassVar[str] = "instance"
     state_headings: ClassVar[tuple[str, ...]] = ("state",)
     """Patterns for the column of its states in a table, with the likeliest first."""
@@ -141,7 +141,7 @@ class Domain(ABC):
     """Whether the goals are known, and can be searched back from."""
     has_neighbourhood: ClassVar[bool] = False
     own_algorithms: ClassVar[tuple[str, ...]] = ()
-    """Those that suit no other domain."""
+    """The algorithms that it takes besides the general ones."""
     compiled: ClassVar[bool] = True
     plugins: Plugins | None = None
     """Where its rules come from, if they are a user's."""
@@ -159,7 +159,7 @@ class Domain(ABC):
 
     @classmethod
     def is_implied(cls, options: ProblemOptions) -> bool:
-        """Where --domain is not given."""
+        """Whether these options mean this domain, where --domain is not given."""
         return False
 
     @classmethod
@@ -186,7 +186,7 @@ class Domain(ABC):
 
     @classmethod
     def as_exported(cls, options: ProblemOptions, puzzle: str, export: Path) -> ProblemOptions:
-        """With those that an export of this domain stands for, by the `puzzle` that it states."""
+        """`options`, completed from the `puzzle` that an export of this domain states."""
         return options
 
     @classmethod
@@ -195,7 +195,7 @@ class Domain(ABC):
 
     @classmethod
     def table_named(cls, name: str, header: Mapping[str, Any]) -> TableSpec | None:
-        """`header` is what the table's `header` gave, or empty if that was not kept or is lost."""
+        """Its table of that name. `header` is the table's stored header, or empty if lost."""
         return None
 
     def loaded_from(self, plugins: Plugins) -> "Domain":
@@ -204,11 +204,11 @@ class Domain(ABC):
 
     @property
     def outline(self) -> Outline | None:
-        """Of the user's file, if there is one."""
+        """Digests of the rules and heuristics in the user's file, if there is one."""
         return None
 
     def edited_versions(self, wanted: "Domain | None") -> "list[Domain]":
-        """The same from other files of the user's: as `wanted`, or else if its own is not given."""
+        """This domain from edited files that were given in place of its own, like any `wanted`."""
         return []
 
     def edits_since(self, earlier: Outline, inputs: Iterable[str]) -> set[str] | None:
@@ -246,7 +246,7 @@ class Domain(ABC):
 
     @property
     def exact_for_many(self) -> tuple[str, str | None]:
-        """The same for a dataset, which may repay more preparation than one instance."""
+        """`exact` for a dataset, which may repay more preparation than one instance."""
         return self.exact
 
     @property
@@ -273,7 +273,7 @@ class Domain(ABC):
         raise InputError(f"a solution in the domain {self.name} is no list of states")
 
     def accept(self, text: str) -> str:
-        """`parse_state` for one that is to be searched. It refuses if that might never end."""
+        """`parse_state`, which also refuses a state whose search might never end."""
         return self.parse_state(text)
 
     @abstractmethod
@@ -281,7 +281,7 @@ class Domain(ABC):
         """States `start` to `stop` of the seed's sequence."""
 
     def every_state(self) -> list[str] | None:
-        """Those that can reach a goal, if the domain has no `space` and yet can list them."""
+        """The states that can reach a goal, if the domain can list them without a `space`."""
         return None
 
     @abstractmethod

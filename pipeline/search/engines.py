@@ -80,7 +80,7 @@ class Engine(ABC):
         """The frontier of a paused search, with its next choice first."""
 
     def compile(self, instance: Instance, meter: Meter) -> None:
-        """Ahead of a search that calls a user's code, and so is interrupted if it takes long."""
+        """Compile now, lest the watchdog of a user's code take compiling for a hang."""
         return
 
     def moves(self, instance: Instance, meter: Meter) -> list[int]:

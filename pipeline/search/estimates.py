@@ -43,11 +43,11 @@ class Estimates:
         return self._of_leaf(instance, leaf, states)(states)
 
     def composed(self, instance: Instance, formula: Formula) -> Heuristic:
-        """For a compiled search, and so of a formula that has no function."""
+        """The formula as one heuristic for a compiled search. It must call no function."""
         return formula.compose(partial(self._built_in, instance))
 
     def batchwise(self, instance: Instance, formula: Formula) -> "Batchwise":
-        """For a search that calls it from Python. Its kernels are compiled already."""
+        """The formula for a search that calls it from Python, with its kernels compiled now."""
         each = {n: self._of_leaf(instance, n, instance.start[None]) for n in formula.leaves()}
         return Batchwise(lambda states: formula.evaluate(lambda leaf: each[leaf](states)))
 

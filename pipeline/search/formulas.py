@@ -64,7 +64,7 @@ class Formula(NamedTuple):
             yield from part.leaves()
 
     def evaluate(self, leaf: Callable[["Formula"], Array]) -> Array:
-        """For many states. NaN, a missing prediction, carries through."""
+        """Its values for many states, from those of each leaf. A missing one, NaN, stays so."""
 
         def bounded(values: Array) -> Array:
             if np.any(((sizes := np.abs(values)) > _LARGEST) & (sizes < np.inf)):
@@ -77,7 +77,7 @@ class Formula(NamedTuple):
         return bounded(self._fold(leaf, np.maximum, np.add, lambda a, b: bounded(a * b)))
 
     def compose(self, leaf: Callable[["Formula"], Heuristic]) -> Heuristic:
-        """For one state at a time, in a search."""
+        """It as the heuristic of a search, from that of each leaf."""
         composed: Heuristic = self._fold(leaf, Greater, Sum, Scaled)
         return composed
 
@@ -129,20 +129,20 @@ def parse(domain: Domain, text: str | None) -> Formula:
 
 
 def leaves_of(formulas: Iterable[Formula], kind: str) -> list[Formula]:
-    """Each once, in the order of first mention."""
+    """The leaves of one kind, each once, in the order of first mention."""
     found = (leaf for formula in formulas for leaf in formula.leaves() if leaf.kind == kind)
     return list(dict.fromkeys(found))
 
 
 def files_to_run(formulas: Iterable[Formula]) -> list[Path]:
-    """A file that the user names in a command may run on this host."""
+    """The Python files that the user named in these formulas, and so allows to run here."""
     paths = [leaf.path for leaf in leaves_of(formulas, FUNCTION) if leaf.typed]
     require_distinct(paths)
     return paths
 
 
 def partitions_of(domain: Domain, formulas: Iterable[Formula]) -> list[Partition]:
-    """For each leaf that reads tables. Where there is no space, `pdb` is a name like any other."""
+    """One for each leaf that reads tables. Without a space, `pdb` is a name like any other."""
     leaves = leaves_of(formulas, BUILT_IN) if domain.space else []
     return [partition for each in leaves if (partition := Partition.parse(each.leaf)) is not None]
 
@@ -205,7 +205,7 @@ def _leaf(domain: Domain, text: str) -> Formula:
 
 
 def _split(text: str, mark: str) -> list[str]:
-    """At the marks that are outside all brackets. The sign of an exponent is no mark."""
+    """Split at each `mark` that is outside all brackets, and is not an exponent's sign."""
     pieces, depth = [""], 0
     for character in text:
         depth += (character == "(") - (character == ")")

@@ -25,7 +25,7 @@ class UserFunction:
         self._space, self._noun = domain.space, domain.noun
         self._function, self._watch = plugins.load(reference)
         self._way: OnBatch | None = None
-        """To call it, once one has been seen to work."""
+        """How to call it, once that is known: on a batch, on each list, or on each array."""
 
     def __call__(self, states: States) -> Array:
         """Raises InputError, naming a state on which the function fails."""
@@ -39,10 +39,11 @@ class UserFunction:
         return estimates
 
     def _find_way(self, state: Array) -> OnBatch | None:
-        """A function of one state may take a batch without an error, and return nonsense.
+        """Find out whether the function takes a batch, a list or an array.
 
-        That has a number for each column, or one for each row that depends on the row's place.
-        So the trial has unequal sides, and equal rows.
+        A function of one state may accept a batch and return nonsense: a number for each column,
+        or one that depends on the row's position. So the trial batch is not square, and its rows
+        are equal.
         """
         trial, noisy = np.tile(state, (3 if len(state) == 2 else 2, 1)), []
         for way in (self._function, self._on_each_list, self._on_each_array):

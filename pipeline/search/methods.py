@@ -18,16 +18,16 @@ LARGEST_BATCH_SIZE = 10**9
 class Traits(NamedTuple):
     informed: bool = False
     exact: bool = False
-    """Given an admissible heuristic."""
+    """Whether it finds an optimal solution, given an admissible heuristic."""
     fewest_moves: bool = False
-    """And so exact where every move costs 1."""
+    """Whether it finds the fewest moves, and so is exact where every move costs 1."""
     ties: bool = False
     weight: float | None = None
-    """The default, if it takes one."""
+    """The default weight, if it takes one."""
     batched: bool = False
     local: bool = False
     general: bool = True
-    """Otherwise it is only for the domains that have it among their own."""
+    """If False, it is only for the domains that list it in `own_algorithms`."""
 
 
 ALGORITHMS = {
@@ -78,7 +78,7 @@ def resolve(domain: Domain, method: Method, limits: Limits | None = None) -> Met
         raise InputError(f"{algorithm} takes no {setting.replace('_', ' ')}; use {listed(fitting)}")
     traits = ALGORITHMS[algorithm]
     weight = traits.weight if method.weight is None else _as_meant(float(method.weight))
-    least = 0 if traits.batched else 1  # below 1 it is on g, as DeepCubeA's is
+    least = 0 if traits.batched else 1  # a weight below 1 scales g, as in DeepCubeA
     if weight is not None and not least <= weight < math.inf:
         raise InputError(f"the weight of {algorithm} is a number from {least} up, not {weight:g}")
     batch_size = DEFAULT_BATCH_SIZE if method.batch_size is None else method.batch_size

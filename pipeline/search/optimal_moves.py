@@ -19,7 +19,7 @@ from pipeline.search.space import Space
 
 _GROUP_SECONDS = 0.1
 _INQUIRY = "optimal_moves"
-"""Its key in a plan."""
+"""The key under which an iteration's plan holds the inquiry."""
 
 
 @dataclass
@@ -31,19 +31,19 @@ class _Inquiry:
     untried: deque[tuple[int, str]] = field(default_factory=deque)
     """Each move with the state that it leads to."""
     handover: Iteration | None = None
-    """From the search of the first of those."""
+    """The hard iteration, if any, of the search of the first untried successor."""
 
     @property
-    def wanted(self) -> float:
+    def successor_cost(self) -> float:
         """The cost of a successor on a shortest path."""
         assert self.label.cost
         return self.label.cost - 1
 
-    def hear(self, answer: Outcome) -> None:
+    def record(self, answer: Outcome) -> None:
         move, _ = self.untried.popleft()
         if answer.status == "optimal":
             self.found.append(move)
-        elif answer.status == "limit" and (answer.lower_bound or 0) <= self.wanted:
+        elif answer.status == "limit" and (answer.lower_bound or 0) <= self.successor_cost:
             # Half a set would be a wrong label. The bound lets a higher limit carry on.
             self.label = self.label._replace(
                 status="limit", cost=None, solution=None, limit=answer.limit
@@ -108,7 +108,7 @@ class _MoveBatch(Batch):
         while (start := len(self._finished)) < len(self.states):
             started = time.monotonic()
             inquiries, handover = self._begin(slice(start, start + size), stop)
-            self._settle(inquiries, stop)
+            self._search_all_successors(inquiries, stop)
             if stop.is_set():
                 return
             for each in inquiries:
@@ -128,8 +128,9 @@ class _MoveBatch(Batch):
         """Label the group's states, up to the first that is handed over."""
         inquiry, iteration = _unwrapped(self.resumed) if self.resumed else (None, None)
         if inquiry and iteration:
-            limits = self._limits_within(inquiry.wanted)
-            _ask(self.solver.resume(inquiry.untried[0][1], iteration, limits), [inquiry], stop)
+            limits = self._limits_within(inquiry.successor_cost)
+            batch = self.solver.resume(inquiry.untried[0][1], iteration, limits)
+            _search_successors(batch, [inquiry], stop)
             return [inquiry], None
         if iteration:
             batch = self.solver.resume(self.states[0], iteration, self.limits)
@@ -151,19 +152,20 @@ class _MoveBatch(Batch):
                 inquiries[row].untried.append((move, child))
         return inquiries
 
-    def _settle(self, inquiries: list[_Inquiry], stop: StopFlag) -> None:
-        """Until each is done or hard, even while winding down, unless `stop` is set."""
+    def _search_all_successors(self, inquiries: list[_Inquiry], stop: StopFlag) -> None:
+        """Go on until each inquiry is done or hard. Winding down does not end this."""
         by_cost = defaultdict(list)
         for each in inquiries:
             if each.untried:
-                by_cost[each.wanted].append(each)
+                by_cost[each.successor_cost].append(each)
         for cost, alike in by_cost.items():
             limits = self._limits_within(cost)
             while not stop.is_set() and (
                 alike := [e for e in alike if e.untried and not e.handover]
             ):
                 states = [child for each in alike for _, child in each.untried]
-                _ask(self.solver.batch(states, [cost] * len(states), limits), alike, stop)
+                batch = self.solver.batch(states, [cost] * len(states), limits)
+                _search_successors(batch, alike, stop)
 
     def _limits_within(self, cost: float) -> Limits:
         most = self.limits.max_cost
@@ -176,13 +178,13 @@ class _MoveBatch(Batch):
         return inquiry.label._replace(optimal_moves=self.space.separator.join(names))
 
 
-def _ask(batch: Batch, inquiries: Sequence[_Inquiry], stop: StopFlag) -> None:
+def _search_successors(batch: Batch, inquiries: Sequence[_Inquiry], stop: StopFlag) -> None:
     """`batch` searches their untried successors in order, and may end before the last."""
     batch.run(stop)
-    askers = [each for each in inquiries for _ in each.untried]
+    owners = [each for each in inquiries for _ in each.untried]
     answers = batch.finished()
-    for asker, answer in zip(askers, answers, strict=False):
-        if asker.untried:
-            asker.hear(answer)
-    if batch.handover and askers[len(answers)].untried:
-        askers[len(answers)].handover = batch.handover
+    for owner, answer in zip(owners, answers, strict=False):
+        if owner.untried:
+            owner.record(answer)
+    if batch.handover and owners[len(answers)].untried:
+        owners[len(answers)].handover = batch.handover

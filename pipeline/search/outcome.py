@@ -27,7 +27,7 @@ class Outcome(NamedTuple):
     upper_bound: float | None = None
     """Proven: the optimum is no more."""
     limit: str | None = None
-    """Which one was hit: `nodes`, `seconds`, `cost` or `memory`."""
+    """The limit that was hit: `nodes`, `seconds`, `cost`, `memory` or a beam's `width`."""
     optimal_moves: str | None = None
     """Every first move of a shortest path, where they were asked for."""
 
@@ -35,7 +35,7 @@ class Outcome(NamedTuple):
         return self._replace(**_summed(effort))
 
     def after(self, earlier: Effort) -> "Outcome":
-        """With the effort of the search that this one continued."""
+        """This outcome, plus the effort of the search that it continued."""
         return self._replace(**_summed(self, earlier))
 
 
@@ -68,12 +68,12 @@ class Iteration(NamedTuple):
     """A character for each piece, which says whether it has been searched."""
 
     def divided(self, wanted: float) -> "Iteration":
-        """Into about so many pieces."""
+        """The same iteration, cut into about `wanted` pieces."""
         return self._replace(marks=_UNSEARCHED * min(max(int(wanted), _FEWEST_PIECES), SHARES))
 
     @property
     def pieces(self) -> list[range]:
-        """Those that are still to be searched."""
+        """The pieces that are still to be searched."""
         return [piece for piece, mark in self._marked() if mark == _UNSEARCHED]
 
     @property
@@ -122,7 +122,7 @@ class Solver(ABC):
     def search_piece(
         self, state: str, iteration: Iteration, piece: range, stop: StopFlag
     ) -> Outcome:
-        """Of an iteration that it handed over. Only the solution and the effort count."""
+        """Search a piece of an iteration that it handed over, for a solution and the effort."""
         raise NotImplementedError
 
     def resume(self, state: str, iteration: Iteration, limits: Limits) -> Batch:
@@ -165,7 +165,7 @@ class _OneByOne(Batch):
 
 
 class _Resumed(Batch):
-    """It has the answer, or a limit, or more pieces to hand over, or else the next iterations."""
+    """What follows some pieces: the answer, a limit, more pieces, or the next iterations."""
 
     def __init__(self, solver: Solver, state: str, iteration: Iteration, limits: Limits) -> None:
         self._earlier, cost = iteration, iteration.cost

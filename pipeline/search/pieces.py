@@ -23,12 +23,12 @@ _PIECES_WORTH_SHARING = 4
 
 
 def leave_room_to_share(limits: Limits, hard_nodes: float) -> bool:
-    """Lower limits end a search in seconds, and one thread keeps to them exactly."""
+    """Whether sharing pays. Low limits end a search soon, and one thread keeps them exactly."""
     return limits.allow(_PIECES_WORTH_SHARING * hard_nodes, _PIECES_WORTH_SHARING * _PIECE_SECONDS)
 
 
 def affordable_pieces(iteration: Iteration, limits: Limits) -> list[range]:
-    """As many as the limits are likely to pay for. Many workers would spend far more on all."""
+    """The pieces that the limits are likely to pay for. Starting all would overshoot them."""
     left, pieces = limits.after(iteration), iteration.pieces
     counts = [float(len(pieces))]
     for room, each in (left.max_nodes, _PIECE_NODES), (left.max_seconds, _PIECE_SECONDS):

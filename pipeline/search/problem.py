@@ -17,7 +17,7 @@ from pipeline.search.compiled import compiled_as, expose_method, inlined
 ILLEGAL = math.inf
 """The cost of a move that cannot be made."""
 LARGEST_TERM = 1e100
-"""Of a user's costs and estimates. A sum that overflowed would pass for ILLEGAL."""
+"""The most that a user's cost or estimate may be, since an overflow would pass for ILLEGAL."""
 ROUNDING = 1e-12
 """The relative error allowed between two sums of the same costs."""
 

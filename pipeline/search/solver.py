@@ -165,7 +165,7 @@ class Searcher(OneByOneSolver):
         return outcome._replace(lower_bound=least)
 
     def _keeping(self, outcome: Outcome, solution: str, cost: float) -> Outcome:
-        """A solution bounds the optimum from the side that a search does not."""
+        """Add a known solution, which bounds the optimum from the side that a search does not."""
         if self.domain.maximises:
             return outcome._replace(solution=solution, lower_bound=cost)
         return outcome._replace(solution=solution, upper_bound=cost)
@@ -183,5 +183,5 @@ def _replayed(instance: Instance, moves: list[int]) -> tuple[str, float]:
 
 
 def _next_whole(bound: float) -> int:
-    """Where costs are whole. The margin covers the rounding of a fractional estimate."""
+    """Round a bound up, where costs are whole. The margin covers the rounding of estimates."""
     return math.ceil(bound * (1 - ROUNDING) - 1e-6)

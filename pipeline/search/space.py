@@ -37,7 +37,7 @@ class Paths(NamedTuple):
     """A row for every state on every path, from its origin to the goal."""
 
     origins: Array
-    """Places among the states that were given."""
+    """For each row, which of the given states its path starts from."""
     steps: Array
     states: States
     moves: Array
@@ -71,7 +71,7 @@ class Space:
         self.problem, self.goal = problem, np.array(goal, np.uint8)
         self.moves, self.opposites = moves, np.array(opposites)
         self.goals: States = self.goal[None]
-        """`goal` first."""
+        """Every goal, with `goal` first."""
 
     @property
     def reverse(self) -> "Space":
@@ -85,7 +85,7 @@ class Space:
         return words.tobytes().translate(None, b"\0").decode().split("\n")[1:]
 
     def read(self, texts: Sequence[str]) -> States:
-        """Only what `write` gave."""
+        """The inverse of `write`. It checks nothing, so it is not for what a user typed."""
         numbers = np.fromstring(" ".join(texts), np.uint8, sep=" ")
         return numbers.reshape(len(texts), len(self.goal))
 
@@ -101,7 +101,7 @@ class Space:
         return np.array(self.moves)[moves]
 
     def legal(self, states: States) -> Array:
-        """For each state and move."""
+        """Whether each move is legal in each state."""
         found = np.empty((len(states), len(self.moves)), np.bool_)
         _find_legal(self.problem, np.ascontiguousarray(states), found)
         return found
@@ -192,7 +192,7 @@ class Space:
         return self.size or 0
 
     def distances(self, stop: StopFlag) -> Array:
-        """For each rank. Each is a byte, unless the space is small and very deep."""
+        """The distance at each rank: a byte, unless the space is small and very deep."""
         return self._listing[1]
 
     def depth_counts(self, stop: StopFlag) -> list[int]:
@@ -230,7 +230,7 @@ class Space:
         return states[order], distances[order]
 
     def _unique(self, states: States, *known: Array) -> States:
-        """In ascending order, and without those whose keys are `known`."""
+        """The distinct states in ascending order, without those whose keys are `known`."""
         keys, firsts = np.unique(self._keys(states), return_index=True)
         is_new = np.ones(len(keys), np.bool_)
         for ascending in known:
@@ -247,7 +247,7 @@ class Space:
 
 
 def require_listable(entries: int) -> None:
-    """At a byte each. 0 stands for an unknown number."""
+    """Refuse unless a byte for each entry fits in memory. 0 stands for an unknown number."""
     if not 0 < entries < host.free_memory() * _SHARE_OF_MEMORY:
         raise InputError("this puzzle has too many states to list in this host's memory")
 

@@ -29,12 +29,12 @@ class Workload(NamedTuple):
 
     instances: int = 100_000
     sample: Callable[[], Sequence[str]] = tuple
-    """Gives a few of them, which may show that they are easier than random states."""
+    """Gives a few of the instances, which may prove to be easier than random states."""
     limits: Limits = Limits()
 
     @property
     def most_seconds(self) -> float:
-        """That all its searches could take."""
+        """The longest that the limits let all the searches take."""
         nodes, seconds = self.limits.max_nodes, self.limits.max_seconds
         return self.instances * min(
             seconds or _FOREVER, nodes / NODES_PER_SECOND if nodes else _FOREVER
@@ -42,13 +42,15 @@ class Workload(NamedTuple):
 
 
 class Needs(NamedTuple):
+    """What a table costs to build and to keep. Sizes are in bytes."""
+
     entries: int
     core_seconds: float
     build_memory: int
     disk: int
     """Also what the table takes in the memory of a host that solves with it."""
     search_seconds: float | None = None
-    """The mean for a uniform instance on one core, where that is known and it is used alone."""
+    """The mean time to solve a uniform instance on one core with this table alone, if known."""
 
     def seconds(self, cores: int) -> float:
         return self.core_seconds * (_SERIAL_SHARE + (1 - _SERIAL_SHARE) / cores)
@@ -101,12 +103,12 @@ class TableSpec(Hashable, Protocol):
     def name(self) -> str: ...
 
     def header(self) -> dict[str, Any]:
-        """For its file, as JSON values."""
+        """What its file says about it, as JSON values."""
 
     def needs(self) -> Needs: ...
 
     def empty(self) -> Array:
-        """Room for its bytes."""
+        """An unfilled array of its size and type."""
 
     def build(self, site: BuildSite) -> Array:
         """Raises RuntimeError unless an independent check has verified every entry."""
@@ -116,9 +118,12 @@ class TableSpec(Hashable, Protocol):
 
 
 class TableSet(NamedTuple):
+    """All the tables that one command reads."""
+
     groups: tuple[str, ...] = ()
     """The pieces of each table that makes up `pdb`, as a user names them."""
     own: tuple[TableSpec, ...] = ()
+    """The table of each of those groups."""
     alternatives: tuple[TableSpec, ...] = ()
     """Further tables, for which only the domain's labeller has a use."""
     reflected: bool = True
@@ -169,18 +174,18 @@ def _estimate_each(heuristic: Heuristic, states: States, found: Array) -> None:
 class PatternDatabases(ABC):
     @abstractmethod
     def defaults(self, work: Workload) -> Iterator[TableSet]:
-        """From the strongest that the work repays, to the smallest."""
+        """The sets to choose from: the strongest that the work repays, down to the smallest."""
 
     @abstractmethod
     def named(self, groups: Sequence[str], *, completed: bool) -> TableSet:
-        """If `completed`, with any small tables that a search needs besides."""
+        """The tables of these groups of pieces. `completed` adds any more that a search needs."""
 
     @abstractmethod
     def reader(self, tables: TableSet, arrays: Mapping[TableSpec, Array]) -> LoadedTables:
-        """Of `tables.own` and their alternatives. `arrays` may hold others too."""
+        """Make `tables.own` and their alternatives ready to read. `arrays` may hold others."""
 
     def loaded(self, tables: TableSet, arrays: Mapping[TableSpec, Array]) -> LoadedTables:
-        """Of `tables.every`. See `by_heuristic`."""
+        """Make `tables.every` ready to read. `by_heuristic` takes the result apart."""
         if not tables.named:
             return self.reader(tables, arrays)
         each = [(PDB, tables), *tables.named]

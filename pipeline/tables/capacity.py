@@ -12,14 +12,14 @@ from pipeline.search.tables import TableSpec
 from pipeline.tables import file, shared
 
 PROCESS_BYTES = 250_000_000
-"""Python, the compiler and one job's rows."""
+"""What a solving process takes without tables: Python, the compiler and one job's rows."""
 
 SHARE_FOR_TABLES = 0.8
-"""Of the free memory, for the default tables and the processes that use them."""
+"""How much of the free memory the default tables, and the processes that use them, may take."""
 
 START_SECONDS = 2.0
 _BUILDER_BYTES = 190_000_000
-"""A process that builds holds no rows."""
+"""Less than PROCESS_BYTES, since a process that builds holds no rows."""
 
 
 def building_memory(table: TableSpec) -> int:
@@ -60,7 +60,7 @@ def require_memory(size: int, purpose: str) -> None:
 
 
 def require_shared_memory(size: int, purpose: str) -> None:
-    """For what is mapped already, and so has been counted by any `ulimit`."""
+    """`require_memory` for what is mapped already, and so has been counted by any `ulimit`."""
     _require(size, host.free_shared_memory(), purpose)
 
 

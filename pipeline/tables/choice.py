@@ -16,6 +16,7 @@ from pipeline.tables import capacity
 from pipeline.tables.folder import TableFolder
 
 _BUILT_BONUS = 10_000
+"""Tables that are built already are used for this many times fewer instances."""
 
 
 class Hosts(Protocol):
@@ -27,7 +28,7 @@ class Hosts(Protocol):
 
 
 class Room(NamedTuple):
-    """On this host."""
+    """The room for tables on this host, with so many processes to search them."""
 
     folder: Path
     processes: int
@@ -93,10 +94,7 @@ def _exactly(domain: Domain, groups: Sequence[str]) -> TableSet:
 
 
 def best_tables(domain: Domain, room: Hosts, work: Workload) -> TableSet:
-    """The strongest that the work repays and the room can hold. Else the smallest.
-
-    Tables that are built already are repaid by far less work.
-    """
+    """The strongest tables that the work repays and the room can hold, or else the smallest."""
     databases = domain.pattern_databases()
     work = work._replace(sample=cache(work.sample))
     repaid = list(databases.defaults(work))

@@ -26,7 +26,7 @@ _WORK_PER_CHECKPOINT = 5
 
 @dataclass
 class Site:
-    """A `BuildSite`."""
+    """The `BuildSite` of a table that is kept: real threads, and a checkpoint on disk."""
 
     table: TableSpec
     checkpoint: Path

@@ -40,7 +40,7 @@ class _Opened(NamedTuple):
     file: BufferedReader
     line: bytes
     size: int
-    """Of the entries."""
+    """The bytes of its entries, between the header and the checksum."""
     checksum: bytes
 
 
@@ -113,7 +113,7 @@ def identity(spec: TableSpec) -> str:
 
 
 def header_of(path: Path) -> str | None:
-    """Unchecked, and None if it is not JSON."""
+    """A file's first line, unchecked, or None if that is no JSON object."""
     with suppress(OSError, ValueError, TypeError), path.open("rb") as file:
         return json.dumps({**json.loads(file.readline(_LONGEST_HEADER))})
     return None

@@ -30,7 +30,7 @@ _POLL_SECONDS = 0.5
 
 
 def measure(worker: str, kinds: Sequence[str], slots: int, folder: Path) -> Capacity:
-    """Of the worker that this process supervises."""
+    """The capacity of the worker that this process supervises."""
     own = psutil.Process()
     taken = sum(shared.sizes().values()) + host.memory_of([own, *own.children()]).private
     return Capacity(

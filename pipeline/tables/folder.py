@@ -46,10 +46,10 @@ class TableFolder:
         return self.file_named(spec.name)
 
     def file_named(self, name: str) -> Path:
-        return self._finals(name)[0]
+        return self._file_and_checkpoint(name)[0]
 
     def contents(self) -> dict[str, TableSpec | None]:
-        """By name. None is for a file too damaged to tell which table it was."""
+        """Each table here, by name. None is for a file too damaged to tell which it was."""
         return {n: table_named(n, file.header_of(self.file_named(n))) for n in self.names()}
 
     def names(self) -> list[str]:
@@ -60,7 +60,7 @@ class TableFolder:
 
     def checkpointed(self, name: str) -> float | None:
         """The share done at which that table's build would continue, if it has a checkpoint."""
-        return saved_share(self._finals(name)[1])
+        return saved_share(self._file_and_checkpoint(name)[1])
 
     def check(self, spec: TableSpec, sha256: str | None, stop: StopFlag) -> str:
         """Read every byte of its file, and keep none. Returns the file's SHA-256."""
@@ -71,7 +71,7 @@ class TableFolder:
         return self._load(spec, None, StopFlag())
 
     def remove(self, name: str) -> None:
-        for path in (*self._finals(name), *self._partials(name)):
+        for path in (*self._file_and_checkpoint(name), *self._partials(name)):
             path.unlink(missing_ok=True)
 
     def obtain(
@@ -97,7 +97,7 @@ class TableFolder:
     def loaded(
         self, domain: Domain, tables: TableSet, report: Callable[[TableSpec, float], None]
     ) -> LoadedTables | None:
-        """For a command that has no database."""
+        """Obtain all the tables and make them ready to read, for a command with no database."""
         arrays = {t: self.obtain(t, StopFlag(), partial(report, t)).array for t in tables.every}
         return domain.pattern_databases().loaded(tables, arrays) if arrays else None
 
@@ -154,7 +154,7 @@ class TableFolder:
             ) from None
 
     def _build(self, spec: TableSpec, stop: StopFlag, report: Callable[[float], None]) -> str:
-        _, checkpoint = self._finals(spec.name)
+        _, checkpoint = self._file_and_checkpoint(spec.name)
         with self._admission(spec, stop), ThreadPoolExecutor(self.threads) as pool:
             capacity.require_room_to_build([spec], self.path)
             try:
@@ -183,12 +183,12 @@ class TableFolder:
             lock.wait(stop.raise_if_set)
         return lock
 
-    def _finals(self, name: str) -> tuple[Path, Path]:
+    def _file_and_checkpoint(self, name: str) -> tuple[Path, Path]:
         """The table's file, and its checkpoint."""
         return self.path / f"{name}{_SUFFIX}", self.path / f"{name}.checkpoint"
 
     def _partials(self, name: str) -> list[Path]:
-        finals = self._finals(name)
+        finals = self._file_and_checkpoint(name)
         return [path for final in finals for path in self.path.glob(f"{final.name}.*.partial")]
 
 

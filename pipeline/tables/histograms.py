@@ -16,20 +16,20 @@ from pipeline.tables import file
 from pipeline.tables.folder import TableFolder
 
 _LONGEST_BUILD_SECONDS = 60
-"""Of a table that is counted though no one asked for that, on one core."""
+"""A table that took longer than this to build, on one core, is counted only on request."""
 
 
 def remembered(folder: TableFolder, spec: TableSpec) -> list[int] | None:
     """How many entries have each value, from 0 up."""
     with suppress(OSError, ValueError, TypeError):
-        return list(map(int, json.loads(_place(folder, spec).read_bytes())))
+        return list(map(int, json.loads(_cache_file(folder, spec).read_bytes())))
     return None
 
 
 def count(
     folder: TableFolder, spec: TableSpec, stop: StopFlag, report: Callable[[float], None]
 ) -> list[int]:
-    """Its file must be in the folder."""
+    """The histogram of a table whose file is in the folder."""
 
     def advance(share: float) -> None:
         stop.raise_if_set()
@@ -38,25 +38,25 @@ def count(
     if counts := remembered(folder, spec):
         return counts
     file.read(folder.file_of(spec), spec, [array := spec.empty()], stop)
-    counts, place = histogram_of(spec, array, advance).counts, _place(folder, spec)
+    counts, path = histogram_of(spec, array, advance).counts, _cache_file(folder, spec)
     with suppress(OSError):  # the folder may be read-only
-        place.parent.mkdir(exist_ok=True)
-        file.write_atomically(place, [json.dumps(counts).encode()])
+        path.parent.mkdir(exist_ok=True)
+        file.write_atomically(path, [json.dumps(counts).encode()])
     return counts
 
 
 def in_passing(
     folder: TableFolder, spec: TableSpec, stop: StopFlag, *, is_new: bool = False
 ) -> list[int] | None:
-    """For work that can do without. It counts only what it can remember, and one process does."""
+    """The histogram if it is cheap and can be kept, for work that can do without it."""
     if counts := remembered(folder, spec):
         return counts
     is_worthwhile = is_new or spec.needs().core_seconds <= _LONGEST_BUILD_SECONDS
     if is_worthwhile and folder.file_of(spec).exists():
         with suppress(OSError, MemoryError, UnfitHostError, file.DamagedFileError):
-            (place := _place(folder, spec)).parent.mkdir(exist_ok=True)
+            (path := _cache_file(folder, spec)).parent.mkdir(exist_ok=True)
             return made_once(
-                Lock(place.with_suffix(".counting"), folder.patience),
+                Lock(path.with_suffix(".counting"), folder.patience),
                 lambda: remembered(folder, spec),
                 lambda: count(folder, spec, stop, lambda _: None),
                 stop.raise_if_set,
@@ -65,7 +65,7 @@ def in_passing(
 
 
 def add_to_store(settings: Settings, counts: Mapping[str, Sequence[int]]) -> None:
-    """By the table's name, if there is a store that lists it and can be changed."""
+    """Record each named table's histogram, if there is a writable store that lists it."""
     from db import histograms
     from db.migrate import open_database
 
@@ -75,5 +75,5 @@ def add_to_store(settings: Settings, counts: Mapping[str, Sequence[int]]) -> Non
                 histograms.record(connection, table, counts[table])
 
 
-def _place(folder: TableFolder, spec: TableSpec) -> Path:
+def _cache_file(folder: TableFolder, spec: TableSpec) -> Path:
     return folder.path / ".histograms" / f"{file.identity(spec)}.json"

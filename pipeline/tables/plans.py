@@ -22,16 +22,16 @@ class Plan(NamedTuple):
     build_memory: int
     disk: int
     seconds: float
-    """To build it on the cores that were asked for."""
+    """The time to build it on the cores that were asked for."""
     built: bool
     chosen: bool
-    """False for the other rungs of a ladder, of which one is enough."""
+    """False for the tables of other sizes, which are shown only for comparison."""
     solved_per_hour: int | None
     """A forecast for uniform instances on those cores, if there is one."""
 
 
 def tables_to_build(domain: Domain, groups: Sequence[str], room: Hosts) -> dict[TableSpec, str]:
-    """Each with its pieces, as a user names them."""
+    """The tables of `groups`, or else the default ones, each with its pieces as text."""
     own = domain.pattern_databases().named(groups, completed=False)
     return _described(own if groups else best_tables(domain, room, Workload()))
 
@@ -39,7 +39,7 @@ def tables_to_build(domain: Domain, groups: Sequence[str], room: Hosts) -> dict[
 def plans_for(
     domain: Domain, groups: Sequence[str], folder: Path, cores: int, warn: Callable[[str], None]
 ) -> list[Plan]:
-    """For `tables_to_build`, among their whole ladder if the speed of each rung is known."""
+    """A plan for each of `tables_to_build`, beside the other sizes if their speed is known."""
     shown = chosen = tables_to_build(domain, groups, Room(folder, cores))
     if not groups and all(table.needs().search_seconds for table in chosen):
         ladder = reversed(list(domain.pattern_databases().defaults(_ENDLESS)))

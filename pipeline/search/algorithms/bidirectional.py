@@ -36,7 +36,7 @@ class Side(NamedTuple):
 
 def bidirectional(forward: Side, backward: Side, meeting: Array, path: Array, meter: Meter) -> int:
     meter.frontier = 0
-    if not (_plant(forward, meter) and _plant(backward, meter)):
+    if not (_open_roots(forward, meter) and _open_roots(backward, meter)):
         return HALTED
     copy(forward.roots[0], meeting)
     meter.cost = math.inf if find(backward.nodes, meeting, hash_of(meeting)) == NO_NODE else 0.0
@@ -50,7 +50,7 @@ def bidirectional(forward: Side, backward: Side, meeting: Array, path: Array, me
             halt(meter, COST)
             return HALTED
         side, other = (forward, backward) if ahead <= behind else (backward, forward)
-        if not _advance(side, other.nodes, meeting, meter):
+        if not _expand_best(side, other.nodes, meeting, meter):
             return HALTED
     if meter.cost == math.inf:
         return EXHAUSTED
@@ -67,7 +67,7 @@ def bidirectional(forward: Side, backward: Side, meeting: Array, path: Array, me
 
 
 @inlined
-def _plant(side: Side, meter: Meter) -> bool:
+def _open_roots(side: Side, meter: Meter) -> bool:
     """Start the side afresh, with its roots open. Returns False if the search must halt."""
     set_root(side.nodes, side.roots[0])
     side.frontier.size[0] = 0
@@ -87,7 +87,7 @@ def _least_g(side: Side) -> float:
 
 
 @inlined
-def _advance(side: Side, opposite: Nodes, meeting: Array, meter: Meter) -> bool:
+def _expand_best(side: Side, opposite: Nodes, meeting: Array, meter: Meter) -> bool:
     """Expand the side's cheapest open node. Returns False if the search must halt."""
     problem, _, nodes, frontier = side
     if not expand(meter):

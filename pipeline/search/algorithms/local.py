@@ -31,7 +31,7 @@ class Points(NamedTuple):
     values: Array
     successors: Array
     candidates: Array
-    """The beam's best neighbours so far, in order: value, row and move."""
+    """The beam's best neighbours so far, best first. Each is a value, a row and a move."""
     tabu: Array
 
 

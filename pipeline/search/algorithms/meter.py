@@ -33,6 +33,7 @@ class Meter:
     frontier: int = 0
     peak_frontier: int = 0
     below_cost: int = 0
+    """How many states have g + h below the cost of the solution."""
 
     halt: int = RUNNING
     bound: float = 0.0

@@ -27,7 +27,7 @@ def kinds() -> dict[str, type[Domain]]:
 
 
 def default_kind() -> type[Domain]:
-    """It is asked first, which spares most commands the import of the others."""
+    """The tiles, which are tried first, so that most commands import no other domain."""
     importlib.import_module(f"{domains.__name__}.{_DEFAULT}.domain")
     return Domain.kinds[_DEFAULT]
 
@@ -66,16 +66,16 @@ def read_instances(
     if options.size:
         raise InputError("--size is for generated instances, not those from a file")
 
-    def then_check_hints(entries: Iterator[NewInstance]) -> Iterator[NewInstance]:
-        yield from entries
+    def then_check_hints(instances: Iterator[NewInstance]) -> Iterator[NewInstance]:
+        yield from instances
         options.reading.require_hints_used()
 
     options.reading.has_several_sources = len(paths) > 1
     with options.reading.copies:
         if options.given <= {"goal", "metric"} and paths[0].is_file():
             options = _as_exported(options, paths[0])
-        domain, entries = _kind(options).read(options, paths, plugins)
-        yield domain, then_check_hints(entries)
+        domain, instances = _kind(options).read(options, paths, plugins)
+        yield domain, then_check_hints(instances)
 
 
 def table_named(name: str, header: str | None = None) -> TableSpec | None:
@@ -110,7 +110,7 @@ def _as_exported(options: ProblemOptions, path: Path) -> ProblemOptions:
 
 
 def _kind(options: ProblemOptions) -> type[Domain]:
-    """The one that is named or implied, once the other options are seen to fit it."""
+    """The domain that is named or implied, once the other options are seen to fit it."""
     default = default_kind()
     if options.given <= default.options and (not options.puzzle or default.is_implied(options)):
         return default

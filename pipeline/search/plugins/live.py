@@ -41,7 +41,7 @@ class Unwatched(Watch):
 
     def __init__(self, name: str) -> None:
         self._unseen, self._is_declared = f"{name} is a live function", False
-        self._readings, self._sources, self._changed = {}, {}, None
+        self._inputs, self._sources, self._changed = {}, {}, None
 
     def call(self, function: Callable[..., T], *arguments: Any) -> T:
         return function(*arguments)

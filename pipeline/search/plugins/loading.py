@@ -37,7 +37,7 @@ class Plugins:
     def __init__(self, paths: Iterable[Path] = ()) -> None:
         self.paths = tuple(paths)
         self.watches: dict[str, Watch] = {}
-        """For each version of a file that has run."""
+        """What each version of a file has read, once it has run."""
         self._modules: dict[str, types.ModuleType] = {}
 
     def load(self, reference: Reference) -> tuple[Any, Watch]:

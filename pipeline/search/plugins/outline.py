@@ -30,7 +30,7 @@ class Outline(NamedTuple):
 
     rules: str
     heuristics: dict[str, str]
-    """By name, of each heuristic that is no rule, together with those that it calls."""
+    """For each heuristic that the rules do not call, a digest of it and those that it calls."""
 
 
 def heuristic_name(method: str) -> str:

@@ -25,7 +25,7 @@ _users_modules: set[Path] = set()
 """The source files of all that plug-ins have imported from outside the installed libraries."""
 
 
-class _Reading(NamedTuple):
+class _InputFile(NamedTuple):
     path: Path
     stamp: tuple[int, ...] | None
     """Changes whenever the file is written or replaced. Like the digest, None for no file."""
@@ -42,7 +42,7 @@ class Watch:
     def __init__(self, plugin: Path, source: bytes) -> None:
         self._plugin, self._sources = plugin, {plugin: source}
         self.source = source
-        self._readings: dict[str, _Reading] = {}
+        self._inputs: dict[str, _InputFile] = {}
         self._written: set[Path] = set()
         self._changed: str | None = None
         self._unseen: str | None = None
@@ -77,17 +77,17 @@ class Watch:
         self._note(name, folder / Path(name).expanduser())
 
     def modules(self) -> list[bytes]:
-        """The source of each of the user's own that is among the inputs."""
-        paths = (reading.path for reading in self._readings.values() if reading.digest)
+        """The source of each of the user's own modules among the inputs."""
+        paths = (file.path for file in self._inputs.values() if file.digest)
         return [path.read_bytes() for path in paths if path.suffix == ".py"]
 
     def digests(self) -> dict[str, str | None]:
-        """By name. Raises ChangedInputsError if a file is no longer as it was read."""
-        for name, reading in list(self._readings.items()):
-            self._note(name, reading.path)
+        """Each input's digest, by name. Raises ChangedInputsError if one has changed since."""
+        for name, file in list(self._inputs.items()):
+            self._note(name, file.path)
         if self._changed:
             raise ChangedInputsError(f"{self._changed}, which {self._plugin.name} reads,")
-        return {name: reading.digest for name, reading in list(self._readings.items())}
+        return {name: file.digest for name, file in list(self._inputs.items())}
 
     @property
     def blind_spot(self) -> str | None:
@@ -96,7 +96,7 @@ class Watch:
 
     @property
     def reaches_out(self) -> str | None:
-        """The same from its source alone, whatever its author declares."""
+        """`blind_spot` as the source alone shows it, whatever its author declares."""
         return blind_spot(tuple(self._sources.items()))
 
     def opened(self, given: Path, flags: int) -> None:
@@ -111,7 +111,7 @@ class Watch:
             return
         if flags & (os.O_WRONLY | os.O_TRUNC | os.O_CREAT):
             self._written.add(path)
-            self._readings.pop(name, None)
+            self._inputs.pop(name, None)
         if flags & os.O_WRONLY:
             return
         if path in self._written or (path.exists() and not path.is_file()):
@@ -123,11 +123,11 @@ class Watch:
             self._sources[path] = path.read_bytes()
 
     def _note(self, name: str, path: Path) -> None:
-        earlier, stamp = self._readings.get(name), _stamp(path)
+        earlier, stamp = self._inputs.get(name), _stamp(path)
         if earlier and earlier.stamp == stamp:
             return
-        self._readings[name] = reading = _Reading(path, stamp, _digest(path))
-        if earlier and earlier.digest != reading.digest:
+        self._inputs[name] = file = _InputFile(path, stamp, _digest(path))
+        if earlier and earlier.digest != file.digest:
             self._changed = name
 
     def _name_of(self, path: Path) -> str:
@@ -154,7 +154,7 @@ def _listen() -> None:
 
 
 def _forget_users_modules() -> None:
-    """So that they run again, and read today's data."""
+    """Unload the user's own modules, so that they run again and read today's data."""
     for name, module in list(sys.modules.items()) if _users_modules else ():
         file = getattr(module, "__dict__", {}).get("__file__")
         if file and Path(file).absolute() in _users_modules:

@@ -6,7 +6,7 @@ import pytest
 
 from pipeline.errors import StoppedError
 from pipeline.search.control import Limits, StopFlag
-from pipeline.search.domains.tiles.domain import TileDomain, _Board
+from pipeline.search.domains.tiles.domain import TileDomain, _TileInstance
 from pipeline.search.methods import Method
 from pipeline.search.solver import Searcher
 from tests.search.algorithms.helpers import graph, solve
@@ -103,6 +103,6 @@ def test_winding_down_ends_a_batch_after_the_instance_in_hand():
 
 
 def test_a_solution_that_does_not_replay_is_a_crash(monkeypatch):
-    monkeypatch.setattr(_Board, "write", lambda self, moves: "L")
+    monkeypatch.setattr(_TileInstance, "write", lambda self, moves: "L")
     with pytest.raises(RuntimeError, match="does not replay"):
         solve(TileDomain("3x3"), "123456708", "bfs")

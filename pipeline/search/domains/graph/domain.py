@@ -215,7 +215,7 @@ class GraphDomain(Domain):
 
     @cached_property
     def _numbers_in_any_case(self) -> dict[str, int]:
-        """Empty if case tells some places apart."""
+        """Places by their names in lower case, or nothing if case tells some apart."""
         numbers = {place.casefold(): index for index, place in enumerate(self.places)}
         return numbers if len(numbers) == len(self.places) else {}
 
@@ -266,10 +266,10 @@ class GraphDomain(Domain):
         return self.places[route[0]] + "".join(legs)
 
     def instance(self, state: str) -> Instance:
-        return _Journey(self, *self.route(state))
+        return _GraphInstance(self, *self.route(state))
 
 
-class _Journey(Instance):
+class _GraphInstance(Instance):
     def __init__(self, domain: GraphDomain, start: int, goal: int) -> None:
         self._domain, self._ends, self.scale = domain, (start, goal), domain.scale
         self.problem = domain.graph._replace(goal=goal)

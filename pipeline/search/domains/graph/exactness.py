@@ -30,7 +30,7 @@ def decimals_of(costs: Array) -> int:
 
 
 def is_exact(dearest: float, decimals: int) -> bool:
-    """A float holds only 15 digits of a decimal, and a cost has passed through one."""
+    """Whether sums up to `dearest` are exact. A cost with decimals has kept only 15 digits."""
     return bool(dearest * 10**decimals < (10**15 if decimals else 2**53))
 
 

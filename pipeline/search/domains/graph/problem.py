@@ -47,7 +47,7 @@ class Lookup(NamedTuple):
 
 
 def graph_of(places: int, costs: Array, *directions: tuple[Array, Array]) -> Graph:
-    """With place 0 as the goal. Of parallel arcs it keeps the cheapest, and it keeps no loops.
+    """A graph with place 0 as its goal, no loops, and only the cheapest of parallel arcs.
 
     Each direction is the edges' sources and targets. The arcs are sorted for one range of sources
     at a time, since sorting them all at once takes several times the memory of the graph.

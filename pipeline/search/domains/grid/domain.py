@@ -171,10 +171,10 @@ class GridDomain(Domain):
         return "\n".join(map("".join, picture))
 
     def instance(self, state: str) -> Instance:
-        return _Route(self, *_ends(state))
+        return _GridInstance(self, *_ends(state))
 
 
-class _Route(Instance):
+class _GridInstance(Instance):
     def __init__(self, domain: GridDomain, start: Cell, goal: Cell) -> None:
         self._domain, self._ends = domain, (start, goal)
         first, last = (row * domain.shape[1] + column for row, column in self._ends)

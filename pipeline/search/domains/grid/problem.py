@@ -76,7 +76,7 @@ NORMS = {
 
 
 def grid_of(terrain: Array, connectivity: int) -> Grid:
-    """With cell 0 as the goal. A move stays on one kind of terrain, and 0 is a wall.
+    """A grid with cell 0 as its goal. A move stays on one kind of terrain, and 0 is a wall.
 
     A diagonal move also needs both of the cells that it passes between.
     """

@@ -109,7 +109,7 @@ class DiscDatabases(PatternDatabases):
         return float(0.0015 * 2.7 ** (self._discs - 12) * (self._discs - size) ** 3.7)
 
     def _completed(self, groups: list[Group], size: int) -> list[Group]:
-        """With the other discs in groups of `size`, from the largest down."""
+        """`groups`, followed by the other discs in groups of `size`, from the largest down."""
         rest = sorted(set(range(1, self._discs + 1)).difference(*groups))
         ends = range(len(rest), 0, -size)
         return groups + [tuple(rest[max(end - size, 0) : end]) for end in ends]

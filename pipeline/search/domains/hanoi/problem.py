@@ -20,7 +20,7 @@ MOST_DISCS = 30
 MOVES = tuple(permutations(range(1, GOAL_PEG + 1), 2))
 """Each is the peg that a disc leaves and the peg that it goes to."""
 PAIRS = tuple(combinations(range(GOAL_PEG), 2))
-"""Of codes. Between two pegs just one move is legal, if any is, and it is then its own undoing."""
+"""Pairs of peg codes. At most one move between two pegs is legal, and the next would undo it."""
 EVERY_DISC = 0x5555_5555_5555_5555
 """The lower bit of each disc in a rank."""
 
@@ -68,7 +68,7 @@ class Misplaced(NamedTuple):
 
 @inlined
 def _smallest_on(state: Array, peg: int, other: int) -> int:
-    """The length of the state, if both pegs are empty."""
+    """The smallest disc on either peg, or the number of discs if both are empty."""
     disc = 0
     while disc < len(state) and state[disc] != peg and state[disc] != other:
         disc += 1

@@ -146,7 +146,7 @@ def _expand(sums: DiscSums, memory: _Memory, rank: int, discs: int, f: int, mete
 
 @inlined
 def _block_of(memory: _Memory, rank: int, meter: Meter) -> int:
-    """NO_NODE if it is new and the search must halt."""
+    """The node of the rank's block, added if it is new. NO_NODE if the search must halt."""
     blocks, known = memory.blocks, memory.blocks.sizes[COUNT]
     blocks.scratch[0] = rank >> _BLOCK_BITS
     block = reach(blocks, blocks.scratch, meter)

@@ -97,7 +97,10 @@ class DiscTable:
 def _first_wrong(
     distances: Array, discs: int, small: int, steps: Array, start: int, stop: int
 ) -> int:
-    """Or -1. A block of entries shares its large discs, which move if no small one is in play."""
+    """The first rank whose entry is wrong, or -1.
+
+    A block of entries shares its large discs, which move only if no small one is in play.
+    """
     size = len(steps) - 1
     for offset in range(size):
         _find_steps(offset, 0, small, steps[offset])

@@ -98,10 +98,10 @@ class KnapsackDomain(Domain):
         return "\n".join(lines) + f" of {spell(capacity)}"
 
     def instance(self, state: str) -> Instance:
-        return _Choice(parse_bag(state))
+        return _KnapsackInstance(parse_bag(state))
 
 
-class _Choice(Instance):
+class _KnapsackInstance(Instance):
     def __init__(self, bag: Bag) -> None:
         self._bag, (self.scale, self._weight_scale) = bag, bag.scales()
         capacity = int(bag.capacity * self._weight_scale)

@@ -24,7 +24,7 @@ from pipeline.search.problem import copy
 SOURCE_SHIFT, TWIST_MASK = 8, 255
 
 _MOST_WORK = 4_000_000_000
-"""Elements times the square of the places. All the orders of 256 pieces take half of this."""
+"""A limit on elements times places squared. All the orders of 256 pieces take half of it."""
 _FEWEST_MIXED, _MIXING_ROUNDS = 8, 12
 
 
@@ -40,7 +40,7 @@ class _Chain(NamedTuple):
 
 
 def transversals(definition: Definition) -> list[Array]:
-    """Those with more than the identity. Free moves count among the generators."""
+    """The transversals that hold more than the identity. Free moves are generators too."""
     room, places = _room(definition), len(definition.goal)
     chain = _trivial_chain(definition, room)
     generators = [np.empty((0, places), np.uint32)] * places

@@ -68,7 +68,7 @@ class Definition:
 
     @cached_property
     def goals(self) -> States:
-        """`goal` first."""
+        """Every goal, with `goal` first."""
         found = [self.goal]
         for state in found:
             for move in self.free_moves:
@@ -94,7 +94,7 @@ class Definition:
         return Move(move.name, tuple(sources.tolist()), tuple(twists.tolist()))
 
     def product(self, first: Move, second: Move) -> Move:
-        """One after the other, under the name of the first."""
+        """The move that plays one and then the other, under the name of the first."""
         sources = np.take(first.sources, second.sources)
         twists = (np.take(first.twists, second.sources) + second.twists) % self.twists_at
         return Move(first.name, tuple(sources.tolist()), tuple(twists.tolist()))
@@ -103,7 +103,7 @@ class Definition:
         return Move(name, tuple(range(len(self.goal))), (0,) * len(self.goal))
 
     def power(self, move: Move, times: int) -> Move:
-        """Named as cubers would: R2, R' or R2'."""
+        """The move played so many times, and named as cubers would: R2, R' or R2'."""
         count = "" if abs(times) == 1 else str(abs(times))
         found = self.identity(move.name + count + "'" * (times < 0))
         step = self.inverse_of(move) if times < 0 else move

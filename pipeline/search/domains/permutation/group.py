@@ -25,7 +25,7 @@ from pipeline.search.problem import copy
 UNSOLVABLE, SOLVABLE, UNDECIDED = range(3)
 
 _BUDGET = 100_000
-"""Steps of one search, which is some milliseconds."""
+"""The most steps that one search may take, which is some milliseconds."""
 
 
 class _Levels(NamedTuple):
@@ -33,7 +33,7 @@ class _Levels(NamedTuple):
     starts: Array
     """Each level's elements lie between its start and the next."""
     places: Array
-    """In the order in which they are settled."""
+    """Every place, in the order in which the levels settle them."""
     settled: Array
     """How many places are settled before each level, and after the last."""
     alike: Array
@@ -138,7 +138,7 @@ def _spell(levels: _Levels, digits: Array, states: States, before: Array) -> Non
 def _decide_each(
     levels: _Levels, states: States, first: int, budget: int, path: _Path, answers: Array
 ) -> None:
-    """With the elements of level `first` and those below it."""
+    """Decide whether the elements of level `first`, and of those below it, can solve each."""
     for row in range(len(states)):
         answers[row] = SOLVABLE
         for place in levels.places[: levels.settled[first]]:

@@ -29,7 +29,7 @@ class Notation:
         return words.tobytes().translate(None, b"\0").decode().split("\n")[1:]
 
     def read(self, texts: Sequence[str]) -> States:
-        """Only what `write` gave."""
+        """The inverse of `write`. For what a user typed, see `parse`."""
         numbers = np.fromstring(" ".join(texts), np.uint8, sep=" ")
         return numbers.reshape(len(texts), len(self.definition.goal))
 
@@ -48,7 +48,7 @@ class Notation:
         return str(kind)
 
     def numbers_in(self, text: str) -> list[int]:
-        """One for each place."""
+        """The numbers that a user typed, of which there must be one for each place."""
         numbers = []
         for word in words_of(text):
             if not (match := _NUMBER.fullmatch(word)):
@@ -107,5 +107,5 @@ class Notation:
 
 
 def words_of(text: str) -> list[str]:
-    """Commas, brackets and the like only divide them."""
+    """The words of a state. Commas, brackets and the like only divide them."""
     return _WORD.findall(text.replace("\N{MINUS SIGN}", "-"))

@@ -36,7 +36,7 @@ class Workspace(NamedTuple):
     moves: Array
     """The number of the move that flips each count of pancakes."""
     inverse: Array
-    """Of the stack that is being solved."""
+    """The inverse of the stack that is being solved."""
     heights: Array
     touching: Array
     levels: Array

@@ -22,7 +22,7 @@ from pipeline.text import listed, shortened, visible
 
 ANY_ROTATION = "any-rotation"
 MOST_PIECES = 100
-"""Of a stack of pancakes, or a TopSpin ring."""
+"""The most that a stack of pancakes, or a TopSpin ring, may have."""
 
 _FILE = re.compile(r".*\.(json|tws)", re.IGNORECASE | re.DOTALL)
 _FAMILY = re.compile("(burnt-)?pancake|topspin|cube|rubik|[0-9]x[0-9]x[0-9]$")

@@ -59,13 +59,13 @@ class PermutationSpace(Space):
         return np.ones((len(states), len(self.moves)), np.bool_)
 
     def images(self, states: States) -> Iterator[States]:
-        """With those of the inverse, where a solution played backward solves that."""
+        """The symmetric images, and those of the inverse if that is as far from the goal."""
         yield from self._symmetric(states)
         if self._has_inverses:
             yield from self._symmetric(self._inverses(states))
 
     def invariants(self, states: States) -> Array | None:
-        """From how many pieces are at home for each goal, before and after each move.
+        """A hash of how many pieces are at home for each goal, before and after each move.
 
         A symmetry only reorders those counts, and so does inversion.
         """
@@ -83,7 +83,7 @@ class PermutationSpace(Space):
 
     @property
     def group_order(self) -> int:
-        """Of the group that the moves and any free moves generate. No fewer than the states."""
+        """The size of the group that the moves and free moves generate: at least the states'."""
         return self._group.order
 
     @cached_property

@@ -97,7 +97,7 @@ class _Stickers:
         self._moves = sorted({move._replace(name="") for move in definition.moves})
         self._places = np.repeat(np.arange(len(twists)), twists)
         self._firsts = twists.cumsum() - twists
-        self._slots = np.arange(len(self._places)) - self._firsts[self._places]
+        self._ring_offsets = np.arange(len(self._places)) - self._firsts[self._places]
         self._twists, self._sets = twists[self._places], definition.set_at[self._places]
         self._is_ignored = np.zeros((len(definition.sets), 256), np.bool_)
         for index, pieces in enumerate(definition.sets):
@@ -145,7 +145,7 @@ class _Stickers:
         moves, moved = np.nonzero(sources != stickers)
         goals = np.arange(self._goal, self._set)[:, None]
         rings = self._sticker + self._firsts[self._places]
-        neighbours = rings + (self._slots + np.array([[1], [-1]])) % self._twists
+        neighbours = rings + (self._ring_offsets + np.array([[1], [-1]])) % self._twists
         relations = (
             (moves, stickers[moved], sources[moves, moved]),
             (goals, stickers, self._label_vertices(self._goal_labels)),
@@ -155,13 +155,13 @@ class _Stickers:
 
     def _sources(self, move: Move) -> Array:
         """For each sticker, the vertex of the one that it is filled from."""
-        slots = (self._slots + np.array(move.twists)[self._places]) % self._twists
-        return np.asarray(self._sticker + self._firsts[list(move.sources)][self._places] + slots)
+        offsets = (self._ring_offsets + np.array(move.twists)[self._places]) % self._twists
+        return np.asarray(self._sticker + self._firsts[list(move.sources)][self._places] + offsets)
 
     def _shown(self, values: Array) -> Array:
         """Each sticker's label, as `256 * set + byte`, where its place holds that value."""
         kinds, twists = np.divmod(values, self._twists)
-        twists = np.where(self._is_ignored[self._sets, kinds], 0, twists + self._slots)
+        twists = np.where(self._is_ignored[self._sets, kinds], 0, twists + self._ring_offsets)
         return np.asarray(256 * self._sets + kinds * self._twists + twists % self._twists)
 
     def _label_vertices(self, labels: Array) -> Array:

@@ -11,7 +11,7 @@ from pipeline.search.problem import ROUNDING
 
 
 def is_less(a: float, b: float) -> bool:
-    """By more than two sums of the same costs may differ. Sums of whole numbers are exact."""
+    """Whether `a` is less by more than rounding could explain. Whole numbers are exact."""
     return a < b and ((a.is_integer() and b.is_integer()) or a < b * (1 - ROUNDING))
 
 
@@ -49,7 +49,7 @@ class BackwardSearch:
         return len(arcs)
 
     def path(self, state: Hashable) -> list[Successor]:
-        """From a settled state, in moves that `successors` confirms."""
+        """The path from a settled state to a goal, in moves that `successors` confirms."""
         moves = []
         while state in self._onward:
             moves.append(self._first_move(state, self._rules.successors(state)))

@@ -10,12 +10,12 @@ from pipeline.errors import InputError
 from pipeline.search.domain import Domain, Instance, Labeller
 from pipeline.search.domains.options import ProblemOptions
 from pipeline.search.domains.plugin import parameters
-from pipeline.search.domains.plugin.instance import Start
+from pipeline.search.domains.plugin.instance import PluginInstance
 from pipeline.search.domains.plugin.labeller import BackwardLabeller
 from pipeline.search.domains.plugin.listing import solvable_states
-from pipeline.search.domains.plugin.problem import UserMethod
+from pipeline.search.domains.plugin.problem import UserHeuristic
 from pipeline.search.domains.plugin.rules import Rules, hashable
-from pipeline.search.domains.plugin.vouched import VouchedMethod, VouchedSearcher
+from pipeline.search.domains.plugin.vouched import VouchedHeuristic, VouchedSearcher
 from pipeline.search.outcome import Solver
 from pipeline.search.plugins import Plugins, Reference, file_of, pin
 from pipeline.search.plugins.outline import Outline, may_call, outline
@@ -156,7 +156,7 @@ class PluginDomain(Domain):
         return self.rules.call("draw", self.rules.parse(state), str)
 
     def instance(self, state: str) -> Instance:
-        return Start(self.rules, self.rules.parse(state), UserMethod)
+        return PluginInstance(self.rules, self.rules.parse(state), UserHeuristic)
 
     @property
     def _searches_backward(self) -> bool:
@@ -168,7 +168,7 @@ class PluginDomain(Domain):
 
     def _labeller(self) -> Solver:
         if self._is_informed:
-            return VouchedSearcher(_Believed(self), self.rules, str(self.vouched))
+            return VouchedSearcher(_VouchedDomain(self), self.rules, str(self.vouched))
         return BackwardLabeller(self, self.rules, is_vouched=bool(self.vouched))
 
     def _from(self, reference: Reference, plugins: Plugins) -> "PluginDomain":
@@ -182,7 +182,7 @@ class PluginDomain(Domain):
         return text
 
 
-class _Believed(PluginDomain):
+class _VouchedDomain(PluginDomain):
     """The domain as its labeller sees it. No other search takes the user's word."""
 
     def __init__(self, domain: PluginDomain) -> None:
@@ -193,4 +193,4 @@ class _Believed(PluginDomain):
         return super().heuristics | {str(self.vouched): True}
 
     def instance(self, state: str) -> Instance:
-        return Start(self.rules, self.rules.parse(state), VouchedMethod)
+        return PluginInstance(self.rules, self.rules.parse(state), VouchedHeuristic)

@@ -24,12 +24,12 @@ class Explored:
         self._bounds: list[float] = []
         self._goals: set[int] = set()
         self._arcs: dict[int, slice] = {}
-        """Of each expanded state, its part of the next three arrays."""
+        """Each expanded state's part of the next three arrays."""
         self._sources, self._targets, self._costs = array("i"), array("i"), array("d")
         self._oldest = 0
         """All states before this one are expanded."""
         self._visits = 0
-        """By searches, since the bounds were last raised."""
+        """How many states the searches have visited since the bounds were last raised."""
 
     def __len__(self) -> int:
         return len(self._states)

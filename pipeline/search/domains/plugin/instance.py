@@ -8,18 +8,18 @@ import numpy as np
 from pipeline.errors import InputError
 from pipeline.search.arrays import Array
 from pipeline.search.domain import Instance
-from pipeline.search.domains.plugin.problem import Numbered
+from pipeline.search.domains.plugin.problem import PluginProblem
 from pipeline.search.domains.plugin.rules import Rules, hashable
 from pipeline.search.problem import Heuristic, Zero
 
 _LARGEST_EXACT_SUM = 2.0**53
 
 
-class Start(Instance):
-    def __init__(self, rules: Rules, state: Hashable, method: Callable[[str], Heuristic]) -> None:
-        """`method` makes a heuristic of the class's from its name."""
-        self._rules, self._state, self._method = rules, state, method
-        self.problem = self._numbered = Numbered(rules)
+class PluginInstance(Instance):
+    def __init__(self, rules: Rules, state: Hashable, named: Callable[[str], Heuristic]) -> None:
+        """`named` gives the class's heuristic of a name."""
+        self._rules, self._state, self._named = rules, state, named
+        self.problem = self._numbered = PluginProblem(rules)
         self.start, self.goal = self._row(state), None
         if rules.has("goal"):
             self.goal = self._row(rules.call("goal", state, hashable))
@@ -28,7 +28,7 @@ class Start(Instance):
         return np.array([self._numbered.number(state)], np.int32)
 
     def heuristic(self, name: str) -> Heuristic:
-        return Zero() if name == "zero" else self._method(name)
+        return Zero() if name == "zero" else self._named(name)
 
     def limit_memory(self, max_bytes: int) -> None:
         self._numbered.limit_memory(max_bytes)

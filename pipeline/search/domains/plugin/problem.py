@@ -18,7 +18,7 @@ class Arc(NamedTuple):
     cost: float
 
 
-class Numbered:
+class PluginProblem:
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self.states: list[Hashable] = []
@@ -68,8 +68,8 @@ class Numbered:
         return target == state.item() or on_path(target, tokens, depth)
 
 
-class UserMethod(NamedTuple):
+class UserHeuristic(NamedTuple):
     name: str
 
-    def estimate(self, problem: Numbered, state: Array) -> float:
+    def estimate(self, problem: PluginProblem, state: Array) -> float:
         return problem.rules.estimate(self.name, problem.states[state.item()])

@@ -81,7 +81,7 @@ class Rules:
 
     @cached_property
     def goals(self) -> tuple[Hashable, ...]:
-        """In the order of their texts, which is the same in every process."""
+        """The listed goals, in the order of their texts, which is the same in every process."""
         try:
             listed = self._watch.call(lambda: set(islice(self._user.goals(), MOST_GOALS + 1)))
         except (Exception, SystemExit) as error:
@@ -91,7 +91,7 @@ class Rules:
         return tuple(sorted(map(self._require_goal, listed), key=self.format))
 
     def goals_of(self, state: Hashable) -> tuple[Hashable, ...]:
-        """Those to search back from. A class may read states of a size that `goals` is not for."""
+        """The goals to search back from. A state may be of a size that `goals` is not for."""
         if not self.has("goal"):
             return self.goals
         goal = self._require_goal(self.call("goal", state, hashable))

@@ -8,7 +8,7 @@ from pipeline.errors import InputError
 from pipeline.search.arrays import Array
 from pipeline.search.control import Limits, StopFlag
 from pipeline.search.domain import Domain
-from pipeline.search.domains.plugin.problem import Numbered
+from pipeline.search.domains.plugin.problem import PluginProblem
 from pipeline.search.domains.plugin.rules import Rules
 from pipeline.search.methods import Method
 from pipeline.search.outcome import Outcome
@@ -17,12 +17,12 @@ from pipeline.search.solver import Searcher
 _ROUNDING = 1e-9
 
 
-class VouchedMethod(NamedTuple):
+class VouchedHeuristic(NamedTuple):
     """A goal with a high estimate may never be expanded, so it is tested when it is generated."""
 
     name: str
 
-    def estimate(self, problem: Numbered, state: Array) -> float:
+    def estimate(self, problem: PluginProblem, state: Array) -> float:
         rules, own = problem.rules, problem.states[state.item()]
         if (estimate := rules.estimate(self.name, own)) and rules.is_goal(own):
             raise _refuted(rules, self.name, own, estimate, "which is a goal")

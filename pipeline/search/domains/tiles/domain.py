@@ -120,10 +120,10 @@ class TileDomain(SpaceDomain):
         return next((n for n in notation.GOAL_NAMES if parsed(n).solvable(boards).all()), None)
 
     def instance(self, state: str) -> Instance:
-        return _Board(self, self.space.read([state])[0])
+        return _TileInstance(self, self.space.read([state])[0])
 
 
-class _Board(SpaceInstance):
+class _TileInstance(SpaceInstance):
     """In a search, a board is followed by its blank's cell."""
 
     def __init__(self, domain: TileDomain, board: Array) -> None:

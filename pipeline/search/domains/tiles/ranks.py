@@ -1,4 +1,4 @@
-"""The number that `space` gives a solvable board, for kernels, on boards of up to 16 cells.
+"""The rank of a solvable board, as kernels work it out, on boards of up to 16 cells.
 
 A rank is blank * orders + order, where the order is that of the tiles as a row-by-row scan meets
 them. A horizontal move keeps the order, and a vertical one changes only a row's length of it.

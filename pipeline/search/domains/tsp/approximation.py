@@ -10,7 +10,7 @@ from pipeline.search.problem import ROUNDING, Landscape
 
 _KICKS_PER_CITY = 2
 _MOST_PAIRS = 3_000_000
-"""Of cities, over all kicks. The descent after a kick looks at every pair a few times."""
+"""A budget of pairs of cities for all kicks. The descent after each looks at every pair."""
 
 
 def short_tour(distances: Array) -> Array:

@@ -84,17 +84,17 @@ class TspDomain(Domain):
     def instance(self, state: str) -> Instance:
         metric, rows = parse(state)
         if metric == EXPLICIT:
-            return _Tours(rows, decimal_places(rows))
+            return _TspInstance(rows, decimal_places(rows))
         if metric or self._rounded:
-            return _Tours(METRICS[metric or "EUC_2D"].distances(rows), 0)
-        return _Tours(straight_lines(rows), None)
+            return _TspInstance(METRICS[metric or "EUC_2D"].distances(rows), 0)
+        return _TspInstance(straight_lines(rows), None)
 
 
 def _tour(solution: str) -> list[int]:
     return [int(city) - 1 for city in solution.split()]
 
 
-class _Tours(Instance):
+class _TspInstance(Instance):
     def __init__(self, distances: Array, decimals: int | None) -> None:
         """`decimals` is how many decimal places the distances have, unless they are irrational."""
         self._distances, self._decimals, self._count = distances, decimals, len(distances)

@@ -21,11 +21,11 @@ from pipeline.search.domains.tsp.spanning_tree import SpanningTree, span, spanni
 from pipeline.search.problem import copy
 
 _MOST_ARCS_PRICED = 10**8
-"""By a whole ascent, which no limit or signal can interrupt."""
+"""The budget of a whole ascent, which no limit or signal can interrupt."""
 _MOMENTUM = 0.7
 _SHRINKING = 0.5
 _FINEST_STEP = 1e-4
-"""As a share of the mean leg of the bound."""
+"""The ascent ends at this step, as a share of the bound's mean leg."""
 
 
 class HeldKarp(NamedTuple):

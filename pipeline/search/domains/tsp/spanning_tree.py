@@ -20,7 +20,7 @@ class SpanningTree(NamedTuple):
     edges: Array
     """For each pair of cities, the shorter of its two arcs."""
     cities: Array
-    """Those to span."""
+    """The cities to span."""
     parents: Array
     """For each of `cities`, the nearest city in the tree so far."""
     gaps: Array

@@ -55,7 +55,7 @@ _TRUTHS = {
 }
 _FRACTION = re.compile(r"-?[0-9]+[.,]0*[1-9][0-9]*")
 _SAYS_DIRECTED = re.compile(r"\s*[#%]+\s+\W*(directed graph|asym)\b", re.IGNORECASE)
-"""As SNAP and KONECT begin their files."""
+"""The comment with which SNAP and KONECT begin a directed graph."""
 
 
 class Network(NamedTuple):

@@ -109,7 +109,7 @@ def read_matrix(sheet: Sheet, layout: Layout, directed: bool | None) -> Network:
 
 
 def _costs(sheet: Sheet, layout: Layout) -> tuple[Array, list[int]]:
-    """In the order of the names and with a blank diagonal, and the order of the file's rows."""
+    """The matrix in the order of its names, and the order in which the file has its rows."""
     file, size = sheet.file, len(layout.names)
     sample = (cells for _, cells in sheet.top())
     decimals = Decimals(file.hint("decimal"), sample, sheet.dialect.delimiter == ";")

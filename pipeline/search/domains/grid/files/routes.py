@@ -22,7 +22,7 @@ def read_routes(
     """To routes on land, water is a wall, and a dataset of them is stored with it as one."""
 
     def routes() -> Iterator[NewInstance]:
-        return (entry for file in files for entry in _read(file, domain))
+        return (route for file in files for route in _read(file, domain))
 
     has_water = any(WATER in row for row in domain.rows)
     if not (has_water and any(WATER in domain.terrain_at_ends(each.state) for each in routes())):
@@ -37,11 +37,11 @@ def _read(file: InputFile, domain: GridDomain) -> Iterator[NewInstance]:
 
     walled = 0
     file.passed_over.clear()
-    for entry in read_states([file], domain, read_own):
-        if WALL in domain.terrain_at_ends(entry.state):
+    for route in read_states([file], domain, read_own):
+        if WALL in domain.terrain_at_ends(route.state):
             walled += 1
             file.facts["walls"] = f"{walled:,} with an end on a wall, and so unsolvable"
-        yield entry
+        yield route
 
 
 def _scenarios(file: InputFile, domain: GridDomain) -> Iterator[Record]:

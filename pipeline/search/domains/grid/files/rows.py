@@ -33,7 +33,7 @@ def rows_of(file: InputFile, lines: list[Line]) -> list[Line]:
 
 
 def _spaces_are_cells(lines: list[str]) -> bool:
-    """They are unless open cells have a sign of their own, and the spaces fall evenly."""
+    """Spaces are cells, unless open cells have a sign of their own and the spaces fall evenly."""
     signs = set("".join(lines))
     if not lines or signs & {"0", "1"}:
         return False

@@ -33,14 +33,16 @@ _ROWS_AT_ONCE = 4 * BATCH
 _LAST_TOP = 2
 
 
-class Progress(NamedTuple):
+class _Ball(NamedTuple):
+    """The entries within some distance, which are all that the search has reached so far."""
+
     depth: int = 0
     top: int = 0
     """The highest code in the ball."""
     size: int = 1
 
 
-class Group(NamedTuple):
+class _RowPairs(NamedTuple):
     """Rows, and where one mapping of cells takes them."""
 
     rows: Array
@@ -62,77 +64,77 @@ class Builder:
 
     def run(self) -> None:
         saved = self._site.restore([self._table])
-        at = Progress(*(saved[name] for name in Progress._fields)) if saved else self._start()
-        while at.top < _LAST_TOP:
-            if at.depth:
-                self._site.save_if_due([self._table], **at._asdict())
-            self._grow(at)
-            at = self._prove(at)
-        self._require_whole(at)
+        ball = _Ball(*(saved[name] for name in _Ball._fields)) if saved else self._start()
+        while ball.top < _LAST_TOP:
+            if ball.depth:
+                self._site.save_if_due([self._table], **ball._asdict())
+            self._grow(ball)
+            ball = self._prove(ball)
+        self._require_whole(ball)
 
-    def _start(self) -> Progress:
+    def _start(self) -> _Ball:
         layout, (words, floors, base) = self._layout, self._parts
         row = layout.classes[layout.major.number(layout.goal)] >> SYMMETRY_BITS
         column = layout.minor.number(layout.goal)
         self._table.fill(NO_FLOOR)
         words[row, column // 64] = ~(np.int64(1) << np.int64(column % 64))
         floors[row, column >> BLOCK_BITS] = base[0] = 0
-        return Progress()
+        return _Ball()
 
-    def _grow(self, at: Progress) -> None:
-        def mark(group: Group) -> int:
-            if self._is_sparse(at):
-                back = Group(group.others, group.rows, self._layout.undoing(group.mapping))
+    def _grow(self, ball: _Ball) -> None:
+        def mark(group: _RowPairs) -> int:
+            if self._is_sparse(ball):
+                back = _RowPairs(group.others, group.rows, self._layout.undoing(group.mapping))
                 return self._follow_each(self._parts, self._links(back), 1, True)
             links = self._links(group)
-            return self._follow_all(self._parts, links, at.top, at.top, True, self._scratch())
+            return self._follow_all(self._parts, links, ball.top, ball.top, True, self._scratch())
 
         # One move at a time, so that no two threads write in one row.
         for move, groups in enumerate(self._by_move):
-            self._report(at, move / len(self._by_move) / 2)
+            self._report(ball, move / len(self._by_move) / 2)
             self._total(mark, groups)
 
-    def _prove(self, at: Progress) -> Progress:
+    def _prove(self, ball: _Ball) -> _Ball:
         for move, groups in enumerate(self._by_move):
-            self._report(at, (1 + move / len(self._by_move)) / 2)
-            if self._total(partial(self._count_leaving, at, at.top + 1), groups):
-                raise RuntimeError(f"verification failed: a move skips distance {at.depth + 1}")
-        self._require_whole(at)
-        depth, size = at.depth + 1, self._over_rows(planes.count_ball, at.top + 1, at.depth)
-        if at.top or not at.size < size <= _MOST_AT_BASE * self._layout.entries:
-            return Progress(depth, at.top + 1, size)
+            self._report(ball, (1 + move / len(self._by_move)) / 2)
+            if self._total(partial(self._count_leaving, ball, ball.top + 1), groups):
+                raise RuntimeError(f"verification failed: a move skips distance {ball.depth + 1}")
+        self._require_whole(ball)
+        depth, size = ball.depth + 1, self._over_rows(planes.count_ball, ball.top + 1, ball.depth)
+        if ball.top or not ball.size < size <= _MOST_AT_BASE * self._layout.entries:
+            return _Ball(depth, ball.top + 1, size)
         self._over_rows(planes.raise_base, depth)
         self._parts.base[0] = depth
-        return Progress(depth, 0, size)
+        return _Ball(depth, 0, size)
 
-    def _require_whole(self, at: Progress) -> None:
+    def _require_whole(self, ball: _Ball) -> None:
         """The ball holds its images, and has lost no entry since it was proved."""
-        images = self._total(partial(self._count_leaving, at, at.top), self._by_symmetry)
-        if images or self._over_rows(planes.count_ball, at.top, at.depth) != at.size:
-            raise RuntimeError(f"verification failed: distance {at.depth} has lost entries")
+        images = self._total(partial(self._count_leaving, ball, ball.top), self._by_symmetry)
+        if images or self._over_rows(planes.count_ball, ball.top, ball.depth) != ball.size:
+            raise RuntimeError(f"verification failed: distance {ball.depth} has lost entries")
 
-    def _count_leaving(self, at: Progress, other_top: int, group: Group) -> int:
+    def _count_leaving(self, ball: _Ball, other_top: int, group: _RowPairs) -> int:
         links = self._links(group)
-        if self._is_sparse(at):
+        if self._is_sparse(ball):
             return self._follow_each(self._parts, links, other_top, False)
-        return self._follow_all(self._parts, links, at.top, other_top, False, self._scratch())
+        return self._follow_all(self._parts, links, ball.top, other_top, False, self._scratch())
 
-    def _groups(self, move: Array) -> Iterator[Group]:
+    def _groups(self, move: Array) -> Iterator[_RowPairs]:
         layout = self._layout
         reached = layout.classes[layout.major.numbers(layout.row_keys, move)]
         others, symmetries = np.divmod(reached.astype(np.int64), 1 << SYMMETRY_BITS)
         for number, symmetry in enumerate(layout.symmetries):
             for rows in _in_parts(np.flatnonzero(symmetries == number)):
-                yield Group(rows, others[rows], symmetry[move])
+                yield _RowPairs(rows, others[rows], symmetry[move])
 
-    def _fixed_rows(self) -> Iterator[Group]:
+    def _fixed_rows(self) -> Iterator[_RowPairs]:
         numbers = partial(self._layout.major.numbers, self._layout.row_keys)
         identity, *symmetries = self._layout.symmetries
         for symmetry in symmetries:
             for rows in _in_parts(np.flatnonzero(numbers(symmetry) == numbers(identity))):
-                yield Group(rows, rows, symmetry)
+                yield _RowPairs(rows, rows, symmetry)
 
-    def _links(self, group: Group) -> Links:
+    def _links(self, group: _RowPairs) -> Links:
         minor = self._layout.minor
         key_map = minor.key_map(group.mapping)
         return Links(group.rows, group.others, self._keys, key_map, minor.numbering)
@@ -146,17 +148,17 @@ class Builder:
         scratch: Scratch = self._threads.scratch
         return scratch
 
-    def _is_sparse(self, at: Progress) -> bool:
-        return not at.top and at.size <= _MOST_SPARSE * self._layout.entries
+    def _is_sparse(self, ball: _Ball) -> bool:
+        return not ball.top and ball.size <= _MOST_SPARSE * self._layout.entries
 
-    def _report(self, at: Progress, share_of_level: float) -> None:
+    def _report(self, ball: _Ball, share_of_level: float) -> None:
         """The last two levels take most of the time."""
-        if self._is_sparse(at):
-            self._site.report(0.2 * math.log(at.size) / math.log(self._table.size))
+        if self._is_sparse(ball):
+            self._site.report(0.2 * math.log(ball.size) / math.log(self._table.size))
         else:
-            self._site.report(0.2 + 0.4 * (at.top + share_of_level))
+            self._site.report(0.2 + 0.4 * (ball.top + share_of_level))
 
-    def _total(self, count: Callable[[Group], int], groups: list[Group]) -> int:
+    def _total(self, count: Callable[[_RowPairs], int], groups: list[_RowPairs]) -> int:
         chunks = chunks_of(len(groups), 1)
         return sum(self._site.on_threads(lambda chunk: count(groups[chunk.start]), chunks))
 

@@ -40,7 +40,7 @@ class KeyMap(NamedTuple):
 
 class _Halves(NamedTuple):
     lowers: Array
-    """Sorted by what they hold."""
+    """The lower halves, sorted by the colours and the twist that they hold."""
     ranks: Array
     """For each lower half, how many that hold the same come before it."""
     firsts: Array
@@ -94,12 +94,12 @@ class Coordinate:
 
     @cached_property
     def cells(self) -> Array:
-        """Those of this set."""
+        """The cells of this set of pieces."""
         return np.flatnonzero(self._looks >= 0)
 
     @cached_property
     def weights(self) -> Array:
-        """For each cell."""
+        """What each cell adds to a key."""
         powers = len(self._symbols) ** np.arange(len(self._places) - self._upper_places)
         units = np.concatenate([powers[: self._upper_places] << self._lower_bits, powers])
         places, symbols = np.divmod(self._looks, len(self._symbols))
@@ -115,7 +115,7 @@ class Coordinate:
         )
 
     def keys(self) -> Array:
-        """For each number."""
+        """The key of each number."""
         lowers, _, firsts, counts = self._halves
         chosen = np.arange(self.size) + np.repeat(firsts - self.numbering.offsets, counts)
         return np.asarray(
@@ -126,7 +126,7 @@ class Coordinate:
         return int(number_of(self.numbering, int(self.weights[cells].sum())))
 
     def numbers(self, keys: Array, mapping: Array) -> Array:
-        """Of the images of these keys."""
+        """The numbers of the images of these keys."""
         return np.asarray(number_of_image(self.numbering, self.key_map(mapping), keys))  # type: ignore[arg-type]
 
     def is_kept_by(self, mapping: Array) -> bool:
@@ -135,7 +135,7 @@ class Coordinate:
         return len({*zip(before, after, strict=True)}) == len({*before}) and after.min() >= 0
 
     def key_map(self, mapping: Array) -> KeyMap:
-        """For a mapping that keeps the colouring."""
+        """What a mapping does to keys. It must keep the colouring."""
         weights = np.zeros((len(self._places), len(self._symbols)), np.int64)
         weights.flat[self._looks[self.cells]] = self.weights[mapping[self.cells]]
         return KeyMap(*self._summed(weights))

@@ -1,7 +1,7 @@
 """Where a state's entry is, in a table of two coloured sets of pieces.
 
 The second set's coordinate gives the column. The first set's gives the row, but only the least of
-its symmetric images has one, so a state is first turned by the symmetry that gives that image.
+its symmetric images has one, so a state is first mapped by the symmetry that gives that image.
 On a cube, 16 symmetries keep the colours, and the table is almost 16 times smaller.
 
 An entry is a *code* of two bits, for its distance above the table's *base*:
@@ -60,19 +60,19 @@ class Layout:
 
     @cached_property
     def cells(self) -> Array:
-        """Those of a piece at a point of its own set."""
+        """The cells in which a piece is at a point of its own set."""
         return np.concatenate([self.major.cells, self.minor.cells])
 
     @cached_property
     def every_symmetry(self) -> list[Array]:
-        """Of the puzzle, that keeps each set in its places."""
+        """The puzzle's symmetries that keep each set in its places."""
         set_at = self.points.definition.set_at
         pairs = zip(*symmetries_of(self.points.definition), strict=True)
         return [self._mapping(*pair) for pair in pairs if (set_at[pair[0]] == set_at).all()]
 
     @cached_property
     def symmetries(self) -> list[Array]:
-        """Those that keep the colours."""
+        """The symmetries that also keep the colours."""
         kept = self.major.is_kept_by, self.minor.is_kept_by
         return [each for each in self.every_symmetry if all(by(each) for by in kept)]
 

@@ -15,7 +15,7 @@ LONGEST_PATH = 48
 
 
 def path_counts(points: Points) -> list[float]:
-    """Of each length up to the longest."""
+    """How many sequences a search may try, of each length up to the longest."""
     following = automaton_of(points)
     histories, moves = np.nonzero(following != FORBIDDEN)
 

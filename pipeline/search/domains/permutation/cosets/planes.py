@@ -88,7 +88,7 @@ def follow_all(
 
 @kernel
 def count_ball(table: Parts, first: int, stop: int, top: int, depth: int) -> int:
-    """In some rows. Code 0 counts only where its floor is within `depth`, as it must be."""
+    """The ball's size in some rows. Code 0 counts only where its floor is within `depth`."""
     count = 0
     for row in range(first, stop):
         words = table.words[row]

@@ -18,9 +18,9 @@ from pipeline.search.domains.permutation.tuned.pruning import FORBIDDEN, automat
 from pipeline.search.outcome import SHARES
 
 _QUICK_ROUNDS = (0.4, 0.7)
-"""For each, the part of the states on shortest paths that it keeps at any one depth."""
+"""Quick rounds prune unsoundly. Each keeps this part of the shortest paths' states at a depth."""
 _FIRST_SHARES = (0, SHARES // 16, SHARES // 4, SHARES)
-"""Of each round, so that all shares take about as long. The last round leaves nothing out."""
+"""The first share of each round, so that shares take about as long. The last round is complete."""
 _WALKS = 4000
 _ANY_SUM = 255
 
@@ -45,7 +45,7 @@ class Rules(NamedTuple):
     """From here on an iteration probably has a solution, and begins with the quick rounds."""
     first_shares: Array
     most_codes: Array
-    """By round and moves left."""
+    """By round and moves left, the greatest sum of a node's codes that is searched."""
 
 
 def rules_of(tables: LoadedCosets) -> Rules:
@@ -69,7 +69,7 @@ def rules_of(tables: LoadedCosets) -> Rules:
 
 
 def _blind_moves(layout: Layout) -> Array:
-    """By side and move."""
+    """For each side and move, whether the goal still looks solved after the move."""
 
     def look(cells: Array) -> tuple[int, int]:
         return layout.major.number(cells), layout.minor.number(cells)

@@ -1,7 +1,7 @@
 """One iteration of IDA* that works on a solution from both ends.
 
-A node is what remains of the state once some first and last moves are chosen. It may be *turned*
-into its inverse, and its moves then extend the solution backward from the end.
+A node is what remains of the state once some first and last moves are chosen. It may be replaced
+by its inverse, and its moves then extend the solution backward from the end.
 
 A view is *blind* to the moves that leave the goal looking solved. If its reading equals the moves
 left, no solution ends in such a move, since the view would have looked solved a move earlier. So a
@@ -64,7 +64,7 @@ def _node_type(pieces: int, views: int) -> np.dtype[Any]:
         ("code_sum", np.uint8),
         ("left", np.uint8),
         ("first", np.uint8),  # the solution lacks its moves from here on, for `left` moves
-        ("is_turned", np.bool_),
+        ("is_inverted", np.bool_),
         ("path", np.uint8, LONGEST_PATH),
     ]
     return np.dtype((np.record, np.dtype(fields, align=True)))
@@ -86,7 +86,7 @@ class Workspace(NamedTuple):
     stack: Array
     subtrees: Array
     reads: Array
-    """Its one item counts them, for the benchmark."""
+    """Its one item counts the entries read, for the benchmark."""
 
     def prepare(self, state: Array) -> int:
         estimate, points = int(self.heuristic.estimate(None, state)), self.heuristic.points
@@ -147,9 +147,9 @@ def _search(work: Workspace, scope: Scope, own: Round, path: Array, meter: Meter
         if is_alive and not node.unread:
             stack[unsigned(height)] = node
             # Shares go by the first moves, so that no table has a say in them.
-            may_turn = bound - node.left >= scope.shared_depth
-            if may_turn and count_ones(node.open[BACK]) < count_ones(node.open[FRONT]):
-                _turn(rules, node, stack[unsigned(height)])
+            may_invert = bound - node.left >= scope.shared_depth
+            if may_invert and count_ones(node.open[BACK]) < count_ones(node.open[FRONT]):
+                _invert(rules, node, stack[unsigned(height)])
             height, is_alive = height + 1, False
             meter.expanded += 1
         while height and not is_alive:
@@ -183,18 +183,18 @@ def _make_root(rules: Rules, points: Array, bound: int, node: Node) -> None:
         node.points[piece] = points[piece]
     for end in (FRONT, BACK):
         node.open[end], node.histories[end] = rules.allowed[0], 0
-    node.left, node.first, node.is_turned = bound, 0, False
+    node.left, node.first, node.is_inverted = bound, 0, False
     node.unread, node.code_sum = (1 << len(node.codes)) - 1, 0
 
 
 @inlined
 def _play(views: Views, rules: Rules, parent: Node, node: Node, move: int) -> bool:
-    """Turn a copy of a parent into its child. Returns whether that is alive so far."""
+    """Make a copy of a parent into its child. Returns False if that is pruned already."""
     after = rules.after[unsigned(move)]
     for piece in range(len(node.points)):
         node.points[piece] = after[parent.points[piece]]
     node.left -= 1
-    if node.is_turned:
+    if node.is_inverted:
         node.path[node.first + node.left] = rules.opposites[unsigned(move)]
     else:
         node.path[node.first] = move
@@ -256,16 +256,16 @@ def _learn(rules: Rules, node: Node, view: int, reading: int) -> bool:
 
 
 @inlined
-def _turn(rules: Rules, node: Node, turned: Node) -> None:
+def _invert(rules: Rules, node: Node, inverse: Node) -> None:
     """Make a copy of the node into its inverse."""
     for piece in range(len(node.points)):
         point = node.points[piece]
-        turned.points[rules.owners[point]] = rules.undone[piece, point]
+        inverse.points[rules.owners[point]] = rules.undone[piece, point]
     for view in range(len(node.codes)):
-        turned.codes[view] = node.codes[(view + len(node.codes) // 2) % len(node.codes)]
+        inverse.codes[view] = node.codes[(view + len(node.codes) // 2) % len(node.codes)]
     for end in (FRONT, BACK):
-        turned.open[end], turned.histories[end] = node.open[1 - end], node.histories[1 - end]
-    turned.is_turned = not node.is_turned
+        inverse.open[end], inverse.histories[end] = node.open[1 - end], node.histories[1 - end]
+    inverse.is_inverted = not node.is_inverted
 
 
 @inlined

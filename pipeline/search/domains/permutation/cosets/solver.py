@@ -17,12 +17,12 @@ SECONDS_PER_NODE = 140e-9
 
 
 def nodes_for(layout: Layout, paths: float) -> float:
-    """Of an iteration that rules out so many paths. It is fitted to the cube's tables."""
+    """The nodes of an iteration that rules out so many paths, as fitted to the cube's tables."""
     return float(0.0035 * paths / layout.entries**0.93)
 
 
 def seconds_per_state(layout: Layout) -> float:
-    """The mean for a uniform one. Where bounds step by 2, the last iteration overshoots further."""
+    """The mean time for a uniform state. Bounds that step by 2 overshoot further."""
     nodes = nodes_for(layout, group_of(layout.points.definition).order)
     return SECONDS_PER_NODE * nodes * (1.5 if len(odd_pieces_of(layout.points)) else 1)
 

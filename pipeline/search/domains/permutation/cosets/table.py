@@ -110,7 +110,7 @@ class CosetTable:
         return table
 
     def count_values(self, array: Array, report: Callable[[float], None]) -> Array:
-        """As a search reads them, so an entry within the base has its block's floor."""
+        """Values are counted as a search reads them: within the base, as the block's floor."""
         words, floors, [base] = self.layout.parts(array)
         counts, padding = np.zeros(256, np.int64), self.layout.width - self.layout.minor.size
         for row, (low, high) in enumerate(words.view(np.uint64).swapaxes(1, 2)):

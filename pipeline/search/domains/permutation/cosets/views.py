@@ -20,7 +20,7 @@ _MOST_SIDES = 8
 
 
 class Views(NamedTuple):
-    """Those of the inverse come first. The table is known only by its address."""
+    """Every view of a table, those of the inverse first. It knows the table only by address."""
 
     major_weights: Array
     """By view."""
@@ -51,8 +51,8 @@ def views_of(layout: Layout, table: Array) -> Views:
     pieces, first = len(layout.goal), layout.points.definition.sets[0]
     first_points = first.size * first.twists
     major = layout.major.weights[views].reshape(len(views), pieces, -1)
-    turned = np.array(layout.symmetries)[:, views].swapaxes(0, 1)
-    minor = layout.minor.weights[turned].reshape(*turned.shape[:2], pieces, -1)
+    images = np.array(layout.symmetries)[:, views].swapaxes(0, 1)
+    minor = layout.minor.weights[images].reshape(*images.shape[:2], pieces, -1)
     return Views(
         _as_records(major[:, : first.size, :first_points]),
         _as_records(minor[:, :, first.size :, first_points:]),
@@ -100,7 +100,7 @@ def _key(weights: Array, points: Array, first_piece: int, first_point: int) -> i
 
 @inlined
 def address_of(views: Views, entry: int) -> int:
-    """Of the byte with its low bit. The high bit is 8 bytes on."""
+    """The address of the byte with the entry's low bit. Its high bit is 8 bytes on."""
     return views.words + (entry >> 6 << 4) + (entry >> 3 & 7)
 
 
@@ -163,7 +163,7 @@ class LoadedCosets:
         return CosetHeuristic(points.finder, self.views, *self._used, scratch, row)
 
     def readings(self, points: Array) -> Array:
-        """For each row of points, and view."""
+        """The lower bound that each view gives for each row of points."""
         found = np.empty((len(points), len(self.views.major_weights)), np.int64)
         _read_each(self.views, np.array(points, np.uint16, order="C"), found)
         return found

@@ -32,7 +32,7 @@ from pipeline.search.tables import (
 _SIZES = [1 << bits for bits in range(33, 16, -2)]
 """The most entries of a table. They are few, so that jobs share their tables."""
 _SEARCH_SECONDS = 200e-9
-"""For one instance, and each state that the space has for an entry of the largest table."""
+"""An instance takes this times the space's states, over the largest table's entries."""
 _LISTING_BONUS = 16
 """A table of the whole space ends all searching, so it may take this many times as long."""
 _HOPELESS = 10**30

@@ -50,7 +50,7 @@ def _each_digit(teams: Sequence[Team]) -> Iterator[Digit]:
 
 
 def entries_of(teams: Sequence[Team]) -> float:
-    """Infinite if they have no index: identical pieces are ranked by their bits."""
+    """The size of their table, or infinity if identical pieces lie in an orbit with no bits."""
     digits = digits_of(teams)
     if any(each.first_bit is None and len(each.team.pieces) > 1 for each in digits):
         return math.inf
@@ -58,7 +58,7 @@ def entries_of(teams: Sequence[Team]) -> float:
 
 
 class Slots(NamedTuple):
-    """A row for each piece of a pattern, team after team."""
+    """How to index a pattern. Each array has a *slot* for each of its pieces, team after team."""
 
     pieces: Array
     copies: Array
@@ -71,7 +71,7 @@ class Slots(NamedTuple):
     origins: Array
     """For each place of its orbit, the point of the first twist."""
     codes: Array
-    """For each point."""
+    """The code of its piece at each point."""
 
 
 def slots_of(points: Points, teams: Sequence[Team]) -> Slots:
@@ -91,39 +91,39 @@ def slots_of(points: Points, teams: Sequence[Team]) -> Slots:
 
 @inlined
 def add_piece(code: int, stride: int, index: int, taken: int) -> tuple[int, int]:
-    """For a team of one, whose `stride` is its unit times its twists."""
+    """Add a team of one piece to an index. `stride` is its unit times its twists."""
     bit = 1 << (code & _BIT_MASK)
     return index + (code >> _BIT_SHIFT) - stride * count_ones(taken & (bit - 1)), taken | bit
 
 
 @inlined
 def add_team(codes: Array, twists: int, unit: int, index: int, taken: int) -> tuple[int, int]:
-    """For identical pieces, in any order."""
-    own = ways = turns = 0
+    """Add a team of identical pieces, in any order, to an index."""
+    own = ways = twisting = 0
     for code in codes:
         own |= 1 << (code & _BIT_MASK)
     for code in codes:
         below, worth = (1 << (code & _BIT_MASK)) - 1, code >> _BIT_SHIFT
         order = count_ones(own & below)
         if twists > 1:
-            worth, turns = worth // twists, turns + worth % twists * twists**order
+            worth, twisting = worth // twists, twisting + worth % twists * twists**order
         ways += _BINOMIALS[worth - count_ones(taken & below), order + 1]
-    return index + (ways * twists ** len(codes) + turns) * unit, taken | own
+    return index + (ways * twists ** len(codes) + twisting) * unit, taken | own
 
 
 @inlined
 def lay_team(slots: Slots, first: int, digit: int, taken: int, points: Array) -> None:
     """Set the points of the team that starts at a slot, from its digit."""
     copies, twists, orbit = slots.copies[first], slots.twists[first], slots.free[first]
-    ways, turns = divmod(digit, twists**copies) if twists > 1 else (digit, 0)
+    ways, twisting = divmod(digit, twists**copies) if twists > 1 else (digit, 0)
     for order in range(copies - 1, -1, -1):
-        place, twist = ways, turns
+        place, twist = ways, twisting
         if order:
             place = order
             while _BINOMIALS[place + 1, order + 1] <= ways:
                 place += 1
             ways -= _BINOMIALS[place, order + 1]
-            twist, turns = divmod(turns, twists**order)
+            twist, twisting = divmod(twisting, twists**order)
         if orbit:
             free = orbit & ~taken
             for _ in range(place):

@@ -40,7 +40,7 @@ class Listing:
         return states
 
     def distances(self, stop: StopFlag) -> Array:
-        """FAR at the unused indexes."""
+        """The distance at each index, and FAR at the unused ones."""
         list(self._search(table := np.empty(self.entries, np.uint8), stop))
         return table
 

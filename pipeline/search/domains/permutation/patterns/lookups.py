@@ -1,4 +1,4 @@
-"""Loaded tables, and every sound way to read them. The estimate is the greatest reading.
+"""Loaded tables, and every sound way to read them. The estimate is the greatest entry.
 
 A symmetric image of a state is as far from the goal as the state, so a table also serves for the
 images of its pieces. So is the inverse of a state, if the pieces are distinct and every move has an
@@ -29,7 +29,7 @@ from pipeline.search.intrinsics import load_byte, unsigned
 from pipeline.search.tables import estimates_by
 
 _MOST_IMAGES = 24
-"""Of one table. Beyond that they cost more time than they save."""
+"""How many symmetric images of one table are read. More cost more time than they save."""
 
 
 class Lookups(NamedTuple):
@@ -46,7 +46,7 @@ class Lookups(NamedTuple):
     firsts: Array
     """Each lookup's first slot, and one past the last."""
     addresses: Array
-    """Of each lookup's table."""
+    """The address of each lookup's table."""
 
 
 class Inverter(NamedTuple):
@@ -56,7 +56,7 @@ class Inverter(NamedTuple):
     points: Array
 
 
-class Reading(NamedTuple):
+class _Lookup(NamedTuple):
     table: Array
     slots: Slots
 
@@ -68,23 +68,23 @@ class Tables:
         self, definition: Definition, arrays: Mapping[Pattern, Array], *, reflected: bool = True
     ) -> None:
         self.points, self._arrays = points_of(definition), arrays
-        each = [list(_readings(self.points, *entry)) for entry in arrays.items() if entry[0].teams]
+        each = [_each_image(self.points, p, table) for p, table in arrays.items() if p.teams]
         by_symmetry = itertools.islice(itertools.zip_longest(*each), None if reflected else 1)
-        direct = [reading for row in by_symmetry for reading in row if reading]
+        direct = [lookup for row in by_symmetry for lookup in row if lookup]
         self.direct = self.every = _joined(self.points, direct)
         self.first_inverse = len(direct)
         is_exact = any(pattern.teams == self.points.teams for pattern in arrays)
         if definition.are_pieces_distinct and min(definition.opposites) >= 0 and not is_exact:
             # Most nodes end at the first few lookups, and are never inverted.
             self.first_inverse = first = min(len(direct), 2)
-            inverse = (_of_inverse(reading, len(definition.goal)) for reading in direct)
+            inverse = (_of_inverse(lookup, len(definition.goal)) for lookup in direct)
             mixed = itertools.chain(*itertools.zip_longest(inverse, direct[first:]))
             self.every = _joined(self.points, [*direct[:first], *filter(None, mixed)])
         self.inverter = _inverter(self.points)
 
     @property
     def heuristic(self) -> "PatternHeuristic":
-        """Without the inverse, and so consistent."""
+        """It does not read the inverse, and so is consistent."""
         return self._greatest_of(self.direct)
 
     def estimates(self, states: States) -> Array:
@@ -94,7 +94,7 @@ class Tables:
         found = np.zeros((len(states), len(self._arrays)), np.int64)
         for column, (pattern, table) in enumerate(self._arrays.items()):
             if pattern.teams:
-                plain = _joined(self.points, [next(_readings(self.points, pattern, table))])
+                plain = _joined(self.points, [next(_each_image(self.points, pattern, table))])
                 found[:, column] = estimates_by(self._greatest_of(plain), states)
         return found
 
@@ -123,7 +123,7 @@ class PatternHeuristic(NamedTuple):
 
 @inlined
 def address_of(lookups: Lookups, lookup: int, row: Array, held: Array) -> int:
-    """Of the entry for a row of points. `held` is scratch."""
+    """The address of a lookup's entry for a row of points. `held` is scratch."""
     index, taken = lookups.addresses[unsigned(lookup)], 0
     slot, end = lookups.firsts[unsigned(lookup)], lookups.firsts[unsigned(lookup + 1)]
     while slot < end:
@@ -166,7 +166,7 @@ def _team_images(points: Points) -> Array:
     )
 
 
-def _readings(points: Points, pattern: Pattern, table: Array) -> Iterator[Reading]:
+def _each_image(points: Points, pattern: Pattern, table: Array) -> Iterator[_Lookup]:
     definition, own = points.definition, slots_of(points, pattern.teams)
     symmetries = symmetries_of(definition)
     numbers = points.numbers_of(pattern.teams)
@@ -179,16 +179,16 @@ def _readings(points: Points, pattern: Pattern, table: Array) -> Iterator[Readin
             values = symmetries.values[symmetry, places, points.bytes_of(team)]
             targets += [points.finder.points[places, values]] * len(team.pieces)
         codes = np.take_along_axis(own.codes, np.array(targets), 1)
-        yield Reading(table, own._replace(pieces=np.array(pieces), codes=codes))
+        yield _Lookup(table, own._replace(pieces=np.array(pieces), codes=codes))
 
 
-def _of_inverse(reading: Reading, pieces: int) -> Reading:
-    return Reading(reading.table, reading.slots._replace(pieces=reading.slots.pieces + pieces))
+def _of_inverse(lookup: _Lookup, pieces: int) -> _Lookup:
+    return _Lookup(lookup.table, lookup.slots._replace(pieces=lookup.slots.pieces + pieces))
 
 
-def _joined(points: Points, readings: Sequence[Reading]) -> Lookups:
+def _joined(points: Points, lookups: Sequence[_Lookup]) -> Lookups:
     def column(name: str) -> Array:
-        return np.array([row for each in readings for row in getattr(each.slots, name)], np.int64)
+        return np.array([row for each in lookups for row in getattr(each.slots, name)], np.int64)
 
     return Lookups(
         column("pieces").astype(np.uint16),
@@ -196,8 +196,8 @@ def _joined(points: Points, readings: Sequence[Reading]) -> Lookups:
         column("twists"),
         column("units"),
         column("codes").reshape(-1, len(points.place_of)),
-        np.cumsum([0, *(len(each.slots.pieces) for each in readings)]),
-        np.array([each.table.ctypes.data for each in readings], np.int64),
+        np.cumsum([0, *(len(each.slots.pieces) for each in lookups)]),
+        np.array([each.table.ctypes.data for each in lookups], np.int64),
     )
 
 

@@ -21,7 +21,7 @@ from pipeline.search.tables import BuildSite, Needs
 
 
 def seconds_per_entry(definition: Definition) -> float:
-    """To build and verify, on one core."""
+    """The time to build and verify an entry, on one core."""
     return 50e-9 + 5e-9 * len(definition.moves)
 
 

@@ -63,7 +63,7 @@ def write_pieces(definition: Definition, teams: Sequence[Team]) -> str:
 
 
 def _set_names(definition: Definition) -> list[str]:
-    """Their numbers from 1, if any name would not survive a command line."""
+    """The sets' names, or their numbers from 1 if any name would not survive a command line."""
     names = [each.name for each in definition.sets]
     are_plain = all(re.fullmatch(r"\w+", name) for name in names) and len(set(names)) == len(names)
     return names if are_plain else [str(number + 1) for number in range(len(names))]

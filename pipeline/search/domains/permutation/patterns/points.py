@@ -35,7 +35,7 @@ class Finder(NamedTuple):
     teams: Array
     points: Array
     first_pieces: Array
-    """For each team, and one past the last."""
+    """The first piece of each team, and then the number of pieces."""
 
 
 class Points:
@@ -99,7 +99,7 @@ def points_of(definition: Definition) -> Points:
 
 @inlined
 def find(finder: Finder, state: Array, scratch: Array, points: Array) -> bool:
-    """False if some piece is outside its orbit."""
+    """Fill in the point of each piece. Returns False if some piece is outside its orbit."""
     for team in range(len(scratch)):
         scratch[team] = finder.first_pieces[team]
     for place in range(len(finder.teams)):

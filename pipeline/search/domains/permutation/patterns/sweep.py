@@ -69,7 +69,7 @@ class Sweeps:
         return found
 
     def points(self, indexes: Array) -> Array:
-        """For each piece of `teams`."""
+        """For each index, the point of each piece of `teams`."""
         found = np.empty((len(indexes), self.slots.pieces.max() + 1), np.uint16)
         _lay_each(self._cursor(self._still), np.array(indexes, np.int64), found)
         return found
@@ -105,7 +105,7 @@ class Sweeps:
         )
 
     def _gather(self, table: Array, depth: int, chunk: range) -> None:
-        """The same from the other side, which is quicker once few entries are left."""
+        """`_spread` from the unreached entries, which is quicker once few are left."""
         _mark_if_next_to(self._cursor(self._forward), table, _holding(table, FAR, chunk), depth)
 
     def _codes(self, moves: Array) -> Array:

@@ -35,14 +35,14 @@ class Rules(NamedTuple):
     after: Array
     following: Array
     at_home: Array
-    """For each goal, piece and point."""
+    """For each goal, piece and point, whether the piece is at home there."""
     lookups: Lookups
     first_inverse: int
     inverter: Inverter
 
 
 class Stack(NamedTuple):
-    """For each depth and row of its batch."""
+    """A batch of nodes for each depth, with a row for each node."""
 
     points: Array
     histories: Array
@@ -120,10 +120,10 @@ def _expand(rules: Rules, stack: Stack, depth: int, meter: Meter) -> int:
     here, below, count = unsigned(depth), unsigned(depth + 1), 0
     pieces, first = rules.at_home.shape[1], stack.done[here]
     end = min(stack.counts[here], first + 1 + meter.generated // _NODES_PER_PARENT)
-    for turn in range(first, end):
+    for n in range(first, end):
         if count + len(rules.after) > _BATCH:
             break
-        parent = stack.alive[here, unsigned(turn)]
+        parent = stack.alive[here, unsigned(n)]
         source = stack.points[here, parent]
         following = rules.following[stack.histories[here, parent]]
         stack.done[here] += 1
@@ -147,15 +147,15 @@ def _keep_near(rules: Rules, stack: Stack, depth: int, count: int, moves_left: i
     alive, points = stack.alive[depth], stack.points[depth]
     for lookup in range(len(rules.lookups.addresses)):
         if lookup == rules.first_inverse:
-            for turn in range(count):
-                invert(rules.inverter, points[alive[turn]])
-        for turn in range(count):
-            address = address_of(rules.lookups, lookup, points[alive[turn]], stack.held)
-            stack.addresses[turn] = prefetch(address)
+            for n in range(count):
+                invert(rules.inverter, points[alive[n]])
+        for n in range(count):
+            address = address_of(rules.lookups, lookup, points[alive[n]], stack.held)
+            stack.addresses[n] = prefetch(address)
         kept = 0
-        for turn in range(count):
-            alive[unsigned(kept)] = alive[turn]
-            kept += load_byte(stack.addresses[turn]) <= moves_left
+        for n in range(count):
+            alive[unsigned(kept)] = alive[n]
+            kept += load_byte(stack.addresses[n]) <= moves_left
         count = kept
         if not count:
             break

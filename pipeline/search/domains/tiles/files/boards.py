@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pipeline.errors import InputError
 from pipeline.files.columns import Need, Role
-from pipeline.files.instances import EXPECTED, ID, PUZZLE, Record, entries_of, table_records
+from pipeline.files.instances import EXPECTED, ID, PUZZLE, Record, instances_of, table_records
 from pipeline.files.new_instance import NewInstance
 from pipeline.files.reading import InputFile, Reading
 from pipeline.files.table import InputTable, cells_if_any
@@ -96,11 +96,11 @@ def read_boards(
             text, record.file.facts["blank"] = renamed, f"{len(tiles)} is the blank"
         return domain.parse_state(text)
 
-    return domain, entries_of(records, parse)
+    return domain, instances_of(records, parse)
 
 
 def _records(file: InputFile, shape: str | None, goal: str | None) -> Iterator[Record]:
-    """At least one. Each has a puzzle and a goal, unless the user has given them."""
+    """A file's boards, at least one. Each has a puzzle and a goal, unless the user gave them."""
     cells, record = cells_if_any(file, _ROLES), None
     stated = statements(file) if file.is_plain_text else {}
     if cells:

@@ -89,7 +89,7 @@ def _is_title(text: str, shape: Shape | None) -> bool:
 
 
 def _size(text: str, shape: Shape | None) -> Shape | None:
-    """From a lone side, as in `3`, or both sides, as in `2x3` and `2 3`."""
+    """The shape that a line such as `3`, `2x3` or `2 3` gives, if it is such a line."""
     if not (match := _SIZE.fullmatch(text)):
         return None
     size, has_x = (int(match[1]), int(match[2] or match[1])), "x" in text.lower()
@@ -134,7 +134,7 @@ class _Ids:
 
     are_given: bool | None = None
     doubtful_line: int | None = None
-    """While every numbered line could as well be a board and then a number, the first."""
+    """The first numbered line, for as long as all could as well be a board and then a number."""
 
     def split(self, number: int, text: str, tiles: int, shape: Shape) -> tuple[str, str]:
         """A line that is not an id and a board comes back whole, to be refused as a board."""
