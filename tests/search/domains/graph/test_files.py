@@ -65,6 +65,13 @@ def test_published_dialects(write, text, expected):
     assert arcs(write(text)) == expected
 
 
+@pytest.mark.parametrize(("above", "directed"), [("", True), ("# Directed graph\n", None)])
+@pytest.mark.parametrize(("first", "expected"), [("yes", ONE_WAY), ("no", PATH)])
+def test_a_two_way_edge_is_so_whatever_the_other_rows_say(write, above, directed, first, expected):
+    path = write(f"{above}u,v,oneway,km\nA,B,{first},2\nB,C,no,3\n")
+    assert arcs(path, directed=directed) == expected
+
+
 @pytest.mark.parametrize(
     ("text", "message", "options", "expected"),
     [

@@ -117,7 +117,7 @@ def read_edges(table: InputTable, directed: bool | None, places: Iterable[str] =
     names, place_of = name_places(table.file, spellings, fault)
     edges["source"], edges["target"] = place_of[edges["source"]], place_of[edges["target"]]
     conflict = _first_conflict(edges) if directed is None else None
-    if any(one_way) or (one_way and conflict is not None):
+    if any(one_way) or (one_way and (directed or conflict is not None)):
         edges, directed = _with_ways_back(edges, ~np.frombuffer(one_way, np.bool_)), True
     elif conflict is not None:
         source, target = (names[edges[conflict][end]] for end in ("source", "target"))
