@@ -21,7 +21,8 @@ def obtain(where, pattern, published=None):
     return where.obtain(pattern, StopFlag(), shares.append, published), shares
 
 
-def test_every_flipped_bit_and_every_truncation_is_found(tmp_path):
+def test_every_flipped_bit_and_every_truncation_is_found(tmp_path, monkeypatch):
+    monkeypatch.setattr(host, "free_memory", lambda: 10**9)  # asking takes longer than a load
     where = TableFolder(tmp_path)
     obtain(where, TINY)
     sound = where.file_of(TINY).read_bytes()

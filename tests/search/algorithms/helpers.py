@@ -8,6 +8,7 @@ from pipeline.search.control import Limits, StopFlag
 from pipeline.search.domains.graph.domain import GraphDomain
 from pipeline.search.domains.tiles.patterns.partitions import default_partitions
 from pipeline.search.methods import Method
+from pipeline.search.outcome import solve_each
 from pipeline.search.solver import Searcher
 from tests.search.domains.tiles.patterns.support import heuristic
 
@@ -17,6 +18,11 @@ quick = settings(max_examples=60, phases=[Phase.generate])
 def solve(domain, state, *method, limits=None, patterns=None, plugins=None, **named):
     searcher = Searcher(domain, Method(*method, **named), patterns, plugins)
     return searcher.solve(domain.parse_state(state), limits or Limits(), StopFlag())
+
+
+def solve_all(domain, states, *method):
+    """In one batch, whose searches share their memory. Reserving it outlasts a small search."""
+    return solve_each(Searcher(domain, Method(*method)), list(map(domain.parse_state, states)))
 
 
 def trace(domain, state, *method, steps=50, **named):

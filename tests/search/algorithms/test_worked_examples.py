@@ -1,12 +1,16 @@
 """Textbook examples whose every figure was computed independently."""
 
 import networkx as nx
+import numpy as np
 import pytest
 
 from pipeline.search.domains.tiles.domain import TileDomain
+from pipeline.search.estimates import Estimates
+from pipeline.search.formulas import parse
+from pipeline.search.plugins import Plugins
 from tests import oracle
-from tests.search.algorithms.helpers import graph, solve, trace
-from tests.search.surveying import survey
+from tests.search.algorithms.helpers import graph, solve, solve_all, trace
+from tests.search.heuristic_values import values_of
 
 EIGHT = TileDomain("3x3")
 HARDEST = [
@@ -37,7 +41,9 @@ def test_astar_on_the_eight_puzzle(board, cost, heuristic, h, below, up_to, expa
     assert trace(EIGHT, board, "astar", heuristic, steps=1)[0].chosen.h == h
 
     g = oracle.distances(tuple(map(int, board)), 3)
-    estimates = survey(EIGHT, heuristic, [" ".join(map(str, each)) for each in g]).estimates
+    boards, formula = np.array(list(g), np.uint8), parse(EIGHT, heuristic)
+    estimate = Estimates(EIGHT, [formula], None, Plugins())
+    estimates = estimate(EIGHT.instance(EIGHT.goal), boards, formula)
     assert (estimates + list(g.values()) <= cost).sum() == up_to
 
 
@@ -76,11 +82,14 @@ def test_the_solution_is_among_the_optimal_paths(board, count):
 def test_the_spiral_goal():
     domain, state = TileDomain("3x3", "spiral"), "2 8 3 1 0 4 7 6 5"
     assert solve(domain, state, "astar", "manhattan").cost == 4
-    assert [survey(domain, h, [state]).estimates[0] for h in ("manhattan", "misplaced")] == [4, 3]
+    assert [values_of(domain, h, [state]).estimates[0] for h in ("manhattan", "misplaced")] == [
+        4,
+        3,
+    ]
     distances = oracle.distances(domain.tiles.goal, 3)
     farthest = [board for board in distances if distances[board] >= 30]
     assert len(farthest) == 148
-    assert {solve(domain, str(board), "idastar", "manhattan").cost for board in farthest} == {30}
+    assert {o.cost for o in solve_all(domain, map(str, farthest), "idastar", "manhattan")} == {30}
 
 
 TOWNS = "S A 1, S B 4, A G 10, B G 3", "G", {"S": 3, "A": 2, "B": 3}
@@ -130,7 +139,7 @@ def test_orders_of_expansion(example, algorithm, order, path, cost):
 def test_true_distances_and_consistency(example, true, inconsistent):
     domain = graph(*example)
     assert {place: solve(domain, place, "idastar").cost for place in true} == true
-    seen = survey(domain, "table", [domain.parse_state(place) for place in true])
+    seen = values_of(domain, "table", [domain.parse_state(place) for place in true])
     assert (seen.estimates <= list(true.values())).all()
     edges = zip(seen.origins, seen.costs, seen.successors, strict=True)
     assert [([*true][n], c, h) for n, c, h in edges if seen.estimates[n] > c + h] == inconsistent

@@ -12,8 +12,8 @@ from pipeline.search.control import Limits
 from pipeline.search.domains.graph.domain import GraphDomain
 from pipeline.search.domains.graph.files.graphs import read_graph
 from tests.reference import REFERENCE, needs_reference
-from tests.search.algorithms.helpers import graph, quick, solve
-from tests.search.surveying import survey
+from tests.search.algorithms.helpers import graph, quick, solve, solve_all
+from tests.search.heuristic_values import values_of
 
 PLACES = list("ABCDEFG")
 places = st.integers(0, len(PLACES) - 1)
@@ -37,13 +37,12 @@ def test_exact_algorithms_agree_under_inconsistent_and_negative_estimates(edges,
     table = [data.draw(shares) * true.get(place, 50) for place in range(len(PLACES))]
     table[0] = data.draw(st.sampled_from([0, -20]))
     domain = GraphDomain(PLACES, edges, directed, goal="A", tables={"table": table})
-    for start, place in enumerate(PLACES):
-        for algorithm in ("uniform-cost", "bidirectional", "astar", "idastar"):
-            found = solve(domain, place, algorithm)
+    for algorithm in ("uniform-cost", "bidirectional", "astar", "idastar"):
+        for start, found in enumerate(solve_all(domain, PLACES, algorithm)):
             assert found.cost == pytest.approx(true.get(start))
             assert (found.status == "unsolvable") == (start not in true)
-        for algorithm in ("bfs", "dfs", "iterative-deepening", "greedy", "weighted-astar"):
-            found = solve(domain, place, algorithm)
+    for algorithm in ("bfs", "dfs", "iterative-deepening", "greedy", "weighted-astar"):
+        for start, found in enumerate(solve_all(domain, PLACES, algorithm)):
             assert found.cost >= true[start] - 1e-9 if start in true else found.cost is None
 
 
@@ -73,7 +72,7 @@ def test_straight_lines_in_other_units_stay_admissible():
     domain = GraphDomain(PLACES[:3], edges, False, points)
     found = solve(domain, "A -> C", "astar", "straight-line")
     assert (found.status, found.cost) == ("optimal", 2)
-    assert 0.9 < survey(domain, "straight-line", ["B -> C"]).estimates[0] <= 1 + 1e-12
+    assert 0.9 < values_of(domain, "straight-line", ["B -> C"]).estimates[0] <= 1 + 1e-12
     assert domain.draw("A -> C", found.solution) == "A ─1→ B ─1→ C"
 
 
@@ -84,9 +83,10 @@ def test_straight_lines_in_other_units_stay_admissible():
 def test_decimal_costs_add_up_exactly(hundredths, directed):
     true = nx.shortest_path_length(network(hundredths, directed), target=0, weight="weight")
     domain = GraphDomain(PLACES, [(a, b, n / 100) for a, b, n in hundredths], directed, goal="A")
+    for algorithm in ("astar", "bidirectional", "idastar"):
+        found = solve_all(domain, [PLACES[start] for start in true], algorithm)
+        assert [each.cost for each in found] == [cost / 100 for cost in true.values()]
     for start, cost in true.items():
-        for algorithm in ("astar", "bidirectional", "idastar"):
-            assert solve(domain, PLACES[start], algorithm).cost == cost / 100
         if cost:
             halted = solve(domain, PLACES[start], limits=Limits(max_cost=(cost - 0.5) / 100))
             assert (halted.status, halted.lower_bound) == ("limit", cost / 100)
@@ -116,13 +116,14 @@ def test_computed_lengths_give_the_float_nearest_to_the_exact_optimum(thirds):
     edges = [(a, b, n / 3) for a, b, n in thirds]
     exact = network([(a, b, Fraction(cost)) for a, b, cost in edges], True)
     domain = GraphDomain(PLACES, edges, True, goal="A")
-    for start, cost in nx.shortest_path_length(exact, target=0, weight="weight").items():
-        assert solve(domain, PLACES[start]).cost == float(cost)
+    true = nx.shortest_path_length(exact, target=0, weight="weight")
+    found = solve_all(domain, [PLACES[start] for start in true])
+    assert [each.cost for each in found] == list(map(float, true.values()))
 
 
 def test_checks_see_decimal_costs_and_estimates_as_they_were_given():
     domain = GraphDomain(PLACES[:2], [(0, 1, 0.25)], False, goal="B", tables={"h": [0.2, 0]})
-    seen = survey(domain, "h", ["A -> B"])
+    seen = values_of(domain, "h", ["A -> B"])
     assert (seen.estimates[0], seen.costs[0]) == (0.2, 0.25)
 
 

@@ -15,7 +15,7 @@ from pipeline.search.domains.grid.files.maps import read_map
 from pipeline.search.domains.grid.files.routes import read_routes
 from tests.reference import REFERENCE, needs_reference
 from tests.search.algorithms.helpers import quick, solve
-from tests.search.surveying import survey
+from tests.search.heuristic_values import values_of
 
 
 def test_the_textbook_grid():
@@ -54,7 +54,7 @@ def test_exact_algorithms_agree(seed, connectivity):
 
 def test_estimates_and_that_manhattan_overestimates_diagonals():
     domain, state = GridDomain(["." * 5] * 4, 8), "0,0 -> 3,4"
-    estimates = {name: survey(domain, name, [state]).estimates[0] for name in domain.heuristics}
+    estimates = {name: values_of(domain, name, [state]).estimates[0] for name in domain.heuristics}
     octile = 1 + 3 * math.sqrt(2)
     expected = {"zero": 0, "chebyshev": 4, "euclidean": 5, "octile": octile, "manhattan": 7}
     assert estimates == pytest.approx(expected)

@@ -13,7 +13,7 @@ from tests import oracle
 from tests.files.helpers import instances
 from tests.reference import REFERENCE, needs_reference
 from tests.search.algorithms.helpers import quick, solve
-from tests.search.surveying import survey
+from tests.search.heuristic_values import values_of
 
 DOMAIN = KnapsackDomain(12)
 ITEMS = [(10, 10), (7, 8), (8, 2), (6, 3)]
@@ -24,7 +24,7 @@ def test_the_textbook_knapsack():
     found = solve(DOMAIN, state)
     assert (found.status, found.cost, found.solution) == ("optimal", 15, "0110")
     assert DOMAIN.draw(state, found.solution).split()[-5:] == ["total", "15", "10", "of", "11"]
-    assert survey(DOMAIN, "fractional", [state]).estimates[0] == 20
+    assert values_of(DOMAIN, "fractional", [state]).estimates[0] == 20
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,7 @@ def test_the_textbook_knapsack():
 def test_the_best_ratio_bound_on_what_is_left(packed, bound):
     left = [item for item, bit in zip(ITEMS, packed, strict=True) if bit == "0"]
     room = 11 - sum(weight for profit, weight in ITEMS if (profit, weight) not in left)
-    assert survey(DOMAIN, "best-ratio", [to_state(room, left)]).estimates[0] == bound
+    assert values_of(DOMAIN, "best-ratio", [to_state(room, left)]).estimates[0] == bound
 
 
 @quick
@@ -54,7 +54,7 @@ def test_exact_algorithms_and_bounds_agree_with_enumeration(items, capacity):
         assert halted.status == "optimal" or halted.lower_bound <= true
         assert halted.upper_bound >= true
     for heuristic in ("best-ratio", "fractional"):
-        seen = survey(DOMAIN, heuristic, [state])
+        seen = values_of(DOMAIN, heuristic, [state])
         assert (seen.sign, seen.at_goal[0]) == (-1, 0)
         assert seen.estimates[0] + 1e-9 >= max(true, *(seen.costs + seen.successors))
 
@@ -70,7 +70,7 @@ def test_decimals_add_up_exactly(items, capacity):
     state = f"{capacity / 10}: " + " ".join(f"{p / 100}/{w / 10}" for p, w in items)
     assert solve(DOMAIN, state).cost == true
     assert solve(DOMAIN, state, limits=Limits(max_nodes=3)).upper_bound >= true
-    seen = survey(DOMAIN, "fractional", [DOMAIN.parse_state(state)])
+    seen = values_of(DOMAIN, "fractional", [DOMAIN.parse_state(state)])
     assert sum(p for p, _ in items) / 100 >= seen.estimates[0] >= true - 1e-9
 
 

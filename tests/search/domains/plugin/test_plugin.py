@@ -17,8 +17,8 @@ from pipeline.search.solver import Searcher
 from tests import oracle
 from tests.bench import PANCAKES
 from tests.reference import needs_reference
-from tests.search.algorithms.helpers import solve, trace
-from tests.search.surveying import survey
+from tests.search.algorithms.helpers import solve, solve_all, trace
+from tests.search.heuristic_values import values_of
 
 DOMAIN = PluginDomain(f"{PANCAKES}:Pancakes", Plugins([PANCAKES]))
 
@@ -43,7 +43,8 @@ def test_pancake_counts(edited):
 
     for size in range(1, 7):
         stacks = (" ".join(stack) for stack in itertools.permutations("123456"[:size]))
-        assert Counter(solve(DOMAIN, s, "astar", "gap").cost for s in stacks) == published(size)
+        found = solve_all(DOMAIN, stacks, "astar", "gap")
+        assert Counter(each.cost for each in found) == published(size)
 
     # Flips undo themselves, so a search from the sorted stack passes every stack at its distance.
     endless = edited("stack == self.goal(stack)", "False")
@@ -74,9 +75,9 @@ def test_every_algorithm_runs_interpreted(algorithm):
     assert trace(DOMAIN, "2 4 1 3", algorithm, steps=2)[0].chosen.state == "2 4 1 3"
 
 
-def test_sampling_and_surveying():
+def test_sampling_and_heuristic_values():
     assert DOMAIN.sample(1, 0, 6)[2:] == DOMAIN.sample(1, 2, 6) != DOMAIN.sample(2, 2, 6)
-    seen = survey(DOMAIN, "gap", ["3 1 2"])
+    seen = values_of(DOMAIN, "gap", ["3 1 2"])
     assert (seen.estimates[0], seen.at_goal[0], list(seen.successors)) == (2, 0, [2, 1])
 
 

@@ -11,7 +11,7 @@ from pipeline.search.methods import Method, resolve
 from pipeline.search.plugins import Plugins
 from tests import oracle
 from tests.search.algorithms.helpers import solve
-from tests.search.surveying import survey
+from tests.search.heuristic_values import values_of
 
 EIGHT = TileDomain("3x3")
 
@@ -24,7 +24,7 @@ def space():
 
 @functools.cache
 def surveyed(heuristic):
-    return survey(EIGHT, heuristic, EIGHT.space.write(space()[0]))
+    return values_of(EIGHT, heuristic, EIGHT.space.write(space()[0]))
 
 
 @pytest.mark.parametrize("heuristic", EIGHT.estimators)
@@ -56,15 +56,15 @@ def test_dominance_and_the_usual_mistakes():
 
 
 def test_reported_boards():
-    assert survey(EIGHT, "linear-conflict", ["7 8 0 6 5 4 1 2 3"]).estimates[0] <= 26
+    assert values_of(EIGHT, "linear-conflict", ["7 8 0 6 5 4 1 2 3"]).estimates[0] <= 26
     first = TileDomain("3x3", "blank-first")
-    assert survey(first, "misplaced", ["1 0 2 3 4 5 6 7 8"]).estimates[0] == 1
+    assert values_of(first, "misplaced", ["1 0 2 3 4 5 6 7 8"]).estimates[0] == 1
 
 
 def test_gaschnig_and_euclidean_by_their_definitions():
     domain = TileDomain("3x4", "spiral")
     goal, states = list(domain.tiles.goal), domain.sample(0, 0, 200)
-    found = (survey(domain, name, states).estimates for name in ("gaschnig", "euclidean"))
+    found = (values_of(domain, name, states).estimates for name in ("gaschnig", "euclidean"))
     for state, gaschnig, euclidean in zip(states, *found, strict=True):
         board, jumps = [int(tile) for tile in state.split()], 0
         away = [np.subtract(divmod(board.index(t), 4), divmod(goal.index(t), 4)) for t in goal if t]

@@ -25,7 +25,7 @@ from scripts.benchmarks.reference import REFERENCE, rows_of
 from tests.files import helpers
 from tests.reference import needs_reference
 from tests.search.algorithms.helpers import quick, solve
-from tests.search.surveying import estimates_on, survey
+from tests.search.heuristic_values import estimates_on, values_of
 
 LOCAL = ["hill-climbing", "annealing", "local-beam", "tabu"]
 BOUNDS = ["spanning-tree", "held-karp"]
@@ -173,7 +173,7 @@ def test_the_bound_is_a_spanning_tree_and_two_ways_from_home():
     )
     bound = nx.minimum_spanning_tree(truth).size("weight")
     bound += 2 * min(math.dist(home, city) for city in rest)
-    seen = survey(domain, "spanning-tree", [state])
+    seen = values_of(domain, "spanning-tree", [state])
     assert (seen.estimates[0], seen.at_goal[0]) == (pytest.approx(bound), 0)
     assert seen.costs == pytest.approx([math.dist(home, city) for city in rest])
 

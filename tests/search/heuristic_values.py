@@ -12,7 +12,7 @@ from pipeline.search.formulas import parse
 from pipeline.search.plugins import Plugins
 
 
-class Survey(NamedTuple):
+class Values(NamedTuple):
     """Where the domain maximises, these are profits and `sign` is -1."""
 
     sign: int
@@ -33,7 +33,7 @@ def estimates_on(graph, heuristic):
     )
 
 
-def survey(domain, heuristic, texts):
+def values_of(domain, heuristic, texts):
     labels = [subgraph.Label(0, text, "train", -np.inf, np.inf, None) for text in texts]
     if domain.space:
         graphs = [subgraph.labelled(SpaceWalker(domain, domain.space), labels)]
@@ -43,7 +43,7 @@ def survey(domain, heuristic, texts):
 
     found = [(graph, estimates_on(graph, heuristic)) for graph in graphs]
     degrees = np.concatenate([np.diff(graph.edges.first) for graph in graphs])
-    return Survey(
+    return Values(
         graphs[0].sign,
         np.concatenate([h[: graph.size] for graph, h in found]),
         np.array([estimates_on(graph, heuristic)[0] for graph in goals]),
