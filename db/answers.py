@@ -2,12 +2,9 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import Connection, and_, select
+from sqlalchemy import Connection
 
-from db.joins import without_loops
-from db.schema.data import instances
-from db.schema.work import runs
-from db.splits import holds
+from db.evidence import labelled
 
 
 class Answer(NamedTuple):
@@ -27,21 +24,6 @@ class Answer(NamedTuple):
 
 
 def between(
-    connection: Connection,
-    dataset_id: int,
-    labelling_id: int,
-    numbers: range,
-    splits: str | None = None,
+    connection: Connection, dataset_id: int, numbers: range, splits: str | None = None
 ) -> list[Answer]:
-    span, own = (numbers[0], numbers[-1]), instances.c
-    label = and_(
-        runs.c.experiment_id == labelling_id,
-        runs.c.number == own.number,
-        runs.c.number.between(*span),
-    )
-    query = (
-        select(*(own[name] if name in own else runs.c[name] for name in Answer._fields))
-        .select_from(instances.outerjoin(runs, label))
-        .where(own.dataset_id == dataset_id, own.number.between(*span), holds(splits))
-    )
-    return list(map(Answer._make, without_loops(connection, query.order_by(own.number))))
+    return labelled(connection, Answer, dataset_id, numbers[0], numbers[-1], splits)

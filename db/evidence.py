@@ -1,49 +1,32 @@
 """What a dataset's runs prove about its instances, and where they contradict each other."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    Select,
-    and_,
-    case,
-    func,
-    or_,
-    select,
-)
+from sqlalchemy import ColumnElement, Connection, Select, and_, case, func, or_, select
 
 from db import catalog
 from db.joins import in_splits, without_loops
-from db.records import LABELS, Run, without_digests
+from db.records import LABELS, R, Run, without_digests
 from db.schema.data import instances
 from db.schema.work import experiments, jobs, runs
 from db.splits import holds
 
 _ABSOLUTE_ROUNDING, _RELATIVE_ROUNDING = 1e-9, 1e-12
-_IS_SETTLED = runs.c.status.in_(("optimal", "unsolvable"))
-_RUNS = select(
-    *(instances.c[name] if name in instances.c else runs.c[name] for name in Run._fields)
-)
 
 
-class Settlement(NamedTuple):
-    settled: int
-    """Labels that are optimal or unsolvable, and so will never change."""
-    greatest_cost: float | None
-
-
-def settlement(connection: Connection, dataset_id: int, splits: str | None = None) -> Settlement:
-    query = select(func.count(), func.max(runs.c.cost)).where(_labels(dataset_id), _IS_SETTLED)
-    query = query.where(*in_splits(dataset_id, splits))
-    return Settlement(*connection.execute(query).one())
+def settlement(
+    connection: Connection, dataset_id: int, splits: str | None = None
+) -> tuple[int, float | None]:
+    """How many labels are optimal or unsolvable, and so will never change, and the greatest."""
+    query = select(func.count(), func.max(runs.c.cost)).where(*_settled(dataset_id, splits))
+    count, greatest = connection.execute(query).one()
+    return count, greatest
 
 
 def greatest_cost(connection: Connection, dataset_id: int, splits: str | None) -> float | None:
     """What `settlement` gives as the greatest cost, but quickly, from the end of an index."""
-    query = select(runs.c.cost).where(_labels(dataset_id), runs.c.cost.is_not(None), _IS_SETTLED)
-    query = query.where(*in_splits(dataset_id, splits))
+    query = select(runs.c.cost).where(runs.c.cost.is_not(None), *_settled(dataset_id, splits))
     greatest: float | None = connection.scalar(query.order_by(runs.c.cost.desc()).limit(1))
     return greatest
 
@@ -67,13 +50,25 @@ def distinct_states(connection: Connection, dataset_id: int, *, solvable_only: b
 def labels_between(
     connection: Connection, dataset_id: int, first: int, last: int, splits: str | None = None
 ) -> list[Run]:
-    """A row for every instance in that range, with a label or not."""
+    return labelled(connection, Run, dataset_id, first, last, splits)
+
+
+def labelled(
+    connection: Connection,
+    kind: type[R],
+    dataset_id: int,
+    first: int,
+    last: int,
+    splits: str | None,
+) -> list[R]:
+    """Every instance in that range with its label, whose columns are null if it has none."""
     label = and_(
         _labels(dataset_id), runs.c.number == instances.c.number, runs.c.number.between(first, last)
     )
-    query = _RUNS.select_from(instances.outerjoin(runs, label)).order_by(instances.c.number)
+    query = _columns(kind).select_from(instances.outerjoin(runs, label))
     between = instances.c.dataset_id == dataset_id, instances.c.number.between(first, last)
-    return _all(connection, query.where(*between, holds(splits)))
+    query = query.where(*between, holds(splits)).order_by(instances.c.number)
+    return list(map(kind._make, without_loops(connection, query)))
 
 
 def first_labels(connection: Connection, dataset_id: int, status: str, most: int) -> list[Run]:
@@ -148,8 +143,17 @@ def _all(connection: Connection, query: Select[*tuple[Any, ...]]) -> list[Run]:
     return list(map(Run._make, without_loops(connection, query)))
 
 
+def _columns(kind: type[R]) -> Select[*tuple[Any, ...]]:
+    return select(*(instances.c[n] if n in instances.c else runs.c[n] for n in kind._fields))
+
+
+def _settled(dataset_id: int, splits: str | None) -> list[ColumnElement[bool]]:
+    is_final = runs.c.status.in_(("optimal", "unsolvable"))
+    return [_labels(dataset_id), is_final, *in_splits(dataset_id, splits)]
+
+
 def _runs_of(dataset_id: int) -> Select[*tuple[Any, ...]]:
-    return _RUNS.where(*_instance_of_run(dataset_id))
+    return _columns(Run).where(*_instance_of_run(dataset_id))
 
 
 def _instance_of_run(dataset_id: int) -> list[ColumnElement[bool]]:

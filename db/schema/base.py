@@ -6,14 +6,7 @@ could write its results into a new one.
 
 from typing import Any
 
-from sqlalchemy import (
-    Column,
-    DateTime,
-    ForeignKey,
-    Integer,
-    MetaData,
-    Numeric,
-)
+from sqlalchemy import Column, DateTime, ForeignKey, Integer, MetaData, Numeric
 
 metadata = MetaData()
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from db import answers, catalog, labels
+from db import answers, labels
 from db.answers import Answer
 from db.records import Dataset
 from pipeline.checks.replay import Attempt, replay
@@ -73,9 +73,9 @@ def judge_answers(
     if not any(labels.has_values(connection, dataset.id, name) for name in columns):
         return None
     found = Answers()
-    labelling, every = catalog.labelling_of(connection, dataset.id), range(1, dataset.size + 1)
+    every = range(1, dataset.size + 1)
     for start in range(0, dataset.size, _PAGE):
-        page = answers.between(connection, dataset.id, labelling.id, every[start:][:_PAGE], chosen)
+        page = answers.between(connection, dataset.id, every[start:][:_PAGE], chosen)
         for each in _judge_all(domain, page, convention):
             found.by_file[each.file][each.verdict] += 1
             for key, verdicts in LISTS.items():

@@ -44,8 +44,12 @@ def resubmit(settings: Settings, name: str | None, states: Sequence[str]) -> Sub
             obstacles.append(str(error))  # which need not hold up the other datasets
             unfinished = [check for check in unfinished if check.dataset_id != dataset.id]
             continue
-        obstacle = _finish_storing(settings, database, dataset)
-        obstacles += [obstacle] if obstacle else []
+        is_stored = True
+        try:
+            producer.complete(database, dataset, Plugins(settings.plugins))
+        except (InputError, UnfitHostError) as error:
+            is_stored = False
+            obstacles.append(str(error))
         with database.write() as connection:
             every_experiment = catalog.experiments_of(connection, dataset.id)
             # A large map is slow to load, and only tables need the domain.
@@ -55,7 +59,7 @@ def resubmit(settings: Settings, name: str | None, states: Sequence[str]) -> Sub
                 tables = experiments.tables_of(domain, experiment) if domain else TableSet()
                 work.append(Planned(dataset, experiment, tables))
                 # Only `run` extends another experiment to the rows of an extended dataset.
-                if not obstacle and (experiment.makes_labels or not experiment.planned):
+                if is_stored and (experiment.makes_labels or not experiment.planned):
                     queueing.queue_experiment(connection, *work[-1])
     memory = [_renew_check(settings, database, check) for check in unfinished]
 
@@ -66,15 +70,6 @@ def resubmit(settings: Settings, name: str | None, states: Sequence[str]) -> Sub
         memory_per_process=max([submission.memory_per_process, *memory]),
         obstacles=obstacles,
     )
-
-
-def _finish_storing(settings: Settings, database: Database, dataset: Dataset) -> str | None:
-    """Returns the reason, if the rest of the dataset cannot be stored."""
-    try:
-        producer.complete(database, dataset, Plugins(settings.plugins))
-    except (InputError, UnfitHostError) as error:
-        return str(error)
-    return None
 
 
 def _renew_experiments(

@@ -29,7 +29,7 @@ def test_a_new_dataset_is_joined_in_linear_time(either_bench, replace):
             (evidence.runs_between, 2, 400, SIZE),
             (evidence.first_labels, 2, "limit", SIZE),
             (evidence.settlement, 2, "train"),
-            (answers.between, 2, labelling.id, range(400, SIZE)),
+            (answers.between, 2, range(400, SIZE)),
             (measures.limits, labelling, "train"),
             (labels.by_status, "new"),
         ]:
