@@ -46,8 +46,8 @@ def test_a_workers_builds_follow_each_other_with_no_message_published_again(clus
 
 
 def test_a_repeated_label_has_its_tables_and_waits_for_no_worker_to_choose_them(cluster, replace):
-    line = "label d --puzzle 2x4 --sample 2 --detach"
-    cluster.run(f"{line} --tiles 1-3 --tiles 4-7")
+    line = "label d --puzzle 4x4 --sample 2 --detach"
+    cluster.run(line)
     tiny = fleet._ANY_WORKER._replace(memory=1)
     replace("pipeline.tables.fleet._ANY_WORKER", tiny)  # so that any choice needs a real worker
     assert "waiting for a worker" not in cluster.run(line).err
