@@ -74,6 +74,10 @@ class PatternHeuristic:
     def per_table(self, states: States) -> Array:
         return np.ascontiguousarray(self._distances(states, 1)[0].T, np.int64)
 
+    def own_distances(self, boards: States) -> Array:
+        """For each board, and each table of each of `own_lookups`."""
+        return np.ascontiguousarray(np.vstack(self._distances(boards, len(self.own_lookups))).T)
+
     def _distances(self, boards: States, lookups: int) -> Array:
         """For each lookup, table and board."""
         values, parts = self._values, len(self.own_lookups[0].partition)

@@ -86,8 +86,11 @@ def rises(distance: int, address: int) -> int:
 
 
 @inlined
-def locate(tables: Tables, lookup: int, table: int, board: Array) -> int:
-    """The placement of one table's tiles on `board`, with its distance."""
+def locate(tables: Tables, lookup: int, table: int, board: Array, known: Array) -> int:
+    """The placement of one table's tiles on `board`, with its distance.
+
+    `known` has the board's distances in the first few tables. Any other takes a walk to find.
+    """
     members, placement, blank = tables.records[table].members, SORTED_ORDER, 0
     for cell, tile in enumerate(board):
         placement |= (members >> tables.homes[lookup, tile] & 1) << tables.symmetries[lookup, cell]
@@ -98,6 +101,8 @@ def locate(tables: Tables, lookup: int, table: int, board: Array) -> int:
         if members >> home & 1:
             place = place_of(placement, tables.symmetries[lookup, cell])
             placement = with_tile(placement, place, place_of(members, home))
+    if table < len(known):
+        return placement | signed(known[table]) << DISTANCE_SHIFT
     distance = walk_downhill(tables, table, placement, blank)
     if distance == _NOWHERE:
         raise RuntimeError("a pattern database leads nowhere")

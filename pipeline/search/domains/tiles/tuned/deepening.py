@@ -41,6 +41,8 @@ from pipeline.search.outcome import SHARES
 NO_LIMIT = 1 << 62
 NO_EXTENSION = 2.0
 
+_TREE_GROWTH, _SHARE_OF_BOUND, _MARGIN = 1.1, 0.1, 7.0
+"""Fitted to uniform 15-puzzles. They also suit the rectangles."""
 _MIXER = 0x2545F4914F6CDD1D
 
 _EXHAUSTED, _TWO_OVER = -1, -2
@@ -63,7 +65,7 @@ class Scope(NamedTuple):
     """The part of the tree that an iteration covers, where that differs from plain IDA*."""
 
     extend_at: float = NO_EXTENSION
-    """The depth of the extension, as a fraction of the bound."""
+    """The depth of the first iteration's extension, as a fraction of the bound."""
     shares: tuple[int, int] = (0, SHARES)
     """The subtrees at `shared_depth` are hashed into shares. Only this range is searched."""
     shared_depth: int = -1
@@ -76,12 +78,16 @@ def solve_all(
     budget: Budget,
     scope: Scope,
     boards: States,
+    known: Array,
     solutions: Solutions,
 ) -> int:
-    """Solve the pending boards in order. Returns how many rows are finished."""
+    """Solve the pending boards in order. Returns how many rows are finished.
+
+    `known` has a row for each board, as `locate` takes it.
+    """
     for row, board in enumerate(boards):
         if solutions.status[row] == PENDING:
-            status = _solve(tables, work, budget, scope, board, solutions, row)
+            status = _solve(tables, work, budget, scope, board, known[row], solutions, row)
             if status == PENDING:
                 return row
             publish_writes()
@@ -98,6 +104,7 @@ def _solve(
     budget: Budget,
     scope: Scope,
     board: Array,
+    known: Array,
     solutions: Solutions,
     row: int,
 ) -> int:
@@ -107,7 +114,7 @@ def _solve(
     searching again with the exact bound, which revisits a sliver of the last iteration.
     """
     started = cpu_seconds()
-    blank, estimate = blank_of(board), locate_root(tables, work, board)
+    blank, estimate = blank_of(board), locate_root(tables, work, board, known)
     # Every move changes the parity of both the estimate and the cost, so bounds rise by 2.
     bound = estimate + max(0, solutions.bound[row] - estimate + 1) // 2 * 2
     nodes, deadline, played = budget.nodes, started + budget.seconds, 0
@@ -120,7 +127,7 @@ def _solve(
         if bound + 2 > budget.cost:
             scope = Scope(NO_EXTENSION, scope.shares, scope.shared_depth)
         allowed = min(nodes, budget.patience) if generated < 0 else nodes
-        status, path, expanded, generated = _iterate(
+        status, path, expanded, generated, mean_depth = _iterate(
             tables, work, bound - played, scope, allowed, deadline, budget.stop_address
         )
         if status == LIMIT and allowed <= generated < nodes:
@@ -133,6 +140,7 @@ def _solve(
             bound += 2
             status = OPTIMAL if status == _TWO_OVER else LIMIT
             if status == LIMIT:
+                scope = _next_scope(scope, bound, mean_depth)
                 continue
         if status != OPTIMAL:
             break
@@ -144,11 +152,19 @@ def _solve(
             played += 1
         if played == bound:
             break
-        locate_root(tables, work, board)
+        locate_root(tables, work, board, known[:0])
         nodes, deadline, scope = NO_LIMIT, math.inf, Scope(NO_EXTENSION, (0, SHARES), -1)
     solutions.bound[row] = bound
     solutions.seconds[row] += cpu_seconds() - started
     return status
+
+
+@inlined
+def _next_scope(scope: Scope, bound: int, mean_depth: float) -> Scope:
+    """Put the extension a little below most of the last iteration's nodes."""
+    depth = _TREE_GROWTH * mean_depth + _SHARE_OF_BOUND * bound + _MARGIN
+    extend_at = NO_EXTENSION if scope.extend_at == NO_EXTENSION else depth / (bound + 1)
+    return Scope(extend_at, scope.shares, scope.shared_depth)
 
 
 @inlined
@@ -160,9 +176,12 @@ def _iterate(
     nodes: int,
     deadline: float,
     stop_address: int,
-) -> tuple[int, int, int, int]:
-    """Search from the root for a path of `bound` moves. Returns status, path and the effort."""
-    status, path, height, expanded, generated = _EXHAUSTED, 0, 1, 0, 0
+) -> tuple[int, int, int, int, float]:
+    """Search from the root for a path of `bound` moves.
+
+    Returns the status, the path, the effort and, if it ran to its end, the nodes' mean depth.
+    """
+    status, path, height, expanded, generated, depths = _EXHAUSTED, 0, 1, 0, 0, 0
     extension_depth = int(scope.extend_at * (bound + 1))
     next_poll = min(nodes, _NODES_BETWEEN_POLLS)
     while height:
@@ -173,25 +192,26 @@ def _iterate(
                 break
             if lookup_sum(tables, words[PLACEMENTS:], 0) == 0:
                 if depth_of(words[HEADER]) == bound:
-                    return OPTIMAL, words[PATH], expanded, generated
+                    return OPTIMAL, words[PATH], expanded, generated, 0.0
                 status, path, extension_depth = _TWO_OVER, words[PATH], NO_LIMIT
         if load_shared_byte(stop_address):
-            return PENDING, 0, expanded, generated
+            return PENDING, 0, expanded, generated, 0.0
         if generated >= next_poll:
             if generated >= nodes or cpu_seconds() >= deadline:
-                return LIMIT, 0, expanded, generated
+                return LIMIT, 0, expanded, generated, 0.0
             next_poll = min(nodes, generated + _NODES_BETWEEN_POLLS)
         parents = min(height, BATCH)
         height -= parents
         top = work.stack[height * width_of(tables) :]
         copy_words(work.parents, 0, top, 0, parents * width_of(tables))
+        depths += parents * depth_of(top[parents // 2 * width_of(tables) + HEADER])
         children, alive = expand_batch(tables, work, work.parents, parents, top)
         if _spans(tables, work, height, alive, extension_depth):
             _extend(tables, work, height, alive, extension_depth)
         if _spans(tables, work, height, alive, scope.shared_depth):
             alive = _keep_shares(tables, work, height, alive, scope)
         height, expanded, generated = height + alive, expanded + parents, generated + children
-    return status, path, expanded, generated
+    return status, path, expanded, generated, depths / expanded
 
 
 @inlined

@@ -1,7 +1,8 @@
 """Tell the size of an iteration without running it, by importance sampling (after Chen, 1992).
 
 The tree is followed a level at a time, but only through a few nodes, each weighted by how many it
-stands for. A node's chance to be among them grows with its slack, as its subtree does.
+stands for. A node's chance to be among them grows with its slack and its number of moves, as its
+subtree does.
 """
 
 from collections.abc import Callable
@@ -71,7 +72,8 @@ def _follow(
 ) -> tuple[int, int]:
     width, expanded, generated = width_of(tables), 0, 0
     parents, children = nodes[0], nodes[1]
-    count = int(locate_root(tables, work, board) <= len(by_depth))
+    nothing_known = board[:0]
+    count = int(locate_root(tables, work, board, nothing_known) <= len(by_depth))
     push_root(tables, work, blank_of(board), len(by_depth))
     # Nodes this deep record no moves, so their PATH word is free to name a child's parent.
     work.stack[HEADER] += RECORDED_MOVES << DEPTH_SHIFT
@@ -88,12 +90,20 @@ def _follow(
             onto = children[born * width :]
             made, alive = expand_batch(tables, work, parents[first * width :], batch, onto)
             born, expanded, generated = born + alive, expanded + batch, generated + made
-        count = _thin(tables, nodes, weights, born, sample, depth * _GOLDEN % 1)
+        count = _thin(tables, work, nodes, weights, born, sample, depth * _GOLDEN % 1)
     return expanded, generated
 
 
 @inlined
-def _thin(tables: Tables, nodes: Array, weights: Array, born: int, sample: int, owed: float) -> int:
+def _thin(
+    tables: Tables,
+    work: Workspace,
+    nodes: Array,
+    weights: Array,
+    born: int,
+    sample: int,
+    owed: float,
+) -> int:
     """Make some of the children the next parents, evenly spaced by their worth."""
     width, kept, whole = width_of(tables), 0, 0.0
     weight, inherited, worth = weights[0], weights[1], weights[2]
@@ -101,7 +111,7 @@ def _thin(tables: Tables, nodes: Array, weights: Array, born: int, sample: int, 
         header = nodes[1, n * width + HEADER]
         slack = slack_of(header, 0) + slack_of(header, len(tables.lookups) - 1)
         inherited[n] = weight[nodes[1, n * width + PATH]]
-        worth[n] = inherited[n] * (1 << min(slack, 62))
+        worth[n] = inherited[n] * (1 << min(slack, 62)) * work.degree[state_of(header)]
         whole += worth[n]
     for n in range(born):
         chance = min(1.0, worth[n] * sample / whole) if born > sample else 1.0

@@ -45,11 +45,12 @@ _HEADER, _PLACEMENT, _ADDRESS = 0, 1, 3
 
 
 @inlined
-def locate_root(tables: Tables, work: Workspace, board: Array) -> int:
-    """Fill in the placements of `board`. Returns its estimate."""
+def locate_root(tables: Tables, work: Workspace, board: Array, known: Array) -> int:
+    """Fill in the placements of `board`, and return its estimate. See `locate` for `known`."""
     parts = len(tables.lookups[0])
     for table in range(len(work.root)):
-        work.root[table] = locate(tables, table // parts, table, board) | table << TABLE_SHIFT
+        placement = locate(tables, table // parts, table, board, known)
+        work.root[table] = placement | table << TABLE_SHIFT
     last = len(tables.lookups) - 1
     return max(lookup_sum(tables, work.root, 0), lookup_sum(tables, work.root, last))
 

@@ -19,7 +19,7 @@ NODES_WORTH_CHOOSING = 3_000_000
 
 _NODES_PER_SAMPLED = 3_000_000
 """A forecast samples one node in this many. More would cost more than a better choice saves."""
-_SMALLEST_SAMPLE, _USUAL_SAMPLE, _LARGEST_SAMPLE = 64, 256, 1024
+_SMALLEST_SAMPLE, _USUAL_SAMPLE, _LARGEST_SAMPLE = 64, 256, 4096
 _NODES_A_SECOND = 20e6
 _BELOW_THE_EXTENSION = 0.02
 """The fraction of an iteration's nodes that lie deeper than the extension."""

@@ -13,7 +13,8 @@ from pipeline.search.domains.tiles.tuned.strategies import Strategy, usual_strat
 from pipeline.search.domains.tiles.tuned.workspace import Workspace, map_moves, workspace_for
 
 UNPLANNED = Scope(extend_at=0.45)
-"""Without a forecast, the extension is at the depth that suits the 15-puzzle best."""
+"""With neither a forecast nor an earlier iteration to go by, this suits the 15-puzzle best."""
+_NOTHING_KNOWN = np.zeros((1, 0), np.uint8)
 
 
 class Runner:
@@ -25,16 +26,16 @@ class Runner:
         self.workspace = workspace_for(heuristic.puzzle, self._tables)
         self._forecaster = Forecaster()
 
-    def search_all(self, boards: States, solutions: Solutions, budget: Budget) -> int:
+    def search_all(self, boards: States, known: Array, solutions: Solutions, budget: Budget) -> int:
         """Search with the usual strategy. Returns how many boards are finished."""
-        return solve_all(self._tables, self.workspace, budget, UNPLANNED, boards, solutions)
+        return solve_all(self._tables, self.workspace, budget, UNPLANNED, boards, known, solutions)
 
     def search(
         self, board: Array, own: Solutions, budget: Budget, strategy: Strategy, scope: Scope
     ) -> None:
         """Search one board. `own` is its row of the solutions, which no other thread reads."""
         tables, workspace, start = self._prepare(board, strategy)
-        solve_all(tables, workspace, budget, scope, start[None], own)
+        solve_all(tables, workspace, budget, scope, start[None], _NOTHING_KNOWN, own)
         if strategy.backwards and own.status[0] == OPTIMAL:
             path = own.moves[0, : own.bound[0]]
             path[:] = len(MOVES) - 1 - path[::-1]

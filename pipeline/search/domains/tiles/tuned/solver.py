@@ -29,6 +29,8 @@ EASY_NODES = 200_000
 """A board needs no planning until it has had an iteration of this size."""
 HARD_NODES = 100_000_000
 """An iteration of this size takes seconds, and is worth splitting."""
+MANY_BOARDS = 16_000
+"""Walks to the goal have by then cost as much as making the anchors of `patterns.values` does."""
 
 
 class PatternSolver(TileSolver):
@@ -37,17 +39,19 @@ class PatternSolver(TileSolver):
     def __init__(self, heuristic: PatternHeuristic, hands_over: bool = False) -> None:
         super().__init__(heuristic.puzzle)
         self.runner, self._hands_over = Runner(heuristic), hands_over
+        self._boards_met = 0
 
     def fill(
         self, boards: States, solutions: Solutions, limits: Limits, stop: StopFlag
     ) -> Iteration | None:
-        budget, row = _budget(limits, stop), 0
+        budget, known, row = _budget(limits, stop), self._known_distances(boards), 0
         shares = self._hands_over and leave_room_to_share(limits, HARD_NODES)
         hard_nodes = HARD_NODES if shares else math.inf
         # A board that an earlier search has left with a bound may be far from easy.
         unplanned = budget._replace(patience=min(NODES_WORTH_CHOOSING, HARD_NODES))
         while row < len(boards):
-            row += self.runner.search_all(boards[row:], solutions.rows(row, len(boards)), unplanned)
+            rest = boards[row:], known[row:], solutions.rows(row, len(boards))
+            row += self.runner.search_all(*rest, unplanned)
             is_begun = row < len(boards) and (row == 0 or solutions.generated[row] > 0)
             if row == len(boards) or (stop.is_winding_down() and not is_begun):
                 break
@@ -82,6 +86,12 @@ class PatternSolver(TileSolver):
         for outcome in batch.finished():
             return outcome
         raise StoppedError
+
+    def _known_distances(self, boards: States) -> Array:
+        self._boards_met += len(boards)
+        if self._boards_met < MANY_BOARDS:
+            return np.zeros((len(boards), 0), np.uint8)
+        return self.runner.heuristic.own_distances(boards)
 
     def _deepen(
         self, board: Array, shared: Solutions, budget: Budget, stop: StopFlag, hard_nodes: float

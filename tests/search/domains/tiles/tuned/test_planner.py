@@ -60,9 +60,25 @@ def test_with_every_speed_up_the_cost_is_the_generic_solvers(drawn, rng):
         patch.setattr(solver, "EASY_NODES", 20)
         patch.setattr(planner, "NODES_WORTH_CHOOSING", 100)
         patch.setattr(solver, "HARD_NODES", 200)
+        patch.setattr(solver, "MANY_BOARDS", 0)
         make_solver = partial(PatternSolver, tables, hands_over=True)
-        outcomes = [solve_on_threads(make_solver, state, 0, Limits(), 2) for state in states]
-    assert [outcome.cost for outcome in outcomes] == generic_costs(puzzle, states)
+        shared = [solve_on_threads(make_solver, state, 0, Limits(), 2) for state in states]
+        together = solve_each(PatternSolver(tables), states)
+    for outcomes in shared, together:
+        assert [outcome.cost for outcome in outcomes] == generic_costs(puzzle, states)
+
+
+def test_looking_up_the_boards_in_advance_changes_no_outcome(monkeypatch):
+    puzzle = notation.parse_puzzle("3x3", "blank-last")
+    tables = with_alternatives(puzzle, random.Random(0))
+    states = ["2 1 3 4 5 6 7 8 0", *sample(puzzle, 0, 200), "1 2 3 4 5 6 7 8 0"]
+    walked = solve_each(PatternSolver(tables), states)
+    monkeypatch.setattr(solver, "MANY_BOARDS", 0)
+    looked_up = solve_each(PatternSolver(tables), states)
+    assert [each._replace(seconds=0) for each in looked_up] == [
+        each._replace(seconds=0) for each in walked
+    ]
+    assert (walked[0].status, walked[-1].cost) == ("unsolvable", 0)
 
 
 class Idle(PatternSolver):
