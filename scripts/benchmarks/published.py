@@ -3,53 +3,40 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from pipeline.search.domains.tiles.notation import from_states, parse_puzzle
-from pipeline.search.domains.tiles.tuned.runner import Runner
 from scripts.benchmarks.measuring import measure, show
 from scripts.benchmarks.reference import rows_of
-from scripts.benchmarks.solving import FOLDER, default_heuristic, forecast_nodes
+from scripts.benchmarks.solving import FOLDER
 from scripts.lab.site import Site
 
-EASIEST = 25
+SLOWEST = 5
 
 
 def run(folder: Path) -> None:
-    boards = sorted(rows_of("korf_felner50.csv"), key=lambda row: int(row["ida_6666_generated"]))
-    if not boards:
+    if not (fifty := rows_of("korf_felner50.csv")):
         return
     with Site(folder, tables=FOLDER.path) as site:
-        _label(
-            site, "4x4", "blank-last", rows_of("antipodes80.csv"), "the 15-puzzle's 17 antipodes"
-        )
-        seconds, nodes = _label(
-            site, "5x5", "blank-first", boards[:EASIEST], f"Korf and Felner's {EASIEST} easiest"
-        )
-    published = sum(int(row["ida_6666_generated"]) for row in boards[:EASIEST])
-    show("their published nodes", f"{published / 1e9:.0f} G: {published / nodes:.1f}x ours")
-
-    # The iteration that proves a cost is the one part of the work that luck cannot shorten.
-    runner = Runner(default_heuristic(parse_puzzle("5x5", "blank-first")))
-    proofs = [
-        forecast_nodes(runner, from_states([row["board"]], 25)[0], int(row["optimal_length"]) - 2)
-        for row in boards
-    ]
-    scale = sum(proofs) / sum(proofs[:EASIEST])
-    show("their nodes, over the forecast of their proofs", f"{nodes / sum(proofs[:EASIEST]):.2f}")
-    show(
-        "all 50, scaled by that",
-        f"{scale * nodes / 1e9:.0f} G nodes, {scale * seconds / 3600:.1f} h",
-    )
+        antipodes = rows_of("antipodes80.csv")
+        _label(site, "4x4", "blank-last", antipodes, "the 15-puzzle's 17 antipodes")
+        nodes, seconds = _label(site, "5x5", "blank-first", fifty, "Korf and Felner's 50")
+    published = sum(int(row["ida_6666_generated"]) for row in fifty)
+    show("  their nodes", f"{published / 1e9:,.0f} G: {published / sum(nodes):.1f}x ours")
+    show("  our searches' processor time", f"{sum(seconds):,.0f} s")
+    ranked = sorted(zip(seconds, (row["id"] for row in fifty), strict=True), reverse=True)
+    show("  the median board's", f"{ranked[len(ranked) // 2][0]:,.0f} s")
+    for took, board in ranked[:SLOWEST]:
+        show(f"  board {board}", f"{took:,.0f} s")
 
 
 def _label(
     site: Site, shape: str, goal: str, rows: Sequence[dict[str, str]], what: str
-) -> tuple[float, int]:
+) -> tuple[Sequence[int], Sequence[float]]:
+    """Returns each board's nodes and processor time."""
     puzzle = f"--puzzle {shape} --goal {goal} --workers 2"
-    (site.folder / "boards.txt").write_text("\n".join(row["board"] for row in rows))
+    (site.folder / f"{shape}.txt").write_text("\n".join(row["board"] for row in rows))
     measure(site, f"pdb build {puzzle}")
-    seconds = measure(site, f"label {shape} {puzzle} --from boards.txt").seconds
-    query = f"SELECT optimal_cost, generated FROM labels WHERE dataset = '{shape}' ORDER BY number"
-    costs, nodes = zip(*site.rows(query), strict=True)
+    whole = measure(site, f"label {shape} {puzzle} --from {shape}.txt").seconds
+    query = f"SELECT optimal_cost, generated, seconds FROM labels WHERE dataset = '{shape}'"
+    costs, nodes, seconds = zip(*site.rows(f"{query} ORDER BY number"), strict=True)
     assert list(costs) == [int(row["optimal_length"]) for row in rows]
-    show(f"{what}, each at its published cost", f"{seconds:.0f} s, {sum(nodes) / 1e9:.1f} G nodes")
-    return seconds, sum(nodes)
+    show(f"{what}, each at its published cost", f"{whole:,.0f} s, {sum(nodes) / 1e9:.1f} G nodes")
+    return nodes, seconds
