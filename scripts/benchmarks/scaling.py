@@ -24,8 +24,8 @@ LEDGER_WORKERS, LEDGER_JOBS, WAIT_SECONDS = 32, 6000, 0.01
 
 def run(folder: Path) -> None:
     with Postgres() as postgres, Redis() as redis, Site(folder) as site:
-        for shape in ("4x4", "3x4"):
-            site.run(f"label warm-{shape} --puzzle {shape} --sample 100")
+        for shape in ("4x4", "3x4"):  # with enough boards for every kernel and the largest tables
+            site.run(f"label warm-{shape} --puzzle {shape} --sample 40000")
         line = f"label d --puzzle 4x4 --sample {BOARDS}"
         one = measure(site, f"{line} --workers 1 --db one.db").seconds
         two = measure(site, f"{line} --workers 2 --db two.db").seconds

@@ -1,4 +1,4 @@
-"""Fixed costs: what a command spends outside its search, with tables on disk."""
+"""Fixed costs: what a command spends outside its search, and on its first use."""
 
 import os
 import resource
@@ -6,8 +6,9 @@ import shlex
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from unittest.mock import patch
 
-from scripts.benchmarks.measuring import ONE_CORE, show
+from scripts.benchmarks.measuring import ONE_CORE, measure, show
 from scripts.benchmarks.solving import FOLDER
 from scripts.lab.site import Site
 
@@ -15,6 +16,14 @@ EASY_BOARD = "2 8 7 11/5 0 4 15/13 9 14 3/1 10 6 12"
 BOARDS = 40_000
 TWENTY_FOUR = "--puzzle 5x5 --sample 2 --max-cost 90"
 """It loads every table, and ends after a few iterations."""
+FIRST_USE = (
+    "label demo --puzzle 4x4 --sample 10000",
+    f"solve {shlex.quote(EASY_BOARD)}",
+    "check demo --heuristic manhattan --heuristic 1.5*linear-conflict",
+    "run demo --algorithm greedy --heuristic manhattan --heuristic linear-conflict",
+    "report demo --html demo.html",
+    "export demo demo.parquet",
+)
 
 
 def run(folder: Path) -> None:
@@ -28,6 +37,19 @@ def run(folder: Path) -> None:
         show("label, 24-puzzles", _outside_search(site, f"label d24 {TWENTY_FOUR}"))
         line = f"label d15 {fifteen} {BOARDS}"
         show(f"label, {BOARDS:,} 15-puzzles on one core", _outside_search(site, line, ONE_CORE))
+    with patch.dict(os.environ, NUMBA_CACHE_DIR=str(folder / "kernels")):
+        cold, warm = (_first_use(folder / name) for name in ("cold", "warm"))
+    for line, *seconds in zip(FIRST_USE, cold, warm, strict=True):
+        show(
+            f"{line.split()[0]}, with nothing compiled and again",
+            "{:.1f} s, {:.1f} s".format(*seconds),
+        )
+
+
+def _first_use(folder: Path) -> list[float]:
+    """With no tables yet."""
+    with Site(folder) as site:
+        return [measure(site, line).seconds for line in FIRST_USE]
 
 
 def _outside_search(site: Site, line: str, prefix: Sequence[str] = ()) -> str:

@@ -76,7 +76,8 @@ class PatternHeuristic:
 
     def own_distances(self, boards: States) -> Array:
         """For each board, and each table of each of `own_lookups`."""
-        return np.ascontiguousarray(np.vstack(self._distances(boards, len(self.own_lookups))).T)
+        distances = self._distances(boards, len(self.own_lookups))
+        return np.ascontiguousarray(np.concatenate(distances).T)
 
     def _distances(self, boards: States, lookups: int) -> Array:
         """For each lookup, table and board."""
