@@ -28,6 +28,7 @@ from pipeline.errors import InputError
 from pipeline.files.reading import Reading
 from pipeline.jobs import queueing
 from pipeline.jobs.edits import follow_edits
+from pipeline.jobs.name_taking import take_for_check
 from pipeline.jobs.naming import GivenHeuristic, named_heuristics
 from pipeline.jobs.relabelling import require_true_labels
 from pipeline.jobs.submit import STOPPED_STATES, Submission, load_code, require_broker, require_room
@@ -180,7 +181,7 @@ def _submit(
                 ledger.add_checks(connection, check.id, _spans(connection, domain, check))
             is_kept = renew(connection, check, code)
             code.retire_outdated(connection, check.dataset_id)
-            checks.make_current(connection, check)
+            take_for_check(connection, check)
             scope = Scope(check_ids=(check.id,))
             upkeep.revive(connection, scope, STOPPED_STATES)
     submission = Submission(

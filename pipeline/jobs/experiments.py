@@ -12,6 +12,7 @@ from db.records import LABELS, Dataset, Experiment, values_of
 from db.schema.work import experiments
 from pipeline.errors import InputError
 from pipeline.jobs.inputs import Inputs
+from pipeline.jobs.name_taking import take_for_experiment
 from pipeline.jobs.user_code import UserCode, retire
 from pipeline.search.control import Limits
 from pipeline.search.domain import Domain
@@ -100,11 +101,12 @@ def register_run(
         catalog.restart_experiment(connection, experiment.id, code.dumps())
     code.retire_outdated(connection, dataset.id)
     experiment = _renamed(connection, experiment, names)
+    take_for_experiment(connection, experiment)
     for other in catalog.experiments_of(connection, dataset.id):
         if other.id == experiment.id or other.makes_labels:
             continue
-        if _replaces(experiment, other, tag):
-            retire(connection, other)
+        if other.heuristic == experiment.heuristic and Inputs.loads(other.inputs).tag != tag:
+            retire(connection, other)  # its heuristic has read other data since
         elif other.shown == experiment.shown:
             raise InputError(
                 f"{other.shown!r} is the name of another experiment on {dataset.name!r}; "
@@ -121,15 +123,6 @@ def _renamed(connection: Connection, experiment: Experiment, names: Names) -> Ex
     settings = _name(method, None if named.heuristic_short_name else named.patterns, None)
     catalog.change_experiment(connection, named.id, title=named.short_name or settings, **given)
     return catalog.experiment_by_id(connection, named.id)
-
-
-def _replaces(new: Experiment, old: Experiment, tag: str | None) -> bool:
-    """Whether the heuristic of `old` has read other data since, or its name means another now."""
-    if old.heuristic == new.heuristic and Inputs.loads(old.inputs).tag != tag:
-        return True
-    has_other_tables = bool(new.heuristic_short_name) and old.patterns != new.patterns
-    is_another = old.heuristic != new.heuristic or has_other_tables
-    return is_another and old.heuristic_shown == new.heuristic_shown
 
 
 def names_of(experiment: Experiment) -> Names:

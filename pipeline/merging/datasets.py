@@ -9,13 +9,14 @@ from db import catalog, copying, inputs, merges, replanning, shards, splits, sto
 from db.bulk import insert_if_absent
 from db.copying import Record, besides
 from db.engine import Database
-from db.records import Dataset, without_digests
+from db.records import Dataset, Experiment, without_digests
 from db.schema.checks import checks
 from db.schema.work import experiment_tables, experiments
 from pipeline.datasets import exclusion
 from pipeline.datasets.producer import require_all_stored
 from pipeline.errors import InputError
 from pipeline.jobs.inputs import Inputs
+from pipeline.jobs.name_taking import meaning_in, retire_rival_checks
 from pipeline.jobs.queueing import job_size
 from pipeline.merging.checks import copy_checks
 from pipeline.merging.outcome import MergedDataset
@@ -67,6 +68,10 @@ class Joining:
         self.notes += copy_checks(self._database, part.origin, part.dataset.id, dataset.id)
         if brings_more:
             with self._database.write() as connection:
+                # Where a run and a check disagree about a name, the check is quicker to repeat.
+                for experiment in catalog.experiments_of(connection, dataset.id):
+                    if experiment.heuristic_name:
+                        retire_rival_checks(connection, experiment)
                 merges.end(connection, dataset.id, part.dataset)
 
     def finish(self) -> None:
@@ -161,18 +166,32 @@ def _insert_experiment(connection: Connection, dataset: Dataset, theirs: Record)
 
 
 def _make_way(connection: Connection, part: Part, dataset: Dataset, theirs: Record) -> None:
-    """Retire the experiment here that `theirs` has replaced. No two in the views share a title."""
+    """Retire the experiments here that `theirs` has replaced, so that no name is ambiguous."""
     replaced = {each["name"] for each in part.experiments if not each["is_current"]}
+    brought = Experiment(**besides(theirs, "is_current"))
     for ours in catalog.experiments_of(connection, dataset.id) if theirs["is_current"] else ():
-        if theirs["title"] and ours.title == theirs["title"]:
+        if why := _ambiguity(brought, ours):
             if ours.name not in replaced:
-                raise _clash(part, theirs, "they have only that name in common")
+                raise _clash(part, theirs, why)
             catalog.retire_experiment(connection, ours.id)
+
+
+def _ambiguity(theirs: Experiment, ours: Experiment) -> str | None:
+    """Labels have no names that could clash, and neither have the experiments of release 0.1.0."""
+    if theirs.title and ours.title == theirs.title:
+        return "they have only that name in common"
+    if (
+        theirs.heuristic_name
+        and ours.heuristic_name
+        and meaning_in(theirs).displaces(meaning_in(ours))
+    ):
+        return f"{ours.heuristic_shown!r} means another heuristic in {ours.shown!r}"
+    return None
 
 
 def _clash(part: Part, theirs: Record, why: str) -> InputError:
     title = theirs["title"] or without_digests(theirs["name"])
     return InputError(
-        f"the experiment {title!r} on {part.dataset.name!r} in {part.origin.name} is not the one "
+        f"the experiment {title!r} on {part.dataset.name!r} in {part.origin.name} clashes with one "
         f"here: {why}; remove one of them with `hstar remove --experiment`"
     )

@@ -95,6 +95,29 @@ def test_names_stand_for_settings_and_digests(bench):
     ]
 
 
+@pytest.mark.parametrize("first", ["run", "check"])
+@pytest.mark.parametrize(
+    ("old", "new", "is_same"),
+    [
+        ("net=manhattan", "net=misplaced", False),
+        ("net=pdb --tiles 1-2", "net=pdb --tiles 1-3", False),
+        ("net.py:h", "net.py:h", False),
+        ("net=manhattan", "net=manhattan", True),
+        ("pdb --tiles 1-2", "pdb --tiles 1-3", True),
+    ],
+)
+def test_a_name_means_one_heuristic_in_runs_and_checks_alike(bench, first, old, new, is_same):
+    commands = {"run": "run d --algorithm astar", "check": "check d"}
+    views = {"run": "results", "check": "verdicts"}
+    [second] = commands.keys() - {first}
+    bench.run("label d --puzzle 2x3 --sample 3")
+    for command, heuristic in (first, old), (second, new):
+        bench.write("net.py", f"{ZERO}# for {command}\n")
+        bench.run(f"{commands[command]} --heuristic {heuristic}")
+    assert bench.site.rows(f"SELECT 1 FROM {views[second]}")
+    assert bool(bench.site.rows(f"SELECT 1 FROM {views[first]}")) == is_same
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

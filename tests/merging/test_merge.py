@@ -246,6 +246,18 @@ def test_experiments_that_only_share_a_name_are_refused(bench):
     assert "only that name in common" in bench.attempt("merge 1of1.db").err
 
 
+def test_a_heuristics_name_keeps_one_meaning(bench):
+    bench.run("merge 1of1.db")
+    bench.run("check d --heuristic net=misplaced")
+    bench.run("run d --algorithm astar --heuristic net=manhattan", db="1of1.db")
+    bench.run("merge 1of1.db")
+    assert bench.site.rows("SELECT DISTINCT identity FROM results") == [("manhattan",)]
+    assert bench.site.rows("SELECT * FROM verdicts") == []
+    bench.run("run d --algorithm greedy --heuristic other=manhattan")
+    bench.run("run d --algorithm idastar --heuristic other=misplaced", db="1of1.db")
+    assert "'other' means another heuristic" in bench.attempt("merge 1of1.db").err
+
+
 def test_a_store_of_the_first_release_is_read_as_it_is(bench):
     stored = gzip.decompress((RELEASED / "stopped.db.gz").read_bytes())
     for name in ("old.db", "upgraded.db"):
