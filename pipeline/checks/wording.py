@@ -132,7 +132,7 @@ def quality_table(audits: Sequence[Audit]) -> ReportTable:
         for audit in audits
         for verdict in audit.verdicts
     ]
-    note = "The error is absolute. The shortfall is the signed error, in which both signs cancel."
+    note = "The shortfall is the signed error, in which both signs cancel. Any other is absolute."
     return ReportTable("quality", "Quality", ["heuristic", *QUALITIES, "splits"], rows, note)
 
 

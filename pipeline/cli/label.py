@@ -86,6 +86,6 @@ def _advise(name: str, labelled: "Labelled") -> None:
     report, check, sql = command("report", name), command("check", name), command("sql", query)
     steps = [report, check, sql]
     if labelled.has_solutions:
-        say(f"To replay the solutions that came with them, run: {check}")
+        say(f"To mark the answers that came with them, run: {check}")
         steps.remove(check)
     say("\nTry next:" + "".join(f"\n  {step}" for step in steps))

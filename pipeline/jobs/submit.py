@@ -229,10 +229,9 @@ def carry_on(
     scope = replace(others or Scope(), experiment_ids=tuple(each.experiment.id for each in work))
     with database.write() as connection:
         upkeep.revive(connection, scope, states)
-        unfinished = [
-            each.tables.every for each in work if progress.has_work(connection, each.experiment.id)
-        ]
+        work = [each for each in work if progress.has_work(connection, each.experiment.id)]
         instances = sum(_size(connection, each) for each in work)
+    unfinished = [each.tables.every for each in work]
     if not settings.broker:
         # A solve job would make up for a missing table too, but with no progress to show.
         folder = TableFolder(settings.tables)

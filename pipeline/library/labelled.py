@@ -1,7 +1,7 @@
 """What `Store.label` returns."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import islice
 
 from db import catalog, evidence, labels
 from db.engine import Database
@@ -35,8 +35,10 @@ class Labelled:
     """How many rows contradict the cost that their file expects. None if it expects none."""
     examples: list[Run] = field(default_factory=list)
     """The first of those rows."""
+    undecided: int = 0
+    """How many rows with an expected cost hit a limit before they could confirm or refute it."""
     has_solutions: bool = False
-    """Whether its files brought solutions, for a check to replay."""
+    """Whether its files brought solutions, or claims that there are none, for a check to mark."""
 
     @property
     def warnings(self) -> list[str]:
@@ -60,7 +62,8 @@ class Labelled:
         if domain.vouched:
             lines.append(f"The labels rest on your word: you vouched for {domain.vouched}.")
         if self.disagreements is not None:
-            lines.append(f"expected costs: {plural(self.disagreements, 'disagreement')}")
+            more = f", {self.undecided:,} undecided" if self.undecided else ""
+            lines.append(f"expected costs: {plural(self.disagreements, 'disagreement')}{more}")
         return "\n".join(lines)
 
 
@@ -83,10 +86,18 @@ def summarise(database: Database, name: str, domain: Domain, seconds: float) -> 
         if dataset.source_sha256:  # it came from files
             found.has_solutions = labels.has_values(connection, dataset.id, "given_solution")
             if labels.has_values(connection, dataset.id, "expected_cost"):
-                wrong = filter(_disagrees, evidence.unexpected_labels(connection, dataset.id))
-                found.examples = list(islice(wrong, _MOST_EXAMPLES))
-                found.disagreements = len(found.examples) + sum(1 for _ in wrong)
+                _count_unexpected(found, evidence.unexpected_labels(connection, dataset.id))
     return found
+
+
+def _count_unexpected(found: Labelled, rows: Iterable[Run]) -> None:
+    found.disagreements = 0
+    for row in rows:
+        if _disagrees(row):
+            found.disagreements += 1
+            found.examples += [row][: _MOST_EXAMPLES - len(found.examples)]
+        elif row.status == "limit":
+            found.undecided += 1
 
 
 def _disagrees(row: Run) -> bool:

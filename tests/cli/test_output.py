@@ -103,4 +103,4 @@ def test_label_suggests_each_next_step_once(bench, table):
     line = "label d --puzzle 2x2 --goal blank-last --from"
     advice = bench.attempt(line, bench.write("d.csv", table)).err
     assert sorted(re.findall(r"hstar (\w+)", advice)) == ["check", "report", "sql"]
-    assert ("To replay" in advice) == ("solution" in table)
+    assert ("To mark the answers" in advice) == ("solution" in table)

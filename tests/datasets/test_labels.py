@@ -123,7 +123,7 @@ def test_rows_that_contradict_their_file_are_reported(either_bench):
     )
     summary = summary_of(either_bench, "--puzzle 2x3 --goal blank-last --max-cost 10 --from", path)
     assert [row.source_id for row in summary.examples] == ["wrong", "odd", "low"]
-    assert summary.disagreements == 3
+    assert "expected costs: 3 disagreements, 1 undecided" in str(summary)
 
 
 @needs_reference

@@ -7,6 +7,8 @@ import psutil
 import pytest
 
 from db import locks
+from pipeline.jobs.resuming import resubmit
+from pipeline.settings import Settings
 from scripts.lab import forking
 from scripts.lab.disk import filled, small_disk
 from scripts.lab.servers import wait_until
@@ -37,6 +39,12 @@ def start_with_a_slow_board(site, options="", **settings):
     spent = max(each.cpu_times().user for each in searching.parent().children())
     wait_until(lambda: searching.cpu_times().user > spent + 0.2)
     return command
+
+
+def living(processes):
+    """Without those that have ended, and only wait for the system to collect them."""
+    statuses = psutil.process_iter(["status"])
+    return [p for p in statuses if p in processes and p.info["status"] != psutil.STATUS_ZOMBIE]
 
 
 def busy_process(site):
@@ -72,7 +80,7 @@ def test_a_signal_inside_a_kernel_keeps_finished_work_and_costs_no_attempt(site,
     assert site.value(SOLVED) >= 314
     assert site.rows("SELECT DISTINCT failures FROM jobs WHERE state <> 'done'") == [(0,)]
     assert site.value("SELECT count(*) FROM jobs WHERE state = 'running'") == 0
-    assert not any(child.is_running() for child in children)
+    assert living(children) == []
     assert "no worker is alive" in site.run("status").err
 
 
@@ -137,3 +145,11 @@ def test_a_full_disk_ends_the_command_cleanly_and_loses_nothing():
             assert "MB of disk" in site.run("pdb build --puzzle 4x4 --tiles 1-7", status=2).err
         site.run(line)
         assert site.value(SOLVED) == 30_000
+
+
+def test_resume_counts_only_the_datasets_that_have_work_left(bench):
+    bench.run("label done --puzzle 2x3 --sample 7")
+    bench.interrupt("label begun --puzzle 2x3 --sample 5")
+    submission = resubmit(Settings(db=str(bench.folder / "hstar.db")), None, ["cancelled"])
+    submission.database.close()
+    assert submission.instances == 5

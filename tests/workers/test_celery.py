@@ -5,7 +5,7 @@ import sys
 
 from pipeline.tables import fleet
 from scripts.lab.servers import TlsRedis, wait_until
-from tests.jobs.test_local import SOLVED, start_with_a_slow_board
+from tests.jobs.test_local import SOLVED, living, start_with_a_slow_board
 
 LABEL = "label d --puzzle 3x4 --sample 2000 --detach"
 
@@ -60,7 +60,7 @@ def test_a_worker_stops_inside_a_kernel_and_keeps_what_it_finished(cluster):
     worker.process.terminate()
     assert worker.wait().status == 128 + signal.SIGTERM
     assert "any worker can continue" in worker.err
-    assert not any(child.is_running() for child in children)
+    assert living(children) == []
     assert cluster.value(SOLVED) >= 314
     assert cluster.rows("SELECT DISTINCT state, failures FROM jobs WHERE state <> 'done'") == [
         ("queued", 0)
