@@ -23,7 +23,9 @@ def test_from_labels_to_a_checked_model(site):
     *making, model, check = first_block("datasets.md", "sh").splitlines()
     for line in making:
         site.run(line.removeprefix("hstar"))
-    subprocess.run([sys.executable, ROOT / model.split()[1]], cwd=site.folder, check=True)
+    subprocess.run(
+        [sys.executable, ROOT / "docs/examples" / model.split()[1]], cwd=site.folder, check=True
+    )
     site.run(check.removeprefix("hstar"), status=1)
 
     truth = oracle.distances((*range(1, 9), 0), 3)

@@ -17,7 +17,7 @@ def test_from_labels_to_a_plot(in_this_process, truth):
     story, found = PAGE.partition("\n## Any callable")[0], {}
     exec("\n".join(re.findall(r"```python\n(.*?)```", story, re.DOTALL)), found)
 
-    boards = found["puzzle"].states(found["store"].load("demo", split="test"))
+    boards = found["puzzle"].states(found["store"].load("small", split="test"))
     errors = found["model"](boards) - truth(boards)
     net, manhattan = found["audit"]["heuristics"].values()
     assert (net["overestimates"], manhattan["overestimates"]) == ((errors > 1e-9).sum(), 0)
@@ -27,7 +27,7 @@ def test_from_labels_to_a_plot(in_this_process, truth):
     assert greedy["nodes"] < careful["nodes"]
     assert greedy["suboptimality"] > careful["suboptimality"]
     assert Path("estimates.png").read_bytes().startswith(b"\x89PNG")
-    assert "net" in Path("demo.html").read_text()
+    assert "net" in Path("small.html").read_text()
     assert found["report"].tables["effort"].num_rows == 2
     assert found["report"].plots["estimates"]._repr_svg_().count("<svg") == 1
 
