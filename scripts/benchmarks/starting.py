@@ -19,7 +19,7 @@ TWENTY_FOUR = "--puzzle 5x5 --sample 2 --max-cost 90"
 FIRST_USE = (
     "label demo --puzzle 4x4 --sample 10000",
     f"solve {shlex.quote(EASY_BOARD)}",
-    "check demo --heuristic manhattan --heuristic 1.5*linear-conflict",
+    "check demo --heuristic manhattan --heuristic linear-conflict",
     "run demo --algorithm greedy --heuristic manhattan --heuristic linear-conflict",
     "report demo --html demo.html",
     "export demo demo.parquet",
@@ -30,7 +30,7 @@ def run(folder: Path) -> None:
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     solve, fifteen = f"solve {shlex.quote(EASY_BOARD)}", "--puzzle 4x4 --workers 1 --sample"
     with Site(folder, tables=FOLDER.path) as site:
-        for line in (f"label warm {fifteen} 3000", f"label warm-24 {TWENTY_FOUR}", solve):
+        for line in (f"label warm {fifteen} {BOARDS}", f"label warm-24 {TWENTY_FOUR}", solve):
             site.run(line)
         show("hstar list", _outside_search(site, "list"))
         show("solve, an easy 15-puzzle", _outside_search(site, solve))
