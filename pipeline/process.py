@@ -14,6 +14,12 @@ def become_command() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
+def collect_garbage() -> None:
+    """After dropping something large. A command's collector runs too seldom to be left to it."""
+    if is_command:
+        gc.collect()
+
+
 def freeze_libraries() -> None:
     """Spare the collector all that exists by now, which shortens the exit most.
 

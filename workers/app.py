@@ -87,7 +87,7 @@ def _busy(context: Context) -> Iterator[None]:
     try:
         yield
     finally:
-        _idle_timers.append(timer := threading.Timer(_IDLE_SECONDS, context.let_tables_go))
+        _idle_timers.append(timer := threading.Timer(_IDLE_SECONDS, context.forget))
         timer.daemon = True
         timer.start()
 

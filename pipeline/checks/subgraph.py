@@ -190,14 +190,16 @@ def block(walker: Walker, distances: Array, start: int, stop: int) -> Subgraph:
     """A share of the whole space, whose `distances` are known by rank."""
     space = walker.domain.space
     assert space
+    states, edges = space.block(start, stop)
+    costs = distances[space.ranks(states)]
 
     def example(index: int) -> Example:
-        path = [found.states[index]]
-        for _ in range(int(found.reached[index])):
+        path = [states[index]]
+        for _ in range(int(costs[index])):
             children = space.successors(path[-1][None])[2]
             path.append(children[distances[space.ranks(children)].argmin()])
         return Example(*walker.describe(np.array(path)))
 
-    found = Subgraph(walker, *space.block(start, stop), example)
-    found.settle(slice(None), distances[space.ranks(found.states)])
+    found = Subgraph(walker, states, edges, example)
+    found.settle(slice(None), costs)
     return found

@@ -1,6 +1,5 @@
 """What a process needs to execute jobs, and what all kinds of job have in common."""
 
-import gc
 import os
 import random
 from abc import ABC, abstractmethod
@@ -15,7 +14,7 @@ from sqlalchemy import Connection
 from db import locks, manifest, presence
 from db.engine import Database
 from db.ledger import Claimant, Job
-from pipeline import __version__, host, slurm
+from pipeline import __version__, host, process, slurm
 from pipeline.errors import StaleProcessError, UnfitHostError
 from pipeline.search.control import StopFlag
 from pipeline.search.domain import Domain
@@ -66,8 +65,10 @@ class Context:
 
     def keep(self, kind: str, key: Hashable, make: Callable[[], T]) -> T:
         """Maps, tables and models are slow to load, so the latest of each kind outlives its job."""
-        if kind not in self._kept or self._kept[kind][0] != key:
-            self._kept.pop(kind, None)  # first, so that the two are never in memory at once
+        if kind in self._kept and self._kept[kind][0] != key:
+            del self._kept[kind]  # first, so that the two are never in memory at once
+            process.collect_garbage()
+        if kind not in self._kept:
             self._kept[kind] = key, make()
         kept: T = self._kept[kind][1]
         return kept
@@ -81,10 +82,7 @@ class Context:
     def forget(self) -> None:
         self._kept.clear()
         self._loaded.clear()
-
-    def let_tables_go(self) -> None:
-        self.forget()
-        gc.collect()  # an idle process would not get round to it
+        process.collect_garbage()
 
     def tables(self, domain: Domain, tables: TableSet, stop: StopFlag) -> LoadedTables | None:
         """Load them as the manifest describes them: from this host, from the store, or built."""
