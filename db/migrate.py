@@ -57,8 +57,10 @@ def find_revision(address: str) -> str | None:
 
 
 def _revision(database: Database, connection: Connection) -> str | None:
+    # Asked first, since a command that creates the store meanwhile adds views with its tables.
+    is_claimed = database.file and connection.scalar(text(_IS_CLAIMED))
     if not (tables := set(inspect(connection).get_table_names())):
-        if database.file and connection.scalar(text(_IS_CLAIMED)):
+        if is_claimed:
             raise StoreError(f"{database.name} is another program's; give hstar a file of its own")
         return None
     if not tables >= _TABLES_OF_EVERY_REVISION:

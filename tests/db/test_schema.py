@@ -1,3 +1,4 @@
+import itertools
 import shutil
 import sqlite3
 from contextlib import closing
@@ -5,10 +6,10 @@ from contextlib import closing
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import CheckConstraint, inspect
+from sqlalchemy import CheckConstraint, Engine, event, inspect
 
 from db.errors import StoreError
-from db.migrate import open_database
+from db.migrate import find_revision, open_database
 from db.schema import REVISION, metadata
 from db.schema.base import OWNED_IN_BULK
 
@@ -35,8 +36,25 @@ def test_sqlite_never_uses_an_id_twice(site):
 def test_several_processes_may_create_one_database_at_once(either_site):
     create = "label NAME --puzzle 2x2 --all --workers 1"
     commands = [either_site.start(create.replace("NAME", name)) for name in "abc"]
-    assert [command.wait().status for command in commands] == [0, 0, 0]
+    for result in [command.wait() for command in commands]:
+        assert result.status == 0, result.err
     assert either_site.value("SELECT count(*) FROM labels WHERE status = 'optimal'") == 36
+
+
+@pytest.mark.parametrize("moment", [1, 2])
+def test_a_store_created_between_two_queries_is_not_taken_for_another_programs(tmp_path, moment):
+    (path := tmp_path / "hstar.db").touch()
+    queries = itertools.count(1)
+
+    def create_meanwhile(*_):
+        if next(queries) == moment:
+            open_database(str(path), create=True).close()
+
+    event.listen(Engine, "before_cursor_execute", create_meanwhile)
+    try:
+        assert find_revision(str(path)) == REVISION
+    finally:
+        event.remove(Engine, "before_cursor_execute", create_meanwhile)
 
 
 def test_a_newer_schema_is_refused(database, either_site):
