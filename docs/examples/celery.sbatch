@@ -19,7 +19,8 @@ redis-server - --bind "$host" --port $((port + 1)) --save '' --loglevel warning 
 requirepass $secret
 END
 redis=$!
-trap 'kill $redis || true; pg_ctl stop -D servers/data' EXIT
+# At the time limit Slurm signals the servers too, so they may have ended already.
+trap 'set +e; kill $redis; pg_ctl stop -D servers/data' EXIT
 trap 'exit 143' TERM
 connections=$((SLURM_NTASKS * (SLURM_CPUS_PER_TASK + 4) + 20))
 pg_ctl start -D servers/data -l servers/log -t 600 -o "-h $host -p $port -k '' -N $connections"
