@@ -111,9 +111,8 @@ def record(
         return
     stored_shards = [StoredShard(*shard, reached, wanted)]
     if not dataset.lacks and dataset.stored > dataset.shown:
-        stored_shards.append(
-            as_one_shard(dataset)
-        )  # it was cut off, and `resume` is still to complete it
+        # It was cut off, and `resume` is still to complete it.
+        stored_shards.append(as_one_shard(dataset))
     for each in stored_shards:
         insert_if_absent(connection, shards, dataset_id=dataset.id, **each._asdict())
         own = update(shards).where(*_row(dataset, each.shard))

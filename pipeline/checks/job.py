@@ -107,9 +107,8 @@ class Checking(Work):
         if check is None:
             raise StoppedError
         key = check.id, check.fingerprint, Inputs.loads(check.inputs).token
-        return self._context.keep(
-            "estimator", key, lambda: CheckedHeuristics(self._context, check, stop)
-        )
+        context = self._context
+        return context.keep("heuristics", key, lambda: CheckedHeuristics(context, check, stop))
 
     def _examine(self, heuristics: CheckedHeuristics, stop: StopFlag) -> None:
         check, job, self._code = heuristics.check, self._job, heuristics.code

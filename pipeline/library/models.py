@@ -80,9 +80,8 @@ class _Module(Model):
             if self._has_ended:
                 raise StoppedError
             with self._torch.no_grad():
-                parts.append(
-                    _without_tensor(self._forward(states[start : start + _ROWS_FOR_A_MODULE]))
-                )
+                estimates = self._forward(states[start : start + _ROWS_FOR_A_MODULE])
+                parts.append(_without_tensor(estimates))
         return np.concatenate(parts) if parts[1:] else parts[0]
 
     def _forward(self, states: States) -> Any:

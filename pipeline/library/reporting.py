@@ -50,10 +50,8 @@ class Plot:
     @public
     def save(self, file: File) -> None:
         """With its caption, as .svg, .pdf or .png."""
-        form = values.choice(
-            Path(file).suffix.lower(), (f".{each}" for each in values.PLOT_FORMATS)
-        )
-        Path(file).write_bytes(self._plot.render(form[1:], captioned=True))
+        ending = values.choice(Path(file).suffix.lower(), [f".{f}" for f in values.PLOT_FORMATS])
+        Path(file).write_bytes(self._plot.render(ending[1:], captioned=True))
 
 
 @dataclass(frozen=True, repr=False)
@@ -105,10 +103,8 @@ class Report:
     ) -> list[Path]:
         """Write one page with everything, or each plot into a folder. Returns the plots' files."""
         page, folder = (values.path(each) if each else None for each in (html, plots))
-        form, store = (
-            values.choice(plot_format, values.PLOT_FORMATS),
-            parse_address(self._settings.db),
-        )
+        form = values.choice(plot_format, values.PLOT_FORMATS)
+        store = parse_address(self._settings.db)
         if page and isinstance(store, Path) and page.exists() and page.samefile(store):
             raise InputError(f"{page} is the database; give another file for the page")
         files = {folder / f"{key}.{form}": p for key, p in self.plots.items()} if folder else {}

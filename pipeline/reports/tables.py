@@ -172,9 +172,9 @@ def _note_on_instances(report: Report) -> str:
 
 def _expansions(report: Report) -> ReportTable:
     rows = []
-    for comparison in (
-        each for each in report.statistics.comparisons if each.fewer_same_more.any()
-    ):
+    for comparison in report.statistics.comparisons:
+        if not comparison.fewer_same_more.any():
+            continue
         fewer, same, more = comparison.fewer_same_more.tolist()
         relation = _relation(report, comparison)
         exceptions = {"dominates": more, "dominated": fewer, "equal": fewer + more}.get(relation)

@@ -184,7 +184,6 @@ class TableFolder:
         return lock
 
     def _file_and_checkpoint(self, name: str) -> tuple[Path, Path]:
-        """The table's file, and its checkpoint."""
         return self.path / f"{name}{_SUFFIX}", self.path / f"{name}.checkpoint"
 
     def _partials(self, name: str) -> list[Path]:
