@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import (
     ColumnElement,
     Connection,
+    FromClause,
     and_,
     case,
     exists,
@@ -139,17 +140,24 @@ TABLE_LINKS = ((experiment_tables, "experiment_id"), (check_tables, "check_id"))
 """Where a job's tables are listed, and the column that such a list shares with `jobs`."""
 
 _builds, _pieces = jobs.alias("builds"), jobs.alias("pieces")
-WAITS = or_(
-    exists().where(_pieces.c.parent_id == jobs.c.id, _pieces.c.state != "done"),
-    *(
-        exists().where(
-            links.c[subject] == jobs.c[subject],
-            _builds.c.table_id == links.c.table_id,
-            _builds.c.state != "done",
+
+
+def waits_for_tables(rows: FromClause) -> ColumnElement[bool]:
+    """`rows` are jobs, or groups of jobs that have one experiment or check."""
+    return or_(
+        *(
+            exists().where(
+                links.c[subject] == rows.c[subject],
+                _builds.c.table_id == links.c.table_id,
+                _builds.c.state != "done",
+            )
+            for links, subject in TABLE_LINKS
         )
-        for links, subject in TABLE_LINKS
-    ),
-)
+    )
+
+
+WAITS_FOR_PIECES = exists().where(_pieces.c.parent_id == jobs.c.id, _pieces.c.state != "done")
+WAITS = WAITS_FOR_PIECES | waits_for_tables(jobs)
 READY = and_(
     jobs.c.state == "queued",
     or_(jobs.c.not_before.is_(None), jobs.c.not_before <= now()),

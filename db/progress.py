@@ -1,5 +1,6 @@
 """What the ledger says about work in progress."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,7 +9,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, exists, func, or_, select
 
 from db.clock import now
-from db.ledger import KINDS, WAITS, Scope
+from db.ledger import KINDS, WAITS, WAITS_FOR_PIECES, Scope, waits_for_tables
 from db.records import fetch
 from db.schema.checks import checks
 from db.schema.data import datasets, instances
@@ -71,32 +72,30 @@ class Worker(NamedTuple):
 
 def backlog(connection: Connection, scope: Scope) -> Backlog:
     # One statement, so that a build which finishes meanwhile cannot make the scope look idle.
-    each = (
-        select(jobs.c.state, WAITS.label("waits"), jobs.c.size, jobs.c.progress)
-        .add_columns(pattern_databases.c.name, jobs.c.refusal)
-        .select_from(jobs.outerjoin(pattern_databases))
+    # Thousands of jobs may need the same dozens of tables, so those are looked up for each group.
+    subjects = jobs.c["state", "experiment_id", "check_id", "table_id"]
+    groups = (
+        select(*subjects, func.count().label("total"), func.sum(jobs.c.size).label("size"))
+        .add_columns(func.count().filter(WAITS_FOR_PIECES).label("divided"))
+        .add_columns(func.count(jobs.c.refusal).filter(~WAITS_FOR_PIECES).label("refused"))
+        .add_columns(func.max(jobs.c.progress).label("share"))
         .where(_UNFINISHED, scope.condition)
+        .group_by(*subjects)
         .subquery()
     )
-    groups = each.c.state, each.c.waits, each.c.name
-    totals = (
-        func.count(),
-        func.sum(each.c.size),
-        func.max(each.c.progress),
-        func.count(each.c.refusal),
-    )
-    counts: dict[str, int] = {}
-    waiting, refused, builds = 0, 0, {}
-    for state, waits, table, count, size, share, refusals in connection.execute(
-        select(*groups, *totals).group_by(*groups)
-    ):
-        if table and state in ("queued", "running"):
-            builds[table] = share
-        shown = "waiting" if waits and state == "queued" else state
-        counts[shown] = counts.get(shown, 0) + count
-        waiting += size
-        refused += refusals if shown == "queued" else 0
-    return Backlog(counts, waiting, builds, refused)
+    query = select(groups, waits_for_tables(groups).label("lacks_tables"), pattern_databases.c.name)
+    query = query.outerjoin(pattern_databases, pattern_databases.c.id == groups.c.table_id)
+    counts, unfinished, refused, builds = Counter[str](), 0, 0, {}
+    for group in connection.execute(query.order_by(groups.c.state, pattern_databases.c.name)):
+        unfinished += group.size
+        counts[group.state] += group.total
+        if group.name and group.state in ("queued", "running"):
+            builds[group.name] = group.share
+        if group.state == "queued":
+            waiting = group.total if group.lacks_tables else group.divided
+            counts.update(queued=-waiting, waiting=waiting)
+            refused += 0 if group.lacks_tables else group.refused
+    return Backlog(dict(+counts), unfinished, builds, refused)
 
 
 def has_work(connection: Connection, experiment_id: int) -> bool:

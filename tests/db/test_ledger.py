@@ -3,7 +3,7 @@ from dataclasses import asdict
 
 import pytest
 
-from db import catalog, iterations, ledger, locks, manifest, results, upkeep
+from db import catalog, iterations, ledger, locks, manifest, progress, results, upkeep
 from db.errors import StoreError, UnavailableError
 from db.ledger import Claimant, LeaseLostError, Scope, Span
 from db.migrate import open_database
@@ -135,6 +135,20 @@ def test_solves_wait_for_tables_and_a_worker_builds_one_at_a_time(database):
     assert claim(database, scope) is None
     do(database, ledger.finish, second)
     assert claim(database, scope).kind == "solve"
+
+
+def test_the_backlog_tells_ready_jobs_from_those_that_wait(database, either_site):
+    plain, with_table = plan(database), plan(database, "e", "1-3")
+    either_site.change("DELETE FROM jobs WHERE first_number > 4")
+    divided, _ = claim(database, plain), claim(database, plain)
+    do(database, ledger.release, divided)
+    do(database, iterations.begin, divided, 1, [range(9), range(9, 99)], Iteration(2, "", 0, 0, 0))
+    either_site.change("UPDATE jobs SET refusal = 'full' WHERE first_number IN (1, 4)")
+
+    backlog = do(database, progress.backlog, plain)
+    assert backlog == progress.Backlog({"queued": 4, "waiting": 1, "running": 1}, 4, {}, 3)
+    backlog = do(database, progress.backlog, with_table)
+    assert backlog == progress.Backlog({"queued": 1, "waiting": 4}, 4, {"2x2-b0-1.2.3": None}, 0)
 
 
 def test_a_removed_table_is_built_again_when_it_is_next_wanted(postgres):
